@@ -1,3 +1,5 @@
+import { shellWord } from '../activities/syntax/shell.js';
+
 export const DEFAULT_WORKSPACE = 'fieldwork.yaml';
 
 /** The flags that several commands share. */
@@ -8,9 +10,7 @@ export interface Options {
   detach?: boolean;
 }
 
-const quoted = (word: string) => (/^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-
 /** A command for the user to type next, on the same workspace as this one. */
 export function commandLine({ workspace }: Options, ...words: string[]): string {
-  return ['fieldwork', ...words, ...(workspace ? ['--workspace', workspace] : [])].map(quoted).join(' ');
+  return ['fieldwork', ...words, ...(workspace ? ['--workspace', workspace] : [])].map(shellWord).join(' ');
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Source } from '../discovery/sources.js';
 import { openerAt } from '../syntax/scan.js';
+import type { Source } from '../syntax/sources.js';
 import { insideOf, itemsOf } from './lists.js';
 import { type Fault, introduced, type Rule } from './rule.js';
 

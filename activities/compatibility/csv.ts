@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import type { Source } from '../discovery/sources.js';
+import type { Source } from '../syntax/sources.js';
 import { type Fault, introduced, type Rule } from './rule.js';
 
 interface Row {

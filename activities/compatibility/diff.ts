@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
-import { type Source, type Sources, sourcesOf } from '../discovery/sources.js';
 import { type ChangedFile, changedFiles, type Tree } from '../store/tree.js';
+import { type Source, type Sources, sourcesOf } from '../syntax/sources.js';
 
 /** One repository at its base and at the run's commit. */
 export interface Change {

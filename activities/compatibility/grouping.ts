@@ -1,6 +1,6 @@
 import type { Finding } from '../../contracts/site.js';
-import { type Item, type Select, selectAt, selectsOf } from '../discovery/selects.js';
-import type { Source } from '../discovery/sources.js';
+import { type Item, type Select, selectAt, selectsOf } from '../syntax/selects.js';
+import type { Source } from '../syntax/sources.js';
 import { countedItems, isCountable, isStar } from './columns.js';
 import { sqlOf } from './embedded-sql.js';
 import { codeIn, itemsOf } from './lists.js';

@@ -1,5 +1,5 @@
-import type { Source } from '../discovery/sources.js';
 import type { Range, Scan } from '../syntax/scan.js';
+import type { Source } from '../syntax/sources.js';
 
 /** The inside of the bracket that opens at an offset. */
 export const insideOf = ({ partner }: Scan, opener: number): Range => ({

@@ -1,5 +1,5 @@
 import type { Finding } from '../../contracts/site.js';
-import type { Source, Sources } from '../discovery/sources.js';
+import type { Source, Sources } from '../syntax/sources.js';
 import { changesCode, type Diff, hunksOf } from './diff.js';
 import { byVersion, type Links, type Migration, migrationOf, namedFor } from './migration-tools.js';
 import { findingAt, type Rule } from './rule.js';

@@ -1,6 +1,6 @@
-import type { Source } from '../discovery/sources.js';
 import type { LanguageName } from '../syntax/languages.js';
 import type { Range, Scan } from '../syntax/scan.js';
+import type { Source } from '../syntax/sources.js';
 import { insideOf } from './lists.js';
 
 /** A field or an enum value. */

@@ -1,5 +1,5 @@
 import type { Finding } from '../../contracts/site.js';
-import type { Source } from '../discovery/sources.js';
+import type { Source } from '../syntax/sources.js';
 import { type Block, blocksOf, isReserved, type Member } from './numbered.js';
 import { findingAt, type Rule } from './rule.js';
 

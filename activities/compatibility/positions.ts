@@ -1,5 +1,5 @@
-import { type Select, selectsOf } from '../discovery/selects.js';
-import type { Source } from '../discovery/sources.js';
+import { type Select, selectsOf } from '../syntax/selects.js';
+import type { Source } from '../syntax/sources.js';
 import { type Columns, columnsGiven, isCountable } from './columns.js';
 import { sqlOf } from './embedded-sql.js';
 import { codeIn, insideOf, itemsOf } from './lists.js';

@@ -1,7 +1,7 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { Finding } from '../../contracts/site.js';
-import type { Source } from '../discovery/sources.js';
 import { lineAt } from '../syntax/scan.js';
+import type { Source } from '../syntax/sources.js';
 import type { Diff, Edit } from './diff.js';
 
 /** A rule reports only what it is sure of, since each finding sends a specialist to change code. */

@@ -1,5 +1,5 @@
 import type { Finding } from '../../contracts/site.js';
-import { baseNameOf, type Source } from '../discovery/sources.js';
+import { baseNameOf, type Source } from '../syntax/sources.js';
 import { findName, spell } from '../syntax/spellings.js';
 import { type Diff, type Edit, type Hunk, hunksOf, type Line, oneLine } from './diff.js';
 import type { Rule } from './rule.js';

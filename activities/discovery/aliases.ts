@@ -1,10 +1,10 @@
 import type { Search } from '../../contracts/site.js';
+import { holds } from '../syntax/selects.js';
 import { wordsOf } from '../syntax/spellings.js';
 import { isStructural, keyOf } from './entity.js';
 import type { Followed, Mention } from './mentions.js';
 import { lineOf } from './places.js';
 import { renamingIn } from './roles.js';
-import { holds } from './selects.js';
 
 /** A field's name on the wire, where an annotation gives another than the code's. */
 const WIRE_NAME = /\b(?:json|db|avro|parquet|bigquery|ch):"(\w+)|\b(?:json_name|alias|db_column)\s*=\s*["'](\w+)/;

@@ -1,18 +1,17 @@
 import type { Discovery, FileRef, Search, Site } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
+import { isSql, modelNameOf } from '../syntax/models.js';
+import { fileKey, refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
 import { type Entity, entityOf, keyOf } from './entity.js';
 import { declarationsOf, filesNaming, listsOf } from './fields.js';
 import { kindsOf } from './kinds.js';
 import { listSites, routeAmong } from './listing.js';
 import { MENTIONS_A_FILE } from './mentions.js';
-import { isSql, modelNameOf } from './models.js';
-
 import { likelySources, neighbours } from './neighbours.js';
 import { filesNamedAfter, settleMigrations } from './new-files.js';
 import { pickPrecedent } from './precedent.js';
 import { presentIn } from './present.js';
 import { depthsOf } from './route.js';
-import { fileKey, refOf, type Source, type Sources, sourcesOf } from './sources.js';
 import { modelsNamed } from './tables.js';
 import { type Trace, trace } from './trace.js';
 import { requireEntity } from './unknown.js';

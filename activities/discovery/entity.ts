@@ -1,6 +1,6 @@
 import pluralize from 'pluralize';
+import { stemOf } from '../syntax/sources.js';
 import { wordsOf } from '../syntax/spellings.js';
-import { stemOf } from './sources.js';
 
 /** How well a name, such as a file's or a struct's, stands for the entity. */
 export interface Fit {

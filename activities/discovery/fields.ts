@@ -1,16 +1,16 @@
 import type { FileRef, Role } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
+import { columnsOf, finalSelect, modelsOf } from '../syntax/models.js';
+import { natureOfPath } from '../syntax/nature.js';
 import { lineAt } from '../syntax/scan.js';
+import { refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
 import { bestFit, byFit, type Entity, entityOf, keyOf, namesEntity } from './entity.js';
 import { memberOf } from './members.js';
-import { columnsOf, finalSelect, modelsOf } from './models.js';
 import { namingOf } from './naming.js';
-import { natureOfPath } from './nature.js';
 import { nearestFiles } from './nearest.js';
 import { FIELD_LIST, isData, lineOf, membersOf, type Place, placeAt, TYPE } from './places.js';
 import { isInTest } from './roles.js';
 import { depthsOf } from './route.js';
-import { refOf, type Source, type Sources, sourcesOf } from './sources.js';
 
 /** One stage of an entity: a declaration, a table or a model, with its fields. */
 export interface FieldList extends FileRef {

@@ -1,8 +1,8 @@
 import type { FileRef } from '../../contracts/site.js';
+import { isSql, type Model, modelNameOf, modelsOf } from '../syntax/models.js';
+import { natureOfPath } from '../syntax/nature.js';
+import type { Source, Sources } from '../syntax/sources.js';
 import { keyOf } from './entity.js';
-import { isSql, type Model, modelNameOf, modelsOf } from './models.js';
-import { natureOfPath } from './nature.js';
-import type { Source, Sources } from './sources.js';
 
 /** The SQL of a workspace, read only as far as it is needed. */
 export interface Graph {

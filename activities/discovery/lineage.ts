@@ -1,9 +1,9 @@
 import type { FileRef } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
+import type { Model } from '../syntax/models.js';
+import { refOf, type Sources, sourcesOf } from '../syntax/sources.js';
 import { bestFit, byFit, type Entity, entityOf, keyOf } from './entity.js';
 import { type Graph, graphOf } from './graph.js';
-import type { Model } from './models.js';
-import { refOf, type Sources, sourcesOf } from './sources.js';
 
 /** A table or model, and how far it lies from the entity: below zero upstream, above zero downstream. */
 export interface Stage {

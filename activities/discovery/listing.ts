@@ -1,6 +1,6 @@
 import { LIMITS } from '../../contracts/limits.js';
 import type { FileRef, Role, Site } from '../../contracts/site.js';
-import { distinctFiles, fileKey, folderOf, refOf } from './sources.js';
+import { distinctFiles, fileKey, folderOf, refOf } from '../syntax/sources.js';
 
 const RANKS: Site['rank'][] = ['edit', 'consider', 'elsewhere'];
 const ON_ROUTE: (Role | undefined)[] = ['declares', 'fills', 'carries'];

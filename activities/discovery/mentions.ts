@@ -1,10 +1,10 @@
 import type { Search } from '../../contracts/site.js';
 import { lineAt } from '../syntax/scan.js';
+import type { Source } from '../syntax/sources.js';
 import { findName, type Occurrence, wordsOf } from '../syntax/spellings.js';
 import { type Entity, keyOf } from './entity.js';
 import { type Place, placeAt } from './places.js';
 import { withoutProse } from './prose.js';
-import type { Source } from './sources.js';
 
 /** A name whose places are wanted: one that was asked for, or what that one is called at another stage. */
 export interface Followed {

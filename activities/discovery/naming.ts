@@ -1,7 +1,7 @@
 import type { FileRef } from '../../contracts/site.js';
+import { folderOf, stemOf } from '../syntax/sources.js';
 import { bestFit, byFit, type Entity, type Fit, identifiersFor, isExact } from './entity.js';
 import { isData, type Place } from './places.js';
-import { folderOf, stemOf } from './sources.js';
 
 /** How well the names around a place stand for the entity, and which name does so best. */
 export interface Naming extends Fit {

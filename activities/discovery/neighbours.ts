@@ -1,9 +1,9 @@
 import type { FileRef, Role, Site } from '../../contracts/site.js';
+import { isSql, modelNameOf } from '../syntax/models.js';
+import { type Nature, natureOfPath } from '../syntax/nature.js';
+import { fileKey, refOf, type Sources } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
 import { isExact, keyOf } from './entity.js';
-import { isSql, modelNameOf } from './models.js';
-import { type Nature, natureOfPath } from './nature.js';
-import { fileKey, refOf, type Sources } from './sources.js';
 import type { Trace } from './trace.js';
 
 const NAMED_FILES = 6;

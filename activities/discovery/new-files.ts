@@ -1,10 +1,10 @@
 import type { Search, Site } from '../../contracts/site.js';
+import { modelAt } from '../syntax/models.js';
+import { natureOfPath } from '../syntax/nature.js';
+import { baseNameOf, fileKey, folderOf, refOf, type Source, type Sources, stemOf } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
 import { type Entity, isExact, isStructural, keyOf, namesEntity } from './entity.js';
 import type { Followed } from './mentions.js';
-import { modelAt } from './models.js';
-import { natureOfPath } from './nature.js';
-import { baseNameOf, fileKey, folderOf, refOf, type Source, type Sources, stemOf } from './sources.js';
 import { hasLongerForm } from './ties.js';
 
 const inOrder = new Intl.Collator('en', { numeric: true }).compare;

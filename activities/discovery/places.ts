@@ -1,10 +1,10 @@
 import { type Enclosing, enclosing } from '../syntax/enclosing.js';
+import { type Model, modelAt } from '../syntax/models.js';
 import { lineAt, lineRange, openerAt, type Range, type Scan, spanAt } from '../syntax/scan.js';
+import { type Select, selectAt } from '../syntax/selects.js';
+import type { Source } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
 import { memberOf } from './members.js';
-import { type Model, modelAt } from './models.js';
-import { type Select, selectAt } from './selects.js';
-import type { Source } from './sources.js';
 
 /** The declaration, statement or list that a line belongs to, in which a field stands among its fellows. */
 export interface Place extends Range {

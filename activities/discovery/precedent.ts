@@ -1,11 +1,10 @@
 import type { Search } from '../../contracts/site.js';
+import { distinctFiles, type Source, stemOf } from '../syntax/sources.js';
 import { styleOf, wordsOf } from '../syntax/spellings.js';
 import { type Entity, isExact, isStructural, keyOf } from './entity.js';
 import { type Listed, listsIn, listsOf } from './fields.js';
-
 import { keysOf } from './mentions.js';
 import { membersOf } from './places.js';
-import { distinctFiles, type Source, stemOf } from './sources.js';
 
 interface Picked {
   name: string;

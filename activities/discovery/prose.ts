@@ -1,5 +1,5 @@
 import { type Range, spanAt } from '../syntax/scan.js';
-import type { Source } from './sources.js';
+import type { Source } from '../syntax/sources.js';
 
 const THREE_WORDS = /[A-Za-z]+,? [A-Za-z]+,? [A-Za-z]/;
 /** A string may hold SQL or another program, whose names count. */

@@ -1,12 +1,12 @@
 import type { Role, Search } from '../../contracts/site.js';
 import { spanAt } from '../syntax/scan.js';
+import { holds, type Select } from '../syntax/selects.js';
 import { findName } from '../syntax/spellings.js';
 import { keyOf } from './entity.js';
 import { memberOf } from './members.js';
 import { identifierOf, keysOf, type Mention } from './mentions.js';
 import { FIELD_LIST, isData, lineOf, membersOf, type Place } from './places.js';
 import { isInSentence } from './prose.js';
-import { holds, type Select } from './selects.js';
 
 /** What a line does with a name. */
 export interface Use {

@@ -1,13 +1,13 @@
 import type { Search } from '../../contracts/site.js';
+import { columnsOf, type Model, originsOf } from '../syntax/models.js';
+import type { Select } from '../syntax/selects.js';
 import { findName } from '../syntax/spellings.js';
 import { companyOf } from './company.js';
 import { type Entity, isExact, keyOf } from './entity.js';
 import type { Graph } from './graph.js';
 import { modelsFor, type Stage, walk } from './lineage.js';
-import { columnsOf, type Model, originsOf } from './models.js';
 import { namingOf } from './naming.js';
 import type { Place } from './places.js';
-import type { Select } from './selects.js';
 
 /** A stage on the precedent's way through SQL. */
 export interface Hop extends Stage {

@@ -1,15 +1,15 @@
 import type { Site } from '../../contracts/site.js';
+import { originsOf } from '../syntax/models.js';
+import { refOf } from '../syntax/sources.js';
 import { companyOf, isClose } from './company.js';
 import { isExact, keyOf } from './entity.js';
 import { memberOf } from './members.js';
 import { identifierOf, type Mention } from './mentions.js';
-import { originsOf } from './models.js';
 import { namingOf } from './naming.js';
 import { isData, lineOf } from './places.js';
 import { presentAt } from './present.js';
 import { isInTest, type Use, useOf } from './roles.js';
 import type { Hop } from './route.js';
-import { refOf } from './sources.js';
 import { useOfTable } from './tables.js';
 import { type Scope, type Tie, tieOf, tieOfName } from './ties.js';
 

@@ -1,11 +1,11 @@
 import type { Role, Search, Site } from '../../contracts/site.js';
+import { finalSelect, modelsOf } from '../syntax/models.js';
 import { lineAt, spanAt } from '../syntax/scan.js';
+import { refOf, type Source } from '../syntax/sources.js';
 import { keyOf } from './entity.js';
 import { identifierOf, type Mention } from './mentions.js';
-import { finalSelect, modelsOf } from './models.js';
 import { isData, lineOf } from './places.js';
 import { isInTest, type Use } from './roles.js';
-import { refOf, type Source } from './sources.js';
 
 /** What the words just before a table's or a topic's name say is done with it. The first row that matches wins. */
 const VERBS: [Role, RegExp][] = [

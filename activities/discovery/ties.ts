@@ -1,14 +1,14 @@
 import pluralize from 'pluralize';
 import type { FileRef, Search, Site } from '../../contracts/site.js';
+import { modelNameOf } from '../syntax/models.js';
+import { fileKey, type Source } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
 import { companyOf, isClose } from './company.js';
 import { byFit, type Entity, isExact, keyOf, namesEntity } from './entity.js';
 import type { Followed, Mention } from './mentions.js';
-import { modelNameOf } from './models.js';
 import { declarationNaming, type Naming, namingOf } from './naming.js';
 import { isData, membersOf, type Place } from './places.js';
 import type { Hop, Route } from './route.js';
-import { fileKey, type Source } from './sources.js';
 
 /** What a place has to do with the entity, and the highest rank that this allows. */
 export interface Tie {

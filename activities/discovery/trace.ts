@@ -1,5 +1,6 @@
 import type { Discovery, FileRef, Search } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
+import { distinctFiles, fileKey, folderOf, type Source, type Sources } from '../syntax/sources.js';
 import { aliasesAt } from './aliases.js';
 import { homesAmong } from './company.js';
 import type { Entity } from './entity.js';
@@ -12,7 +13,6 @@ import { worthReading } from './nearest.js';
 import type { Place } from './places.js';
 import { type Route, routeOf, startsOf } from './route.js';
 import { type Judged, judge } from './sites.js';
-import { distinctFiles, fileKey, folderOf, type Source, type Sources } from './sources.js';
 import type { Scope } from './ties.js';
 import { requireNames } from './unknown.js';
 

@@ -1,12 +1,12 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { FileRef, Search } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
+import { modelNameOf } from '../syntax/models.js';
+import type { Source, Sources } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
 import { type Entity, entityOf } from './entity.js';
 import { filesNaming, listsOf } from './fields.js';
-import { modelNameOf } from './models.js';
 import { nearestFiles } from './nearest.js';
-import type { Source, Sources } from './sources.js';
 
 const FILES_READ = 200;
 const DECLARATION = '(class|struct|message|interface|record|table|view|name.?:) +.?[A-Za-z_]';

@@ -1,13 +1,13 @@
 import type { Role, Site } from '../../contracts/site.js';
+import { columnsOf, finalSelect } from '../syntax/models.js';
 import { lineAt, openerAt, type Scan } from '../syntax/scan.js';
+import { holds } from '../syntax/selects.js';
+import { refOf } from '../syntax/sources.js';
 import { keyOf } from './entity.js';
 import type { Mention } from './mentions.js';
-import { columnsOf, finalSelect } from './models.js';
 import { membersOf, placeAt } from './places.js';
 import { presentIn } from './present.js';
 import { type Hop, selectsNaming } from './route.js';
-import { holds } from './selects.js';
-import { refOf } from './sources.js';
 
 /** A place that an edit at a mention puts out of step, though it never names the precedent. */
 interface Knock {

@@ -1,8 +1,8 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { FileRef, Site } from '../../contracts/site.js';
+import { modelNameOf } from '../syntax/models.js';
+import { fileKey, type Sources } from '../syntax/sources.js';
 import { keyOf } from './entity.js';
-import { modelNameOf } from './models.js';
-import { fileKey, type Sources } from './sources.js';
 import type { Trace } from './trace.js';
 
 /**

@@ -1,5 +1,6 @@
 import { migrationOf } from '../compatibility/migration-tools.js';
-import { isLive, type Steps, shellWord } from './step.js';
+import { shellWord } from '../syntax/shell.js';
+import { isLive, type Steps } from './step.js';
 
 const RUNNERS: Record<string, string> = {
   py: 'python3',

@@ -1,7 +1,8 @@
 import { parse } from 'yaml';
 import { z } from 'zod';
-import type { Source } from '../discovery/sources.js';
-import { inWords, isLive, type Step, type Steps, shellWord } from './step.js';
+import { shellWord } from '../syntax/shell.js';
+import type { Source } from '../syntax/sources.js';
+import { inWords, isLive, type Step, type Steps } from './step.js';
 
 const TYPE =
   /^(STRING|BYTES|INTEGER|INT64|FLOAT|FLOAT64|(BIG)?NUMERIC|BOOL(EAN)?|TIMESTAMP|DATE|TIME|DATETIME|GEOGRAPHY|JSON|RECORD|STRUCT|RANGE|INTERVAL)$/;

@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { baseNameOf, folderOf, type Source, type Sources, stemOf } from '../discovery/sources.js';
+import { baseNameOf, folderOf, type Source, type Sources, stemOf } from '../syntax/sources.js';
 
 export type Resource = 'models' | 'seeds' | 'snapshots' | 'macros';
 

@@ -1,9 +1,9 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import { rowsOf } from '../compatibility/csv.js';
 import { changesCode, type Diff, type Edit, hunksOf } from '../compatibility/diff.js';
-import { columnsOf, modelsOf } from '../discovery/models.js';
-import { dbtRelationsIn } from '../discovery/selects.js';
-import { type Source, stemOf } from '../discovery/sources.js';
+import { columnsOf, modelsOf } from '../syntax/models.js';
+import { dbtRelationsIn } from '../syntax/selects.js';
+import { type Source, stemOf } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
 import { type Place, type Project, placeOf } from './dbt-project.js';
 import { starredBy } from './stars.js';

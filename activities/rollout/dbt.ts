@@ -1,8 +1,9 @@
-import { dbtRelationsIn } from '../discovery/selects.js';
-import type { Source } from '../discovery/sources.js';
+import { dbtRelationsIn } from '../syntax/selects.js';
+import { shellWord } from '../syntax/shell.js';
+import type { Source } from '../syntax/sources.js';
 import { configOf, entriesIn, type Project, projectsIn, under } from './dbt-project.js';
 import { type Reached, reachedBy } from './dbt-reach.js';
-import { inWords, type Step, type Steps, shellWord } from './step.js';
+import { inWords, type Step, type Steps } from './step.js';
 
 const REBUILT =
   'A full refresh rebuilds them from what the sources still hold; where those lack the value, it is null.';

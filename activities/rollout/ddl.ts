@@ -1,7 +1,7 @@
 import { codeIn, insideOf, itemsOf } from '../compatibility/lists.js';
-import { tableNameOf } from '../discovery/selects.js';
-import type { Source } from '../discovery/sources.js';
 import type { Range } from '../syntax/scan.js';
+import { tableNameOf } from '../syntax/selects.js';
+import type { Source } from '../syntax/sources.js';
 
 export interface Column {
   /** Without quotes. */

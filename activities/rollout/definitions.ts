@@ -1,7 +1,7 @@
 import type { Diff } from '../compatibility/diff.js';
 import { sqlOf } from '../compatibility/embedded-sql.js';
 import { migrationOf } from '../compatibility/migration-tools.js';
-import type { Source } from '../discovery/sources.js';
+import type { Source } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
 import { type Column, type Created, createdIn } from './ddl.js';
 import { isLive } from './step.js';

@@ -1,8 +1,9 @@
 import { sqlOf } from '../compatibility/embedded-sql.js';
 import { byVersion, migrationOf } from '../compatibility/migration-tools.js';
-import type { Source } from '../discovery/sources.js';
+import { shellPath } from '../syntax/shell.js';
+import type { Source } from '../syntax/sources.js';
 import { columnsAddedIn, oldRowsOf } from './ddl.js';
-import { inWords, type Steps, shellWord } from './step.js';
+import { inWords, type Steps } from './step.js';
 
 const DOWN_FILE = /[./]down\.\w+$/;
 const WAY_DOWN =
@@ -37,7 +38,7 @@ export const migrationSteps: Steps = ({ edits }) => {
       kind: 'ddl',
       path: source.path,
       text: `Apply ${files} with ${tool.name ?? "the repository's migration runner"}. ${when}`,
-      command: tool.command?.(shellWord(folder.startsWith('-') ? `./${folder}` : folder.slice(0, -1) || '.')),
+      command: tool.command?.(shellPath(folder.slice(0, -1) || '.')),
       oldRows: oldRowsAfter(sources),
     };
   });

@@ -1,7 +1,7 @@
 import { isAvro } from '../compatibility/avro.js';
 import { changesCode, type Diff } from '../compatibility/diff.js';
-import { natureOfPath } from '../discovery/nature.js';
-import type { Source } from '../discovery/sources.js';
+import { natureOfPath } from '../syntax/nature.js';
+import type { Source } from '../syntax/sources.js';
 import { isLive, type Step, type Steps } from './step.js';
 
 interface Registry {

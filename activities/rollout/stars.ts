@@ -1,4 +1,4 @@
-import { columnsOf, finalSelect, type Model } from '../discovery/models.js';
+import { columnsOf, finalSelect, type Model } from '../syntax/models.js';
 
 /** The tables whose every column a model passes on by `*`, so that it gains their new columns with no edit. */
 export function starredBy(model: Model): string[] {

@@ -1,15 +1,12 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { RolloutStep } from '../../contracts/result.js';
 import type { Diff } from '../compatibility/diff.js';
-import type { Source } from '../discovery/sources.js';
+import type { Source } from '../syntax/sources.js';
 
 export type Step = Omit<RolloutStep, 'repo'>;
 
 /** The steps of one kind that a repository's change calls for, in the order to run them. */
 export type Steps = (diff: Diff, decisions: Decisions) => Step[] | Promise<Step[]>;
-
-/** A path or a name as one word of a shell command. */
-export const shellWord = (word: string) => (/^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
 export const inWords = (names: string[]) => new Intl.ListFormat('en-GB').format(names);
 

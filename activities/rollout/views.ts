@@ -1,4 +1,4 @@
-import { modelAt } from '../discovery/models.js';
+import { modelAt } from '../syntax/models.js';
 import { changedDefinitions, type Definition, gainedBy, isMigrated, unchangedNear } from './definitions.js';
 import { starredBy } from './stars.js';
 import type { Step, Steps } from './step.js';

@@ -1,4 +1,4 @@
-import { natureOfPath } from '../../activities/discovery/nature.js';
+import { natureOfPath } from '../../activities/syntax/nature.js';
 import { type Scan, type Span, scan } from '../../activities/syntax/scan.js';
 
 /** How often each line was added or, below zero, removed. */

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { natureOfPath } from '../../activities/discovery/nature.js';
+import { natureOfPath } from '../../activities/syntax/nature.js';
 import type { Result } from '../../contracts/result.js';
 import type { FileChange } from './change.js';
 import { sharedBy, sizeOf } from './lines.js';

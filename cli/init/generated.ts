@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
-import { natureOf, natureOfPath } from '../../activities/discovery/nature.js';
 import type { Tree } from '../../activities/store/tree.js';
+import { natureOf, natureOfPath } from '../../activities/syntax/nature.js';
+import { shellPath } from '../../activities/syntax/shell.js';
 import { globsFor } from './globs.js';
-import { type GenerateStep, type Project, type Step, shellPath } from './project.js';
+import type { GenerateStep, Project, Step } from './project.js';
 import { inEnvironment } from './python.js';
 import { makeTargets, needsDocker, nodePackage } from './toolchains.js';
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Tree } from '../../activities/store/tree.js';
+import { shellPath } from '../../activities/syntax/shell.js';
 
 /** A folder of a repository that one toolchain builds. Paths are relative to it. */
 export interface Project {
@@ -69,11 +70,5 @@ export function projectAt(tree: Tree, all: string[], base: string, folder = '.')
       [...(await tree.readAll(wanted.map((path) => posix.join(folder, path)))).values()].join('\n'),
   };
 }
-
-/** Text as one word of a shell line. */
-export const shellWord = (text: string) => (/^[\w./=:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
-
-/** A path as one word that no program takes for an option. */
-export const shellPath = (path: string) => shellWord(path.startsWith('-') ? `./${path}` : path);
 
 export const runIn = (folder: string, line: string) => (folder === '.' ? line : `cd ${shellPath(folder)} && ${line}`);

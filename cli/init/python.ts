@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { type CheckStep, type Project, type Recipe, shellPath, type Toolchain } from './project.js';
+import { shellPath } from '../../activities/syntax/shell.js';
+import type { CheckStep, Project, Recipe, Toolchain } from './project.js';
 
 const MARKS = ['pyproject.toml', 'setup.py', 'requirements.txt'];
 const REQUIREMENTS = /^(requirements([-_/](dev|tests?|lint))?|(dev|test)[-_]requirements)\.txt$/;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { natureOfPath } from '../../activities/discovery/nature.js';
 import type { Tree } from '../../activities/store/tree.js';
+import { natureOfPath } from '../../activities/syntax/nature.js';
 import { generatorsOf, withoutCommand } from './generated.js';
 import { freeName } from './names.js';
 import {

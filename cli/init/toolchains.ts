@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type CheckStep, type Project, type Recipe, shellWord, type Toolchain } from './project.js';
+import { shellWord } from '../../activities/syntax/shell.js';
+import type { CheckStep, Project, Recipe, Toolchain } from './project.js';
 import { inEnvironment, python } from './python.js';
 import { dbt, sqlfluff } from './sql.js';
 

@@ -1,9 +1,8 @@
-import { languageOf } from '../syntax/languages.js';
-import type { Range } from '../syntax/scan.js';
-import { findName } from '../syntax/spellings.js';
-import { keyOf } from './entity.js';
+import { languageOf } from './languages.js';
+import type { Range } from './scan.js';
 import { dbtRelationsIn, holds, type Select, selectsOf, tableNameOf } from './selects.js';
 import { folderOf, type Source, stemOf } from './sources.js';
+import { findName, sameName } from './spellings.js';
 
 /** A SQL statement that makes or fills a table or a view. In dbt and its like, that is a whole file. */
 export interface Model extends Range {
@@ -109,9 +108,9 @@ function relationsGiving(source: Source, select: Select, names: string[]): strin
   const qualifiers = names
     .flatMap((name) => findName(list, name))
     .filter(({ whole, start }) => whole && !/\bas\s+$/i.test(list.slice(Math.max(0, start - 20), start)))
-    .map(({ start }) => keyOf(/(\w+)["`]?\.["`]?$/.exec(list.slice(Math.max(0, start - 80), start))?.[1] ?? ''));
+    .map(({ start }) => /(\w+)["`]?\.["`]?$/.exec(list.slice(Math.max(0, start - 80), start))?.[1] ?? '');
   const meant = qualifiers.map((qualifier) =>
-    select.relations.find(({ name, alias }) => [name, alias].some((label) => label && keyOf(label) === qualifier)),
+    select.relations.find(({ name, alias }) => [name, alias].some((label) => label && sameName(label, qualifier))),
   );
   const isTold = meant.length > 0 && meant.every(Boolean);
   return isTold ? meant.flatMap((relation) => relation?.name ?? []) : relationNames(select);

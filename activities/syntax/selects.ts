@@ -1,4 +1,4 @@
-import type { Range } from '../syntax/scan.js';
+import type { Range } from './scan.js';
 import type { Source } from './sources.js';
 
 export interface Item extends Range {

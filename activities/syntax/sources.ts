@@ -1,9 +1,9 @@
 import type { FileRef } from '../../contracts/site.js';
 import { git } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
-import { type Scan, scan } from '../syntax/scan.js';
-import { wordsOf } from '../syntax/spellings.js';
 import { type Nature, natureOf } from './nature.js';
+import { type Scan, scan } from './scan.js';
+import { wordsOf } from './spellings.js';
 
 /** A file that has been read. It is scanned only when `scan` or `code` is first used. */
 export interface Source extends FileRef {
