@@ -3,9 +3,10 @@ import { gitea as kind } from '../../activities/forge/gitea.js';
 import { httpFor } from '../../activities/forge/http.js';
 import { pullRequestBody } from '../../activities/forge/index.js';
 import { forgeAt, PROPOSAL } from '../support/forges/connect.js';
-import { eventually, startGitea } from '../support/forges/gitea.js';
+import { startGitea } from '../support/forges/gitea.js';
 import { HOSTILE, resultWith } from '../support/forges/result.js';
 import { commit, git, makeRepo } from '../support/repos.js';
+import { eventually } from '../support/service.js';
 
 let gitea;
 let bot;

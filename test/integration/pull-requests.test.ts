@@ -5,10 +5,10 @@ import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { copyExample } from '../../examples/copy.mjs';
 import { call } from '../support/endpoint.js';
-import { eventually, startGitea } from '../support/forges/gitea.js';
+import { startGitea } from '../support/forges/gitea.js';
 import { commit, git, scratch } from '../support/repos.js';
 import { agreeable, finish } from '../support/scripts.js';
-import { editWorkspace, readYaml, serve } from '../support/service.js';
+import { editWorkspace, eventually, readYaml, serve } from '../support/service.js';
 
 const STAGING = 'models/staging/stg_orders.sql';
 const DOCS = 'docs/orders.md';
@@ -112,6 +112,6 @@ test('three linked pull requests are followed through a commit, a comment and a 
   const stats = ['dist/cli/main.js', 'stats', '--json', '--workspace', file];
   await eventually(async () => {
     const { stdout } = await promisify(execFile)(process.execPath, stats, { env: { ...process.env, ...service.env } });
-    return expect(stdout).toMatch(/"merged": [13]/) ?? true;
+    return /"merged": [13]/.test(stdout);
   });
 });

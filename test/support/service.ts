@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { inject, onTestFinished } from 'vitest';
+import { inject, onTestFinished, vi } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { connect } from '../../client.js';
 import { startWorker } from '../../worker.js';
@@ -83,11 +83,4 @@ export async function serve(file, { script, env: more, worker = true } = {}) {
 }
 
 /** Resolves with the first truthy value of `look`. */
-export async function eventually(look) {
-  for (let tries = 0; tries < 1200; tries++) {
-    const value = await look();
-    if (value) return value;
-    await new Promise((resolve) => setTimeout(resolve, 50));
-  }
-  throw new Error(`It never came true: ${look}`);
-}
+export const eventually = (look) => vi.waitUntil(look, { timeout: 120_000, interval: 50 });

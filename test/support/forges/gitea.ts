@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir, userInfo } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import getPort from 'get-port';
+import { eventually } from '../service.js';
 
 const CACHE = join(homedir(), '.cache', 'fieldwork', 'gitea');
 const SCOPES = ['write:repository', 'write:issue', 'read:user', 'read:organization'];
@@ -58,21 +58,6 @@ ENABLED = false
 LEVEL = Error
 `;
 
-/** Tries until `attempt` gives something. Gitea finishes a push or a merge check in the background. */
-export async function eventually(attempt) {
-  const deadline = Date.now() + 120_000;
-  for (;;) {
-    try {
-      const value = await attempt();
-      if (value) return value;
-      throw new Error(`Nothing came of ${attempt}`);
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-    await sleep(300);
-  }
-}
-
 /** A real Gitea on loopback. Call `stop` in `afterAll`. */
 export async function startGitea() {
   const program = findGitea();
@@ -112,7 +97,9 @@ export async function startGitea() {
   }
 
   async function createAdmin() {
-    await eventually(async () => server.exitCode !== null || (await fetch(`${origin}/api/healthz`)).ok);
+    await eventually(
+      async () => server.exitCode !== null || (await fetch(`${origin}/api/healthz`).catch(() => ({}))).ok,
+    );
     if (server.exitCode !== null) throw new Error(`Gitea did not start:\n${log}`);
     const user = { name: 'keeper', password: randomUUID() };
     const details = ['--username', user.name, '--password', user.password, '--email', 'keeper@example.invalid'];
@@ -166,14 +153,21 @@ export async function startGitea() {
         }),
       /** `how` is merge, squash or rebase. */
       merge: (user, number, how = 'merge') =>
-        eventually(() => call(user, 'POST', `${path}/pulls/${number}/merge`, { Do: how }).then(() => true)),
+        eventually(() =>
+          call(user, 'POST', `${path}/pulls/${number}/merge`, { Do: how }).then(
+            () => true,
+            () => false,
+          ),
+        ),
       close: (user, number) => call(user, 'PATCH', `${path}/pulls/${number}`, { state: 'closed' }),
       /** `state` is pending, success, failure, error, warning or skipped. */
       setStatus: (commit, { name: context, state, description = '', url = '' }) =>
         call(admin, 'POST', `${path}/statuses/${commit}`, { context, state, description, target_url: url }),
       /** Resolves once Gitea has taken in the push of that commit. */
       received: (branch, commit) =>
-        eventually(async () => (await call(admin, 'GET', `${path}/branches/${branch}`)).commit.id === commit),
+        eventually(
+          async () => (await call(admin, 'GET', `${path}/branches/${branch}`).catch(() => ({}))).commit?.id === commit,
+        ),
     };
   }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { atTerminal, fieldwork, fieldworkJson, makeHeldWorkspace, makeWorkspace, requestFor } from '../cli/fixture.js';
 import { git, scratch, writeFiles } from '../support/repos.js';
-import { atTerminal, fieldwork, fieldworkJson, makeHeldWorkspace, makeWorkspace, requestFor } from './fixture.js';
 
 const RUN = ['run', 'request.json'];
 const GATE = { entity: 'parcels', action: 'approve', reason: 'Billing reads this table.' };

@@ -2,7 +2,6 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { describe, expect, it } from 'vitest';
-import { git } from '../support/repos.js';
 import {
   eventually,
   fieldwork,
@@ -11,7 +10,8 @@ import {
   makeHeldWorkspace,
   makeWorkspace,
   processesOf,
-} from './fixture.js';
+} from '../cli/fixture.js';
+import { git } from '../support/repos.js';
 
 const RUN = ['run', 'request.json'];
 const GATE = { action: 'approve', reason: 'Quarter end.' };

@@ -7,7 +7,7 @@ import { fieldwork, makeHeldWorkspace, makeWorkspace, requestFor } from '../cli/
 import { agreeable } from '../support/scripts.js';
 import { eventually, ownQueue, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
-import { workerProcess } from './process.js';
+import { workerProcess } from '../worker/process.js';
 
 const QUIET = ['--metrics', 'off', '--health', 'off'];
 

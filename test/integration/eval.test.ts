@@ -2,11 +2,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { startEndpoint } from '../../support/endpoint.js';
-import { commit, git, scratch, writeFiles } from '../../support/repos.js';
-import { agreeable } from '../../support/scripts.js';
-import { ADD_CAMPAIGN, makeVisits, VISITS } from '../../support/visits.js';
-import { eventually, fieldwork, fieldworkJson } from '../fixture.js';
+import { eventually, fieldwork, fieldworkJson } from '../cli/fixture.js';
+import { startEndpoint } from '../support/endpoint.js';
+import { commit, git, scratch, writeFiles } from '../support/repos.js';
+import { agreeable } from '../support/scripts.js';
+import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
 
 /** Some files with the line of `referrer` copied for `campaign`. */
 const withCampaign = (repo, ...paths) =>

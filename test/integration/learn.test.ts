@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { agreeable } from '../../support/scripts.js';
-import { serve } from '../../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
-import { atTerminal, fieldwork, fieldworkJson, makeWorkspace } from '../fixture.js';
+import { atTerminal, fieldwork, fieldworkJson, makeWorkspace } from '../cli/fixture.js';
+import { agreeable } from '../support/scripts.js';
+import { serve } from '../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
 
 const NOTE = 'Trim every string that comes from the payload.';
 

@@ -7,8 +7,8 @@ import { commit, git } from '../support/repos.js';
 import { agreeable, finish } from '../support/scripts.js';
 import { editWorkspace, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
-import { anotherMachine, shareThroughGit } from './apart.js';
-import { workerProcess } from './process.js';
+import { anotherMachine, shareThroughGit } from '../worker/apart.js';
+import { workerProcess } from '../worker/process.js';
 
 const SOURCE = 'tracker/src/visits.py';
 const edit = (old, text) => call('replace', { path: SOURCE, old, new: text });

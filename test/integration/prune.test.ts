@@ -2,10 +2,10 @@ import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { followIdOf } from '../../contracts/follow.js';
+import { fieldwork, fieldworkJson, makeHeldWorkspace, makeWorkspace, requestFor } from '../cli/fixture.js';
 import { git, writeFiles } from '../support/repos.js';
 import { editWorkspace, serve } from '../support/service.js';
 import { anotherMachine, shareThroughGit } from '../worker/apart.js';
-import { fieldwork, fieldworkJson, makeHeldWorkspace, makeWorkspace, requestFor } from './fixture.js';
 
 const runsIn = (dir, prefix) => [
   ...new Set(git(dir, 'for-each-ref', '--format=%(refname)', prefix).match(new RegExp(`(?<=${prefix}/)[^/]+`, 'g'))),
