@@ -49,6 +49,9 @@ const commitStatus = z.object({
 /** Any other status is a failure, as a warning is to Gitea's own branch protection. */
 const STATES: Record<string, CommitStatus['state']> = { success: 'passed', pending: 'pending' };
 
+/** Gitea Actions gives a cancelled job as a failure with these words, though it has said nothing of the commit. */
+const CANCELLED = 'Has been cancelled';
+
 const allowsWriting = (permission = '') => ['write', 'admin', 'owner'].includes(permission);
 
 const titleOf = ({ title, draft }: Proposal) => (draft ? `WIP: ${title}` : title);
@@ -86,11 +89,13 @@ function connect(http: Http, project: string): Driver<Pull> {
     const lacking = (held: { name: string }[] | null) =>
       proposal.labels.filter((label) => !held?.some(({ name }) => name === label));
     const add = (labels: string[]) =>
-      http.write('POST', `${repo}/issues/${pull.number}/labels`, { labels }, z.array(named));
+      unlessRefused(http.write('POST', `${repo}/issues/${pull.number}/labels`, { labels }, z.array(named)));
     if (!lacking(pull.labels).length) return;
-    // Gitea passes over a label that does not exist, where the other forges make it.
-    const unknown = lacking(await add(lacking(pull.labels)));
-    for (const name of unknown) await http.write('POST', `${repo}/labels`, { name, color: '#ededed' });
+    const held = await add(lacking(pull.labels));
+    if (!held || !lacking(held).length) return;
+    // Gitea passes over a label that does not exist. It also drops all but one of an exclusive scope, which do exist.
+    const unknown = lacking([...held, ...((await unlessRefused(http.list(`${repo}/labels`, named))) ?? [])]);
+    for (const name of unknown) await unlessRefused(http.write('POST', `${repo}/labels`, { name, color: '#ededed' }));
     if (unknown.length) await add(unknown);
   }
 
@@ -173,7 +178,7 @@ function connect(http: Http, project: string): Driver<Pull> {
       .filter(({ status }) => status !== 'skipped')
       .map(({ context, status, description, target_url }) => ({
         name: context,
-        state: STATES[status] ?? 'failed',
+        state: description === CANCELLED ? 'pending' : (STATES[status] ?? 'failed'),
         url: target_url && URL.canParse(target_url, http.api) ? new URL(target_url, http.api).href : undefined,
         log: async () => (await unlessRefused(logOf(commit, target_url))) || description,
       }));
@@ -203,12 +208,13 @@ function connect(http: Http, project: string): Driver<Pull> {
   };
 }
 
-/** Patterns are regular expressions for the whole path, `!` turns one round, and every match counts. */
+/** Patterns are regular expressions for the whole path, `!` turns one round, every match counts, and `@` is optional. */
 function codeOwners(lines: string[]) {
   const rules = lines.flatMap((line) => {
     const uncommented = /^(?:\\.|[^\\#])*/.exec(line)?.[0] ?? '';
-    const [pattern, ...owners] = (uncommented.match(/(?:\\.|\S)+/g) ?? []).map((word) => word.replace(/\\(.)/g, '$1'));
+    const [pattern, ...names] = (uncommented.match(/(?:\\.|\S)+/g) ?? []).map((word) => word.replace(/\\(.)/g, '$1'));
     if (!pattern) return [];
+    const owners = names.map((name) => name.replace(/^@?/, '@'));
     try {
       return [
         { owners, negated: pattern.startsWith('!'), expression: new RegExp(`^${pattern.replace(/^!?\/?/, '')}$`) },

@@ -1,7 +1,8 @@
 import picomatch from 'picomatch';
 import { z } from 'zod';
 import { ForgeError, unlessRefused } from './error.js';
-import type { CommitStatus, Driver, Kind, Note, Proposal } from './forge.js';
+import type { Driver, Kind, Note, Proposal } from './forge.js';
+import { statusesOf } from './github-statuses.js';
 import { type Http, RATE_LIMIT_PAUSE_MS } from './http.js';
 
 const user = z.object({ login: z.string() });
@@ -38,30 +39,6 @@ const remark = z.object({
   original_line: z.number().nullish(),
 });
 
-const checkRun = z.object({
-  id: z.number(),
-  name: z.string(),
-  conclusion: z.string().nullable(),
-  html_url: z.string().nullable(),
-  app: z.object({ slug: z.string().optional() }).nullish(),
-  output: z.object({ title: z.string().nullish(), summary: z.string().nullish(), text: z.string().nullish() }),
-});
-
-const commitStatus = z.object({
-  context: z.string(),
-  state: z.string(),
-  description: z.string().nullish(),
-  target_url: z.string().nullish(),
-});
-
-/** Any other state or conclusion is a failure. */
-const STATES: Record<string, CommitStatus['state']> = {
-  success: 'passed',
-  neutral: 'passed',
-  pending: 'pending',
-  action_required: 'pending',
-};
-
 /** Some plans have no drafts in private repositories. There the title says it. */
 const DRAFT = 'Draft: ';
 const lacksDrafts = (error: unknown) =>
@@ -78,6 +55,12 @@ async function graphql<Data>(http: Http, query: string, variables: object, data:
   // GitHub's own faults have no type.
   const details = { final: !!error?.type && !limited, retryAfterMs: limited ? RATE_LIMIT_PAUSE_MS : undefined };
   throw new ForgeError(`GitHub: GraphQL: ${error?.message ?? 'the answer is empty.'}`, details);
+}
+
+/** One name that GitHub refuses fails the whole call. `send` gives nothing when it is refused. */
+async function allOrEach(names: string[], send: (names: string[]) => Promise<unknown>): Promise<void> {
+  if (!names.length || (await send(names)) || names.length === 1) return;
+  for (const name of names) await send([name]);
 }
 
 function connect(http: Http, project: string): Driver<Pull> {
@@ -106,7 +89,10 @@ function connect(http: Http, project: string): Driver<Pull> {
     const lacking = labels.filter(
       (label) => !pull.labels.some(({ name }) => name.toLowerCase() === label.toLowerCase()),
     );
-    if (lacking.length) await http.write('POST', `${repo}/issues/${pull.number}/labels`, { labels: lacking });
+    // To make a label that the repository lacks, a token must be allowed to write issues too.
+    await allOrEach(lacking, (names) =>
+      unlessRefused(http.write('POST', `${repo}/issues/${pull.number}/labels`, { labels: names })),
+    );
     if (pull.draft && !draft) await setDraft(pull, false);
   }
 
@@ -128,8 +114,7 @@ function connect(http: Http, project: string): Driver<Pull> {
       };
       return unlessRefused(http.write('POST', `${repo}/pulls/${pull.number}/requested_reviewers`, body), 422);
     };
-    // One name that cannot be asked fails the whole call.
-    if (!(await ask(wanted)) && wanted.length > 1) for (const name of wanted) await ask([name]);
+    await allOrEach(wanted, ask);
   }
 
   async function notes(number: number): Promise<Note[]> {
@@ -153,36 +138,11 @@ function connect(http: Http, project: string): Driver<Pull> {
     ];
   }
 
-  async function statuses(commit: string): Promise<CommitStatus[]> {
-    const runs = await http.list(`${repo}/commits/${commit}/check-runs`, checkRun, 'check_runs');
-    const posted = await http.list(`${repo}/commits/${commit}/status`, commitStatus, 'statuses');
-    const ofRun = ({ id, name, conclusion, html_url, app, output }: z.output<typeof checkRun>): CommitStatus => ({
-      name,
-      state: STATES[conclusion ?? 'pending'] ?? 'failed',
-      url: html_url ?? undefined,
-      async log() {
-        // A job of GitHub Actions has the id of its check run.
-        const log =
-          app?.slug === 'github-actions' && (await unlessRefused(http.log(`${repo}/actions/jobs/${id}/logs`)));
-        return log || [output.title, output.summary, output.text].filter(Boolean).join('\n');
-      },
-    });
-    return [
-      ...runs.filter(({ conclusion }) => conclusion !== 'skipped').map(ofRun),
-      ...posted.map(({ context, state, description, target_url }) => ({
-        name: context,
-        state: STATES[state] ?? 'failed',
-        url: target_url ?? undefined,
-        log: async () => description ?? '',
-      })),
-    ];
-  }
-
   return {
     update,
     askReviewers,
     notes,
-    statuses,
+    statuses: (commit) => statusesOf(http, repo, commit),
     async account() {
       // The token of an app, as in GitHub Actions, has no user.
       const viewer = () => graphql(http, '{ viewer { login } }', {}, z.object({ viewer: user }));

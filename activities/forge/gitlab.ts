@@ -43,8 +43,10 @@ const commitStatus = z.object({
   target_url: z.string().nullish(),
 });
 
-/** Any other status is of a job that has yet to end. */
-const STATES: Record<string, CommitStatus['state']> = { success: 'passed', failed: 'failed', canceled: 'failed' };
+const withPipeline = z.object({ head_pipeline: z.object({ sha: z.string() }).nullish() });
+
+/** Any other status is of a job that has yet to say anything of the commit, as one that was cancelled has. */
+const STATES: Record<string, CommitStatus['state']> = { success: 'passed', failed: 'failed' };
 
 const DEVELOPER = 30;
 
@@ -60,6 +62,27 @@ const textOf = ({ title, body, base, draft }: Proposal) => ({
 function connect(http: Http, path: string): Driver<Pull> {
   const project = `/projects/${encodeURIComponent(path)}`;
   const requests = `${project}/merge_requests`;
+  const commits = `${project}/repository/commits`;
+
+  /** A merged results pipeline runs on a trial merge of the commit, and its jobs are listed under that alone. */
+  async function trialMergesOf(commit: string): Promise<string[]> {
+    const merges: string[] = [];
+    for (const { iid, sha } of await http.list(
+      `${commits}/${commit}/merge_requests`,
+      mergeRequest.pick({ iid: true, sha: true }),
+    )) {
+      const tried = sha === commit && (await http.get(`${requests}/${iid}`, withPipeline)).head_pipeline?.sha;
+      if (!tried || tried === commit) continue;
+      // Just after a push, the pipeline is still that of the commit before.
+      const merge = await unlessRefused(
+        http.get(`${commits}/${tried}`, z.object({ parent_ids: z.array(z.string()) })),
+        404,
+      );
+      if (merge?.parent_ids.includes(commit)) merges.push(tried);
+    }
+    return merges;
+  }
+
   return {
     account: async () => (await http.get('/user', user)).username,
     reach: () => http.get(project, z.object({ path_with_namespace: z.string() })),
@@ -130,7 +153,10 @@ function connect(http: Http, path: string): Driver<Pull> {
     },
     comment: (number, body) => http.write('POST', `${requests}/${number}/notes`, { body: withoutCommands(body) }),
     async statuses(commit) {
-      const all = await http.list(`${project}/repository/commits/${commit}/statuses`, commitStatus);
+      const lists = [commit, ...(await trialMergesOf(commit))].map((sha) =>
+        http.list(`${commits}/${sha}/statuses`, commitStatus),
+      );
+      const all = (await Promise.all(lists)).flat();
       // Each pipeline of the commit lists the job again.
       const latest = new Map(all.sort((a, b) => a.id - b.id).map((each) => [each.name, each]));
       return [...latest.values()]

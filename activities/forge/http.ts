@@ -15,7 +15,7 @@ export interface Http {
   /** The items of all pages. `key` names the list where a page is an object. */
   list<Item>(path: string, item: z.ZodType<Item>, key?: string): Promise<Item[]>;
   write<Value = unknown>(method: Method, path: string, body: object, schema?: z.ZodType<Value>): Promise<Value>;
-  /** The end of a log, with secrets masked. */
+  /** The end of a log, as its tools wrote it, with secrets masked. */
   log(path: string): Promise<string>;
 }
 
@@ -96,12 +96,15 @@ export function httpFor(kind: Kind, api: string, token: string): Http {
   };
 }
 
+/** What runners put before a tool's own line: the time, GitLab's stream and sections, GitHub's kind of line. */
+const RUNNER_MARKS = /^\d{4}-\d\d-\d\dT[\d:.]+Z (?:\d\d[OE][ +]|##\[\w+\])?|section_(?:start|end):\d+:\S+\r/gm;
+
 async function endOf(response: Response): Promise<string> {
   let end = Buffer.alloc(0);
   for await (const chunk of response.body ?? []) end = Buffer.concat([end, chunk]).subarray(-LOG_BYTES);
   // Part of a line may be part of a secret, which could no longer be recognised.
   const start = end.length === LOG_BYTES ? end.indexOf('\n') + 1 : 0;
-  return stripVTControlCharacters(end.toString('utf8', start));
+  return stripVTControlCharacters(new TextDecoder().decode(end.subarray(start))).replace(RUNNER_MARKS, '');
 }
 
 /** The forges put a text, a list or an object under these keys. A proxy's page of HTML says nothing of use. */

@@ -79,6 +79,18 @@ describe("a person's repository", () => {
     await repo.received('next', merged.mergeCommit);
   });
 
+  it('makes a label that the repository lacks, and none twice', async () => {
+    const labels = ['size/small', 'size/large'];
+    for (const name of labels)
+      await gitea.call(ann, 'POST', `${repo.path}/labels`, { name, color: '#ededed', exclusive: true });
+    const proposal = { ...(await propose('labels')).proposal, labels: [...labels, 'new'] };
+    await forge.ensurePullRequest(proposal);
+    const { number } = await forge.ensurePullRequest(proposal);
+    expect((await repo.pull(number)).labels).toMatchObject([{ name: 'new' }, { exclusive: true }]);
+    const names = (await gitea.call(ann, 'GET', `${repo.path}/labels?limit=50`)).map(({ name }) => name);
+    expect(names).toEqual([...new Set(names)]);
+  });
+
   it('leaves one open when several workers open it at the same moment', async () => {
     const { proposal } = await propose('race');
     // Spellings of one project, which therefore do not wait for each other in this process.
@@ -123,6 +135,7 @@ describe("a person's repository", () => {
     });
     await repo.setStatus(head, { name: 'lint', state: 'success' });
     await repo.setStatus(head, { name: 'deploy', state: 'skipped' });
+    await repo.setStatus(head, { name: 'slow', state: 'failure', description: 'Has been cancelled' });
     const statuses = await forge.statuses(head);
     expect(statuses).toMatchObject([
       { name: 'build', state: 'failed', url: `${gitea.origin}/1` },

@@ -54,7 +54,7 @@ seeds/*.csv @bob
   ],
   gitea: [
     `.*\\\\.sql @sql # and not @this
-models/.* @acme/models
+models/.* acme/models
 !(models|docs)/.* @rest
 *.md @never
 `,

@@ -95,4 +95,57 @@ describe.concurrent('GitHub', () => {
     expect(mock.storage.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
     expect(await forge.statuses('def')).toEqual([]);
   });
+
+  const job = (id, name, conclusion, suite) => ({
+    id,
+    name,
+    conclusion,
+    html_url: null,
+    app: { slug: 'github-actions' },
+    check_suite: { id: suite },
+  });
+  const states = async (forge) =>
+    Object.fromEntries((await forge.statuses('abc')).map(({ name, state }) => [name, state]));
+
+  it("takes a job's newest attempt, and never another workflow's namesake for one", async (context) => {
+    const { mock, forge } = await mocked('github', context);
+    mock.state.workflowRuns.abc = [1, 1, 2].map((workflow_id, index) => ({
+      id: index,
+      workflow_id,
+      check_suite_id: index + 1,
+    }));
+    mock.state.checkRuns.abc = [
+      ...[job(9, 'mended', 'success', 2), job(1, 'mended', 'failure', 1)],
+      ...[job(2, 'again', 'success', 1), job(8, 'again', null, 2)],
+      ...[job(3, 'once', 'success', 1), job(7, 'once', 'skipped', 2)],
+      ...[job(4, 'build', 'failure', 1), job(6, 'build', 'success', 3)],
+      job(5, 'stopped', 'cancelled', 1),
+    ];
+    expect(await states(forge)).toEqual({
+      mended: 'passed',
+      again: 'pending',
+      once: 'passed',
+      build: 'failed',
+      stopped: 'pending',
+    });
+  });
+
+  it('reads the jobs of GitHub Actions with a token that cannot read check runs', async (context) => {
+    const { mock, forge } = await mocked('github', context);
+    const jobs = [{ id: 5, name: 'build', conclusion: 'failure', html_url: null }];
+    mock.state.workflowRuns.abc = [{ id: 1, workflow_id: 1, check_suite_id: 1, jobs }];
+    mock.state.logs[5] =
+      '\ufeff2027-01-04T09:00:00.1234567Z a.py:3: no tip\n2027-01-04T09:00:01.1234567Z ##[error]Exit code 1.';
+    mock.once(/check-runs/, () => new Answer(403, { message: 'Resource not accessible by personal access token' }));
+    const [status] = await forge.statuses('abc');
+    expect([status.state, await status.log()]).toEqual(['failed', 'a.py:3: no tip\nExit code 1.']);
+  });
+
+  it('adds the labels that it may, and is ready all the same', async (context) => {
+    const { mock, forge } = await mocked('github', context);
+    mock.state.labels = ['data'];
+    await forge.ensurePullRequest({ ...PROPOSAL, draft: true });
+    expect(await forge.ensurePullRequest({ ...PROPOSAL, labels: ['new', 'data'] })).toMatchObject({ draft: false });
+    expect(mock.pulls()[0].labels).toEqual(['data']);
+  });
 });

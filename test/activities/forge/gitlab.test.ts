@@ -42,14 +42,27 @@ describe('GitLab', () => {
       { id: 1, name: 'build', status: 'success' },
       { id: 2, name: 'outside', status: 'success', description: 'All well' },
       { id: 3, name: 'deploy', status: 'manual' },
+      { id: 5, name: 'stopped', status: 'canceled' },
       { id: 4, name: 'pages', status: 'skipped' },
     ];
-    mock.state.traces[9] = '\u001b[0Kno column tip';
+    mock.state.traces[9] = '2027-01-04T09:00:00.123456Z 01O section_start:1:step_script\r\u001b[0Kno column tip';
     const statuses = await forge.statuses('abc');
     expect(await Promise.all(statuses.map(async ({ name, state, log }) => [name, state, await log()]))).toEqual([
       ['build', 'failed', 'no column tip'],
       ['outside', 'passed', 'All well'],
       ['deploy', 'pending', ''],
+      ['stopped', 'pending', ''],
     ]);
+  });
+
+  it("reads a merged results pipeline, once it is this commit's", async (context) => {
+    const { mock, forge } = await mocked('gitlab', context);
+    const { head } = await forge.ensurePullRequest(PROPOSAL);
+    mock.state.pulls[0].head_pipeline = { sha: 'trial' };
+    mock.state.statuses.trial = [{ id: 1, name: 'build', status: 'success' }];
+    mock.state.parents.trial = ['main', 'older'];
+    expect(await forge.statuses(head)).toEqual([]);
+    mock.state.parents.trial = ['main', head];
+    expect(await forge.statuses(head)).toMatchObject([{ name: 'build', state: 'passed' }]);
   });
 });

@@ -10,12 +10,15 @@ export async function mockGitHub() {
     hasDrafts: true,
     permissions: { bot: 'write', ann: 'admin', bob: 'write', eve: 'read' },
     teams: ['data'],
+    /** If set, the only labels that the token may add. */
+    labels: undefined,
     pulls: [],
     comments: [],
     reviews: [],
     lineComments: [],
     /** By commit. */
     checkRuns: {},
+    workflowRuns: {},
     statuses: {},
     /** By job. */
     logs: {},
@@ -97,6 +100,8 @@ export async function mockGitHub() {
         Object.assign(pull(number), { title, body }, base && { base: { ref: base } }),
       [`POST ${REPO}/pulls/(\\d+)/requested_reviewers`]: requestReviewers,
       [`POST ${REPO}/issues/(\\d+)/labels`]: ({ body }, number) => {
+        if (state.labels && body.labels.some((name) => !state.labels.includes(name)))
+          return new Answer(403, { message: 'You do not have permission to create labels on this repository.' });
         pull(number).labels.push(...body.labels.map((name) => ({ name })));
         return pull(number).labels;
       },
@@ -108,6 +113,18 @@ export async function mockGitHub() {
         state.permissions[login] && { permission: state.permissions[login] },
       [`GET ${REPO}/commits/(\\w+)/check-runs`]: (request, commit) =>
         paged(request, state.checkRuns[commit] ?? [], (check_runs) => ({ check_runs })),
+      [`GET ${REPO}/actions/runs`]: (request) =>
+        paged(request, state.workflowRuns[request.url.searchParams.get('head_sha')] ?? [], (workflow_runs) => ({
+          workflow_runs,
+        })),
+      [`GET ${REPO}/actions/runs/(\\d+)/jobs`]: (request, id) =>
+        paged(
+          request,
+          Object.values(state.workflowRuns)
+            .flat()
+            .find((run) => run.id === Number(id)).jobs,
+          (jobs) => ({ jobs }),
+        ),
       // With no status at all, the combined state is "pending".
       [`GET ${REPO}/commits/(\\w+)/status`]: (request, commit) =>
         paged(request, state.statuses[commit] ?? [], (statuses) => ({ state: 'pending', statuses })),

@@ -6,7 +6,7 @@ const ACCESS_LEVELS = { 1: 30, 2: 40, 3: 30, 4: 20 };
 
 /** A GitLab server with the project acme/data/shop, after the REST reference. */
 export async function mockGitLab() {
-  const state = { pulls: [], notes: [], statuses: {}, traces: {}, commandsRun: [] };
+  const state = { pulls: [], notes: [], statuses: {}, parents: {}, traces: {}, commandsRun: [] };
   const pull = (iid) => state.pulls[iid - 1];
 
   function runCommands(markdown) {
@@ -81,6 +81,9 @@ export async function mockGitLab() {
       [`GET ${PROJECT}/members/all/(\\d+)`]: (_, id) => ACCESS_LEVELS[id] && { access_level: ACCESS_LEVELS[id] },
       [`GET ${PROJECT}/repository/commits/(\\w+)/statuses`]: (request, commit) =>
         paged(request, state.statuses[commit] ?? []),
+      [`GET ${PROJECT}/repository/commits/\\w+/merge_requests`]: (request) => paged(request, state.pulls),
+      [`GET ${PROJECT}/repository/commits/(\\w+)`]: (_, commit) =>
+        state.parents[commit] && { parent_ids: state.parents[commit] },
       [`GET ${PROJECT}/jobs/(\\d+)/trace`]: (_, id) => state.traces[id],
     },
     {
