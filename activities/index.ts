@@ -1,30 +1,28 @@
-import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
+import { Context } from '@temporalio/activity';
 import type { CommandActivities, ModelActivities, RunActivities, RunRef } from '../contracts/activities.js';
 import { BadInput, didYouMean } from '../contracts/bad-input.js';
-import { BAD_INPUT } from '../contracts/run.js';
 import type { Settings } from '../contracts/settings.js';
-import { maskSecrets } from './checks/index.js';
+import { computeAside } from './aside.js';
+import { type COMPUTING, compute } from './computing.js';
+import { failureOf, unreachableAsBadInput } from './failure.js';
 import { look } from './follow/look.js';
 import { propose } from './follow/propose.js';
 import { update } from './follow/update.js';
-import { ForgeError } from './forge/index.js';
-import { assign, requestReview } from './run/assign.js';
+import { requestReview } from './run/assign.js';
 import { check, prove, watch } from './run/check.js';
 import { collect } from './run/collect.js';
-import { checkCompatibility } from './run/compatibility.js';
-import { discover } from './run/discover.js';
 import { readGates, recordVerdict, showPlan } from './run/gates.js';
 import { generate } from './run/generate.js';
 import { load } from './run/load.js';
 import { merge } from './run/merge.js';
-import { openRun, type Run, type Surroundings } from './run/open-run.js';
+import { openRun, type Run, type Surroundings, treesOf } from './run/open-run.js';
 import { publish } from './run/publish.js';
 import { conclude } from './run/result.js';
 import { stepOf } from './run/step.js';
-import { lookForTarget } from './run/target.js';
 import { callModel, useTools } from './specialist/turn.js';
+import { withGitSignal } from './store/git.js';
 import { openStore } from './store/store.js';
-import { lookUpRun, startFollowing, stopIfOrphaned } from './temporal.js';
+import { lookUpRun, startFollowing, stopIfOrphaned, waitWhilePruned } from './temporal.js';
 import { type OpenWorkspace, openWorkspace } from './workspace/index.js';
 
 /** What belongs to the worker, and never travels in a request. */
@@ -37,17 +35,12 @@ export interface Dependencies {
   isSearchable(): boolean;
 }
 
-function failureOf(error: unknown): unknown {
-  if (error instanceof ApplicationFailure || error instanceof CancelledFailure) return error;
-  const { name, message } = error as Error;
-  const forge = error instanceof ForgeError ? error : undefined;
-  // No cause is attached: its message and stack would enter history unmasked.
-  return ApplicationFailure.create({
-    message: maskSecrets(message),
-    type: name,
-    nonRetryable: forge?.final ?? name === BAD_INPUT,
-    nextRetryDelay: forge?.retryAfterMs,
-  });
+/** Below this many files a search holds the thread for well under a second, and starting another would cost more. */
+const MANY_FILES = 2000;
+
+async function isLarge(run: Run): Promise<boolean> {
+  const listings = await Promise.all(treesOf(run).map((tree) => tree.entries()));
+  return listings.reduce((files, { size }) => files + size, 0) > MANY_FILES;
 }
 
 export function createActivities({ workspaces, settings, env = process.env, isSearchable }: Dependencies) {
@@ -75,20 +68,15 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       const live = await openOrLastGood(file);
       const store = openStore(live, ref.id);
       const execution = context.info.workflowExecution?.runId ?? '';
-      const out = await work({
-        live,
-        store,
-        settings,
-        env,
-        execution,
-        isSearchable: isSearchable(),
-        signal: context.cancellationSignal,
+      const signal = context.cancellationSignal;
+      return await withGitSignal(signal, async () => {
+        const out = await work({ live, store, settings, env, execution, isSearchable: isSearchable(), signal });
+        await store.share();
+        return out;
       });
-      await store.share();
-      return out;
     } catch (error) {
       context.cancellationSignal.throwIfAborted();
-      throw failureOf(error);
+      throw failureOf(error, context.info);
     } finally {
       clearInterval(beat);
     }
@@ -106,17 +94,31 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       return { ...(await stepOf(run)), ...out };
     });
 
+  /**
+   * One that may compute for longer than heartbeats can wait. It gets a thread of its own if the repositories are large,
+   * or if it is being tried again, since a few huge files may be what ended the first try.
+   */
+  const computing = <Name extends keyof typeof COMPUTING>(name: Name) =>
+    onRun(async (run, ...input: unknown[]) => {
+      const isLong = Context.current().info.attempt > 1 || (await isLarge(run));
+      return (isLong ? computeAside : compute)(name, run, input);
+    }) as RunActivities[Name];
+
   const run: RunActivities = {
-    load: (input) => within(input, (around) => load(around, input)),
-    lookForTarget: advancing(lookForTarget),
+    load: (input) =>
+      within(input, async (around) => {
+        await waitWhilePruned(input.id);
+        return load(around, input).catch((error) => unreachableAsBadInput(error, Context.current().info));
+      }),
+    lookForTarget: computing('lookForTarget'),
     collect: advancing(collect),
-    discover: advancing(discover),
+    discover: computing('discover'),
     readGates: advancing(readGates),
     showPlan: advancing(showPlan),
     recordVerdict: advancing(recordVerdict),
-    assign: advancing(assign),
+    assign: computing('assign'),
     merge: advancing(merge),
-    checkCompatibility: advancing(checkCompatibility),
+    checkCompatibility: computing('checkCompatibility'),
     requestReview: advancing(requestReview),
     publish: advancing(publish),
     async openPullRequests(ref) {

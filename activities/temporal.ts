@@ -2,6 +2,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import type { RunActivities, RunRef } from '../contracts/activities.js';
 import { FOLLOW_WORKFLOW, followIdOf } from '../contracts/follow.js';
+import { pruningIdOf } from '../contracts/pruning.js';
 import type { Result } from '../contracts/result.js';
 import type { Progress } from '../contracts/run.js';
 import type { Settings } from '../contracts/settings.js';
@@ -30,6 +31,11 @@ export async function startFollowing(ref: RunRef, { taskQueue, model }: Settings
     staticSummary: `The pull requests of ${ref.id}`,
     workflowIdConflictPolicy: 'TERMINATE_EXISTING',
   });
+}
+
+/** `prune` may have judged the run's last execution just before this one began. It frees nothing once it sees this one. */
+export async function waitWhilePruned(runId: string): Promise<void> {
+  while ((await lookUpRun(pruningIdOf(runId))).isOpen) await Context.current().sleep(200);
 }
 
 export const lookUpRun: RunActivities['lookUpRun'] = async (id) => {

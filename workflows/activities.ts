@@ -3,11 +3,15 @@ import type { CommandActivities, ModelActivities, RunActivities } from '../contr
 import { queuesOf } from '../contracts/run.js';
 
 /** Every activity heartbeats, so the work of a killed worker moves on after this long, not after its time limit. */
-const HEARTBEAT = '8s';
+const HEARTBEAT = '5s';
 
+/**
+ * Work that was lost with its worker goes on at once, however often that happens. An activity that fails names its own
+ * pause, which grows.
+ */
 const common: ActivityOptions = {
   heartbeatTimeout: HEARTBEAT,
-  retry: { initialInterval: '300ms', maximumInterval: '30s', maximumAttempts: 10 },
+  retry: { initialInterval: '100ms', backoffCoefficient: 1, maximumAttempts: 10 },
 };
 
 const queues = () => queuesOf(workflowInfo().taskQueue);
@@ -22,9 +26,8 @@ export const command = (summary: string) =>
 
 export const model = (summary: string, callSeconds: number) =>
   proxyActivities<ModelActivities>({
+    ...common,
     summary,
     taskQueue: queues().model,
-    heartbeatTimeout: HEARTBEAT,
     startToCloseTimeout: (callSeconds + 60) * 1000,
-    retry: { initialInterval: '1s', maximumInterval: '1m', maximumAttempts: 10 },
   });

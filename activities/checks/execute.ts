@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Command } from '../../contracts/workspace.js';
+import { requireSpace } from '../store/space.js';
 import type { CommandContext, CommandRun } from './context.js';
 import { environmentOf } from './environment.js';
 import { plainText } from './output.js';
@@ -33,5 +34,7 @@ export async function executeIn(context: CommandContext, slot: Slot, command: Co
   Object.assign(plain.env, { FIELDWORK_REPOS: slot.repos, FIELDWORK_DECISIONS: slot.decisions });
   const launch = context.sandbox ? await confine(plain, context, slot, command, use) : plain;
   const exit = await runProcess(launch, command.timeout, slot.signal);
+  // Such a failure says nothing of the change, and must go to no model.
+  if (exit.status !== 0) requireSpace(slot.repos);
   return runOf(command, exit, (text) => text.replaceAll(`${slot.repos}/`, ''));
 }

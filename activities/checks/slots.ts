@@ -6,7 +6,8 @@ import { lock } from 'proper-lockfile';
 
 /** Each slot costs a checkout and a set-up of every repository, and builds use several cores each. */
 const SLOTS = Math.min(4, Math.max(2, availableParallelism()));
-const STALE_MS = 6000;
+/** Less than the heartbeat timeout, so that the command of a killed worker finds its warm slot free again. */
+const STALE_MS = 3500;
 const WAIT_MS = 100;
 
 /** The folders that one command at a time works in. All of it is a cache, and may be deleted when idle. */

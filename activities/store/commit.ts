@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { git } from './git.js';
+import { git, quoted } from './git.js';
 import { type FileChange, type Tree, treeAt } from './tree.js';
 
 export const COMMITTER = { name: 'Fieldwork', email: 'fieldwork@fieldwork.invalid' };
@@ -18,10 +18,9 @@ export interface Stamp {
 /** A change to a file, which keeps its mode unless one is given. */
 export type Change = FileChange & { mode?: string };
 
-const quoted = (path: string) => `"${path.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\n')}"`;
 const data = (bytes: Buffer) => [Buffer.from(`data ${bytes.length}\n`), bytes, Buffer.from('\n')];
 
-export const inlineFile = (path: string, content: Buffer, mode = '100644') => [
+export const inlineFile = (path: string | Buffer, content: Buffer, mode = '100644') => [
   Buffer.from(`M ${mode} inline ${quoted(path)}\n`),
   ...data(content),
 ];
@@ -30,19 +29,21 @@ export const inlineFile = (path: string, content: Buffer, mode = '100644') => [
 export async function commitFiles(parent: Tree, changes: Change[], stamp: Stamp): Promise<Tree> {
   if (!changes.length) return parent;
   const entries = await parent.entries();
-  const files = changes.flatMap(({ path, content, mode = entries.get(path)?.mode }) =>
-    content ? inlineFile(path, content, mode) : [Buffer.from(`D ${quoted(path)}\n`)],
-  );
+  const files = changes.flatMap(({ path, content, mode = entries.get(path)?.mode }) => {
+    const name = entries.get(path)?.rawPath ?? path;
+    return content ? inlineFile(name, content, mode) : [Buffer.from(`D ${quoted(name)}\n`)];
+  });
   return treeAt(parent.repo, parent.dir, await importCommit(parent.dir, parent.commit, files, stamp));
 }
 
 /** Makes a commit on `parent` that takes `paths` from `source`; with no paths, the whole tree. */
 export async function commitFrom(parent: Tree, source: Tree, stamp: Stamp, paths?: string[]): Promise<Tree> {
   if (paths?.length === 0) return parent;
-  const entries = paths && (await source.entries());
+  const [before, after] = paths ? await Promise.all([parent.entries(), source.entries()]) : [];
   const lines = paths?.map((path) => {
-    const entry = entries?.get(path);
-    return entry ? `M ${entry.mode} ${entry.id} ${quoted(path)}\n` : `D ${quoted(path)}\n`;
+    const entry = after?.get(path);
+    const name = quoted((entry ?? before?.get(path))?.rawPath ?? path);
+    return entry ? `M ${entry.mode} ${entry.id} ${name}\n` : `D ${name}\n`;
   }) ?? [`M 040000 ${await git(source.dir, ['rev-parse', `${source.commit}^{tree}`])} ""\n`];
   const commit = await importCommit(parent.dir, parent.commit, [Buffer.from(lines.join(''))], stamp);
   return treeAt(parent.repo, parent.dir, commit);
@@ -60,5 +61,6 @@ export function importCommit(dir: string, parent: string | undefined, files: Buf
     ...files,
     Buffer.from('\nget-mark :1\ndone\n'),
   ]);
-  return git(dir, ['fast-import', '--quiet', '--done'], { input });
+  // On macOS git would take `Orders.sql` for `orders.sql`, though no file system is involved.
+  return git(dir, ['fast-import', '--quiet', '--done'], { input, config: ['core.ignoreCase=false'] });
 }

@@ -1,69 +1,112 @@
-import { spawn } from 'node:child_process';
-import { buffer, text } from 'node:stream/consumers';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { Writable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { CONFIG, gitEnvironment } from './git-settings.js';
 
 export interface GitOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
+  /** More settings, each as `name=value`. */
+  config?: string[];
   /** Exit statuses besides 0 that are answers, such as 1 from `grep`. */
   allow?: number[];
+  /** By default, the one given to `withGitSignal`. */
   signal?: AbortSignal;
 }
 
+/** What git, SSH and the forges say when they have been reached, and will not have it. */
+const REFUSED =
+  /\[remote rejected\]|Authentication failed|could not read (Username|Password)|Permission denied \(|Permission to .* denied|Host key verification failed|repository .*not found|could not be found|does not appear to be a git repository|not allowed to push|returned error: 40[134]|dubious ownership|Unable to find remote helper/i;
+
 export class GitError extends Error {
   override readonly name = 'GitError';
+  /** Trying again cannot help until a person mends the cause. */
+  readonly final = REFUSED.test(this.message);
 }
 
-/** The user's credentials and proxies still apply; what would run their programs or alter bytes does not. */
-const CONFIG = [
-  'core.hooksPath=/dev/null',
-  'core.fsmonitor=false',
-  'core.autocrlf=false',
-  'core.quotePath=false',
-  'color.ui=never',
-  'commit.gpgsign=false',
-  'push.gpgsign=false',
-  'log.showSignature=false',
-  'diff.noprefix=false',
-  'grep.column=false',
-  'http.lowSpeedLimit=1',
-  'http.lowSpeedTime=120',
-  // A pack lands whole or not at all; loose objects from a killed fetch could leave a commit without its files.
-  'fetch.unpackLimit=1',
-  'gc.auto=0',
-  'maintenance.auto=false',
-].flatMap((setting) => ['-c', setting]);
+/** The commands that talk to another repository, each with the flags that make it tell of its progress. */
+const TRANSFERS: Record<string, string[]> = { fetch: ['--progress'], push: ['--progress'], 'ls-remote': [] };
+const PROGRESS = /^(remote: )?([A-Z][\w ]+: +\d+(%|, done|\s*$)|Total \d|Delta compression)/;
 
-const LOCATES_A_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)$/;
+/** Git has no time limit over SSH. A transfer may rightly take an hour, so the limit is on silence. */
+export const SILENT_SECONDS = 120;
 
-export const withoutCredentials = (message: string) => message.replace(/(\b[a-z][\w+]*:\/\/)[^/@\s]+@/gi, '$1');
+/**
+ * Runs its arguments beside a shell that ends the process group, SSH and all, if descriptor 3 closes before a line has
+ * come. The system closes it when the worker dies. On SIGTERM git removes its lock files, which SIGKILL would leave.
+ */
+const TETHER = '( (read -r _ <&3 || kill -TERM 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
 
-/** Runs git in the repository at `dir`, and returns what it printed. */
-export async function gitBytes(dir: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  const inherited = Object.entries(process.env).filter(([name]) => !LOCATES_A_REPOSITORY.test(name));
-  const child = spawn('git', ['-C', dir, ...CONFIG, ...args], {
-    env: {
-      ...Object.fromEntries(inherited),
-      GIT_TERMINAL_PROMPT: '0',
-      GIT_LFS_SKIP_SMUDGE: '1',
-      LC_ALL: 'C',
-      ...options.env,
-    },
-    signal: options.signal,
-  });
+const signals = new AsyncLocalStorage<AbortSignal>();
+
+/** Ends every git call that `work` makes when `signal` aborts. */
+export const withGitSignal = <Value>(signal: AbortSignal, work: () => Value) => signals.run(signal, work);
+
+export const withoutCredentials = (message: string) => message.replace(/(\b[a-z][\w+]*:\/\/)[^/\s]+@/gi, '$1');
+
+async function endOf(child: ChildProcessWithoutNullStreams, input: GitOptions['input']) {
   // Git may exit before it has read its input; its status then tells why.
-  child.stdin.on('error', () => {}).end(options.input);
+  child.stdin.on('error', () => {}).end(input);
   const [output, errors, status] = await Promise.all([
     buffer(child.stdout),
-    text(child.stderr),
+    buffer(child.stderr),
     new Promise<number | null>((resolve, reject) => child.on('close', resolve).on('error', reject)),
   ]);
+  return { output, errors: errors.toString(), status };
+}
+
+async function transfer(command: string, argv: string[], { env, input, signal }: GitOptions) {
+  const stalled = new AbortController();
+  const child = spawn('/bin/sh', ['-c', TETHER, 'sh', 'git', ...argv], {
+    env: { ...gitEnvironment(), ...env },
+    signal: AbortSignal.any(signal ? [signal, stalled.signal] : [stalled.signal]),
+    detached: true,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
+  const tether = (child.stdio[3] as Writable).on('error', () => {});
+  child.on('exit', () => tether.end('\n'));
+  const silence = setTimeout(() => stalled.abort(), SILENT_SECONDS * 1000);
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', () => silence.refresh());
+  try {
+    const { errors, ...end } = await endOf(child, input);
+    const lines = errors.split(/[\r\n]+/).filter((line) => !PROGRESS.test(line));
+    return { ...end, errors: lines.join('\n') };
+  } catch (error) {
+    if (!stalled.signal.aborted) throw error;
+    throw new GitError(`git ${command}: the remote was silent for ${SILENT_SECONDS} seconds.`);
+  } finally {
+    clearTimeout(silence);
+    tether.destroy();
+  }
+}
+
+/** Runs git in the repository at `dir`, and returns what it printed. */
+export async function gitBytes(dir: string, [command = '', ...args]: string[], options: GitOptions = {}) {
+  const { signal = signals.getStore(), config = [], env, input } = options;
+  signal?.throwIfAborted();
+  const start = ['-C', dir, ...[...CONFIG, ...config].flatMap((setting) => ['-c', setting]), command];
+  const progress = TRANSFERS[command];
+  // A quiet fetch says nothing while it receives, whatever else it is told.
+  const audible = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
+  const ending = progress
+    ? transfer(command, [...start, ...progress, ...audible], { env, input, signal })
+    : endOf(spawn('git', [...start, ...args], { env: { ...gitEnvironment(), ...env }, signal }), input);
+  const { output, errors, status } = await ending.finally(() => signal?.throwIfAborted());
   if (status === 0 || options.allow?.includes(status ?? -1)) return output;
   throw new GitError(
-    withoutCredentials(`git ${args[0]}: ${errors.trim() || output.toString().trim() || `status ${status}`}`),
+    withoutCredentials(`git ${command}: ${errors.trim() || output.toString().trim() || `status ${status}`}`),
   );
 }
 
 /** As `gitBytes`, as text without its last line break. */
 export async function git(dir: string, args: string[], options?: GitOptions): Promise<string> {
   return (await gitBytes(dir, args, options)).toString().replace(/\n$/, '');
+}
+
+/** A path in C's quotes, as `fast-import` and the list of alternates take any path. */
+export function quoted(path: string | Buffer): string {
+  const octal = (byte: string) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  const bytes = Buffer.from(path).toString('latin1');
+  return `"${bytes.replace(/[^ -~]|["\\]/g, octal)}"`;
 }

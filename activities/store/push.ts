@@ -17,21 +17,14 @@ async function isOurs({ dir }: Repository, tip: string, commit: string, runId: s
 }
 
 async function checkedOutIn({ source, isLocal }: Repository): Promise<string[]> {
-  const listing = isLocal ? await git(source, ['worktree', 'list', '--porcelain']) : '';
-  return [...listing.matchAll(/^branch refs\/heads\/(.+)$/gm)].map(([, branch = '']) => branch);
+  const listing = isLocal ? await git(source, ['worktree', 'list', '--porcelain', '-z']) : '';
+  return [...listing.matchAll(/\0branch refs\/heads\/([^\0]+)/g)].map(([, branch = '']) => branch);
 }
 
 /** The lease names the commit: a bare one would overwrite a person's commit that had merely been fetched. */
 export async function pushWithLease({ dir, source }: Repository, branch: string, commit: string, lease = '') {
   const ref = `refs/heads/${branch}`;
-  await git(dir, [
-    'push',
-    '-q',
-    '--no-recurse-submodules',
-    `--force-with-lease=${ref}:${lease}`,
-    source,
-    `${commit}:${ref}`,
-  ]);
+  await git(dir, ['push', '--no-recurse-submodules', `--force-with-lease=${ref}:${lease}`, source, `${commit}:${ref}`]);
 }
 
 /** Publishes a commit on `wanted` or, if a person has that checked out or has committed to it, on a numbered sibling. */

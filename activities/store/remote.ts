@@ -35,7 +35,7 @@ export async function send({ url, dir }: Remote, runId: string, folder: string, 
   const files = await Promise.all(names.map(async (name) => inlineFile(name, await readFile(join(folder, name)))));
   const date = Date.now();
   const commit = await importCommit(dir, undefined, files.flat(), { keptBy: runId, date, message: runId });
-  await git(dir, ['push', '-q', url, `${commit}:${RUNS}/${runId}/${date}-${labelOf(names)}`]);
+  await git(dir, ['push', url, `${commit}:${RUNS}/${runId}/${date}-${labelOf(names)}`]);
 }
 
 /** The parcels of one run, or of all. */
@@ -60,7 +60,7 @@ export async function receive(remote: Remote, runId: string, folder: string, isW
     .filter(({ commit }) => !held.includes(commit))
     .map(({ ref }) => `${ref}:${local}/${randomUUID()}`);
   if (refspecs.length) {
-    await git(dir, ['fetch', '-q', '--no-tags', '--no-write-fetch-head', '--stdin', url], {
+    await git(dir, ['fetch', '--no-tags', '--no-write-fetch-head', '--stdin', url], {
       input: `${refspecs.join('\n')}\n`,
     });
   }
@@ -74,6 +74,6 @@ export async function forget({ url, dir }: Remote, parcels: Parcel[]): Promise<v
   // A long run has more refs than a command line holds.
   const atOnce = 200;
   for (let from = 0; from < parcels.length; from += atOnce) {
-    await git(dir, ['push', '-q', '--delete', url, ...parcels.slice(from, from + atOnce).map(({ ref }) => ref)]);
+    await git(dir, ['push', '--delete', url, ...parcels.slice(from, from + atOnce).map(({ ref }) => ref)]);
   }
 }

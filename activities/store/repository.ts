@@ -5,7 +5,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { makeOnce, writeWhole } from './files.js';
-import { GitError, git, withoutCredentials } from './git.js';
+import { GitError, git, quoted, withoutCredentials } from './git.js';
 import { hash } from './hash.js';
 
 /** A source repository, and the private git directory in which runs make their commits. */
@@ -31,18 +31,31 @@ export function repositoryOf({ name, url }: { name: string; url: string }, folde
 export const initBare = (dir: string, ...flags: string[]) =>
   git(tmpdir(), ['init', '-q', '--bare', '--template=', ...flags, dir]);
 
+/** Git cannot fetch between object formats, and an empty directory would take the usual one. */
+async function initLike(source: string, dir: string): Promise<void> {
+  const isSha256 = /^\w{64}\t/.test(await git(tmpdir(), ['ls-remote', '--heads', source]));
+  await initBare(dir, `--object-format=${isSha256 ? 'sha256' : 'sha1'}`);
+}
+
 /** Makes the private git directory. That of a local repository borrows its objects, so nothing is copied. */
 export async function prepare({ source, isLocal, dir }: Repository): Promise<void> {
-  if (!isLocal) return makeOnce(dir, initBare);
+  if (!isLocal) return makeOnce(dir, (made) => initLike(source, made));
   const notOne = new BadInput(`url: ${source} is not a git repository. Give the top folder of one, or a git URL.`);
   if (!existsSync(source))
     throw new BadInput(`url: there is no folder ${source}. Paths start from the workspace file.`);
-  const facts = ['rev-parse', '--git-common-dir', '--show-object-format', '--show-prefix'];
-  const [common = '', format, prefix] = (await git(source, facts).catch(() => Promise.reject(notOne))).split('\n');
+  // The path comes last, since it may hold a line break.
+  const facts = await git(source, ['rev-parse', '--show-object-format', '--show-prefix', '--git-common-dir']).catch(
+    (error) => {
+      if (!(error instanceof GitError)) throw error;
+      if (error.message.includes('not a git repository')) throw notOne;
+      throw new BadInput(`url: ${source} cannot be read. ${error.message}`);
+    },
+  );
+  const [format, prefix, ...common] = facts.split('\n');
   if (prefix) throw notOne;
-  const gitDir = realpathSync(resolve(source, common));
+  const gitDir = realpathSync(resolve(source, common.join('\n')));
   await makeOnce(dir, (made) => initBare(made, `--object-format=${format}`));
-  await writeWhole(join(dir, 'objects/info/alternates'), `${join(gitDir, 'objects')}\n`);
+  await writeWhole(join(dir, 'objects/info/alternates'), `${quoted(join(gitDir, 'objects'))}\n`);
   const shallow = join(gitDir, 'shallow');
   if (existsSync(shallow)) await writeWhole(join(dir, 'shallow'), await readFile(shallow));
   else await rm(join(dir, 'shallow'), { force: true });
@@ -68,9 +81,11 @@ export async function branchesOf({ source, isLocal, dir }: Repository): Promise<
   const originHead = /^ref: refs\/remotes\/origin\/(.+)\trefs\/remotes\/origin\/HEAD$/m.exec(listing)?.[1];
   // A checkout's HEAD is only the branch that its user happens to be on.
   const isCheckout = isLocal && existsSync(join(source, '.git'));
-  const only = tips.size === 1 ? [...tips.keys()] : [];
+  // A CI job's checkout is detached, and may have no branch of its own.
+  const all = new Set([...tips.keys(), ...tracked.keys()]);
+  const only = tips.size === 1 ? [...tips.keys()] : all.size === 1 ? [...all] : [];
   const candidates = [...(isCheckout ? [] : [head]), 'main', 'master', 'trunk', head, ...only];
-  const usual = candidates.find((name) => name !== undefined && tips.has(name));
+  const usual = candidates.find((name) => name !== undefined && all.has(name));
   return { tips, tracked, defaultBranch: (isCheckout && originHead) || usual };
 }
 
@@ -84,7 +99,6 @@ export async function fetchCommit(repository: Repository, commit: string, wanted
   const refspec = `${wanted}:refs/runs/${keptBy}/${randomUUID()}`;
   await git(repository.dir, [
     'fetch',
-    '-q',
     '--no-tags',
     '--no-write-fetch-head',
     '--update-shallow',
@@ -105,15 +119,29 @@ export async function tipOf(repository: Repository, branches: Branches, branch: 
   return commit;
 }
 
+/** A partial clone fetches files when it needs them, which a directory that borrows its objects cannot do. */
+async function requireFiles({ source, dir }: Repository, { branch, commit }: Base): Promise<void> {
+  const partial = ['config', '--get-regexp', '^(remote\\..*\\.promisor|extensions\\.partialclone)$'];
+  if (!(await git(source, partial, { allow: [1] }))) return;
+  if (!(await git(dir, ['rev-list', '--objects', '--quiet', '--missing=print', '--no-walk', commit]))) return;
+  throw new BadInput(
+    `url: ${source} is a partial clone that lacks files of ${branch}. Check all of that branch out once, or give a git URL.`,
+  );
+}
+
+/** A remote that refuses is the user's to mend. One that cannot be reached may be back in a moment. */
+function refusalAsBadInput(error: unknown): never {
+  if (!(error instanceof GitError && error.final)) throw error;
+  throw new BadInput(`url: cannot be read (${error.message.split('\n')[0]}). Check the URL and git's credentials.`);
+}
+
 export async function pinBase(repository: Repository, named: string | undefined, keptBy: string): Promise<Base> {
-  await prepare(repository);
-  const branches = await branchesOf(repository).catch((error) => {
-    if (!(error instanceof GitError)) throw error;
-    throw new BadInput(`url: cannot be read (${error.message.split('\n')[0]}). Check the URL and git's credentials.`);
-  });
+  await prepare(repository).catch(refusalAsBadInput);
+  const branches = await branchesOf(repository).catch(refusalAsBadInput);
   const branch = named ?? branches.defaultBranch;
   if (!branch) throw new BadInput('base: no default branch with a commit was found. Name the branch to start from.');
   const commit = await tipOf(repository, branches, branch, keptBy);
+  if (commit && repository.isLocal) await requireFiles(repository, { branch, commit });
   if (commit) return { branch, commit };
   const advice = didYouMean(branch, branches.tips.keys()) || ' Name one that exists, or leave "base" out.';
   throw new BadInput(`base: there is no branch "${branch}".${advice}`);

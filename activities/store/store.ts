@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { BadInput } from '../../contracts/bad-input.js';
 import type { OpenWorkspace } from '../workspace/workspace-file.js';
 import { writeWhole } from './files.js';
+import { markFolder, refuseNewerFormat } from './format.js';
 import { git, gitBytes } from './git.js';
 import { hash } from './hash.js';
 import { holdsJust, parcelsOn, type Remote, receive, send } from './remote.js';
@@ -30,13 +31,14 @@ export function remoteOf({ workspace, folder, home }: OpenWorkspace): Remote | u
 }
 
 export function openStore(opened: OpenWorkspace, runId: string): Store {
+  refuseNewerFormat(opened.home);
   const folder = join(storeFolder(opened.home), runId);
   const remote = remoteOf(opened);
   const unsent = new Set<string>();
   let hasRewritten = false;
 
   async function write(name: string, content: () => Promise<string | Buffer>) {
-    if (!existsSync(join(opened.home, '.gitignore'))) await writeWhole(join(opened.home, '.gitignore'), '*\n');
+    await markFolder(opened.home);
     if (existsSync(join(folder, name))) hasRewritten = true;
     else await writeWhole(join(folder, name), await content());
     unsent.add(name);

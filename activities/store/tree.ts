@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../contracts/limits.js';
 import { git, gitBytes } from './git.js';
@@ -6,6 +7,8 @@ export interface Entry {
   /** `100644` and `100755` are files, `120000` is a symbolic link, `160000` a submodule. */
   mode: string;
   id: string;
+  /** The path's bytes, if they are not UTF-8 and so cannot be had back from its text. */
+  rawPath?: Buffer;
 }
 
 export interface FileChange {
@@ -75,10 +78,16 @@ export function treeAt(repo: string, dir: string, commit: string): Tree {
 
 async function listEntries(dir: string, commit: string): Promise<Map<string, Entry>> {
   const entries = new Map<string, Entry>();
-  for (const row of (await git(dir, ['ls-tree', '-r', '-z', commit])).split('\0')) {
+  // Several activities may wait for one listing, so the cancel of the first must not end it.
+  const listing = await gitBytes(dir, ['ls-tree', '-r', '-z', commit], { signal: new AbortController().signal });
+  const rawRows = isUtf8(listing) ? [] : listing.toString('latin1').split('\0');
+  for (const [index, row] of listing.toString().split('\0').entries()) {
     const tab = row.indexOf('\t');
-    if (tab > 0)
-      entries.set(row.slice(tab + 1), { mode: row.slice(0, 6), id: row.slice(row.lastIndexOf(' ', tab) + 1, tab) });
+    if (tab < 0) continue;
+    const entry: Entry = { mode: row.slice(0, 6), id: row.slice(row.lastIndexOf(' ', tab) + 1, tab) };
+    const rawRow = rawRows[index];
+    if (rawRow && row.includes('\ufffd')) entry.rawPath = Buffer.from(rawRow.slice(tab + 1), 'latin1');
+    entries.set(row.slice(tab + 1), entry);
   }
   return entries;
 }

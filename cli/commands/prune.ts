@@ -5,6 +5,7 @@ import { duration } from '../../contracts/workspace.js';
 import type { Options } from '../options.js';
 import { collectGarbage, free, holdingsOf, namesIn } from '../prune/holdings.js';
 import { type Judgement, judge, type Policy } from '../prune/judge.js';
+import { holdingOffStarts } from '../prune/lease.js';
 import { openWorkspaceOf, withSession } from '../session.js';
 import { print, printJson, say, table } from '../terminal/print.js';
 
@@ -40,10 +41,17 @@ export default async function prune(flags: Flags): Promise<void> {
   const holdings = await holdingsOf(opened);
   const runs: Judgement[] = [];
   await withSession(flags, 'read', async (session) => {
-    // Each is judged just before it is freed, which leaves it no time to be resumed in between.
     for (const holding of holdings) {
-      const judgement = await session.use(({ temporal }) => judge(temporal, holding, policy));
-      if (!judgement.keep && !flags.dryRun) await free(opened, holding);
+      const judgement = await session.use(async ({ temporal }) => {
+        const first = await judge(temporal, holding, policy);
+        if (first.keep || flags.dryRun) return first;
+        return holdingOffStarts(temporal, holding.runId, async () => {
+          // It may have been started again since the first look.
+          const second = await judge(temporal, holding, policy);
+          if (!second.keep) await free(opened, holding);
+          return second;
+        });
+      });
       runs.push(judgement);
     }
   });

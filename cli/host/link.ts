@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { markFolder, refuseNewerFormat } from '../../activities/store/format.js';
 import { say } from '../terminal/print.js';
 import { dial, type HostFiles, hostFiles, listen, type Notice, type Order, send } from './protocol.js';
 import { findTemporalCli, installTemporalCli } from './temporal-cli.js';
@@ -79,7 +79,7 @@ async function spawnHost(files: HostFiles, options: HostOptions): Promise<ChildP
     await installTemporalCli();
   }
   mkdirSync(files.folder, { recursive: true });
-  writeFileSync(join(files.home, '.gitignore'), '*\n');
+  await markFolder(files.home);
   const log = openSync(files.hostLog, 'w');
   const program = fileURLToPath(new URL('./main.js', import.meta.url));
   // The host is always reached the same way, whatever this shell has set for some other cluster.
@@ -104,6 +104,7 @@ export async function findHost(workspaceFile: string): Promise<Link | undefined>
 /** A link to the workspace's host, which is started if need be, once its server is up. */
 export async function reachHost(options: HostOptions) {
   const files = hostFiles(options.workspaceFile);
+  refuseNewerFormat(files.home);
   const deadline = Date.now() + START_SECONDS * 1000;
   let child: ChildProcess | undefined;
   while (Date.now() < deadline) {

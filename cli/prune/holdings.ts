@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { COMMITTER } from '../../activities/store/commit.js';
+import { refuseNewerFormat } from '../../activities/store/format.js';
 import { git } from '../../activities/store/git.js';
 import { RUN_TRAILER } from '../../activities/store/push.js';
 import { forget, type Parcel, parcelsOn } from '../../activities/store/remote.js';
@@ -50,6 +51,7 @@ async function refsIn(dir: string): Promise<Ref[]> {
 }
 
 export async function holdingsOf(opened: OpenWorkspace): Promise<Holding[]> {
+  refuseNewerFormat(opened.home);
   const holdings = new Map<string, Holding>();
   function of(runId: string, savedAt = 0): Holding {
     const holding = holdings.get(runId) ?? { runId, refs: [], parcels: [], savedAt };
@@ -85,7 +87,7 @@ async function dropRefs(dir: string, refs: Ref[]): Promise<void> {
 
 export async function free(opened: OpenWorkspace, { folder, refs, parcels }: Holding): Promise<void> {
   // Moved away in one step, so that a new execution finds all of its predecessor's files or none.
-  if (folder) {
+  if (folder && existsSync(folder)) {
     await mkdir(trashOf(opened), { recursive: true });
     await rename(folder, join(trashOf(opened), randomUUID()));
   }

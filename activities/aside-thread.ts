@@ -1,0 +1,27 @@
+import type { RunRef, Step } from '../contracts/activities.js';
+import { type COMPUTING, compute } from './computing.js';
+import { faultOf } from './failure.js';
+import { openRun, type Surroundings } from './run/open-run.js';
+import { openStore } from './store/store.js';
+
+export interface Task {
+  name: keyof typeof COMPUTING;
+  ref: RunRef;
+  input: unknown[];
+  around: Omit<Surroundings, 'store' | 'signal'>;
+}
+
+export type Outcome = { step: Step } | { fault: ReturnType<typeof faultOf> };
+
+/** What a thread of the pool does. It needs no signal, since a cancel ends the whole thread. */
+export default async function work({ name, ref, input, around }: Task): Promise<Outcome> {
+  try {
+    const store = openStore(around.live, ref.id);
+    const run = await openRun({ ...around, store, signal: new AbortController().signal }, ref);
+    const step = await compute(name, run, input);
+    await store.share();
+    return { step };
+  } catch (error) {
+    return { fault: faultOf(error) };
+  }
+}

@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { SHARE_ENV } from 'node:worker_threads';
+import { ApplicationFailure } from '@temporalio/activity';
+import type { Piscina } from 'piscina';
+import type { Step } from '../contracts/activities.js';
+import type { Outcome, Task } from './aside-thread.js';
+import type { Run } from './run/open-run.js';
+import { PACKAGE_ROOT } from './workspace/pages.js';
+
+const IDLE_SECONDS = 30;
+
+let pool: Promise<Piscina<Task, Outcome>> | undefined;
+
+async function startPool(): Promise<Piscina<Task, Outcome>> {
+  const { Piscina } = await import('piscina');
+  return new Piscina({
+    filename: join(PACKAGE_ROOT, 'dist/activities/aside-thread.js'),
+    minThreads: 0,
+    idleTimeout: IDLE_SECONDS * 1000,
+    env: SHARE_ENV,
+    // An idle thread would otherwise block its own event loop.
+    atomics: 'disabled',
+  });
+}
+
+/** As `compute`, on another thread, which leaves this one free to heartbeat. A cancel ends that thread at once. */
+export async function computeAside(name: Task['name'], run: Run, input: unknown[]): Promise<Step> {
+  const { ref, live, settings, env, execution, isSearchable, signal } = run;
+  const around = { live, settings, env: { ...env }, execution, isSearchable };
+  pool ??= startPool();
+  const outcome = await (await pool).run({ name, ref, input, around }, { signal });
+  if ('fault' in outcome) throw ApplicationFailure.create(outcome.fault);
+  return outcome.step;
+}

@@ -1,0 +1,23 @@
+import type { Step } from '../contracts/activities.js';
+import { assign } from './run/assign.js';
+import { checkCompatibility } from './run/compatibility.js';
+import { discover } from './run/discover.js';
+import { type Run, treesOf, warn } from './run/open-run.js';
+import { stepOf } from './run/step.js';
+import { lookForTarget } from './run/target.js';
+import { unseenIn } from './store/unseen.js';
+
+async function search(run: Run): Promise<Partial<Step>> {
+  for (const warning of (await Promise.all(treesOf(run).map(unseenIn))).flat()) warn(run, warning);
+  return lookForTarget(run);
+}
+
+/** The activities that scan files, whose work grows with the repositories. They need nothing of Temporal. */
+export const COMPUTING = { lookForTarget: search, discover, assign, checkCompatibility };
+
+/** Does one of them, and saves its checkpoint. */
+export async function compute(name: keyof typeof COMPUTING, run: Run, input: unknown[]): Promise<Step> {
+  const work = COMPUTING[name] as (run: Run, ...input: unknown[]) => Promise<object>;
+  const out = await work(run, ...input);
+  return { ...(await stepOf(run)), ...out };
+}
