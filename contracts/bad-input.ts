@@ -6,8 +6,12 @@ export class BadInput extends Error {
   override readonly name = 'BadInput';
 }
 
+/** A message shows enough of what was written to find it by, however long that is. */
+const clipped = (text: string, longest: number) => (text.length > longest ? `${text.slice(0, longest)}…` : text);
+
 /** " Did you mean …?" for the candidate nearest to `word`, or nothing if none is near. */
-export function didYouMean(word: string, candidates: Iterable<string>): string {
+export function didYouMean(written: string, candidates: Iterable<string>): string {
+  const word = clipped(written, 200);
   let best = { candidate: '', edits: Math.max(2, Math.ceil(word.length / 3)) + 1 };
   for (const candidate of candidates) {
     const edits = distance(word.toLowerCase(), candidate.toLowerCase());
@@ -23,7 +27,10 @@ export function keyed<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => `unknown key "${key}".${advice(key)}`).join(' ')
+        ? issue.keys
+            .slice(0, 5)
+            .map((key) => `unknown key "${clipped(key, 100)}".${advice(key)}`)
+            .join(' ')
         : undefined,
   });
 }
@@ -44,7 +51,7 @@ export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, 
   const lines = parsed.error.issues.slice(0, 10).map((issue) => {
     const path = issue.code === 'unrecognized_keys' ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
     const where = typeof place === 'string' ? place : place(path);
-    return [where, z.core.toDotPath(issue.path), issue.message].filter(Boolean).join(': ');
+    return [where, clipped(z.core.toDotPath(issue.path), 200), clipped(issue.message, 700)].filter(Boolean).join(': ');
   });
   throw new BadInput(lines.join('\n'));
 }

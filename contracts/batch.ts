@@ -8,7 +8,12 @@ export const BATCH_WORKFLOW = 'batch';
 export const batchInput = keyed({
   workspace: z.string().describe('The name of a workspace that the worker serves.'),
   runs: z
-    .array(keyed({ id: z.string().describe("The run's id."), request: z.looseObject({ template: z.string() }) }))
+    .array(
+      keyed({
+        id: z.string().min(1).max(200).describe("The run's id."),
+        request: z.looseObject({ template: z.string() }),
+      }),
+    )
     .max(LIMITS.batchRows),
   unattended: z.boolean().default(false),
   dryRun: z.boolean().default(false),

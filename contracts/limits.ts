@@ -1,12 +1,21 @@
+const KB = 1024;
+
 /** Sizes past which input is refused. They lie well above real use, and keep every Temporal payload under 2 MB. */
 export const LIMITS = {
-  requestBytes: 256 * 1024,
+  /** Also of an update, and of a workspace's own files. */
+  requestBytes: 256 * KB,
   requestDepth: 12,
   fields: 100,
   batchRows: 1000,
-  batchBytes: 1536 * 1024,
+  batchBytes: 1536 * KB,
+  /** A workflow's argument: a request, and what goes with it. */
+  argumentBytes: 512 * KB,
+  /** Anything else that goes to Temporal. */
+  payloadBytes: 1792 * KB,
   /** A larger file is neither searched nor edited. */
-  fileBytes: 2 * 1024 * 1024,
+  fileBytes: 2048 * KB,
   sites: 2000,
   specialistsAtOnce: 20,
 } as const;
+
+export const inKilobytes = (bytes: number) => `${bytes / KB} KB`;

@@ -7,6 +7,8 @@ const built = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url
 
 const { code } = await bundleWorkflowCode({
   workflowsPath: built('workflows/index.js'),
+  workflowInterceptorModules: [built('workflows/bounds.js')],
+  payloadConverterPath: built('workflows/bounds.js'),
   logger: new DefaultLogger('ERROR'),
 });
 await writeFile(built('workflow-bundle.js'), code);

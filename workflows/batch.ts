@@ -1,17 +1,9 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
-import {
-  ApplicationFailure,
-  continueAsNew,
-  executeChild,
-  isCancellation,
-  sleep,
-  upsertMemo,
-  workflowInfo,
-} from '@temporalio/workflow';
+import { continueAsNew, executeChild, isCancellation, sleep, upsertMemo, workflowInfo } from '@temporalio/workflow';
 import { BadInput, parse } from '../contracts/bad-input.js';
 import { type BatchInput, type BatchProgress, batchInput } from '../contracts/batch.js';
 import type { Result } from '../contracts/result.js';
-import { BAD_INPUT, type RunInput } from '../contracts/run.js';
+import type { RunInput } from '../contracts/run.js';
 import { act } from './activities.js';
 import { workflowTypeOf } from './templates/index.js';
 
@@ -25,11 +17,10 @@ type Row = Batch['runs'][number];
 
 /** Case, separators and a plural aside. */
 const entitiesOf = ({ request }: Row) =>
-  [request.entity ?? request.from ?? []].flat().map((name) =>
-    String(name)
-      .toLowerCase()
-      .replace(/[^a-z\d]|s$/g, ''),
-  );
+  [request.entity ?? request.from]
+    .flat()
+    .filter((name) => typeof name === 'string')
+    .map((name) => name.toLowerCase().replace(/[^\p{L}\d]|s$/gu, ''));
 
 /** Runs one request on top of its entity's earlier branches. A run that is already open is waited for. */
 async function runOne({ workspace, unattended, dryRun, stacks }: Batch, row: Row): Promise<Result['repos']> {
@@ -56,11 +47,9 @@ async function runOne({ workspace, unattended, dryRun, stacks }: Batch, row: Row
 
 /** Many requests, each its own run. Those on one entity go in order and stack, so no two take one field number. */
 export async function batch(argument: BatchInput): Promise<void> {
-  let input: Batch;
-  try {
-    input = parse(batchInput, argument, "The workflow's argument");
-  } catch (error) {
-    throw error instanceof BadInput ? ApplicationFailure.nonRetryable(error.message, BAD_INPUT) : error;
+  const input = parse(batchInput, argument, "The workflow's argument");
+  if (input.runs.some(({ id }) => id === workflowInfo().workflowId)) {
+    throw new BadInput("The workflow's argument: runs: one has the batch's own id. Give it another.");
   }
   const queued = input.runs.slice(0, RUNS_AN_EXECUTION);
   const later = input.runs.slice(RUNS_AN_EXECUTION);
