@@ -1,6 +1,13 @@
-import { defineSignal, isCancellation, setCurrentDetails, setHandler, workflowInfo } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  defineSignal,
+  isCancellation,
+  setCurrentDetails,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
 import type { Assignment, Handback, RunRef } from '../contracts/activities.js';
-import { addUsage, NO_USAGE, tokensOf } from '../contracts/result.js';
+import { addUsage, NO_USAGE, tokensOf, type Usage } from '../contracts/result.js';
 import { act, command, model } from './activities.js';
 import { causeOf } from './failures.js';
 
@@ -43,6 +50,9 @@ export async function specialist({ run, assignment, notes, budget }: SpecialistI
     return { ...handback, stopped: `It used up ${spent()}.` };
   } catch (error) {
     if (isCancellation(error)) throw error;
-    return { ...handback, failure: causeOf(error) };
+    // A refusal is paid for like any other reply.
+    const { cause } = error as Error;
+    const [paid = NO_USAGE] = (cause instanceof ApplicationFailure && (cause.details as Usage[] | null)) || [];
+    return { ...handback, usage: addUsage(handback.usage, paid), failure: causeOf(error) };
   }
 }

@@ -1,8 +1,20 @@
 import type OpenAI from 'openai';
 import type { Api } from './api.js';
+import { faultInReply } from './faults.js';
 import { type Message, originOf } from './transcript.js';
 
 type Wire = OpenAI.ChatCompletionMessageParam;
+
+/** What other servers add to OpenAI's reasons for the end of a reply. */
+const BROKE_OFF = ['error', 'abort', 'insufficient_system_resource'];
+const CUT_OFF = ['length', 'model_length', 'model_context_window_exceeded'];
+
+/** Some servers refuse an assistant's message that holds nothing. */
+const NOTHING = '(no reply)';
+
+/** Some servers give the content in parts, with the reasoning among them. */
+const textOf = (content: string | { text?: string }[] | null) =>
+  Array.isArray(content) ? content.map(({ text }) => text ?? '').join('') : (content ?? '');
 
 function toWire(message: Message, origin: string): Wire {
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.text };
@@ -13,7 +25,9 @@ function toWire(message: Message, origin: string): Wire {
     type: 'function' as const,
     function: { name, arguments: json },
   }));
-  return { role: 'assistant', content: message.text, tool_calls: calls.length ? calls : undefined };
+  return calls.length
+    ? { role: 'assistant', content: message.text || null, tool_calls: calls }
+    : { role: 'assistant', content: message.text || NOTHING };
 }
 
 /** Sends no temperature, token limit or tool_choice: each is refused by some server. */
@@ -26,13 +40,15 @@ export const chat: Api = async (client, { model, messages, tools, signal }) => {
     },
     { signal },
   );
-  const choice = response.choices?.[0];
-  if (!choice?.message) throw new Error(`The reply holds no message: ${JSON.stringify(response).slice(0, 300)}`);
+  const choice = response?.choices?.[0];
+  const { error } = { ...response, ...choice } as { error?: object };
+  if (error || BROKE_OFF.includes(choice?.finish_reason ?? '')) throw faultInReply(error ?? {});
+  if (!choice?.message) throw new Error(`The reply holds no message: ${JSON.stringify(response)}`);
   const { message, finish_reason: reason } = choice;
   const calls = (message.tool_calls ?? []) as OpenAI.ChatCompletionMessageFunctionToolCall[];
   const { usage } = response;
   return {
-    text: message.content ?? '',
+    text: textOf(message.content),
     calls: calls.map((call) => ({ id: call.id, ...call.function })),
     itemsWith: (mended) => [
       {
@@ -41,7 +57,7 @@ export const chat: Api = async (client, { model, messages, tools, signal }) => {
         // These two belong to replies alone, and strict servers refuse them in a request.
         refusal: undefined,
         annotations: undefined,
-        content: message.content ?? (mended.length ? null : ''),
+        content: mended.length ? (message.content ?? null) : message.content || NOTHING,
         tool_calls: mended.length
           ? mended.map(({ id, name, arguments: json }, index) => ({
               ...calls[index],
@@ -53,12 +69,13 @@ export const chat: Api = async (client, { model, messages, tools, signal }) => {
           : undefined,
       },
     ],
-    isCutOff: reason === 'length',
+    isCutOff: CUT_OFF.includes(reason),
     refusal: message.refusal || (reason === 'content_filter' ? 'the content filter stopped the reply' : undefined),
     usage: usage && {
       inputTokens: usage.prompt_tokens,
       cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? 0,
-      outputTokens: usage.completion_tokens,
+      // Gemini counts its reasoning only in the total.
+      outputTokens: Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens || 0),
     },
   };
 };

@@ -5,19 +5,35 @@ import type { Completion, Prompt } from './api.js';
 import { chat } from './chat.js';
 import { faultOf, finalFault } from './faults.js';
 import { responses } from './responses.js';
-import { type Call, originOf, type Reply } from './transcript.js';
+import { type Call, type Message, originOf, type Reply } from './transcript.js';
 
 const APIS = { chat, responses };
 
 /** Node's own fetch gives up after 300 s of silence, whatever the time limit of the call. */
 const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
 
+/** The client looks for a cause only under `error`. Gemini wraps that in a list, and Mistral leaves it out. */
+class Client extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    body: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ) {
+    const [first] = [body].flat() as ({ error?: unknown } | undefined)[];
+    return super.makeStatusError(status, { error: first?.error ?? first }, text, headers);
+  }
+}
+
+/** Cutting a text can leave half of a surrogate pair, and servers refuse JSON that holds one. */
+const wellFormed = (message: Message): Message => ({ ...message, text: Buffer.from(message.text).toString() });
+
 /** One call, with no retry: Temporal does that. */
 export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: Usage }> {
   const { model, messages } = prompt;
   if (!model.apiKey && !model.baseUrl) throw finalFault('FIELDWORK_MODEL is set, but OPENAI_API_KEY is not. Set it.');
   const timeout = Math.ceil(model.timeoutSeconds * 1000);
-  const client = new OpenAI({
+  const client = new Client({
     apiKey: model.apiKey ?? 'none',
     baseURL: model.baseUrl ?? null,
     maxRetries: 0,
@@ -29,13 +45,13 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
   const deadline = AbortSignal.timeout(timeout);
   const completion = await APIS[model.api](client, {
     ...prompt,
+    messages: messages.map(wellFormed),
     signal: AbortSignal.any([prompt.signal, deadline]),
   }).catch((error) => {
     prompt.signal.throwIfAborted();
     const late = new Error(`no reply within ${model.timeoutSeconds} s (FIELDWORK_MODEL_TIMEOUT).`);
     throw faultOf(deadline.aborted ? late : error, model);
   });
-  if (completion.refusal) throw finalFault(`The model refused: ${completion.refusal.slice(0, 500)}`);
 
   const taken = new Set(
     messages.flatMap((message) => (message.role === 'assistant' ? message.calls.map(({ id }) => id) : [])),
@@ -49,7 +65,9 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
     calls,
     raw: { from: originOf(model), items: completion.itemsWith(calls) },
   };
-  return { reply, usage: usageOf(completion, prompt, reply) };
+  const usage = usageOf(completion, prompt, reply);
+  if (completion.refusal) throw finalFault(`The model refused: ${completion.refusal.slice(0, 500)}`, usage);
+  return { reply, usage };
 }
 
 function isObject(json: string): boolean {

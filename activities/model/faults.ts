@@ -1,5 +1,7 @@
 import { ApplicationFailure } from '@temporalio/activity';
+import type { Usage } from '../../contracts/result.js';
 import type { ModelSettings } from '../../contracts/settings.js';
+import { maskSecrets } from '../checks/secrets.js';
 
 /** What the `openai` client's errors have, where they have it. */
 interface Fault {
@@ -11,8 +13,18 @@ interface Fault {
   cause?: Fault;
 }
 
-const SPENT = /insufficient_quota|spend_limit|billing|usage_limit|credit_balance/;
-const OVERFLOW = /context[ _](length|window|size)|too many tokens|prompt is too long|maximum (number of )?tokens/i;
+const SPENT = /insufficient_quota|exceeded_current_quota|spend_limit|billing|usage_limit|credit_balance/;
+const OVERFLOW =
+  /context[ _](length|window|size)|too many tokens|(prompt|input) is too long|maximum (prompt length|(number of )?tokens)/i;
+/** OpenAI's 429 for one request that is over a whole minute's allowance, which no wait cures. */
+const OVER_ALLOWANCE = /request too large/i;
+/** Codes of a reply that failed with the status 200, and would again. */
+const REJECTED = /^invalid_|_policy|_mismatch$/;
+
+/** A run that slept for longer would only look stuck. */
+const LONGEST_DELAY_MS = 15 * 60_000;
+
+const CONTEXT_FULL = 'ContextFull';
 
 const ADVICE: Record<number, string> = {
   401: 'Check OPENAI_API_KEY.',
@@ -21,7 +33,17 @@ const ADVICE: Record<number, string> = {
   404: 'Check FIELDWORK_MODEL, OPENAI_BASE_URL and FIELDWORK_MODEL_API.',
 };
 
-export const finalFault = (message: string) => ApplicationFailure.nonRetryable(message, 'ModelFault');
+/** `usage` is what the call cost all the same. */
+export const finalFault = (message: string, usage?: Usage) =>
+  ApplicationFailure.create({ message, type: 'ModelFault', nonRetryable: true, details: usage && [usage] });
+
+export const isContextFull = (error: unknown) => error instanceof ApplicationFailure && error.type === CONTEXT_FULL;
+
+/** The error in a reply that came with the status 200. A gateway gives the provider's status as its code. */
+export function faultInReply({ message, code }: { message?: string; code?: unknown }): Error {
+  const keys = typeof code === 'number' && code >= 400 && code < 600 ? { status: code } : { code };
+  return Object.assign(new Error(message ?? 'The reply broke off.'), keys);
+}
 
 /** How long the endpoint asks us to wait, in milliseconds. */
 function delayOf(headers: Headers | undefined): number | undefined {
@@ -40,13 +62,22 @@ const rootOf = (fault: Fault): Fault => (fault.cause?.message ? rootOf(fault.cau
 /** Says whether a fault will pass, for Temporal to retry, or is final, and what to do about it. */
 export function faultOf(error: unknown, model: ModelSettings): ApplicationFailure {
   const { status, code, type, headers } = error as Fault;
-  const message = rootOf(error as Fault).message.slice(0, 500);
-  const said = `The model endpoint ${status ? 'answered' : 'failed'}: ${model.apiKey ? message.replaceAll(model.apiKey, '***') : message}`;
+  const { message } = rootOf(error as Fault);
+  const masked = maskSecrets(model.apiKey ? message.replaceAll(model.apiKey, '***') : message)
+    .slice(0, 500)
+    .trim();
+  const said = `The model endpoint ${status ? 'answered' : 'failed'}: ${masked.replace(/[.!?]?$/, '.')}`;
   if (SPENT.test(`${code} ${type}`)) return finalFault(`${said} The quota is spent: raise it with the provider.`);
-  if (status !== 429 && OVERFLOW.test(`${code} ${message}`)) {
-    return finalFault(`${said} The context is full: use a model with a longer one, or split the request.`);
+  if (status === 413 || (status === 429 ? OVER_ALLOWANCE : OVERFLOW).test(`${code} ${message}`)) {
+    const advice = 'The context is full: use a model that takes a longer one, or split the request.';
+    return ApplicationFailure.nonRetryable(`${said} ${advice}`, CONTEXT_FULL);
   }
-  if (status && status < 500 && ![408, 409, 429].includes(status))
-    return finalFault(`${said} ${ADVICE[status] ?? ''}`.trim());
-  return ApplicationFailure.create({ message: said, type: 'ModelFault', nextRetryDelay: delayOf(headers) });
+  if (status ? status < 500 && ![408, 409, 429].includes(status) : REJECTED.test(code ?? ''))
+    return finalFault(`${said} ${ADVICE[status ?? 0] ?? ''}`.trim());
+  const delay = delayOf(headers);
+  if (delay && delay > LONGEST_DELAY_MS)
+    return finalFault(
+      `${said} It asks for a pause of ${Math.ceil(delay / 60_000)} minutes: resume the run after that.`,
+    );
+  return ApplicationFailure.create({ message: said, type: 'ModelFault', nextRetryDelay: delay });
 }

@@ -1,3 +1,4 @@
+import { BadInput } from '../../contracts/bad-input.js';
 import type { ModelSettings } from '../../contracts/settings.js';
 import type { Store } from '../store/store.js';
 
@@ -25,15 +26,18 @@ export const originOf = ({ api, name }: ModelSettings) => `${api}:${name}`;
 
 /** A transcript is a chain of blobs, each with one step's messages, so a turn stores only what is new. */
 interface Link {
+  version: 1;
   previous?: string;
   messages: Message[];
 }
 
 export const append = (store: Store, previous: string | undefined, messages: Message[]) =>
-  store.put({ previous, messages } satisfies Link);
+  store.put({ version: 1, previous, messages } satisfies Link);
 
 export async function readTranscript(store: Store, last: string): Promise<Message[]> {
   const links: Link[] = [];
   for (let id: string | undefined = last; id; id = links[0]?.previous) links.unshift(await store.get<Link>(id));
+  if (links.some(({ version }) => version > 1))
+    throw new BadInput('This run has a transcript that a newer Fieldwork saved. Upgrade to open it.');
   return links.flatMap(({ messages }) => messages);
 }

@@ -23,6 +23,30 @@ const pageText = ({ name, body }: Knowledge) =>
 
 /** Briefs an owner on its sites. One that has worked in this run before goes on from its own transcript. */
 export async function startWork(run: Run, owner: string, sites: TrackedSite[], stage: number): Promise<string> {
+  return run.store.put(await briefed(run, owner, sites, stage));
+}
+
+/** The same assignment in an empty context, briefed on the files as its edits have left them. */
+export async function startOver(run: Run, work: Work): Promise<Work> {
+  await bring(run, work.commits);
+  const { [work.owner]: _, ...contexts } = run.state.contexts;
+  const asItStands = { ...run, state: { ...run.state, commits: work.commits, contexts } };
+  const sites = run.state.sites.filter(({ id }) => work.sites.includes(id));
+  const fresh = await briefed(asItStands, work.owner, sites, work.stage);
+  const text =
+    'Your context filled up, so you start again from here. Any edits that you made are in the files above. Read no more than you need.';
+  const transcript = await append(run.store, fresh.transcript, [{ role: 'user', text }]);
+  return {
+    ...fresh,
+    transcript,
+    start: work.start,
+    seen: [...work.seen, ...fresh.seen],
+    turns: work.turns,
+    idleTurns: work.idleTurns,
+  };
+}
+
+async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: number): Promise<Work> {
   const { state, store } = run;
   const specialist = specialistFor(run, owner);
   const isEditor = canEdit(specialist);
@@ -74,7 +98,8 @@ export async function startWork(run: Run, owner: string, sites: TrackedSite[], s
     role: 'system',
     text: joined([rulesFor(isEditor), specialist.body, ...pages.map(pageText)]),
   };
-  const work: Work = {
+  return {
+    version: 1,
     owner,
     stage,
     sites: sites.map(({ id }) => id),
@@ -89,8 +114,8 @@ export async function startWork(run: Run, owner: string, sites: TrackedSite[], s
     seen: shown,
     calls: [],
     idleTurns: 0,
+    turns: [],
   };
-  return store.put(work);
 }
 
 function request({ template, state, ref }: Run): string[] {

@@ -1,26 +1,39 @@
 import type { ModelActivities, RunActivities } from '../../contracts/activities.js';
 import { maskSecrets } from '../checks/index.js';
-import { finalFault } from '../model/faults.js';
+import { finalFault, isContextFull } from '../model/faults.js';
 import { append, type Message, readTranscript } from '../model/transcript.js';
 import { bring, type Run } from '../run/open-run.js';
 import { hash } from '../store/hash.js';
 import { callTool, definitionsFor, runsCommands } from '../tools/index.js';
 import type { Turn } from '../tools/tool.js';
-import type { Work } from './work.js';
+import { startOver } from './brief.js';
+import { readWork, type Work } from './work.js';
 
 /** After this many turns in a row that go nowhere, the specialist is stopped. */
 const IDLE_TURNS = 3;
 
 export async function callModel(run: Run, id: string, told: string[]): ReturnType<ModelActivities['callModel']> {
+  const work = await readWork(run.store, id);
+  const before = await readTranscript(run.store, work.transcript);
+  try {
+    return await nextReply(run, work, before, told);
+  } catch (error) {
+    // A first brief that does not fit cannot be made shorter.
+    if (!isContextFull(error) || !before.some(({ role }) => role === 'assistant')) throw error;
+    const fresh = await startOver(run, work);
+    return nextReply(run, fresh, await readTranscript(run.store, fresh.transcript), [...work.told, ...told]);
+  }
+}
+
+async function nextReply(run: Run, work: Work, before: Message[], told: string[]) {
   const { store, signal } = run;
   const { model } = run.settings;
   if (!model) throw finalFault('This run began with a model, and this worker has none. Set FIELDWORK_MODEL.');
-  const work = await store.get<Work>(id);
   const news = [...new Set(told.map((text) => maskSecrets(text)))].filter((text) => !work.told.includes(text));
   const notes = news.map(
     (text): Message => ({ role: 'user', text: `From the person who asked for this change:\n${text}` }),
   );
-  const messages = [...(await readTranscript(store, work.transcript)), ...notes];
+  const messages = [...before, ...notes];
   // The client takes a while to import, and a run with no model never needs it.
   const { complete } = await import('../model/complete.js');
   const tools = definitionsFor(run, work.owner);
@@ -33,19 +46,23 @@ export async function callModel(run: Run, id: string, told: string[]): ReturnTyp
 
 /** Runs the calls of the last reply, in order, and answers every one. */
 export async function useTools(run: Run, id: string): ReturnType<RunActivities['useTools']> {
-  const work = await run.store.get<Work>(id);
+  const work = await readWork(run.store, id);
   await bring(run, work.commits);
   const turn: Turn = { run, work, hasFailedEdit: false };
   const messages: Message[] = [];
   for (const call of work.calls)
     messages.push({ role: 'tool', callId: call.id, text: maskSecrets(await callTool(turn, call)) });
 
-  const asked = hash(work.calls.map((call) => [call.name, call.arguments]));
-  work.idleTurns = !work.calls.length || asked === work.lastTurn ? work.idleTurns + 1 : 0;
-  work.lastTurn = asked;
+  // A log that differs only in its times is the same result.
+  const digest = hash([
+    work.calls.map((call) => [call.name, call.arguments]),
+    messages.map(({ text }) => text.replace(/\d+/g, '')),
+  ]);
+  work.idleTurns = !work.calls.length || work.turns.includes(digest) ? work.idleTurns + 1 : 0;
+  work.turns.push(digest);
   if (work.idleTurns && !work.finish) {
     const remark = work.calls.length
-      ? 'You have just repeated your last turn. Try something else'
+      ? 'You have had this result before. Try something else'
       : 'Plain text does nothing here. Call a tool';
     messages.push({ role: 'user', text: `${remark}, or call finish and say what is left open.` });
   }

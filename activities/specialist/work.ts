@@ -1,9 +1,12 @@
+import { BadInput } from '../../contracts/bad-input.js';
 import type { Call } from '../model/transcript.js';
 import type { Commits } from '../run/checkpoint.js';
+import type { Store } from '../store/store.js';
 import type { Finish } from '../tools/finish.js';
 
 /** One specialist's progress on one assignment. Like a checkpoint, each turn stores the next. */
 export interface Work {
+  version: 1;
   owner: string;
   /** The stage that the run is in. */
   stage: number;
@@ -20,8 +23,16 @@ export interface Work {
   seen: string[];
   /** The calls of its last reply. */
   calls: Call[];
-  /** How many turns in a row have called nothing, or just what the turn before did. */
+  /** How many turns in a row have called nothing, or only repeated an earlier one. */
   idleTurns: number;
-  lastTurn?: string;
+  /** A hash of each turn's calls and their results. */
+  turns: string[];
   finish?: Finish;
+}
+
+export async function readWork(store: Store, id: string): Promise<Work> {
+  const work = await store.get<Work>(id);
+  if (work.version > 1)
+    throw new BadInput("This run has a specialist's work that a newer Fieldwork saved. Upgrade to open it.");
+  return work;
 }

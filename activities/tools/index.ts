@@ -33,6 +33,13 @@ export const definitionsFor = (run: Run, owner: string): ToolDefinition[] =>
 export const runsCommands = (call: Call) =>
   call.name === check.name || (call.name === useTool.name && !BUILT_IN_RARE.includes(JSON.parse(call.arguments).name));
 
+/** Many models write null for an argument that they mean to leave out. No program takes an argument with a NUL. */
+function argumentOf(key: string, value: unknown): unknown {
+  if (typeof value === 'string' && value.includes('\0'))
+    throw new ToolError(`"${key}" holds a NUL character, which no text does.`);
+  return value ?? undefined;
+}
+
 /** A tool's error is a result for the model. */
 export async function callTool(turn: Turn, call: Call): Promise<string> {
   const tools = toolsFor(turn.run, turn.work.owner);
@@ -42,11 +49,7 @@ export async function callTool(turn: Turn, call: Call): Promise<string> {
     if (turn.work.finish) throw new ToolError('You had already finished, so this was not run.');
     if (!called)
       throw new ToolError(`There is no tool "${call.name}". Yours are: ${tools.map(({ name }) => name).join(', ')}.`);
-    // Many models write null for an argument that they mean to leave out.
-    return await called.use(
-      turn,
-      JSON.parse(call.arguments, (_, value) => value ?? undefined),
-    );
+    return await called.use(turn, JSON.parse(call.arguments, argumentOf));
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     turn.hasFailedEdit ||= called !== undefined && EDITS.includes(called);

@@ -13,7 +13,7 @@ import { parametersOf, type Tool, ToolError, type Turn, tool } from './tool.js';
 const lineage = tool(
   'lineage',
   'Lists the tables and models upstream and downstream of one: its sources, dependencies and readers.',
-  z.object({ entity: z.string().min(1) }),
+  z.object({ entity: z.string().min(1).max(200) }),
   async ({ run, work }, { entity }) => {
     const found = await lineageOf(treesOf(run, work.commits), entity);
     const side = (name: 'upstream' | 'downstream') =>
@@ -32,7 +32,7 @@ const history = tool(
   'Lists the last git commits that touched a path, or that added a name there. Given `commit`, shows its diff under the path.',
   z.object({
     path: z.string(),
-    name: z.string().optional(),
+    name: z.string().max(200).optional(),
     commit: z
       .string()
       .regex(/^[0-9a-f]{7,64}$/)

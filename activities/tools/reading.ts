@@ -44,7 +44,7 @@ export const search = tool(
   'search',
   'Finds the lines that hold some text, in any letter case.',
   z.object({
-    text: z.string().min(1),
+    text: z.string().min(1).max(2000),
     regex: z.boolean().optional().describe('The text is a POSIX extended regular expression.'),
     path: z.string().optional().describe('A repository, folder, file or glob to search in.'),
   }),

@@ -42,9 +42,9 @@ export function tool<Schema extends z.ZodType>(
 export function parametersOf({ schema }: Tool): Record<string, unknown> {
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
-    // zod states the bounds of a safe integer, which only cost tokens.
+    // Bounds cost tokens, and llama.cpp cannot build its grammar from large ones. Validation still holds them.
     override: ({ jsonSchema }) => {
-      if (jsonSchema.type === 'integer') Object.assign(jsonSchema, { minimum: undefined, maximum: undefined });
+      Object.assign(jsonSchema, { maxLength: undefined, maxItems: undefined, minimum: undefined, maximum: undefined });
     },
   });
   return parameters;
