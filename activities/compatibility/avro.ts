@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { openerAt } from '../syntax/scan.js';
+import { inside, openerAt } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
-import { insideOf, itemsOf } from './lists.js';
+import { itemsOf } from './lists.js';
 import { type Fault, introduced, type Rule } from './rule.js';
 
 const record = z.object({
@@ -29,8 +29,8 @@ export const isAvro = ({ path, text }: Source) =>
 function fieldsOf(source: Source): AvroField[] {
   const { scan, text } = source;
   return Array.from(text.matchAll(/"fields"\s*:\s*\[/g)).flatMap(({ 0: key, index }) => {
-    const { start, end } = insideOf(scan, openerAt(scan, index) ?? 0);
-    const places = itemsOf(scan, insideOf(scan, index + key.length - 1));
+    const { start, end } = inside(scan, openerAt(scan, index) ?? 0);
+    const places = itemsOf(scan, inside(scan, index + key.length - 1));
     try {
       const { name, fields } = record.parse(JSON.parse(text.slice(start - 1, end + 1)));
       return fields.map((field, at) => ({ ...field, record: name, offset: places[at]?.start ?? index }));

@@ -5,7 +5,6 @@ import type { Source } from '../syntax/sources.js';
 /** Stands where a program joins something to a string, so that the statement is known to be incomplete. */
 export const GAP = '…';
 
-const HOSTS = ['python', 'go', 'typescript', 'java', 'rust', 'cpp'];
 const STATEMENT =
   /\b(insert\s+(or\s+\w+\s+)?into|create\s+(\w+\s+){0,3}(table|view)|alter\s+table|union|group\s+by)\s/i;
 const STARTS_AS_SQL = /^\s*(--.*\s+)*(select|with|insert|create|alter|drop|pragma|begin)\s/i;
@@ -18,7 +17,7 @@ export function sqlOf(source: Source | undefined): Source | undefined {
   if (!source || isSql(source.path)) return source;
   // SQL in a test is often a fragment, or wrong on purpose.
   if (source.nature === 'test') return undefined;
-  if (!STATEMENT.test(source.text) || !HOSTS.includes(source.scan.language.name)) return undefined;
+  if (!STATEMENT.test(source.text) || source.scan.language.kind !== 'program') return undefined;
   const strings = source.scan.spans.filter(({ kind }) => kind === 'string');
   let text = '';
   let statement = '';

@@ -1,12 +1,6 @@
 import type { Range, Scan } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
 
-/** The inside of the bracket that opens at an offset. */
-export const insideOf = ({ partner }: Scan, opener: number): Range => ({
-  start: opener + 1,
-  end: partner.get(opener) ?? opener + 1,
-});
-
 /** The parts of a range between its own commas, trimmed. Those in brackets, or in `STRUCT<...>`, are not its own. */
 export function itemsOf({ masked, partner }: Scan, { start, end }: Range): Range[] {
   const cuts = [start - 1];

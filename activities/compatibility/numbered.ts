@@ -1,7 +1,6 @@
-import type { LanguageName } from '../syntax/languages.js';
-import type { Range, Scan } from '../syntax/scan.js';
+import type { LanguageName } from '../syntax/languages/language.js';
+import { inside, type Range, type Scan } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
-import { insideOf } from './lists.js';
 
 /** A field or an enum value. */
 export interface Member {
@@ -58,7 +57,7 @@ export function blocksOf(source: Source | undefined): Block[] {
   if (!grammar) return [];
   const blocks: Block[] = [];
   for (const { 0: header, index, groups } of source.scan.masked.matchAll(grammar.block)) {
-    const body = insideOf(source.scan, index + header.length - 1);
+    const body = inside(source.scan, index + header.length - 1);
     const outer = blocks.findLast(({ end }) => end > index);
     const name = [outer?.name, groups?.name].filter(Boolean).join('.');
     blocks.push({ ...body, name, ...readBody(source, body, grammar, groups?.kind === 'enum') });

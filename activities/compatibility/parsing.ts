@@ -1,4 +1,4 @@
-import { parses } from '../draft/index.js';
+import { parses } from '../syntax/parses.js';
 import { hunksOf } from './diff.js';
 import type { Rule } from './rule.js';
 

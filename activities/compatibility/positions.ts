@@ -1,8 +1,9 @@
+import { inside } from '../syntax/scan.js';
 import { type Select, selectsOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
 import { type Columns, columnsGiven, isCountable } from './columns.js';
 import { sqlOf } from './embedded-sql.js';
-import { codeIn, insideOf, itemsOf } from './lists.js';
+import { codeIn, itemsOf } from './lists.js';
 import { type Fault, introduced, type Rule } from './rule.js';
 
 /** Two lists that SQL matches by position. */
@@ -50,11 +51,11 @@ function faultsOf({ rule, key, offset, lists: [first, second] }: Pair): Fault[] 
 }
 
 function listAt(source: Source, opener: number): Columns | undefined {
-  const inside = insideOf(source.scan, opener);
-  const items = itemsOf(source.scan, inside).map((item) => codeIn(source, item));
+  const list = inside(source.scan, opener);
+  const items = itemsOf(source.scan, list).map((item) => codeIn(source, item));
   // Among other placeholders, `%s` is one value. Alone, it may be a whole list that a program formats in.
   const arePlaceholders = items.filter((item) => item === '%s').length > 1 && !/[{;]/.test(items.join());
-  if (!items.length || !(arePlaceholders || isCountable(source, inside))) return undefined;
+  if (!items.length || !(arePlaceholders || isCountable(source, list))) return undefined;
   return items.map((item) => NAME.exec(item)?.[1]?.toLowerCase());
 }
 
@@ -71,7 +72,7 @@ function inserts(source: Source): Pair[] {
       offset,
       lists: [target, { label, columns }],
     });
-    const rest = insideOf(source.scan, opener).end + 1;
+    const rest = inside(source.scan, opener).end + 1;
     const rows = rowsFrom(source, rest);
     if (rows.length) return rows.map((row) => pair(row, 'this row of values', listAt(source, row)));
     const select = selectFrom(source, rest);
@@ -88,7 +89,7 @@ function rowsFrom({ scan }: Source, offset: number): number[] {
     const opener = next.lastIndex - 1;
     rows.push(opener);
     next = /\s*,\s*\(/y;
-    next.lastIndex = insideOf(scan, opener).end + 1;
+    next.lastIndex = inside(scan, opener).end + 1;
   }
   return rows;
 }

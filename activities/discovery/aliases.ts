@@ -1,5 +1,5 @@
 import type { Search } from '../../contracts/site.js';
-import { holds } from '../syntax/selects.js';
+import { holds } from '../syntax/scan.js';
 import { wordsOf } from '../syntax/spellings.js';
 import { isStructural, keyOf } from './entity.js';
 import type { Followed, Mention } from './mentions.js';

@@ -25,9 +25,8 @@ const METHOD = /^(?!(?:else|return|new|throw|case|co_\w+)\b)[\w<>[\],.:*& ]+[\s*
 const NAMESPACE = /^(?:pub\s+)?(?:namespace|mod|module|package|extern)\b|^[;(!]*function\s*\(/;
 const NAMED_ITEM = /^(?:\{$|-\s)/;
 export const FIELD_LIST = /^(columns|fields|properties)$/;
-const DATA = ['yaml', 'json', 'avro'];
 
-export const isData = ({ scan }: Source) => DATA.includes(scan.language.name);
+export const isData = ({ scan }: Source) => scan.language.kind === 'data';
 
 export function lineOf(source: Source, line: number): string {
   const { start, end } = lineRange(source.scan, line);

@@ -1,6 +1,6 @@
 import type { Role, Search } from '../../contracts/site.js';
-import { spanAt } from '../syntax/scan.js';
-import { holds, type Select } from '../syntax/selects.js';
+import { holds, spanAt } from '../syntax/scan.js';
+import type { Select } from '../syntax/selects.js';
 import { findName } from '../syntax/spellings.js';
 import { keyOf } from './entity.js';
 import { memberOf } from './members.js';

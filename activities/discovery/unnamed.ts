@@ -1,7 +1,6 @@
 import type { Role, Site } from '../../contracts/site.js';
 import { columnsOf, finalSelect } from '../syntax/models.js';
-import { lineAt, openerAt, type Scan } from '../syntax/scan.js';
-import { holds } from '../syntax/selects.js';
+import { holds, lineAt, openerAt, type Scan } from '../syntax/scan.js';
 import { refOf } from '../syntax/sources.js';
 import { keyOf } from './entity.js';
 import type { Mention } from './mentions.js';

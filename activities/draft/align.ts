@@ -1,12 +1,12 @@
 import { lineAt, lineRange, type Range, type Scan, scan as scanText } from '../syntax/scan.js';
-import { codeOf, type Edit, edited, lineAround, prefixOf, replacement, textOf } from './edits.js';
+import { codeOf, type Edit, edited, prefixOf, replacement, textOf } from './edits.js';
 import type { Unit } from './levels.js';
 
 const gapsIn = (code: string) =>
   Array.from(code.matchAll(/ +(?=\S)/g), ({ 0: gap, index }) => ({ start: index, end: index + gap.length }));
 
 /** Pads a one-line copy so that its columns start where the precedent's and its neighbours' do. */
-export function padded(path: string, scan: Scan, unit: Unit, copy: string): string {
+export function padded(scan: Scan, unit: Unit, copy: string): string {
   if (copy.includes('\n') || textOf(scan, unit).includes('\n')) return copy;
   const margin = prefixOf(scan, unit.start).length;
   const paddedColumns = (range: Range) =>
@@ -17,7 +17,7 @@ export function padded(path: string, scan: Scan, unit: Unit, copy: string): stri
   const columns = new Set(unit.peers.slice(Math.max(0, index - 3), index + 4).flatMap(paddedColumns));
   let text = copy;
   for (const [nth, { end: column }] of gapsIn(codeOf(scan, unit)).entries()) {
-    const gap = columns.has(margin + column) ? gapsIn(scanText(path, text).masked)[nth] : undefined;
+    const gap = columns.has(margin + column) ? gapsIn(scanText('', text, scan.language).masked)[nth] : undefined;
     if (gap) text = edited(text, [replacement(gap, ' '.repeat(Math.max(1, column - gap.start)))]);
   }
   return text;
@@ -41,18 +41,18 @@ function tabulated(rows: string[][]): string[] {
   );
 }
 
-/** Edits that realign the fields, entries or constants around an offset, as gofmt would. */
-export function gofmtAround(scan: Scan, offset: number, lead: string): Edit[] {
+/** Edits that realign the fields, entries or constants in and around a range, as gofmt would. */
+export function gofmtAround(scan: Scan, range: Range, lead: string): Edit[] {
   const pattern = /\bstruct\s*$/.test(lead) ? GO_FIELD : /^(const|var) $/.test(lead) ? GO_CONSTANT : GO_ENTRY;
   const textAt = (line: number) => textOf(scan, lineRange(scan, line));
-  const indent = /^\t*/.exec(textOf(scan, lineAround(scan, offset)))?.[0];
-  const isRow = (line: number) => pattern.test(textAt(line)) && /^\t*/.exec(textAt(line))?.[0] === indent;
-  const isInRun = (line: number) => line > 0 && (isRow(line) || /^\t+\/\//.test(textAt(line)));
-  let [first, last] = [lineAt(scan, offset), lineAt(scan, offset)];
-  if (!isRow(first)) return [];
-  while (isInRun(first - 1)) first--;
-  while (isInRun(last + 1)) last++;
-  const lines = Array.from({ length: last - first + 1 }, (_, index) => first + index).filter(isRow);
-  const rows = lines.map((line) => pattern.exec(textAt(line))?.slice(1).filter(Boolean) ?? []);
-  return tabulated(rows).map((text, index) => replacement(lineRange(scan, lines[index] ?? first), text));
+  const indentAt = (line: number) => textAt(line).search(/[^\t]/);
+  let [first, last] = [lineAt(scan, range.start), lineAt(scan, range.end)];
+  const indent = indentAt(first);
+  const cellsAt = (line: number) =>
+    (line > 0 && indentAt(line) === indent && pattern.exec(textAt(line))?.slice(1).filter(Boolean)) || [];
+  if (!cellsAt(first).length) return [];
+  while (cellsAt(first - 1).length) first--;
+  while (cellsAt(last + 1).length) last++;
+  const rows = Array.from({ length: last - first + 1 }, (_, index) => cellsAt(first + index));
+  return tabulated(rows).flatMap((text, index) => (text ? replacement(lineRange(scan, first + index), text) : []));
 }

@@ -1,6 +1,6 @@
-import { type Range, type Scan, spanAt } from '../syntax/scan.js';
+import { holds, type Range, type Scan, spanAt } from '../syntax/scan.js';
 import { declarationOf } from './declarations.js';
-import { codeOf, holds, textOf } from './edits.js';
+import { codeOf, textOf } from './edits.js';
 import { entryOf, isData, isString, keyOf, partsOf } from './entries.js';
 import { levelsAt, outerCode, splitAt, type Unit } from './levels.js';
 import { mentionsIn, namesPrecedent } from './names.js';

@@ -1,13 +1,13 @@
-import type { Range } from '../syntax/scan.js';
+import { inside, type Range } from '../syntax/scan.js';
 import { findName, sameName } from '../syntax/spellings.js';
+import { typeWordIn } from '../syntax/types.js';
 import { padded } from './align.js';
 import { chooseUnit } from './choose.js';
 import { copyDeclaration, type Declaration, declarationOf, nextNumber } from './declarations.js';
 import { codeOf, type Edit, replacement, textOf } from './edits.js';
 import { type Entry, entryOf, isData, isString, keyOf, partsOf, unquoted } from './entries.js';
 import { type Copy, commentsLike, insertAfter } from './insert.js';
-import { inside, levelsAt, type Unit } from './levels.js';
-import { commentText } from './literals.js';
+import { levelsAt, type Unit } from './levels.js';
 import { copyMember, lastMember } from './members.js';
 import { aliasFor, mentionsIn, namesPrecedent } from './names.js';
 import { typePartOf } from './record-types.js';
@@ -25,7 +25,6 @@ import {
   skipped,
   type Task,
 } from './task.js';
-import { typeWordIn } from './types.js';
 import { copyPassThrough, copyValue } from './values.js';
 
 interface Made {
@@ -173,8 +172,8 @@ export function draftUnit(task: Task, offset: number): Drafted & { unit: Unit; a
         ? { ...copyMember(task, addition, unit), kind: 'member' }
         : copyField(task, addition, unit, taken);
     const comments =
-      made.kind === 'declaration' && !task.embedded ? commentsLike(scan, unit, commentText(addition)) : {};
-    return { ...made, ...comments, text: padded(task.path, scan, unit, made.text), field: addition.name };
+      made.kind === 'declaration' && !task.embedded ? commentsLike(scan, unit, addition.description) : {};
+    return { ...made, ...comments, text: padded(scan, unit, made.text), field: addition.name };
   });
   return {
     ...verdict,

@@ -1,7 +1,6 @@
 import { sameName } from '../syntax/spellings.js';
 import { asBytes, insertion } from './edits.js';
 import { unquoted } from './entries.js';
-import { oneLine, sampleOf } from './literals.js';
 import { ALREADY_THERE, copyEach, type Drafted, open, skipped, type Task } from './task.js';
 
 interface Cell {
@@ -20,11 +19,14 @@ function rowsOf(text: string, separator: string): Cell[][] {
   return rows.filter((row) => row.length > 1 || row[0]?.text);
 }
 
-function cellText(value: unknown): string {
-  if (typeof value !== 'string') return typeof value === 'object' ? cellText(JSON.stringify(value)) : String(value);
-  // A spreadsheet would run a cell that starts like a formula.
-  const text = oneLine(value).replace(/^[=+@-]/, "'$&");
-  return asBytes(/[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+function cellText(value: unknown, separator: string): string {
+  const text = typeof value === 'string' ? value : JSON.stringify(value);
+  if (/^\s*[=+@-]/.test(text) && Number.isNaN(Number(text)))
+    throw open('a spreadsheet would run the sample as a formula');
+  // Readers disagree on line breaks in a cell, and on any quoting between tabs.
+  if (/\p{Cc}/u.test(text) || (separator === '\t' && text.includes('"')))
+    throw open('the sample holds characters that have no safe escape here');
+  return asBytes(separator === ',' && /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 }
 
 /** Adds a column to a fixture, with the sample wherever the precedent has a value. */
@@ -39,7 +41,7 @@ export function draftColumn(task: Task): Drafted {
     throw open('the rows differ in length, so the column has no sure place');
   const { copies, ...verdict } = copyEach(task, (addition) => {
     if (header.some(({ text }) => sameName(unquoted(text), addition.name))) throw skipped(ALREADY_THERE);
-    const sample = cellText(addition.sample ?? sampleOf(addition.type ?? task.precedentType ?? 'string'));
+    const sample = cellText(addition.sample ?? '', separator);
     return [header, ...rows].map((row) => {
       const { text = '', end = 0 } = row[column] ?? {};
       const value = row === header ? text.replace(/[\w-]+/, addition.name) : text || !addition.nullable ? sample : '';

@@ -1,12 +1,12 @@
-import type { LanguageName } from '../syntax/languages.js';
+import { CLICKHOUSE } from '../syntax/languages/dialects.js';
 import { type Range, type Scan, spanAt } from '../syntax/scan.js';
+import { readWritten, typesOf, unwrap } from '../syntax/types.js';
 import { codeOf, type Edit, edited, groupRange, replacement, textOf, trimmed } from './edits.js';
 import { outerCode, type Unit } from './levels.js';
-import { literal, NULL, stringLiteral } from './literals.js';
+import { descriptionLiteral, literal, NULL } from './literals.js';
 import { mentionsIn, peersAlike, renames } from './names.js';
 import { retype } from './retype.js';
 import { type Addition, open, type Task } from './task.js';
-import { dialectOf, readWritten, TYPES, typesOf, unwrap } from './types.js';
 
 /** A typed field or column. */
 export interface Declaration {
@@ -17,49 +17,6 @@ export interface Declaration {
   number?: Range;
   annotations: Range[];
 }
-
-interface Form {
-  pattern: RegExp;
-  /** What must introduce the block, where the same shape is also a statement or a literal's entry. */
-  within?: RegExp;
-}
-
-const TYPE_FIRST: Form = {
-  pattern:
-    /^(?:(?:public|private|protected|final|mutable|transient|volatile|readonly|const)\s+)*(?!(?:return|throw|delete|new|case|using|import|package|static|else|goto|val|var|let)\b)(?<type>(?:unsigned |long )*[\w.:]+(?:<.*>)?(?:\[\])?\??)\s+(?<name>\w+)(?<rest>\s*(?:=[^;]*|\{.*\})?);?$/ds,
-  within: /\b(class|struct|record|public|private|protected)\b(?!.*\)\s*$)|^$/,
-};
-const NAME_FIRST =
-  /^(?:(?:pub(?:\(\w+\))?|public|private|protected|readonly|declare|val|var)\s+)*(?<name>\w+|"+)[?!]?\s*:\s*(?<type>[^=;\s][^=;]*?)(?<rest>\s*(?:=[^>].*?)?);?$/ds;
-
-const FORMS: Partial<Record<LanguageName, Form[]>> = {
-  sql: [
-    {
-      pattern:
-        /^(?:(?:alter\s+table\s.*?\s)?add\s+(?:column\s+)?(?:if\s+not\s+exists\s+)?)?(?!(?:constraint|primary|unique|foreign|check|index|key|not|case|distinct|drop|create|alter|comment)\s)(?<name>\w+|"+|\[\w+\])\s+(?!(?:as|is|in|not|and|or|like|between|asc|desc)\b)(?<type>\w+(?:\s+(?:precision|varying))?(?:<.*>|\s?\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))?(?:\s+with(?:out)?\s+time\s+zone|\s+unsigned)?(?:\[\])?)(?<rest>.*)$/dis,
-      within: /^;?$|^on$/,
-    },
-  ],
-  protobuf: [
-    {
-      pattern:
-        /^(?<type>(?:(?:optional|required|repeated)\s+)?(?:map\s*<.*>|[\w.]+))\s+(?<name>\w+)\s*=\s*(?<number>\d+)(?<rest>.*?);$/ds,
-    },
-  ],
-  thrift: [
-    {
-      pattern:
-        /^(?<number>\d+)\s*:\s*(?<type>(?:(?:optional|required)\s+)?[\w.]+(?:<.*>)?)\s+(?<name>\w+)(?<rest>.*?)[,;]?$/ds,
-    },
-  ],
-  go: [{ pattern: /^(?<name>\w+)\s+(?<type>[^\s"]+)(?<rest>\s*"*)$/ds, within: /\bstruct\s*$/ }],
-  rust: [{ pattern: NAME_FIRST, within: /\bstruct\b/ }],
-  typescript: [{ pattern: NAME_FIRST, within: /\b(interface|class)\s|\btype\s.*=|\w\??:\s*$/ }],
-  python: [{ pattern: NAME_FIRST, within: /^class\b/m }],
-  java: [TYPE_FIRST],
-  cpp: [TYPE_FIRST],
-  generic: [{ pattern: NAME_FIRST, within: /\b(class|struct|type|input|interface)\s/ }, TYPE_FIRST],
-};
 
 const ANNOTATION = /(?:@[\w.]+(?:\((?:[^()]|\([^()]*\))*\))?|#\[(?:[^[\]]|\[[^[\]]*\])*\])\s*/gy;
 const CONSTRAINT =
@@ -73,7 +30,7 @@ export function declarationOf(scan: Scan, unit: Range, lead: string): Declaratio
     end: unit.start + index + found.length,
   }));
   const start = annotations.at(-1)?.end ?? unit.start;
-  for (const { pattern, within } of FORMS[scan.language.name] ?? []) {
+  for (const { pattern, within } of scan.language.declarations ?? []) {
     const match = within?.test(lead) === false ? null : pattern.exec(scan.masked.slice(start, unit.end));
     const [name, type, rest, number] = ['name', 'type', 'rest', 'number'].map((part) => groupRange(match, part, start));
     if (!name || !type || !rest) continue;
@@ -108,21 +65,20 @@ export function nextNumber(scan: Scan, holder: Range, taken: number): number {
 }
 
 export function columnRest(task: Task, addition: Addition, written: string): string {
-  const word = (keyword: string) =>
-    /[A-Z]/.test(written.replace(/(["']).*\1/s, '')) || !/\b(create|alter)\b/.test(task.scan.masked)
-      ? keyword
-      : keyword.toLowerCase();
-  if (/\b(generated|materialized|alias)\b|^\s*as\b/i.test(written.replace(/(["']).*\1/s, '')))
+  const keywords = written.replace(/(["']).*\1/s, '');
+  const isUpperCase = /[A-Z]/.test(keywords) || !/\b(create|alter)\b/.test(task.scan.masked);
+  const word = (keyword: string) => (isUpperCase ? keyword : keyword.toLowerCase());
+  if (/\b(generated|materialized|alias)\b|^\s*as\b/i.test(keywords))
     throw open(`${task.precedent} is a computed column`);
-  const isClickHouse = dialectOf(task.scan.masked) === TYPES.clickhouse;
+  const isClickHouse = typesOf(task.scan) === CLICKHOUSE;
   const description = task.embedded ? undefined : addition.description;
-  const [, comment, quote] = /\b(comment\s+|options\s*\(\s*description\s*=\s*)(["'])/i.exec(written) ?? [];
+  const [, comment, quote = ''] = /\b(comment\s+|options\s*\(\s*description\s*=\s*)(["'])/i.exec(written) ?? [];
   return [
     !addition.nullable && !isClickHouse ? word(' NOT NULL') : addition.nullable ? /^\s+null\b/i.exec(written)?.[0] : '',
     addition.default !== undefined && `${word(' DEFAULT')} ${literal(task, addition.default)}`,
     comment &&
       description &&
-      ` ${comment}${stringLiteral(task, description, quote)}${comment.includes('(') ? ')' : ''}`,
+      ` ${comment}${descriptionLiteral(task, description, quote)}${comment.includes('(') ? ')' : ''}`,
   ]
     .filter(Boolean)
     .join('');
@@ -163,8 +119,7 @@ function restOf(task: Task, addition: Addition, unit: Unit, rest: Range, keepsTy
   const [, before, value, after = ''] = /^(\s*=\s*)(.+)$/s.exec(written) ?? /^(\s*\{)(.+)(\})$/s.exec(written) ?? [];
   if (!value || scan.language.name === 'thrift') {
     if (addition.default === undefined) return value ? '' : written;
-    const takesOne = ['thrift', 'cpp', 'java'].includes(scan.language.name);
-    return takesOne ? ` = ${literal(task, addition.default)}` : written;
+    return scan.language.initialisers ? ` = ${literal(task, addition.default)}` : written;
   }
   return before + initialValue(task, addition, value, keepsType) + after;
 }
@@ -179,7 +134,7 @@ export function declaredType(task: Task, addition: Addition, unit: Unit, declara
     textOf(scan, declaration.type),
     nearby.map((range) => textOf(scan, range)),
   );
-  if (typesOf(scan) !== TYPES.clickhouse) return addition.nullable ? type.replace(/^required\b/, 'optional') : type;
+  if (typesOf(scan) !== CLICKHOUSE) return addition.nullable ? type.replace(/^required\b/, 'optional') : type;
   return addition.nullable ? type : type.replace(/Nullable\((.*?\)?)\)(?=\)?$)/, () => unwrap(type).core);
 }
 

@@ -7,15 +7,19 @@ export interface Edit extends Range {
 
 export const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });
 export const replacement = ({ start, end }: Range, text: string): Edit => ({ start, end, text });
-export const holds = (range: Range, offset: number) => range.start <= offset && offset < range.end;
 export const textOf = (scan: Scan, range: Range) => scan.text.slice(range.start, range.end);
 export const codeOf = (scan: Scan, range: Range) => scan.masked.slice(range.start, range.end);
 
 /** A range of the text with the edits made. Where two overlap, the one listed first wins. */
 export function edited(text: string, edits: Edit[], range: Range = { start: 0, end: text.length }): string {
   const kept: Edit[] = [];
+  const replaced: Edit[] = [];
   for (const edit of edits) {
-    if (!kept.some((other) => edit.start < other.end && other.start < edit.end)) kept.push(edit);
+    // Insertions, of which a fixture takes one a row, never overlap each other.
+    const isInsertion = edit.start === edit.end;
+    if ((isInsertion ? replaced : kept).some((other) => edit.start < other.end && other.start < edit.end)) continue;
+    kept.push(edit);
+    if (!isInsertion) replaced.push(edit);
   }
   let result = '';
   let at = range.start;
@@ -54,13 +58,19 @@ export function groupRange(match: RegExpExecArray | null, name: string, offset: 
 
 const BOM = '\xef\xbb\xbf';
 
-/** Files are edited as one character a byte, so that whatever an edit does not touch survives, in any encoding. */
+/**
+ * One character a byte. `\s` and `trim` take 0xA0 for a space, though in UTF-8 it is half of `à`; so it stands as
+ * U+01A0, of which `encode` keeps the low byte.
+ */
+const bytewise = (bytes: Buffer) => bytes.toString('latin1').replaceAll('\xa0', '\u01a0');
+
+/** Files are edited bytewise, so that whatever an edit does not touch survives, in any encoding. */
 export function decode(bytes: Buffer): { mark: string; text: string } {
-  const text = bytes.toString('latin1');
+  const text = bytewise(bytes);
   return text.startsWith(BOM) ? { mark: BOM, text: text.slice(BOM.length) } : { mark: '', text };
 }
 
 export const encode = (text: string) => Buffer.from(text, 'latin1');
 
 /** New text, as its UTF-8 bytes. */
-export const asBytes = (text: string) => Buffer.from(text).toString('latin1');
+export const asBytes = (text: string) => bytewise(Buffer.from(text));

@@ -1,6 +1,6 @@
-import type { Range, Scan } from '../syntax/scan.js';
+import { inside, type Range, type Scan } from '../syntax/scan.js';
 import { codeOf, textOf, trimmed } from './edits.js';
-import { blockEntries, inside, outerCode, splitAt } from './levels.js';
+import { blockEntries, outerCode, splitAt } from './levels.js';
 
 /** A unit as the name that it gives, and the value that it gives it. A bare value has no target. */
 export interface Entry extends Range {
@@ -36,7 +36,7 @@ export function entryOf(scan: Scan, { start, end }: Range, lead = ''): Entry {
   return { start, end, value: part(0) };
 }
 
-export const isData = ({ language }: Scan) => ['json', 'avro', 'yaml'].includes(language.name);
+export const isData = ({ language }: Scan) => language.kind === 'data';
 export const unquoted = (text: string) => text.replace(/^[rbuf]?(["'`]+)(.*?)\1$/s, '$2');
 export const keyOf = (scan: Scan, { target }: Entry) => (target ? unquoted(textOf(scan, target)) : '');
 export const isString = (scan: Scan, range: Range) => /^[rbuf]?"["\s]*$/.test(codeOf(scan, range));

@@ -1,12 +1,12 @@
 import type { Site } from '../../contracts/site.js';
+import { parses } from '../syntax/parses.js';
 import { lineAt, lineRange, scan } from '../syntax/scan.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { gofmtAround } from './align.js';
 import { CONTROL } from './choose.js';
-import { codeOf, decode, edited, encode, textOf } from './edits.js';
+import { codeOf, decode, type Edit, edited, encode, textOf } from './edits.js';
 import { draftMention } from './mention.js';
 import { isOwnName, mentionsIn } from './names.js';
-import { parses } from './parses.js';
 import {
   ALREADY_THERE,
   type Drafted,
@@ -70,16 +70,14 @@ function written(file: Task, units: Drafted[]): string {
   const text = edited(file.scan.text, edits);
   if (file.scan.language.name !== 'go') return text;
   const after = scan(file.path, text);
-  const moved = (offset: number) =>
-    edited(
-      file.scan.text,
-      edits.filter(({ end }) => end <= offset),
-      { start: 0, end: offset },
-    ).length;
-  return edited(
-    text,
-    units.flatMap(({ edits: [first], lead = '' }) => (first ? gofmtAround(after, moved(first.start), lead) : [])),
-  );
+  const growthOf = (some: Edit[]) => some.reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
+  const realigned = units.flatMap(({ edits: own, lead = '' }) => {
+    const last = own.at(-1);
+    if (!last) return [];
+    const start = last.start + growthOf(edits.filter((edit) => edit !== last && edit.end <= last.start));
+    return gofmtAround(after, { start, end: start + last.text.length }, lead);
+  });
+  return edited(text, realigned);
 }
 
 /** Drafts every site of one file, and keeps only the edits after which it still parses. */

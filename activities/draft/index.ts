@@ -11,7 +11,6 @@ import { draftMigration } from './migration.js';
 import { isComputed, open, skipped, type Verdict } from './task.js';
 
 export { typeAt, unitAt } from './inspect.js';
-export { parses } from './parses.js';
 
 export interface DraftInput {
   tree: Tree;

@@ -1,6 +1,7 @@
 import { type Range, type Scan, spanAt } from '../syntax/scan.js';
 import { codeOf, type Edit, insertion, lineAround, lineBreakAt, prefixOf, textOf } from './edits.js';
 import type { Unit } from './levels.js';
+import { commentLines } from './literals.js';
 
 export interface Copy {
   text: string;
@@ -86,26 +87,20 @@ export function commentBeside(scan: Scan, unit: Unit): Range | undefined {
   return span?.kind === 'comment' ? span : undefined;
 }
 
-function wrapped(text: string): string[] {
-  return (text.match(/[^ ].{0,95}(?= |$)|[^ ]+/g) ?? []).map((line) => line.replace(/\\$/, '/'));
-}
-
 /** Where the precedent has a comment, the addition gets one of the same form that holds its own description. */
-export function commentsLike(scan: Scan, unit: Unit, text: string): Omit<Copy, 'text'> {
-  const [above, beside] = [commentAbove(scan, unit), commentBeside(scan, unit)];
-  const model = above ?? beside;
+export function commentsLike(scan: Scan, unit: Unit, description = ''): Omit<Copy, 'text'> {
+  const above = commentAbove(scan, unit);
+  const model = above ?? commentBeside(scan, unit);
   const written = model ? textOf(scan, model).trimEnd() : '';
-  const mark = /^(\/\*[*!]?<?|\/\/[/!]?<?|--|#:?)/.exec(written)?.[0];
-  if (!text || !mark) return {};
+  // MySQL runs a comment that opens with `/*!`.
+  const mark = (scan.language.name === 'sql' ? /^(\/\*\*?|--|#)/ : /^(\/\*[*!]?<?|\/\/[/!]?<?|#:?)/).exec(written)?.[0];
+  if (!model || !mark) return {};
   const isBlock = mark.startsWith('/*');
-  if (!above)
-    return {
-      beside: `${/[ \t]*$/.exec(prefixOf(scan, beside?.start ?? 0))?.[0].slice(0, 2)}${mark} ${text}${isBlock ? ' */' : ''}`,
-    };
-  if (!isBlock) return { above: wrapped(text).map((line) => `${mark} ${line}`) };
-  return {
-    above: written.includes('\n')
-      ? [mark, ...wrapped(text).map((line) => ` * ${line}`), ' */']
-      : [`${mark} ${text} */`],
-  };
+  const isStarred = above !== undefined && isBlock && written.includes('\n');
+  const lines = commentLines(description, isStarred || (above !== undefined && !isBlock));
+  if (!lines.length) return {};
+  if (isStarred) return { above: [mark, ...lines.map((line) => ` * ${line}`), ' */'] };
+  const comments = lines.map((line) => `${mark} ${line}${isBlock ? ' */' : ''}`);
+  const gap = /[ \t]*$/.exec(prefixOf(scan, model.start))?.[0].slice(0, 2);
+  return above ? { above: comments } : { beside: `${gap}${comments[0]}` };
 }

@@ -1,5 +1,6 @@
 import type { FieldType } from '../../contracts/field.js';
 import { lineRange, scan } from '../syntax/scan.js';
+import { readWritten, typesOf } from '../syntax/types.js';
 import { chooseUnit } from './choose.js';
 import { declarationOf } from './declarations.js';
 import { textOf, trimmed } from './edits.js';
@@ -12,7 +13,6 @@ import { recordType } from './record-types.js';
 import { NAME_KEY } from './records.js';
 import { typeWordsIn } from './retype.js';
 import { attempt, NotCopied, type Task } from './task.js';
-import { readWritten, typesOf } from './types.js';
 
 /** The type that a line declares for the task's precedent. */
 export function precedentTypeAt(outer: Task, line: number): FieldType | undefined {

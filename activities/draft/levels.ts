@@ -1,5 +1,5 @@
-import { openerAt, type Range, type Scan, spanAt } from '../syntax/scan.js';
-import { codeOf, holds, lineAround, prefixOf, trimmed } from './edits.js';
+import { holds, inside, openerAt, type Range, type Scan, spanAt } from '../syntax/scan.js';
+import { codeOf, lineAround, prefixOf, trimmed } from './edits.js';
 
 /** One item of a list, or one statement of a block. */
 export interface Unit extends Range {
@@ -16,7 +16,6 @@ export interface Unit extends Range {
 const SQL_CLAUSE =
   /(?<![\w.:@$])(?:select(?:\s+(?:distinct(?:\s+on\s*\([^()]*\))?|all|as\s+struct|top\s+\d+)(?!\w))?|(?<!distinct\s+)from|where|(?:group|order|partition|cluster)\s+by|having|qualify|join|on|using|set|values|returning|limit|union|intersect|except(?=\s+(?:all|distinct|select))|when\s+(?:not\s+)?matched)(?![\w.])/iy;
 const TYPE_ARGUMENTS = /(?<=\w)<(?:[\w\s,:.&'"*?[\]()]|<(?:[\w\s,:.&'"*?[\]()]|<[^<>;]*>)*>)*>/y;
-const ENDS_WITH_SEMICOLON = new Set(['cpp', 'java', 'rust', 'protobuf']);
 const OPENS_BLOCK = /\b(namespace|extern|class|interface|impl|trait|mod|fn|message|service)\b[^{;=]*$|\)\s*$/;
 const CONTINUES_BLOCK = /^(end|else|elif|except|finally)\b(?! *[=:] *\S)/;
 const ONLY_ANNOTATIONS = /^(?:(?:@[\w.]+(?:\([^()]*\))?|#\[.*\])\s*)+$/;
@@ -46,11 +45,6 @@ export function splitAt(scan: Scan, range: Range, joint: string): Range[] {
     .filter(({ start, end }) => start < end);
 }
 
-export const inside = (scan: Scan, opener: number | undefined): Range =>
-  opener === undefined
-    ? { start: 0, end: scan.text.length }
-    : { start: opener + 1, end: scan.partner.get(opener) ?? opener + 1 };
-
 export interface Clause extends Range {
   /** In lower case. Empty before the first keyword, and `;` at the start of a further statement. */
   keyword: string;
@@ -78,7 +72,7 @@ export function sqlItems(scan: Scan, clause: Range): Range[] {
 }
 
 function endsStatement(scan: Scan, statement: Range): boolean {
-  const { name } = scan.language;
+  const { name, semicolons } = scan.language;
   if (spanAt(scan, statement.end)?.kind === 'string') return false;
   if (name === 'yaml') return true;
   const code = codeOf(scan, statement).trim();
@@ -86,7 +80,7 @@ function endsStatement(scan: Scan, statement: Range): boolean {
   if (ONLY_ANNOTATIONS.test(code) || code.endsWith('\\')) return false;
   if (name === 'python' || /^(#(?!\[)|(case\b.*|default|public|private|protected)\s*:$)/.test(code)) return true;
   if (/^(else|catch|finally)\b|^[.?:|&+{;]/.test(next) && !/^\.[\w.]+ *=/.test(next)) return false;
-  return ENDS_WITH_SEMICOLON.has(name) ? code.endsWith('}') : name === 'thrift' || !/[=+,.|&:]$/.test(code);
+  return semicolons ? code.endsWith('}') : name === 'thrift' || !/[=+,.|&:]$/.test(code);
 }
 
 /** A YAML list's dash is a statement of its own, which holds what follows it. */
@@ -160,13 +154,13 @@ function leadOf(scan: Scan, opener: number | undefined): string {
 }
 
 function isList(scan: Scan, opener: number, lead: string): boolean {
-  const { name } = scan.language;
+  const { name, kind, semicolons } = scan.language;
   if (scan.masked[opener] !== '{') return name !== 'go' || !/^(const|var|import) $/.test(lead);
-  if (['python', 'json', 'avro', 'yaml'].includes(name)) return true;
+  if (kind === 'data' || name === 'python') return true;
   const code = outerCode(scan, inside(scan, opener));
   if (name === 'thrift' || code.includes(';')) return false;
   if (/,\s*\n|\n\s*,/.test(code)) return true;
-  if (ENDS_WITH_SEMICOLON.has(name)) return !OPENS_BLOCK.test(lead);
+  if (semicolons) return !OPENS_BLOCK.test(lead);
   if (code.trim().includes('\n')) return false;
   return code.includes(',') ? !/:=|\breturn\b/.test(code) : /([=(,:[]|return)\s*$/.test(lead);
 }

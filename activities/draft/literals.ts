@@ -1,95 +1,91 @@
-import { type FieldType, itemType, type Scalar } from '../../contracts/field.js';
-import type { LanguageName } from '../syntax/languages.js';
-import type { Scan } from '../syntax/scan.js';
+// A request's text as a file holds it. A value is written exactly or not at all; a description may be softened.
+import { dialectOf } from '../syntax/languages/dialects.js';
+import { TEMPLATE_SUFFIX } from '../syntax/languages.js';
 import { asBytes } from './edits.js';
-import { type Addition, open, type Task } from './task.js';
+import { open, type Task } from './task.js';
 
 export const NULL = /^(null|none|nil|nullptr|undefined|std::nullopt|~)$/i;
-const NULLS: Partial<Record<LanguageName, string>> = {
-  python: 'None',
-  go: 'nil',
-  rust: 'None',
-  cpp: '{}',
-  sql: 'NULL',
-};
-const HAS_JSON_SYNTAX: LanguageName[] = ['json', 'avro', 'yaml', 'typescript', 'python'];
-const YAML_KEYWORD = /^(y|n|yes|no|on|off|true|false|null)$/i;
 
-const SAMPLES: Record<Scalar, unknown> = {
-  string: 'example',
-  bool: true,
-  int32: 1,
-  int64: 1,
-  double: 1.5,
-  decimal: 1.5,
-  timestamp: '2024-01-02T03:04:05Z',
-  date: '2024-01-02',
-  bytes: 'AQID',
-  json: {},
-};
+/** What compilers refuse or readers cannot see: controls, half of a pair, and the marks that turn text round. */
+const UNSEEN = /(?![\t\n\r])[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 
-export function sampleOf(type: FieldType): unknown {
-  const item = itemType(type);
-  return item ? [sampleOf(item)] : SAMPLES[type as Scalar];
+/** No escape works both in files that are rendered and in those that are not, so such a mark is spaced out. */
+const TEMPLATE_MARK = /\{(?=[{%#])|\$(?=\{)/;
+const RENDERED_DATA = /\{\{|\$\{|^(models|sources|seeds|snapshots|unit_tests|exposures|metrics|semantic_models):/m;
+
+const spacedOut = (text: string, mark: RegExp | false | undefined) =>
+  mark ? text.replace(new RegExp(mark, 'g'), '$& ') : text;
+
+const oneLine = (text: string) => text.replace(UNSEEN, ' ').replace(/\s+/g, ' ').trim();
+
+const isRendered = ({ path, scan: { language, text } }: Task) =>
+  language.name === 'sql' || TEMPLATE_SUFFIX.test(path) || (language.kind === 'data' && RENDERED_DATA.test(text));
+
+/** The nearest text that a string can hold here. */
+function holdable(task: Task, text: string): string {
+  const { language, masked } = task.scan;
+  const seen = spacedOut(text.replace(UNSEEN, ' '), language.literals?.interpolation);
+  const inert = spacedOut(seen, isRendered(task) && TEMPLATE_MARK);
+  if (language.name !== 'sql') return inert;
+  const { escapes } = dialectOf(masked);
+  return inert
+    .replace(/[\t\n\r]+/g, ' ')
+    .replaceAll("'", escapes["'"] ? "'" : '’')
+    .replaceAll('\\', escapes['\\'] ? '\\' : '＼');
 }
 
-export const oneLine = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+/** YAML 1.1 reads some words as booleans, and much that starts with a digit as a number or a date. */
+export const isPlainInYaml = (text: string) =>
+  /^[A-Za-z_]([\w .()/-]*[\w.)])?$/.test(text) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(text);
 
-/** No escape works both in files that Jinja renders and in those that it does not, so its marks are spaced out. */
-const withoutJinja = (text: string) => text.replace(/\{(?=[{%#])/g, '{ ').replace(/(?<=[}%#])\}/g, ' }');
-
-const isRendered = ({ language, text }: Scan) =>
-  language.name === 'sql' || (language.name === 'yaml' && /\{\{|^(models|sources|seeds|snapshots):/m.test(text));
-
-function escaped(text: string, language: LanguageName): string {
-  const json = JSON.stringify(text.replace(/(?![\t\n\r])\p{Cc}|[\u2028\u2029]/gu, ' '));
-  // A trigraph in C++, and interpolation in languages with no row, would read these as code.
-  if (language === 'cpp') return json.replace(/\?(?=\?)/g, '?\\');
-  return language === 'generic' ? json.replace(/([$#])(?=[{(\w])/g, '$1 ') : json;
+/** Quoted as `model` is, where that is safe. */
+function quoted({ scan, embedded }: Task, text: string, model: string): string {
+  const { name, literals } = scan.language;
+  if (embedded && /[^\w .:@+-]/.test(text)) throw open('the text needs escapes inside this string');
+  const quote = /["']/.exec(model)?.[0];
+  const double = JSON.stringify(text);
+  if (name === 'sql' && (quote !== '"' || double.includes('\\'))) {
+    const { escapes } = dialectOf(scan.masked);
+    return asBytes(`'${text.replace(/['\\]/g, (mark) => escapes[mark as "'" | '\\'] ?? '')}'`);
+  }
+  if (name === 'yaml' && !quote && isPlainInYaml(text)) return text;
+  return asBytes(quote === "'" && literals?.singleQuotes && !/['\\]/.test(double) ? `'${text}'` : double);
 }
 
-/** Text as a string, quoted as `model` is where that is safe. */
-export function stringLiteral(task: Task, value: string, model = '"'): string {
-  const { name } = task.scan.language;
-  if (task.embedded && /[^\w .:@+-]/.test(value)) throw open('the text needs escapes inside this string');
-  const text = isRendered(task.scan) ? withoutJinja(value) : value;
-  if (name === 'sql' && !model.startsWith('"')) return asBytes(`'${oneLine(text).replace(/['\\]/g, '$&$&')}'`);
-  const isPlainYaml = /^[A-Za-z][\w .()/-]*[\w.)]$/.test(text) && !YAML_KEYWORD.test(text);
-  if (name === 'yaml' && !/^["']/.test(model) && isPlainYaml) return text;
-  const double = escaped(text, name);
-  if (!model.startsWith("'") || /['\\]/.test(double)) return asBytes(double);
-  return asBytes(`'${double.slice(1, -1)}'`);
-}
+export const descriptionLiteral = (task: Task, description: string, model: string) =>
+  quoted(task, holdable(task, description), /^["']/.exec(model)?.[0] ?? '');
 
 export function literal(task: Task, value: unknown, model = ''): string {
-  const { name } = task.scan.language;
-  const quote = /["']/.exec(model)?.[0] ?? '';
-  if (typeof value === 'string') return stringLiteral(task, value, quote);
-  if (value === null) return NULLS[name] ?? 'null';
-  if (typeof value === 'boolean' && name === 'python') return value ? 'True' : 'False';
+  const { literals } = task.scan.language;
+  if (typeof value === 'string') {
+    if (holdable(task, value) !== value) throw open('the value holds characters that have no safe escape here');
+    return quoted(task, value, model);
+  }
+  if (value === null || typeof value === 'boolean') return literals?.[`${value}`] ?? String(value);
   if (typeof value !== 'object') return String(value);
-  if (!HAS_JSON_SYNTAX.includes(name)) throw open('a list or an object has to be written in this language');
-  const inner = (item: unknown) => literal(task, item, quote || '"');
+  if (!literals?.collections) throw open('a list or an object has to be written in this language');
+  const inner = (item: unknown) => literal(task, item, `${model}"`);
   if (Array.isArray(value)) return `[${value.map(inner).join(', ')}]`;
-  return `{${Object.entries(value)
-    .map(([key, item]) => `${inner(key)}: ${inner(item)}`)
-    .join(', ')}}`;
+  const entries = Object.entries(value).map(([key, item]) => `${inner(key)}: ${inner(item)}`);
+  return `{${entries.join(', ')}}`;
 }
 
-/** A description that cannot end its comment early, run on into the next line, or be rendered. */
-export const commentText = ({ description = '' }: Addition) =>
-  asBytes(
-    withoutJinja(oneLine(description))
-      .replace(/\*(?=\/)|\/(?=\*)|\?(?=\?)|--(?=>)/g, '$& ')
-      .replace(/\\(?=u|$)/g, '/'),
-  );
+/** Tools obey a comment that starts like `@deprecated`, `+goose Down`, `type: int` or a block of code. */
+const DIRECTIVE = /^([@+`~-]|[a-z][\w-]*:)/;
 
-/** A description that is only text in Markdown, in a table's cell too. */
+/** A description as the lines of a comment, which cannot end it early, run on past it, be rendered or be obeyed. */
+export function commentLines(description: string, isWrapped: boolean): string[] {
+  // Java reads `\u` even in a comment, and C joins a line that ends in a backslash to the next.
+  const unescaped = oneLine(description).replace(/\\(?=u| |$)/g, '/');
+  const text = spacedOut(spacedOut(unescaped, TEMPLATE_MARK), /\*(?=\/)|\/(?=\*)|\?(?=[?>])|\$(?=\(|\w*\$)/);
+  const lines = text.match(isWrapped ? /[^ ].{0,95}(?= |$)|[^ ]+/gu : /.+/g) ?? [];
+  return lines.map((line) => asBytes(DIRECTIVE.test(line) ? `"${line}"` : line));
+}
+
+/** A description that is only text in Markdown, in a table's cell and in MDX too. */
 export const markdownText = (text: string) =>
   asBytes(
-    withoutJinja(oneLine(text))
-      .replace(/[\\|<>[\]`*]|^[#+=-]/g, '\\$&')
-      .replace(/^(\d+)\./, '$1\\.'),
+    spacedOut(oneLine(text), TEMPLATE_MARK)
+      .replace(/[\\|<>[\]{`*~]|&(?=#?\w+;)|\b_|_\b|^[#+=-]|(?<=^\d+)[.)]/g, '\\$&')
+      .replace(/^[ie](?=(mport|xport) )/, (first) => first.toUpperCase()),
   );
-
-export const quotedIfYamlKeyword = (name: string) => (YAML_KEYWORD.test(name) ? `"${name}"` : name);

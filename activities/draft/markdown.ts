@@ -1,20 +1,14 @@
-import { lineAt, lineRange, type Range } from '../syntax/scan.js';
+import { languageTagged } from '../syntax/languages.js';
+import { holds, lineAt, lineRange, type Range } from '../syntax/scan.js';
 import { findName } from '../syntax/spellings.js';
-import { edited, holds, insertion, lineAround, lineBreakAt, replacement, textOf } from './edits.js';
+import { readWritten, rowAmong } from '../syntax/types.js';
+import { edited, insertion, lineAround, lineBreakAt, replacement, textOf } from './edits.js';
 import { within } from './embedded.js';
 import { markdownText } from './literals.js';
 import { mentionsIn, nameAt, renames } from './names.js';
 import { retype } from './retype.js';
 import { type Addition, ALREADY_THERE, attempt, copyEach, type Drafted, open, skipped, type Task } from './task.js';
-import { readWritten, rowAmong } from './types.js';
 
-const EXTENSIONS: Record<string, string> = {
-  python: 'py',
-  typescript: 'ts',
-  javascript: 'js',
-  protobuf: 'proto',
-  rust: 'rs',
-};
 const RULE = /^[\s|:]*-[\s|:-]*$/;
 const bare = (cell: string) => cell.replace(/^[\s`*_]+|[\s`*_]+$/g, '');
 const cellsOf = (row: string) => row.split(/(?<!\\)\|/);
@@ -25,13 +19,9 @@ export function fencedAt(task: Task, offset: number): Task | undefined {
     const [start = 0, end = 0] = match.indices?.[2] ?? [];
     if (!holds({ start, end }, offset)) continue;
     const [, tag = '', code = ''] = match;
-    const extension = /\b(create\s.*table|select)\b/i.test(code) ? 'sql' : (EXTENSIONS[tag] ?? tag);
-    const inner = within(
-      { ...task, role: /^(json|ya?ml)$/.test(tag) ? 'tests' : task.role },
-      [{ start, end }],
-      extension,
-    );
-    return ['generic', 'markdown'].includes(inner.scan.language.name) ? undefined : inner;
+    const language = languageTagged(/\b(create\s.*table|select)\b/i.test(code) ? 'sql' : tag);
+    if (language.name === 'generic' || language.name === 'markdown') return undefined;
+    return within({ ...task, role: language.kind === 'data' ? 'tests' : task.role }, [{ start, end }], language);
   }
   return undefined;
 }
@@ -39,19 +29,11 @@ export function fencedAt(task: Task, offset: number): Task | undefined {
 function cellFor(task: Task, addition: Addition, heading: string, cell: string, column: string[]): string {
   const own = bare(cell);
   if (/type/i.test(heading) || (!heading && readWritten(own))) {
+    if (addition.type === task.precedentType) return cell.trim();
     const nearby = column.map(bare);
-    const type = attempt(() => retype(task, addition, own, nearby, rowAmong(nearby)));
-    const isKept = addition.type === task.precedentType;
-    return isKept
-      ? cell.trim()
-      : cell
-          .trim()
-          .replace(own, () =>
-            markdownText(typeof type === 'string' ? type : (addition.type ?? '')).replace(
-              /\\([<>[\]])/g,
-              cell.includes('`') ? '$1' : '$&',
-            ),
-          );
+    const spelt = attempt(() => retype(task, addition, own, nearby, rowAmong(nearby)));
+    const type = typeof spelt === 'string' ? spelt : (addition.type ?? '');
+    return cell.trim().replace(own, () => (cell.includes('`') ? type.replaceAll('|', '\\|') : markdownText(type)));
   }
   if (/null|optional|required/i.test(heading)) {
     const isYes = /required|not/i.test(heading) !== addition.nullable;

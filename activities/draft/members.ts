@@ -1,8 +1,8 @@
-import type { Range } from '../syntax/scan.js';
+import { inside, type Range } from '../syntax/scan.js';
 import { nextNumber } from './declarations.js';
 import { codeOf, edited, replacement, textOf } from './edits.js';
 import { entryOf, isString } from './entries.js';
-import { inside, type Unit } from './levels.js';
+import type { Unit } from './levels.js';
 import { mentionsIn, peersAlike, renames } from './names.js';
 import { type Addition, onlyUsed, open, skipped, type Task } from './task.js';
 

@@ -2,7 +2,7 @@ import { spanAt } from '../syntax/scan.js';
 import { draftUnit } from './copy.js';
 import { draftColumn } from './csv.js';
 import { textOf } from './edits.js';
-import { embeddedAt } from './embedded.js';
+import { embeddedAt, misfitIn } from './embedded.js';
 import { unquoted } from './entries.js';
 import { draftProse, fencedAt } from './markdown.js';
 import { keepPositions } from './positions.js';
@@ -15,12 +15,8 @@ function draftCode(task: Task, offset: number): Drafted {
   const inner = embeddedAt(task, offset);
   if (inner) {
     const drafted = draftMention(inner, offset);
-    const breaksLine =
-      span && !textOf(scan, span).includes('\n') && drafted.edits.some(({ text }) => text.includes('\n'));
-    if (breaksLine) throw open(`${task.precedent} is in code inside a string that has no room for another line`);
-    if (span?.kind === 'jinja' && drafted.edits.some(({ text }) => /^\s*(set|do|if|for)\s/.test(text))) {
-      throw open(`${task.precedent} has a Jinja tag of its own here: decide what the new field needs`);
-    }
+    const misfit = drafted.edits.map((edit) => misfitIn(scan, edit)).find(Boolean);
+    if (misfit) throw open(`${task.precedent} is in code ${misfit}: decide what the new field needs`);
     return drafted;
   }
   const content = span?.kind === 'string' ? unquoted(textOf(scan, span)) : '';

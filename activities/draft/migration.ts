@@ -15,6 +15,9 @@ const TABLE =
   /\b(?:create|alter)\s+(?:\w+\s+)*?table\s+(?:if\s+(?:not\s+)?exists\s+)?(?:only\s+)?([\w."`]+)(\s+on\s+cluster\s+\S+)?/gi;
 const TOOL_MARKS = /^--\s*(\+goose|\+migrate|migrate:|changeset|liquibase)/im;
 
+/** A file's name may have 255 bytes. */
+const LONGEST_TITLE = 150;
+
 interface Column {
   table: string;
   add: string;
@@ -71,11 +74,11 @@ export async function draftMigration(brief: Brief, tree: Tree, folder: string, s
   const listing = listings.find(({ path }) => !/\.(md|sql)$/.test(path));
   const results = sites.map((site) =>
     attempt(() => {
-      const text = textAt(site.path);
-      const columns = columnsAt(taskAt({ ...brief, path: site.path, scan: scan(site.path, text) }, site), site.line);
+      const scanned = scan(site.path, textAt(site.path));
+      const columns = columnsAt(taskAt({ ...brief, path: site.path, scan: scanned }, site), site.line);
       if (!series.includes(site.path)) throw needed('its folder has no numbering to follow');
       if (listing) throw needed(`${listing.path} has to list the next`);
-      const since = text.slice(lineRange(scan(site.path, text), site.line).start);
+      const since = scanned.text.slice(lineRange(scanned, site.line).start);
       const later = [since, ...series.slice(series.indexOf(site.path) + 1).map(textAt)];
       if (!columns.every(({ table }) => isSettled(table, later)))
         throw needed('its table was later renamed, dropped or copied');
@@ -85,29 +88,18 @@ export async function draftMigration(brief: Brief, tree: Tree, folder: string, s
   const columns = results.flatMap((result) => (result instanceof NotCopied ? [] : result));
   const { prefix = '', number = '0', joint = '_', suffix = '.sql' } = partsOf(latest) ?? {};
   const next = String(BigInt(number) + 1n).padStart(number.length, '0');
-  const title = spell(
-    `add ${brief.additions
-      .slice(0, 3)
-      .map(({ name }) => name)
-      .join(' ')}`,
-    joint === '-' ? 'kebab' : 'snake',
-  );
+  const names = brief.additions.slice(0, 3).map(({ name }) => name);
+  const title = spell(`add ${names.join(' ')}`, joint === '-' ? 'kebab' : 'snake').slice(0, LONGEST_TITLE);
   const path = posix.join(folder, `${prefix}${next}${joint}${title}${suffix}`);
   const lineBreak = lineBreakAt(scan(latest, textAt(latest)), 0);
   const file = (at: string, lines: string[]) => ({
     path: at,
     content: encode([...new Set(lines), ''].join(lineBreak)),
   });
-  const changes: FileChange[] = columns.length
-    ? [
-        file(
-          path,
-          columns.map(({ add }) => add),
-        ),
-      ]
-    : [];
+  const [adds, drops] = [columns.map(({ add }) => add), columns.map(({ drop }) => drop).reverse()];
+  const changes: FileChange[] = columns.length ? [file(path, adds)] : [];
   if (columns.length && inFolder.some((other) => other.endsWith('.down.sql'))) {
-    changes.push(file(path.replace(/(\.up)?\.sql$/, '.down.sql'), columns.map(({ drop }) => drop).reverse()));
+    changes.push(file(path.replace(/(\.up)?\.sql$/, '.down.sql'), drops));
   }
   const verdicts = results.map(
     (result): Verdict =>

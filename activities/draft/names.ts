@@ -1,3 +1,4 @@
+import { dialectOf } from '../syntax/languages/dialects.js';
 import { type Range, type Scan, spanAt } from '../syntax/scan.js';
 import {
   findName,
@@ -9,18 +10,15 @@ import {
   styleOf,
   wordsOf,
 } from '../syntax/spellings.js';
-import { type Edit, replacement, textOf } from './edits.js';
+import { asBytes, type Edit, replacement, textOf } from './edits.js';
 import type { Unit } from './levels.js';
-import { quotedIfYamlKeyword } from './literals.js';
-import { isReserved } from './reserved.js';
+import { isPlainInYaml } from './literals.js';
 import { type Addition, open, type Task } from './task.js';
 
 /** The precedent, or one of its aliases, where it is written. */
 export interface Mention extends Occurrence {
   name: string;
 }
-
-const HUMPED_LANGUAGES = ['go', 'typescript', 'java'];
 
 /** The words that code puts around a field's name to reach it. Any others make the name of another field. */
 const ACCESSOR_WORDS = new Set('get set has with clear mutable add m k col column field key attr opt'.split(' '));
@@ -75,7 +73,7 @@ function styleAround(scan: Scan, unit: Unit | undefined, mention: Mention): Styl
   const humped = count(peers, new RegExp(`${place}[a-z]+[A-Z]\\w*\\b(?!\\()`, 'g'));
   const snaked = count(peers, new RegExp(`${place}[a-z]+_[a-z]\\w*\\b(?!\\()`, 'g'));
   if (humped !== snaked) return humped > snaked ? 'camel' : 'snake';
-  return !isQuoted && HUMPED_LANGUAGES.includes(scan.language.name) ? 'camel' : undefined;
+  return !isQuoted && scan.language.camelCase ? 'camel' : undefined;
 }
 
 function spellingAt({ scan }: Task, unit: Unit | undefined, mention: Mention, name: string): string {
@@ -86,14 +84,32 @@ function spellingAt({ scan }: Task, unit: Unit | undefined, mention: Mention, na
   const isInitialism = /^[A-Z]+$/.test(mention.text) && (isGo || /[a-z]/.test(textOf(scan, mention.identifier)));
   if (isInitialism && !isQuoted) return spell(name, 'pascal', true);
   const style = styleOf(mention.text) ?? styleAround(scan, unit, mention);
-  return style === styleOf(name) ? name : respell(name, mention.text, { style, initialisms });
+  // An event's name may hold spaces and punctuation, which only a string or prose can keep.
+  const own = isQuoted || scan.language.prose || /^\w+$/.test(name) ? name : spell(name, 'snake');
+  return style === styleOf(own) ? own : respell(own, mention.text, { style, initialisms });
+}
+
+function isReserved({ language, text, masked }: Scan, { start, end }: Mention, word: string): boolean {
+  if (language.name === 'sql')
+    return [language, dialectOf(masked)].some(({ reserved }) => reserved?.has(word.toLowerCase()));
+  const isMember = text[start - 1] === '.' || /^\??:/.test(text.slice(end, end + 2));
+  return language.reserved?.has(word) === true && !(isMember && language.reservedAsMember);
+}
+
+function inYaml({ text }: Scan, { start, end }: Mention, spelling: string): string {
+  const isScalar = /^[\s[{,]?$/.test(text.charAt(start - 1)) && /^[\s:,\]}]?$/.test(text.charAt(end));
+  if (isScalar) return isPlainInYaml(spelling) ? spelling : `"${spelling}"`;
+  if (/:( |$)/.test(spelling)) throw open(`${spelling} would be read as a key here: quote the whole value`);
+  return spelling;
 }
 
 function usable(task: Task, mention: Mention, spelling: string): string {
   const { language, text, spans } = task.scan;
-  if (!mention.whole || spanAt(task.scan, mention.start)) return spelling;
-  if (language.name === 'yaml') return quotedIfYamlKeyword(spelling);
-  if (!isReserved(language.name, spelling)) return spelling;
+  if (spelling && (spanAt(task.scan, mention.start) || language.name === 'markdown')) return spelling;
+  if (spelling && language.name === 'yaml') return inYaml(task.scan, mention, spelling);
+  const identifier = text.slice(mention.identifier.start, mention.start) + spelling;
+  if (!/^(?!_+$)[A-Za-z_][\w-]*$/.test(identifier)) throw open('the new name makes no identifier here: choose one');
+  if (!mention.whole || !isReserved(task.scan, mention, spelling)) return spelling;
   // Double quotes make a string in some dialects, so only a way of quoting that the file shows is safe.
   const quote = spans.map((span) => /^([`"])[\w.-]+\1$/.exec(textOf(task.scan, span))?.[1]).find(Boolean);
   const isQuotable = quote === '`' || (quote && /(\bas\s+|\.|\btable\s+|^[\s,]*)"\w+"/im.test(text));
@@ -116,7 +132,7 @@ function lessPrefix({ scan, adding }: Task, mention: Mention, name: string): str
 
 export function nameAt(task: Task, mention: Mention, addition: Addition, unit?: Unit): string {
   const name = lessPrefix(task, mention, aliasFor(task, mention.name, addition.name));
-  return usable(task, mention, spellingAt(task, unit, mention, name));
+  return asBytes(usable(task, mention, spellingAt(task, unit, mention, name)));
 }
 
 /** Edits that put the addition's name, in the local style, wherever a range has the precedent's. */

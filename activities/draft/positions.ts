@@ -1,7 +1,7 @@
-import { openerAt, type Scan } from '../syntax/scan.js';
-import { codeOf, type Edit, holds, insertion, replacement, textOf } from './edits.js';
+import { holds, inside, openerAt, type Scan } from '../syntax/scan.js';
+import { codeOf, type Edit, insertion, replacement, textOf } from './edits.js';
 import { entryOf } from './entries.js';
-import { type Clause, inside, sqlClauses, sqlItems, type Unit } from './levels.js';
+import { type Clause, sqlClauses, sqlItems, type Unit } from './levels.js';
 import { namesPrecedent } from './names.js';
 import { isPassThrough } from './pass-through.js';
 import { onlyUsed, open, type Task } from './task.js';

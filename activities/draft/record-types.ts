@@ -1,21 +1,23 @@
 import { type FieldType, itemType } from '../../contracts/field.js';
+import { AVRO } from '../syntax/languages/data.js';
+import type { TypeRow } from '../syntax/languages/language.js';
 import type { Range, Scan } from '../syntax/scan.js';
+import {
+  BIGQUERY_SCHEMA,
+  fitsLoosely,
+  JSON_SCHEMA,
+  readWritten,
+  rowAmong,
+  scalarNamed,
+  spellType,
+  typeWordIn,
+} from '../syntax/types.js';
 import { codeOf, edited, textOf } from './edits.js';
 import { type Entry, isString, keyOf, partsOf, unquoted } from './entries.js';
 import type { Unit } from './levels.js';
 import { literal } from './literals.js';
 import { retype, retypeWords, unknownType } from './retype.js';
 import type { Addition, Task } from './task.js';
-import {
-  fitsLoosely,
-  readWritten,
-  rowAmong,
-  scalarNamed,
-  spellType,
-  TYPES,
-  type TypeRow,
-  typeWordIn,
-} from './types.js';
 
 export const TYPE_KEY = /^((data|field|column|col|sql|bson|d)_?)?type$|^(\$ref|anyOf|oneOf)$/i;
 
@@ -32,10 +34,9 @@ const AVRO_LOGICAL: Partial<Record<FieldType, object>> = {
 const isAvro = ({ language, text }: Scan) => language.name === 'avro' || /"type"\s*:\s*"record"/.test(text);
 
 function rowOf(scan: Scan, nearby: string[]): TypeRow {
-  if (isAvro(scan)) return TYPES.avro;
-  if (/\bproperties["']?\s*:/.test(scan.text) && /\btype["']?\s*:\s*["']?object\b/.test(scan.text))
-    return TYPES.jsonSchema;
-  if (/\btype["']?\s*:\s*["']?(STRING|INTEGER|RECORD)\b/.test(scan.text)) return TYPES.bigquerySchema;
+  if (isAvro(scan)) return AVRO;
+  if (/\bproperties["']?\s*:/.test(scan.text) && /\btype["']?\s*:\s*["']?object\b/.test(scan.text)) return JSON_SCHEMA;
+  if (/\btype["']?\s*:\s*["']?(STRING|INTEGER|RECORD)\b/.test(scan.text)) return BIGQUERY_SCHEMA;
   return rowAmong(nearby);
 }
 
@@ -88,7 +89,7 @@ export interface WrittenType {
 function avroSchema(type: FieldType): unknown {
   const item = itemType(type);
   const items = item && avroSchema(item);
-  return item ? items && { type: 'array', items } : (AVRO_LOGICAL[type] ?? spellType(type, TYPES.avro));
+  return item ? items && { type: 'array', items } : (AVRO_LOGICAL[type] ?? spellType(type, AVRO));
 }
 
 /** Old data lacks the field, so a reader needs a default, whose type must be the union's first branch. */
@@ -108,11 +109,11 @@ function avroType(task: Task, addition: Addition, part: Entry, isNew: boolean): 
 
 function jsonSchemaType(task: Task, addition: Addition, type: FieldType, written: string): WrittenType {
   const item = itemType(type);
-  const name = item ? 'array' : spellType(type, TYPES.jsonSchema);
+  const name = item ? 'array' : spellType(type, JSON_SCHEMA);
   const like = (value: unknown) => literal(task, value, written);
   const format = FORMATS[type];
   const extra = {
-    ...(item && { items: like({ type: spellType(item, TYPES.jsonSchema) ?? 'array' }) }),
+    ...(item && { items: like({ type: spellType(item, JSON_SCHEMA) ?? 'array' }) }),
     ...(format && { format: like(format) }),
   };
   return {
@@ -134,21 +135,21 @@ export function typeText(task: Task, addition: Addition, unit: Unit, part: Entry
     .map((value) => unquoted(textOf(scan, value)));
   const types = rowOf(scan, nearby);
   const word = written.match(/\w+/g)?.find((candidate) => scalarNamed(candidate)) ?? '';
-  const isExact = types === TYPES.avro || (types === TYPES.jsonSchema && word === 'number');
+  const isExact = types === AVRO || (types === JSON_SCHEMA && word === 'number');
   const isNew =
     type !== undefined &&
     (isExact
       ? found !== type && !(word === 'number' && type === 'double')
       : !(found && fitsLoosely(word, found, type)));
-  if (types === TYPES.avro) return avroType(task, addition, part, isNew);
+  if (types === AVRO) return avroType(task, addition, part, isNew);
   if (!isString(scan, part.value) && !['yaml', 'json'].includes(scan.language.name) && !written.startsWith('[')) {
     const edits = retypeWords(task, part.value, addition);
     if (isNew && !edits.length) throw unknownType(addition);
     return { text: edited(scan.text, edits, part.value), isNew };
   }
   if (!isNew && !addition.declaredType) return { text: written, isNew };
-  if (types === TYPES.jsonSchema && type) return jsonSchemaType(task, addition, type, written);
-  const item = types === TYPES.bigquerySchema && type ? itemType(type) : undefined;
+  if (types === JSON_SCHEMA && type) return jsonSchemaType(task, addition, type, written);
+  const item = types === BIGQUERY_SCHEMA && type ? itemType(type) : undefined;
   const spelling = retype(task, { ...addition, type: item ?? type }, unquoted(written), nearby, types);
   const extra = item && { mode: literal(task, 'REPEATED', written) };
   return {

@@ -1,14 +1,14 @@
 import { type FieldType, itemType } from '../../contracts/field.js';
 import { openerAt, type Range, type Scan } from '../syntax/scan.js';
-import { codeOf, type Edit, edited, insertion, lineBreakAt, prefixOf, replacement, textOf } from './edits.js';
+import { fitsLoosely } from '../syntax/types.js';
+import { codeOf, type Edit, edited, encode, insertion, lineBreakAt, prefixOf, replacement, textOf } from './edits.js';
 import { type Entry, entryOf, isData, isString, keyOf, partsOf, unquoted } from './entries.js';
 import type { Unit } from './levels.js';
-import { literal, NULL, stringLiteral } from './literals.js';
+import { descriptionLiteral, literal, NULL } from './literals.js';
 import { isOwnName, mentionsIn, peersAlike, renames } from './names.js';
 import { FORMAT_KEY, recordType, TYPE_KEY, typePartOf, typeText, type WrittenType } from './record-types.js';
 import { retypeWords } from './retype.js';
 import { type Addition, open, type Task } from './task.js';
-import { fitsLoosely } from './types.js';
 
 export const NAME_KEY = /^(name|id|key|field|column|(field|column|col|attribute)_?name)$/i;
 const DESCRIPTION_KEY = /^(description|desc|docs?|comment|help(_text)?|summary)$/i;
@@ -49,11 +49,7 @@ function description(task: Task, addition: Addition, unit: Unit, { value }: Entr
     if (task.docBlocks.has(reference.exec(renamed)?.[1] ?? '')) return renamed;
   }
   if (!addition.description || task.embedded) return undefined;
-  return stringLiteral(
-    task,
-    addition.description,
-    /^["']/.test(written) ? written : task.scan.language.name === 'yaml' ? '' : '"',
-  );
+  return descriptionLiteral(task, addition.description, written);
 }
 
 /** What the decisions say of a key. `undefined` drops it, and `false` leaves it to the general rules. */
@@ -96,7 +92,9 @@ function isShared(task: Task, unit: Unit, part: Entry): boolean {
   const isOnAll =
     others.length > 0 && others.every((peer) => partsOf(scan, peer).some((own) => keyOf(scan, own) === key));
   if (!key || (isOnAll && !partsOf(scan, part).length)) {
-    throw open(`\`${textOf(scan, part).slice(0, 40)}\` is particular to ${task.precedent}: choose the new field's`);
+    throw open(
+      `\`${encode(textOf(scan, part)).toString().slice(0, 40)}\` is particular to ${task.precedent}: choose the new field's`,
+    );
   }
   return false;
 }

@@ -1,14 +1,14 @@
 import { type FieldType, itemType } from '../../contracts/field.js';
-import { type Range, spanAt } from '../syntax/scan.js';
-import { type Edit, holds, replacement, textOf } from './edits.js';
+import { STANDARD } from '../syntax/languages/dialects.js';
+import type { TypeRow } from '../syntax/languages/language.js';
+import { holds, type Range, spanAt } from '../syntax/scan.js';
+import { fitsLoosely, readWritten, spellType, typesOf, typeWordIn, unwrap } from '../syntax/types.js';
+import { type Edit, replacement, textOf } from './edits.js';
 import { mentionsIn } from './names.js';
 import { type Addition, open, type Task } from './task.js';
-import { fitsLoosely, readWritten, spellType, TYPES, type TypeRow, typesOf, typeWordIn, unwrap } from './types.js';
 
 /** Spellings that hold the precedent to a length or a format of its own. */
 const CONSTRAINED = /^(n?(var)?char(acter)?( varying)?\s*\(\s*\d\d?\s*\)|uuid|fixedstring.*|(big)?serial)$/i;
-const PROTOBUF_WRAPPER = /^google\.protobuf\.\w+Value$/;
-const JAVA_PRIMITIVES: Record<string, string> = { Boolean: 'boolean', Integer: 'int', Long: 'long', Double: 'double' };
 
 export const unknownType = (addition: Addition) =>
   open(`it is not known how the type ${addition.type ?? `of ${addition.name}`} is written here`);
@@ -23,12 +23,8 @@ function fromTable({ scan }: Task, type: FieldType, core: string, types: TypeRow
   if (!spelling) return undefined;
   const imports = spelling.match(/[\w.:]+/g)?.filter((word) => types?.imported?.test(word)) ?? [];
   if (!imports.every((word) => scan.masked.split(/[^\w.:]+/).includes(word))) return undefined;
-  if (PROTOBUF_WRAPPER.test(core) && /^\w+$/.test(spelling)) {
-    return `google.protobuf.${spelling.charAt(0).toUpperCase()}${spelling.slice(1)}Value`;
-  }
-  if (types === TYPES.java && /^[a-z]/.test(core)) return JAVA_PRIMITIVES[spelling] ?? spelling;
-  if (types === TYPES.cpp && /std::u?int\d/.test(scan.masked)) return spelling.replace(/\bint\d/, 'std::$&');
-  const isCaseless = types !== TYPES.clickhouse && types?.scalars.string === types?.scalars.string?.toUpperCase();
+  if (types?.inPlaceOf) return types.inPlaceOf(spelling, core, scan.masked);
+  const isCaseless = types?.scalars.string === types?.scalars.string?.toUpperCase();
   return isCaseless && core === core.toLowerCase() ? spelling.toLowerCase() : spelling;
 }
 
@@ -57,8 +53,7 @@ export function retype(task: Task, addition: Addition, written: string, nearby: 
   const spelling =
     commonest(cores.filter(fits)) ?? (isWidened ? core.replace(/\d+/, '255') : fromTable(task, type, core, types));
   if (!spelling) throw unknownType(addition);
-  const isNeverAbsent = itemType(type) && [TYPES.protobuf, TYPES.clickhouse, TYPES.go].includes(types as TypeRow);
-  if (isNeverAbsent) return spelling;
+  if (itemType(type) && types?.listIsNeverNull) return spelling;
   return type === 'string'
     ? before + spelling + after
     : (before + spelling + after).replace(/^LowCardinality\((.*)\)$/, '$1');
@@ -67,9 +62,7 @@ export function retype(task: Task, addition: Addition, written: string, nearby: 
 /** A decision holds for a whole repository, but `uint32` is no type in the SQL or the Python beside its Protobuf. */
 function speaks({ scan }: Task, declared: string, types: TypeRow): boolean {
   const word = /\w+/.exec(unwrap(declared).core)?.[0] ?? declared;
-  const rows = Object.values(TYPES).filter(
-    (row) => row === types || (scan.language.name === 'sql' && row === TYPES.sql),
-  );
+  const rows = scan.language.name === 'sql' ? [types, STANDARD] : [types];
   const bare = (text: string) => text.replace(/^u(?=int)|\d+/gi, '').replace(/^u$/, 'i');
   const isListed = rows.some((row) => Object.values(row.scalars).some((known) => known && bare(known) === bare(word)));
   const isSqlWord =

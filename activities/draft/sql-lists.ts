@@ -2,7 +2,7 @@ import type { Scan } from '../syntax/scan.js';
 import { codeOf, edited, replacement, textOf } from './edits.js';
 import { isString } from './entries.js';
 import type { Unit } from './levels.js';
-import { stringLiteral } from './literals.js';
+import { descriptionLiteral } from './literals.js';
 import { renames } from './names.js';
 import { type Addition, onlyUsed, open, skipped, type Task } from './task.js';
 
@@ -57,8 +57,8 @@ export function chooseInSql(task: Task, levels: Unit[]): Unit {
 
 /** `COMMENT ON COLUMN t.c IS '...'`, for the addition. */
 export function copyColumnComment(task: Task, addition: Addition, unit: Unit): string {
-  const text = { start: unit.start + codeOf(task.scan, unit).search(/["\s]*$/) + 1, end: unit.end };
+  const text = { start: unit.start + codeOf(task.scan, unit).search(/(?<=\bis\b\s*)\S/i), end: unit.end };
   if (!addition.description || task.embedded) throw skipped('the new field has no description to put here');
-  const comment = replacement(text, stringLiteral(task, addition.description, textOf(task.scan, text).trim()));
+  const comment = replacement(text, descriptionLiteral(task, addition.description, textOf(task.scan, text)));
   return edited(task.scan.text, [comment, ...renames(task, unit, addition, unit)], unit);
 }

@@ -1,16 +1,16 @@
 import { itemType } from '../../contracts/field.js';
 import { type Range, spanAt } from '../syntax/scan.js';
 import { sameName } from '../syntax/spellings.js';
+import { readWritten, rowAmong } from '../syntax/types.js';
 import { EMPTY, initialValue } from './declarations.js';
 import { codeOf, type Edit, edited, groupRange, prefixOf, replacement, textOf } from './edits.js';
 import { type Entry, entryOf, isData, isString, unquoted } from './entries.js';
 import type { Unit } from './levels.js';
-import { literal, NULL, sampleOf } from './literals.js';
+import { literal, NULL } from './literals.js';
 import { aliasFor, following, mentionsIn, namesPrecedent, peersAlike, renames } from './names.js';
 import { companionIn, isConvention, isPassThrough, keepsType } from './pass-through.js';
 import { retype, retypeWords, typeWordsIn } from './retype.js';
 import { type Addition, isComputed, onlyUsed, open, producedHere, type Task } from './task.js';
-import { readWritten, rowAmong } from './types.js';
 
 const CONSTANT = /^(-?\d[\w.]*|[rbuf]?"["\s]*|true|false|\[[\s\d",.]*\]|\{\s*\})$/i;
 const TYPE_SPELLING = /^[A-Z]|\.[A-Z]|^\w+\.[A-Za-z\d]+\(\)|^(str|int|float|bool)$/;
@@ -52,13 +52,6 @@ const lastName = (task: Task, range: Range) =>
     .match(/[A-Za-z_]\w*(?![\w(])/g)
     ?.findLast((word) => !NULL.test(word)) ?? '';
 
-function sampleValue(task: Task, addition: Addition, written: string): string {
-  if (NULL.test(written) && addition.nullable) return written;
-  const type = addition.type ?? task.precedentType;
-  if (addition.sample === undefined && !type) return written;
-  return literal(task, addition.sample === undefined && type ? sampleOf(type) : addition.sample, written);
-}
-
 /** `STRING`, `pa.string()` or `CAST(NULL AS TEXT)`: a value that says only what type the field has. */
 function isOnlyType(task: Task, value: Range): boolean {
   const written = textOf(task.scan, value);
@@ -75,7 +68,10 @@ function constantFor(task: Task, addition: Addition, unit: Unit, value: Range): 
     const nearby = unit.peers.map((peer) => unquoted(textOf(scan, entryOf(scan, peer).value)));
     return written.replace(unquoted(written), retype(task, addition, unquoted(written), nearby, rowAmong(nearby)));
   }
-  if (isConstant && task.role === 'tests') return sampleValue(task, addition, written);
+  if (isConstant && task.role === 'tests') {
+    const isKept = addition.sample === undefined || (NULL.test(written) && addition.nullable);
+    return isKept ? written : literal(task, addition.sample, written);
+  }
   if (NULL.test(written) || EMPTY.test(written))
     return initialValue(task, addition, written, keepsType(task, addition));
   if (isOnlyType(task, value)) return edited(scan.text, typeEdits(task, addition, value), value);

@@ -2,15 +2,12 @@ import { scan } from '../syntax/scan.js';
 import { spellings } from '../syntax/spellings.js';
 import type { Drafted, Task } from './task.js';
 
-/** The languages in which a bare name is a variable that something must declare. */
-const WITH_VARIABLES = ['python', 'go', 'typescript', 'java', 'rust', 'cpp'];
-
 /**
  * The variable that a copy takes its value from, if nothing in the drafted file declares it: the precedent's was a
  * parameter or an import, which the draft does not copy.
  */
 export function undeclaredIn(file: Task, unit: Drafted, all: Drafted[]): string | undefined {
-  if (!unit.carries || !WITH_VARIABLES.includes(file.scan.language.name)) return undefined;
+  if (!unit.carries || file.scan.language.kind !== 'program') return undefined;
   const codeOf = (units: Drafted[]) =>
     scan(file.path, units.flatMap(({ edits }) => edits.map(({ text }) => text)).join('\n')).masked;
   const isInString = file.scan.spans.some(({ start, end }) => start < unit.at && unit.at < end);

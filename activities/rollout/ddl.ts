@@ -1,5 +1,5 @@
-import { codeIn, insideOf, itemsOf } from '../compatibility/lists.js';
-import type { Range } from '../syntax/scan.js';
+import { codeIn, itemsOf } from '../compatibility/lists.js';
+import { inside, type Range } from '../syntax/scan.js';
 import { tableNameOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
 
@@ -47,7 +47,7 @@ export function createdIn(source: Source | undefined): Created[] {
     const semicolon = masked.indexOf(';', start);
     const end = Math.min(semicolon < 0 ? masked.length : semicolon, heads[at + 1]?.index ?? masked.length);
     const opener = start + head.length;
-    const items = masked[opener] === '(' ? itemsOf(source.scan, insideOf(source.scan, opener)) : [];
+    const items = masked[opener] === '(' ? itemsOf(source.scan, inside(source.scan, opener)) : [];
     return {
       start,
       end,

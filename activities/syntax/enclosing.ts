@@ -103,11 +103,11 @@ function nameOf(scan: Scan, line: number, header: string): string | undefined {
 
 /** All that holds a line (from 1), outermost first. The line itself is not among them. */
 export function enclosing(scan: Scan, line: number): Enclosing[] {
-  const { name } = scan.language;
+  const { name, indented } = scan.language;
   if (name === 'markdown') return byHeadings(scan, line);
   const lines = new Set([
     ...(name === 'yaml' ? [] : byBrackets(scan, line)),
-    ...(name === 'yaml' || name === 'python' || name === 'generic' ? byIndentation(scan, line) : []),
+    ...(indented ? byIndentation(scan, line) : []),
     ...(name === 'sql' ? byStatement(scan, line) : []),
   ]);
   return [...lines]

@@ -1,6 +1,6 @@
 import { languageOf } from './languages.js';
-import type { Range } from './scan.js';
-import { dbtRelationsIn, holds, type Select, selectsOf, tableNameOf } from './selects.js';
+import { holds, type Range } from './scan.js';
+import { dbtRelationsIn, type Select, selectsOf, tableNameOf } from './selects.js';
 import { folderOf, type Source, stemOf } from './sources.js';
 import { findName, sameName } from './spellings.js';
 

@@ -1,10 +1,13 @@
-import { type Language, languageOf } from './languages.js';
+import type { Language } from './languages/language.js';
+import { languageOf } from './languages.js';
 
 /** Offsets into a text; `end` is exclusive. */
 export interface Range {
   start: number;
   end: number;
 }
+
+export const holds = (range: Range, offset: number) => range.start <= offset && offset < range.end;
 
 export interface Span extends Range {
   kind: 'string' | 'comment' | 'jinja';
@@ -57,8 +60,7 @@ function fillerOf(kind: Span['kind'], token: string): string {
   return kind === 'jinja' && token.startsWith('{{') ? '_' : ' ';
 }
 
-export function scan(path: string, text: string): Scan {
-  const language = languageOf(path);
+export function scan(path: string, text: string, language = languageOf(path)): Scan {
   const spans: Span[] = [];
   const unpaired: number[] = [];
   const pieces: string[] = [];
@@ -144,3 +146,7 @@ export function openerAt({ masked, partner }: Scan, offset: number): number | un
   }
   return undefined;
 }
+
+/** The inside of the bracket that opens at an offset; with none, the whole text. */
+export const inside = ({ text, partner }: Scan, opener: number | undefined): Range =>
+  opener === undefined ? { start: 0, end: text.length } : { start: opener + 1, end: partner.get(opener) ?? opener + 1 };

@@ -1,4 +1,4 @@
-import type { Range } from './scan.js';
+import { holds, type Range } from './scan.js';
 import type { Source } from './sources.js';
 
 export interface Item extends Range {
@@ -53,8 +53,6 @@ export function selectsOf(source: Source): Select[] {
   parsed.set(source, selects);
   return selects;
 }
-
-export const holds = (range: Range, offset: number) => range.start <= offset && offset < range.end;
 
 export const selectAt = (source: Source, offset: number) =>
   selectsOf(source).findLast((select) => holds(select, offset));

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { identifier } from '../../contracts/field.js';
 import type { Finding } from '../../contracts/site.js';
 import { maskSecrets } from '../checks/index.js';
-import { parses } from '../draft/index.js';
 import { keyOf } from '../run/checkpoint.js';
 import { decisionsOf } from '../run/decisions.js';
 import { baseOf, changedFilesOf, treeOf } from '../run/open-run.js';
+import { parses } from '../syntax/parses.js';
 import { locate } from './paths.js';
 import { ToolError, type Turn, tool } from './tool.js';
 

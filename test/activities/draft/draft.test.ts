@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { parses, typeAt, unitAt } from '../../../activities/draft/index.js';
+import { typeAt, unitAt } from '../../../activities/draft/index.js';
+import { parses } from '../../../activities/syntax/parses.js';
 import { drafted, expectDraft, expectLeft, GIFT } from './drafting.js';
 
 const SELECT = 'select id, ship_code from p';

@@ -26,7 +26,7 @@ const file = fc.constantFrom(...Object.entries(FILES));
 const hostile = fc
   .array(
     fc.constantFrom(
-      ...'" \' ` \\ \\u \n \r $(x) {{ }} {% %} {# */ /* -- # | : ; ??/ é \u2028 \0 """ x'.split(' '),
+      ...'" \' ` \\ \\u * \n \r $(x) {{ }} {% %} {# */ /* -- # | : ; ??/ é \u2028 \0 """ x'.split(' '),
       ' ',
     ),
     { minLength: 1 },
@@ -67,9 +67,11 @@ describe('whatever the file or the text', () => {
   it('descriptions and samples stay text', () =>
     fc.assert(
       fc.asyncProperty(file, hostile, async ([path, text], description) => {
-        const draftWith = async (words) =>
-          (await drafted({ [path]: text }, { field: { description: words, sample: words } })).texts[path];
-        const [tame, wild] = [await draftWith('a: b'), await draftWith(description)];
+        const draftWith = (words) => drafted({ [path]: text }, { field: { description: words, sample: words } });
+        const { texts, open } = await draftWith(description);
+        const [tame, wild] = [(await draftWith('a: b')).texts[path], texts[path]];
+        // Only a sample has to be exact, and so only a sample can be refused.
+        if (path.startsWith('tests/') && !wild) return void expect(open.join()).toMatch(/no safe escape/);
         const structure = (written) => scan(path, written).masked.replace(/"+/g, '"').replace(/\s+/g, ' ');
         if (/\.(sql|yml|md)$/.test(path)) expect(wild).not.toMatch(/\{[{%#]/);
         if (path.endsWith('.yml'))

@@ -1,6 +1,6 @@
 import { parseAllDocuments, visit } from 'yaml';
-import { languageOf } from '../syntax/languages.js';
-import { lineAt, scan } from '../syntax/scan.js';
+import { languageOf } from './languages.js';
+import { lineAt, scan } from './scan.js';
 
 function jsonProblem(path: string, text: string): string | undefined {
   try {
