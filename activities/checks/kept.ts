@@ -51,6 +51,8 @@ async function copyEntry(from: string, to: string): Promise<void> {
 
 async function save({ store, fingerprints }: Kept): Promise<void> {
   const list = join(store, 'list.json');
+  // One that a crash left may since have been linked into other slots.
+  await remove(`${list}.new`);
   await writeFile(`${list}.new`, JSON.stringify([...fingerprints]));
   await rename(`${list}.new`, list);
 }

@@ -63,6 +63,16 @@ export async function inSlot<T>(home: string, signal: AbortSignal, work: (slot: 
   }
 }
 
+/** Runs `work` once no other slot is working in `dir`. */
+export async function inTurnAt(dir: string, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+  for (;;) {
+    // A worker that stalls for long enough to lose this lock loses its slot's too, and that aborts the signal.
+    const release = await tryLock(dir, () => {});
+    if (release) return work().finally(release);
+    await sleep(WAIT_MS, undefined, { signal });
+  }
+}
+
 function slotAt(dir: string, signal: AbortSignal): Slot {
   return {
     repos: join(dir, 'repos'),
