@@ -1,0 +1,40 @@
+import fc from 'fast-check';
+import { compare } from './compare.mjs';
+import { disturbedRun } from './run.mjs';
+
+const VICTIMS = ['command', 'worker', 'server'];
+
+/** At all but the last, the run is held while the kill is made. The last is a time on the clock. */
+export const MOMENTS = ['commit', 'model call', 'check', 'push', 'pushed', 'pull request', 'any moment'];
+
+/**
+ * The kills of each run: one at every moment, whose victims take turns from a seeded start. A seeded `share` says
+ * which time that the moment comes.
+ */
+export function plansFor(kills, seed) {
+  const draws = fc.sample(fc.noBias(fc.nat(999)), { seed, numRuns: MOMENTS.length + kills });
+  const firstVictims = draws.splice(0, MOMENTS.length);
+  const plans = [];
+  while (draws.length) {
+    const plan = draws.splice(0, MOMENTS.length).map((draw, index) => ({
+      moment: MOMENTS[index],
+      victim: VICTIMS[(firstVictims[index] + plans.length) % VICTIMS.length],
+      share: draw / 1000,
+    }));
+    plans.push(plan);
+  }
+  return plans;
+}
+
+/** Makes one undisturbed run, and then yields how each plan's run compares with it. */
+export async function* campaign(plans) {
+  const undisturbed = await disturbedRun([]);
+  for (const plan of plans) {
+    const kills = plan.map(({ share, ...kill }) =>
+      kill.moment === 'any moment'
+        ? { ...kill, afterSeconds: share * undisturbed.seconds }
+        : { ...kill, passOver: Math.floor(share * undisturbed.reached[kill.moment]) },
+    );
+    yield compare(await disturbedRun(kills), undisturbed);
+  }
+}
