@@ -9,8 +9,8 @@ import { DISK_IS_FULL, FREE_SOME } from './store/space.js';
 /** The first and the longest pause before another try, in milliseconds. */
 const PAUSES = { model: [1000, 60_000], other: [300, 30_000] } as const;
 
-/** About ten seconds of pauses. Somebody may be waiting to hear that a URL is wrong, and no work is lost by stopping. */
-const TRIES_AT_LOAD = 6;
+/** About ten seconds of pauses, for a fault that may pass but more often needs a person, who may be waiting. */
+const FEW_TRIES = 6;
 
 /** What Temporal needs to know of an error, as plain data that can pass between threads. */
 export function faultOf(error: unknown): ApplicationFailureOptions {
@@ -26,12 +26,11 @@ export function faultOf(error: unknown): ApplicationFailureOptions {
   }
   // Errors of git and of forges say whether they are final.
   const { name, message, final, retryAfterMs } = error as Error & { final?: boolean; retryAfterMs?: number };
-  // Another try could pay for one more reply from the model, and lose that too.
-  const isFull = DISK_IS_FULL.test(message);
+  const lacksAdvice = DISK_IS_FULL.test(message) && !message.includes(FREE_SOME);
   return {
-    message: maskSecrets(isFull ? `${message}\n${FREE_SOME}` : message),
+    message: maskSecrets(lacksAdvice ? `${message}\n${FREE_SOME}` : message),
     type: name,
-    nonRetryable: isFull || (final ?? name === BAD_INPUT),
+    nonRetryable: final ?? name === BAD_INPUT,
     nextRetryDelay: retryAfterMs,
   };
 }
@@ -41,11 +40,13 @@ export function failureOf(error: unknown, { activityType, attempt }: Info): Appl
   const fault = faultOf(error);
   const [first, longest] = PAUSES[activityType === 'callModel' ? 'model' : 'other'];
   const nextRetryDelay = fault.nextRetryDelay ?? Math.min(first * 2 ** (attempt - 1), longest);
-  return ApplicationFailure.create({ ...fault, nextRetryDelay });
+  const nonRetryable = fault.nonRetryable || (attempt >= FEW_TRIES && DISK_IS_FULL.test(fault.message ?? ''));
+  return ApplicationFailure.create({ ...fault, nonRetryable, nextRetryDelay });
 }
 
+/** Before a run has begun, a remote that stays out of reach most likely has a wrong URL. */
 export function unreachableAsBadInput(error: unknown, { attempt }: Info): never {
-  if (!(error instanceof GitError) || attempt < TRIES_AT_LOAD) throw error;
+  if (!(error instanceof GitError) || attempt < FEW_TRIES) throw error;
   throw new BadInput(
     `A repository cannot be read, after ${attempt} tries. Check each "url" and the network.\n${error.message}`,
   );

@@ -21,6 +21,7 @@ import { conclude } from './run/result.js';
 import { stepOf } from './run/step.js';
 import { callModel, useTools } from './specialist/turn.js';
 import { withGitSignal } from './store/git.js';
+import { requireSpace } from './store/space.js';
 import { openStore } from './store/store.js';
 import { lookUpRun, startFollowing, stopIfOrphaned, waitWhilePruned } from './temporal.js';
 import { type OpenWorkspace, openWorkspace } from './workspace/index.js';
@@ -142,7 +143,11 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
   const model: ModelActivities = {
     async callModel(ref, work, told, parent) {
       await stopIfOrphaned(parent);
-      return onRun(callModel)(ref, work, told);
+      return onRun(async (run) => {
+        // A reply that cannot be saved would be paid for again.
+        requireSpace(run.live.home);
+        return callModel(run, work, told);
+      })(ref);
     },
   };
   return { run, commands, model };

@@ -12,7 +12,9 @@ export interface Telemetry {
 
 /** In the SDK's lines, `runId` is an execution's. In ours it is the run's, with which the id of every child begins. */
 function loggerOf(level: string, logFile: string | undefined): Logger {
-  const logger = pino({ level, hooks: { streamWrite: (line) => maskSecrets(line) } }, pino.destination(logFile ?? 2));
+  // A log on a full disk must not end the worker. Unless it is `sync`, pino would try for ever to write it at exit.
+  const destination = pino.destination({ dest: logFile ?? 2, sync: true, maxLength: 1_000_000 }).on('error', () => {});
+  const logger = pino({ level, hooks: { streamWrite: (line) => maskSecrets(line) } }, destination);
   const log = (as: string, message: string, fields: Record<string, unknown> = {}) => {
     const { taskToken: _, error, runId: execution, workflowRunId, ...meta } = fields;
     const runId = typeof meta.workflowId === 'string' ? meta.workflowId.split('/')[0] : undefined;

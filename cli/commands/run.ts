@@ -5,7 +5,7 @@ import type { Question, Result } from '../../contracts/result.js';
 import { TEMPLATES } from '../../workflows/templates/index.js';
 import { exitStatusOf, INTERRUPTED_EXIT } from '../exit-status.js';
 import { conclude, follow } from '../follow.js';
-import type { Options } from '../options.js';
+import { commandLine, type Options } from '../options.js';
 import { readRequests } from '../requests/index.js';
 import { openWorkspaceOf, type Session, withSession } from '../session.js';
 import { printJson, say } from '../terminal/print.js';
@@ -36,9 +36,16 @@ async function runBatch(session: Session, start: BatchOptions, options: Options)
   function onProgress(active: Progress[]) {
     for (const { runId } of active.filter((run) => !said.has(run.runId))) say(`  ${said.add(runId).size}. ${runId}`);
   }
+  function leave() {
+    say(`\nThe batch goes on. The same command rejoins it.\n  ${commandLine(options, 'list')}  # see its runs`);
+    process.exit(INTERRUPTED_EXIT);
+  }
   const until = options.detach ? 'taken' : 'waiting';
   for (;;) {
-    const results = await session.use((fieldwork) => fieldwork.waitForBatch(batch, { until, onProgress }));
+    process.once('SIGINT', leave);
+    const results = await session
+      .use((fieldwork) => fieldwork.waitForBatch(batch, { until, onProgress }))
+      .finally(() => process.off('SIGINT', leave));
     const waiting = results.find(({ waitingFor }) => waitingFor);
     if (!waiting || options.detach || !canAsk(options) || (await follow(session, waiting.runId, options)).waitingFor)
       return results;

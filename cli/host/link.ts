@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { markFolder, refuseNewerFormat } from '../../activities/store/format.js';
+import { requireSpace } from '../../activities/store/space.js';
 import { say } from '../terminal/print.js';
 import { dial, type HostFiles, hostFiles, listen, type Notice, type Order, send } from './protocol.js';
 import { findTemporalCli, installTemporalCli } from './temporal-cli.js';
@@ -111,7 +112,11 @@ export async function reachHost(options: HostOptions) {
     const link = await findHost(options.workspaceFile);
     const ready = await link?.hear('ready');
     if (link && ready) return { link, ready };
-    if (child?.exitCode) throw new Error(readFileSync(files.hostLog, 'utf8').trim());
+    if (child?.exitCode) {
+      // On a full disk it could not have written why.
+      requireSpace(files.home);
+      throw new Error(readFileSync(files.hostLog, 'utf8').trim());
+    }
     // Ours may have been killed, or have given way to a host that then left.
     if (!child || child.exitCode === 0 || child.signalCode) child = await spawnHost(files, options);
     await sleep(25);

@@ -4,6 +4,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
+import { requireSpace } from '../../activities/store/space.js';
 import { readSettings } from '../../contracts/settings.js';
 import {
   dial,
@@ -56,7 +57,11 @@ async function leave(notice: Notice = { kind: 'leaving' }): Promise<void> {
   if (leaving) return;
   leaving = true;
   for (const client of clients) send(client, notice);
-  await Promise.race([worker?.then(({ stop }) => stop()), sleep(WORKER_STOP_SECONDS * 1000)]).catch(() => {});
+  // A worker cannot hand its work back to a server that has gone, and would only wait for it.
+  const serverGone = server.then(({ done }) => done);
+  await Promise.race([worker?.then(({ stop }) => stop()), serverGone, sleep(WORKER_STOP_SECONDS * 1000)]).catch(
+    () => {},
+  );
   await server.then(({ stop }) => stop()).catch(() => {});
   if (isRecorded()) rmSync(files.record);
   process.exit(notice.kind === 'failed' ? 1 : 0);
@@ -79,6 +84,7 @@ async function startWorking({ address }: Server) {
 async function obey(client: Socket, order: Order): Promise<void> {
   if (order === 'stop' || order === 'make-way') return leave({ kind: 'leaving', order });
   if (order !== 'work' || leaving) return;
+  requireSpace(files.home);
   worker ??= server.then(startWorking);
   await worker;
   send(client, { kind: 'working' });
@@ -104,6 +110,8 @@ async function leaveWhenIdle({ address }: Server): Promise<void> {
   // Many looks in a row must find nothing, since one alone can fall between two steps of a run.
   while (isRecorded() && Date.now() - lastNeeded < IDLE_SECONDS * 1000) {
     await sleep(1000);
+    // A server that cannot write tells nobody, and its runs only stand still.
+    if (worker) requireSpace(files.home);
     const busy = !clients.size && worker && (await isWorkLeft(temporal).catch(() => true));
     if (busy || clients.size) lastNeeded = Date.now();
   }
@@ -117,5 +125,7 @@ const server: Promise<Server> = claim().then((claimed) => {
   return startServer({ database: files.database, ui: true });
 });
 
+// The log may be on a full disk, and the host must still leave in order.
+process.stderr.on('error', () => {});
 for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => leave());
 server.then((started) => Promise.race([started.done, leaveWhenIdle(started)])).then(() => leave(), fail);

@@ -66,7 +66,7 @@ export class HostSession implements Session {
         if (this.need && !link.heard('working')) await this.startWorker(this.attachment, this.need);
         if (this.attachment) return await action(this.attachment.fieldwork, this.attachment);
       } catch (error) {
-        if (error instanceof BadInput || link.heard('failed') || tries >= TRIES) throw error;
+        if (error instanceof BadInput || tries >= TRIES) throw error;
         await this.recover(link, error as Error);
       }
     }
@@ -119,9 +119,11 @@ export class HostSession implements Session {
   private async recover(link: Link, error: Error): Promise<void> {
     const { isGrpcServiceError, isRetryableError } = await import('@temporalio/client');
     const cause = [error, error.cause].find(isGrpcServiceError);
-    if (!cause && !link.isLost) throw error;
+    if (!cause && !link.isLost && !link.heard('failed')) throw error;
     // A call can fail a moment before word comes that the host is leaving.
     await Promise.race([link.closed, sleep(500)]);
+    const failure = link.heard('failed');
+    if (failure) throw new Error(failure.message);
     if (link.heard('leaving')) await link.closed;
     if (!link.isLost) {
       if (cause && isRetryableError(cause)) return;

@@ -60,7 +60,13 @@ test('one worker serves two workspaces, shows what it does, and finishes a check
 test('health fails once Temporal is gone, and a second signal ends the worker at once', async () => {
   const server = await startServer({ ui: false });
   onTestFinished(() => server.stop());
-  const worker = await workerProcess(makeWorkspace(), { ...ownQueue(), TEMPORAL_ADDRESS: server.address });
+  const { folder, held } = makeHeldWorkspace();
+  const env = { TEMPORAL_ADDRESS: server.address, FIELDWORK_GRACE: '600' };
+  const service = await serve(join(folder, 'fieldwork.yaml'), { worker: false, env });
+  const worker = await workerProcess(folder, service.env);
+  // With a check under way, the first signal cannot be what ends it.
+  await service.start(requestFor('depot'));
+  await held();
   expect((await worker.health()).status).toBe(200);
   await server.stop();
   const response = await worker.health();
@@ -69,8 +75,8 @@ test('health fails once Temporal is gone, and a second signal ends the worker at
   worker.kill('SIGINT');
   await eventually(() => worker.logged().some(({ msg }) => msg === 'Worker stopping'));
   worker.kill('SIGINT');
-  // With nothing under way it may be exiting already, and then the signal itself ends it, with no status.
-  expect([0, 1, null]).toContain((await worker.ended).status);
+  expect((await worker.ended).status).toBe(1);
+  expect(worker.logged().map(({ msg }) => msg)).toContain('Worker exits with work under way');
 });
 
 test('what keeps a worker from starting is said in a line', async () => {
