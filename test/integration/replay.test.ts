@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import { WORKFLOW_BUNDLE } from '../../worker.js';
+import { fieldwork } from '../cli/fixture.js';
 import { agreeable } from '../support/scripts.js';
 import { eventually, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
-import { fieldwork } from './fixture.js';
 
 const replay = ({ folder, env }, runId) => fieldwork(folder, ['replay', runId], { env });
 
