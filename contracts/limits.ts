@@ -2,9 +2,11 @@ const KB = 1024;
 
 /** Sizes past which input is refused. They lie well above real use, and keep every Temporal payload under 2 MB. */
 export const LIMITS = {
-  /** Also of an update, and of a workspace's own files. */
+  /** Also of an update. */
   requestBytes: 256 * KB,
   requestDepth: 12,
+  /** In one YAML file. The parser searches the whole document for each. */
+  aliases: 200,
   fields: 100,
   batchRows: 1000,
   batchBytes: 1536 * KB,

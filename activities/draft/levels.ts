@@ -193,11 +193,13 @@ function levelsIn(scan: Scan, opener: number | undefined, offset: number): Unit[
   return blockLevels(scan, statements, offset, opener, lead);
 }
 
-/** Every unit that holds an offset, innermost first. */
+const MOST_LEVELS = 50;
+
+/** The units that hold an offset, innermost first. */
 export function levelsAt(scan: Scan, offset: number): Unit[] {
   const levels: Unit[] = [];
   for (let opener = openerAt(scan, offset); ; opener = openerAt(scan, opener)) {
     levels.push(...levelsIn(scan, opener, offset));
-    if (opener === undefined) return levels;
+    if (opener === undefined || levels.length >= MOST_LEVELS) return levels;
   }
 }

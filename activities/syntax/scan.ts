@@ -31,10 +31,14 @@ export interface Scan {
   unpaired: number[];
 }
 
-// A tag's strings may hold further tags. If its quotes do not pair, it ends at the first closing mark.
-const JINJA =
-  /\{\{(?:[^'"}]|\}(?!\})|'(?:\\[\s\S]|[^'\\])*'|"(?:\\[\s\S]|[^"\\])*"){0,20000}\}\}|\{\{[\s\S]{0,20000}?\}\}|\{%[\s\S]{0,20000}?%\}/;
-const JINJA_COMMENT = /\{#[\s\S]{0,20000}?#\}/;
+// A tag's strings may hold further tags. If its quotes do not pair, it ends at the first closing mark. A search for
+// that stops at the next opening mark, or a file of unclosed tags would take quadratic time.
+const JINJA = [
+  /\{\{(?:[^'"{}]|\{(?!\{)|\}(?!\})|'(?:\\[\s\S]|[^'\\])*'|"(?:\\[\s\S]|[^"\\])*"){0,20000}\}\}/,
+  /\{\{(?:(?!\{\{)[\s\S]){0,20000}?\}\}/,
+  /\{%(?:(?!\{%)[\s\S]){0,20000}?%\}/,
+];
+const JINJA_COMMENT = /\{#(?:(?!\{#)[\s\S]){0,20000}?#\}/;
 const OPENER_OF: Record<string, string> = { ')': '(', ']': '[', '}': '{' };
 const tokenizers = new Map<Language, RegExp>();
 
@@ -46,7 +50,7 @@ function tokenizerOf(language: Language): RegExp {
     new RegExp(
       [
         ...group('comment', language.jinja ? [JINJA_COMMENT, ...language.comments] : language.comments),
-        ...group('jinja', language.jinja ? [JINJA] : []),
+        ...group('jinja', language.jinja ? JINJA : []),
         ...group('string', language.strings),
       ].join('|'),
       'gm',

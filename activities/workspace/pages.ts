@@ -13,8 +13,9 @@ import {
   specialistFrontMatter,
 } from '../../contracts/specialist.js';
 import { hash } from '../store/hash.js';
+import { readText } from './text-file.js';
 import { ADDITIONS } from './workspace-file.js';
-import { parseYaml, readText } from './yaml.js';
+import { parseYaml } from './yaml.js';
 
 export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('fieldwork/package.json'));
 
@@ -35,7 +36,7 @@ export async function filesOf(kind: string, ending: RegExp, folder: string | und
 const parsed = new LRUCache<string, object>({ max: 500 });
 
 async function readPage<Schema extends z.ZodObject>(schema: Schema, name: string, file: string) {
-  const text = (await readText(file)).replaceAll('\r\n', '\n');
+  const text = await readText(file);
   const [, head, body] = /^\s*(---\n.*?\n)---[ \t]*\n(.*)$/s.exec(text) ?? [];
   if (head === undefined || body === undefined) {
     throw new BadInput(`${file}:1: has no front matter. Start the file with "---", a "summary:" line and "---".`);

@@ -2,7 +2,8 @@ import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { canEdit, type Specialist } from '../../contracts/specialist.js';
 import { type Template, type TemplateSource, template } from '../../contracts/template.js';
 import { filesOf, readSpecialists } from './pages.js';
-import { parseYaml, readText } from './yaml.js';
+import { readText } from './text-file.js';
+import { parseYaml } from './yaml.js';
 
 /** The built-in templates and the workspace's own, each with the inputs that its specialists require. */
 export async function templatesOf(folder: string | undefined, builtIn: TemplateSource[]): Promise<Template[]> {

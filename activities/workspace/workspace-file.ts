@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { type Workspace, workspace } from '../../contracts/workspace.js';
-import { parseYaml, readText } from './yaml.js';
+import { readText } from './text-file.js';
+import { parseYaml } from './yaml.js';
 
 export interface OpenWorkspace {
   workspace: Workspace;

@@ -1,6 +1,7 @@
 import { isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { offsetOf, readText } from '../../activities/workspace/yaml.js';
+import { readText } from '../../activities/workspace/text-file.js';
+import { offsetOf } from '../../activities/workspace/yaml.js';
 import { BadInput, didYouMean, keyed, listOf, parse } from '../../contracts/bad-input.js';
 import { missingInputs, parseRequest, type Request } from '../../contracts/request.js';
 import type { Template } from '../../contracts/template.js';

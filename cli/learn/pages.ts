@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { parseDocument, stringify } from 'yaml';
 import { matchesAny } from '../../activities/workspace/globs.js';
 import { filesOf } from '../../activities/workspace/pages.js';
+import { readText } from '../../activities/workspace/text-file.js';
 import { ADDITIONS } from '../../activities/workspace/workspace-file.js';
-import { readText } from '../../activities/workspace/yaml.js';
 import type { Specialist } from '../../contracts/specialist.js';
 import { unique } from './observations.js';
 

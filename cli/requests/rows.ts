@@ -72,7 +72,7 @@ function readLines(text: string, file: string, first: number, delimiter: string)
   // Titles are cut off unparsed, since their quotes need not pair up. So are the empty rows that a spreadsheet may
   // leave at the end by the thousand, since the parser is slow to skip them.
   const all = text.split('\n');
-  const lines = all.slice(first - 1, all.findLastIndex((line) => /[^,;\t| ]/.test(line)) + 1);
+  const lines = all.slice(first - 1, all.findLastIndex((line) => /[^,;\t| `]/.test(line)) + 1);
   if (lines.length > MOST_LINES) throw tooManyRows(file);
   try {
     const records = parse(lines.join('\n'), {

@@ -3,7 +3,7 @@ import { parseRequest, type Request } from '../../contracts/request.js';
 import type { Input, Template } from '../../contracts/template.js';
 import { type Row, readRows } from './rows.js';
 import { templateNamed } from './template-name.js';
-import { FIELD_KEYS, holdsFields, typedValue, withTruths } from './values.js';
+import { FIELD_KEYS, holdsFields, valueFor, withTruths } from './values.js';
 
 /** The rows of one request. */
 interface Group {
@@ -95,11 +95,7 @@ function fieldOf({ line, cells }: Row, file: string): Record<string, unknown> {
   const field = withTruths(cells);
   for (const key of ['default', 'sample']) {
     const cell = cells[key];
-    if (cell === undefined) continue;
-    field[key] = typedValue(cell, cells.type);
-    if (field[key] !== undefined) continue;
-    const advice = 'Write it like 1234.5, true, 2027-01-31 or ["a"].';
-    throw new BadInput(`${file}:${line}: ${key}: ${JSON.stringify(cell)} is not of the type ${cells.type}. ${advice}`);
+    if (cell !== undefined) field[key] = valueFor(cell, cells.type, `${file}:${line}: ${key}`);
   }
   return field;
 }

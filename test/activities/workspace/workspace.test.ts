@@ -20,7 +20,46 @@ test('a BOM, CRLF and an empty key change nothing', async () => {
   expect((await opened(untidy)).workspace).toEqual((await opened(PLAIN)).workspace);
 });
 
+test('a value is read as what its key takes, whatever YAML makes of it', async () => {
+  const text = `${PLAIN}    base: 1.10\n    checks: [{ name: 1, run: true, network: yes }]\nbudget: { tokens: 2_000_000, turns: "9" }\n`;
+  expect((await opened(text.replaceAll('\n', '\r'))).workspace).toMatchObject({
+    repos: [{ base: '1.10', checks: [{ name: '1', run: 'true', network: true }] }],
+    budget: { tokens: 2_000_000, turns: 9 },
+  });
+});
+
+test('a misspelt key is refused with the right one, at every depth', async () => {
+  const command = () => ({ run: 'true', timeout: 9 });
+  const repo = {
+    name: 'app',
+    url: '.',
+    setup: command(),
+    format: command(),
+    generate: [{ ...command(), inputs: ['a'], outputs: ['b'] }],
+    checks: [{ ...command(), name: 'lint', after: 'schema' }],
+    forge: { kind: 'gitea', project: 'a/b' },
+  };
+  const whole = {
+    name: 'demo',
+    repos: [repo],
+    proof: command(),
+    incidents: command(),
+    gates: [{ action: 'warn', entity: 'a' }],
+    budget: { turns: 9 },
+  };
+  const text = JSON.stringify(whole, null, 1);
+  const keys = [...text.matchAll(/"(\w+)":/g)];
+  expect(keys.length).toBeGreaterThan(30);
+  for (const { 1: key, index } of keys) {
+    const line = text.slice(0, index).split('\n').length;
+    const misspelt = `${text.slice(0, index + 1)}${key[0]}${text.slice(index + 1)}`;
+    await expect(opened(misspelt)).rejects.toThrow(new RegExp(`:${line}: .*"${key[0]}${key}". Did you mean "${key}"`));
+  }
+});
+
 test.each([
+  [`${PLAIN}---\n${PLAIN}`, /pipeline.yaml:6: a second document/],
+  [Buffer.from(`${PLAIN}proof: echo café\n`, 'latin1'), /is not UTF-8 text/],
   [`${PLAIN}    check: []\n`, /pipeline.yaml:5: repos\[0\]: unknown key "check". Did you mean "checks"\?/],
   ['name: demo\nrepos:\n  - name: app\n', /pipeline.yaml:3: repos\[0\].url: is missing/],
   [`${PLAIN}  - { name: app, url: x }\n`, /pipeline.yaml:5: repos\[1\].name: "app" is used twice/],

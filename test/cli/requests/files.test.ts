@@ -70,6 +70,23 @@ describe('YAML and JSON', () => {
     ]);
   });
 
+  it('reads a value by its type, not by its look', async () => {
+    const fields = [
+      '{ name: a, type: VARCHAR(8), default: 007, sample: 1.10 }',
+      '{ name: b, type: double, sample: "1234.5" }',
+      '{ name: c, type: Boolean, default: no }',
+      '{ name: d, type: json, sample: text }',
+    ];
+    const { requests } = await read(
+      'a.yaml',
+      `- { template: field-onboarding, fields: [${fields}] }\n- { template: add-enum-value, value: 404 }`,
+    );
+    expect(requests).toMatchObject([
+      { fields: [{ default: '007', sample: '1.10' }, { sample: 1234.5 }, { default: false }, { sample: 'text' }] },
+      { value: '404' },
+    ]);
+  });
+
   it('takes a list, even of one, or several documents for a batch', async () => {
     expect(await read('a.json', JSON.stringify([REQUEST]))).toMatchObject({ requests: [REQUEST], batch: true });
     const documents = `${stringify(REQUEST)}---\n${stringify(REQUEST)}`;
@@ -91,6 +108,17 @@ describe('YAML and JSON', () => {
     ['template: backfill\nentity: a\nentity: b', 'a.yaml:3: "entity" is there twice.'],
     ['template: backfill\nentity: [a', 'a.yaml:2: '],
     ['template: backfill\nentity: &a [*a]', 'a.yaml:2: *a stands inside the value that it names.'],
+    [
+      'template: field-onboarding\nfields:\n  - name: a\n    type: date\n    sample: 04/03/2027',
+      'a.yaml:5: sample: "04/03/2027" is not of the type date.',
+    ],
+    [
+      'template: field-onboarding\nfields:\n  - name: a\n    nulable: no',
+      'a.yaml:4: fields[0]: unknown key "nulable". Did you mean "nullable"?',
+    ],
+    ['```yaml\ntemplate: backfill\n```', 'Remove the lines of backticks.'],
+    ['template:\u00a0backfill\nentity: a', 'Replace the no-break spaces'],
+    ['// A note\n{\n"template": "backfill"}', 'Remove the comments'],
     ['- add a to b', 'a.yaml:1: is not a request.'],
     ['# nothing', 'a.yaml: holds no request.'],
     ['', 'a.yaml: is empty.'],
