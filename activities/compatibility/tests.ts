@@ -21,6 +21,7 @@ const DBT_YAML: TestStyle = {
     /^(models|sources|seeds|snapshots|unit_tests):/m.test(text),
   test: /^\s*(- +|(data_)?tests: *\[.*)(unique|not_null|accepted_values|relationships|dbt_(utils|expectations)\.\w+)\b/,
   assertion: /^\s*expect:/,
+  skip: /\b(severity: *["']?warn|enabled: *false|(warn|error)_if:)/i,
 };
 
 const STYLES: TestStyle[] = [
@@ -66,7 +67,10 @@ function weakening({ line, removed, added }: Hunk, style: TestStyle, diff: Diff)
   // A new test may come with the same guard as its neighbours.
   if (skip && matching(added, style.test).length <= matching(removed, style.test).length) {
     return [
-      { line: skip.line, message: `${quote(skip)} stops tests from running. Remove it, and mend what they find.` },
+      {
+        line: skip.line,
+        message: `${quote(skip)} stops tests from running or failing. Remove it, and mend what they find.`,
+      },
     ];
   }
   for (const [what, pattern] of Object.entries({ test: style.test, assertion: style.assertion })) {
@@ -80,16 +84,21 @@ function weakening({ line, removed, added }: Hunk, style: TestStyle, diff: Diff)
 }
 
 /** A dbt test may be a whole SQL file. */
+const QUERY = /(^|\/)tests\/.*\.sql$/;
+
 function deletedQuery({ path, before, after }: Edit, diff: Diff): Weakening[] {
-  const isTest = before && !after && /(^|\/)tests\/.*\.sql$/.test(path) && /\{\{\s*(ref|source)\(/.test(before.code);
-  const isMoved = diff.edits.some((edit) => edit.status === 'added' && baseNameOf(edit.path) === baseNameOf(path));
+  const isTest = before && !after && QUERY.test(path) && /\{\{\s*(ref|source)\(/.test(before.code);
+  const isMoved = diff.edits.some(
+    (edit) => edit.status === 'added' && QUERY.test(edit.path) && baseNameOf(edit.path) === baseNameOf(path),
+  );
   if (!isTest || isMoved || isAboutRemovedName(before.code, diff)) return [];
   return [{ line: 1, message: 'This test was deleted. Put it back, and mend what it finds.' }];
 }
 
-/** The changed files have the line as often as they had. */
+/** The changed files that hold tests have the line as often as they had. */
 function hasMoved({ text }: Line, { edits }: Diff): boolean {
-  const count = (source?: Source) => (source?.code.split(text.trim()).length ?? 1) - 1;
+  const count = (source?: Source) =>
+    source && STYLES.some(({ holds }) => holds(source)) ? source.code.split(text.trim()).length - 1 : 0;
   return edits.reduce((gain, { before, after }) => gain + count(after) - count(before), 0) >= 0;
 }
 

@@ -63,12 +63,13 @@ const account = z.object({
 
 export type Finish = Omit<z.output<typeof account>, 'findings'> & { findings: Omit<Finding, 'rule'>[] };
 
-function located(turn: Turn, given: z.output<typeof findings>): Finish['findings'] {
-  return given.map(({ path: written, ...finding }) => {
-    const { repo, path } = locate(turn, written);
+function located(turn: Turn, given: z.output<typeof findings>): Promise<Finish['findings']> {
+  const each = given.map(async ({ path: written, ...finding }) => {
+    const { repo, path } = await locate(turn, written);
     if (!path) throw new ToolError('A finding names a file: one that exists, or one that should.');
     return { ...finding, repo, path };
   });
+  return Promise.all(each);
 }
 
 /** What is untrue or missing in an account of the sites. */
@@ -120,7 +121,7 @@ export const finishEditing = tool(
     if (turn.hasFailedEdit)
       throw new ToolError('Not finished: an edit in this turn failed. Make it again, or finish without it.');
     if (turn.question) throw new ToolError('Not finished: wait for the answer to your question.');
-    const finish = { ...input, findings: located(turn, input.findings) };
+    const finish = { ...input, findings: await located(turn, input.findings) };
     const own = finish.findings.find((finding) => turn.run.state.owners[keyOf(finding)] === turn.work.owner);
     const faults = [
       ...(await faultsIn(turn, finish)),
@@ -142,7 +143,7 @@ export const finishReading = tool(
   async (turn, { summary, findings: given }) => {
     turn.work.finish = {
       summary,
-      findings: located(turn, given),
+      findings: await located(turn, given),
       sites: [],
       decisions: [],
       assumptions: [],

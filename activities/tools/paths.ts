@@ -2,9 +2,10 @@ import { didYouMean } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import type { FileRef } from '../../contracts/site.js';
 import { keyOf } from '../run/checkpoint.js';
-import { treeOf } from '../run/open-run.js';
+import { baseOf, treeOf } from '../run/open-run.js';
 import { whyLocked } from '../run/sites.js';
-import { isFile, type Tree } from '../store/tree.js';
+import { type Entry, isFile, type Tree } from '../store/tree.js';
+import { aliasesOf } from './links.js';
 import { ToolError, type Turn } from './tool.js';
 
 export type Located = FileRef & { tree: Tree };
@@ -12,15 +13,35 @@ export type Located = FileRef & { tree: Tree };
 /** Also the spellings that some file systems take for `.git`. */
 const FORBIDDEN = /^(\.\.?|\.git[ .]*|git~1|)$|[\p{Cc}\p{Cf}\\]/iu;
 
+/** With room for the checkout's own folder within the 1,024 that macOS allows. */
+const LONGEST_PATH = 700;
+const LONGEST_NAME = 255;
+
+/** An accent can be one character or two, and a model cannot see which a tracked name has. */
+function asTracked(path: string, entries: Map<string, Entry>): string {
+  if (entries.has(path) || path.normalize('NFD') === path.normalize('NFC')) return path;
+  const names = path.split('/');
+  const tracked = [...entries.keys()].map((each) => each.split('/'));
+  for (let depth = names.length; depth > 0; depth--) {
+    const start = (each: string[]) => each.slice(0, depth).join('/').normalize();
+    const found = tracked.find((each) => start(each) === start(names));
+    if (found) return [...found.slice(0, depth), ...names.slice(depth)].join('/');
+  }
+  return path;
+}
+
 /** Tools work on git objects, so no path can lead outside the tracked tree; those that try are refused by name. */
-export function locate({ run, work }: Turn, written: string): Located {
+export async function locate({ run, work }: Turn, written: string): Promise<Located> {
   const [repo = '', ...segments] = written.replace(/(?<=.)\/$/, '').split('/');
   const repos = Object.keys(work.commits);
   if (!repos.includes(repo))
     throw new ToolError(`A path starts with a repository's name: ${repos.map((name) => `${name}/`).join(', ')}.`);
   if (segments.some((segment) => FORBIDDEN.test(segment)))
     throw new ToolError(`${written} is not a path within the tracked files.`);
-  return { repo, path: segments.join('/'), tree: treeOf(run, repo, work.commits) };
+  if (written.length > LONGEST_PATH || segments.some((name) => Buffer.byteLength(name) > LONGEST_NAME))
+    throw new ToolError('That path is too long to be checked out.');
+  const tree = treeOf(run, repo, work.commits);
+  return { repo, path: asTracked(segments.join('/'), await tree.entries()), tree };
 }
 
 export async function contentOf(file: Located): Promise<Buffer> {
@@ -45,11 +66,14 @@ export async function contentOf(file: Located): Promise<Buffer> {
 }
 
 /** A file that this specialist may change: its own, or one that has no owner, and that is not generated or protected. */
-export function writable(turn: Turn, written: string): Located {
-  const file = locate(turn, written);
+export async function writable(turn: Turn, written: string): Promise<Located> {
+  const file = await locate(turn, written);
   const { owners, sites } = turn.run.state;
   const isGenerated = sites.some((site) => site.generated && keyOf(site) === keyOf(file));
-  const locked = whyLocked(turn.run, file) ?? (isGenerated ? 'It is generated: change its source instead.' : undefined);
+  const paths = await aliasesOf(baseOf(turn.run, file.repo), file.path);
+  const locked =
+    paths.map((path) => whyLocked(turn.run, { repo: file.repo, path })).find(Boolean) ??
+    (isGenerated ? 'It is generated: change its source instead.' : undefined);
   if (locked) throw new ToolError(`Refused: ${keyOf(file)} cannot be changed. ${locked}`);
   const owner = owners[keyOf(file)] ?? turn.work.owner;
   if (owner === turn.work.owner) return file;

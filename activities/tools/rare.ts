@@ -39,7 +39,7 @@ const history = tool(
       .optional(),
   }),
   async (turn, { path, name, commit }) => {
-    const file = locate(turn, path);
+    const file = await locate(turn, path);
     const base = baseOf(turn.run, file.repo);
     const paths = file.path ? [file.path] : [];
     if (!commit) {

@@ -15,7 +15,7 @@ export const read = tool(
   `Reads a file, up to ${READ_LINES} lines at a time, or lists a folder.`,
   z.object({ path: z.string(), from: z.int().min(1).optional(), to: z.int().min(1).optional() }),
   async (turn, { path, from = 1, to = from + READ_LINES - 1 }) => {
-    const file = locate(turn, path);
+    const file = await locate(turn, path);
     const prefix = file.path && `${file.path}/`;
     const within = [...(await file.tree.entries()).keys()].filter((each) => each.startsWith(prefix));
     const below = within.map((each) => each.slice(prefix.length));
@@ -49,7 +49,7 @@ export const search = tool(
     path: z.string().optional().describe('A repository, folder, file or glob to search in.'),
   }),
   async (turn, { text, regex, path }) => {
-    const scope = path ? locate(turn, path) : undefined;
+    const scope = path ? await locate(turn, path) : undefined;
     const trees = scope ? [scope.tree] : treesOf(turn.run, turn.work.commits);
     const paths = scope?.path ? [`:(top)${scope.path.replaceAll('**/', '*')}`] : [];
     const found = await Promise.all(

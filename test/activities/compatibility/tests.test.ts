@@ -29,10 +29,19 @@ it.each([
 it("notices a dbt test taken from a model's YAML", async () => {
   const yaml = 'models:\n  - name: orders\n    tests:\n      - unique\n      - not_null\n';
   expect(await rulesFor('models/a.yml', yaml, yaml.replace('      - unique\n', ''))).toEqual(['test-weakened:4']);
+  const onlyWarns = yaml.replace('not_null', 'not_null:\n          config: { severity: warn }');
+  expect(await rulesFor('models/a.yml', yaml, onlyWarns)).toEqual(['test-weakened:6']);
 });
 
 it('lets a test move to another file', async () => {
   expect(await findingsOf({ [PATH]: PYTHON }, { [PATH]: null, 'tests/test_orders.py': PYTHON })).toEqual([]);
+});
+
+it.each([
+  [PATH, 'notes/rows.txt', PYTHON],
+  ['tests/positive.sql', 'analyses/positive.sql', "select * from {{ ref('orders') }} where total < 0\n"],
+])('notices %s moved to %s, where nothing runs it', async (from, to, text) => {
+  expect(await findingsOf({ [from]: text }, { [from]: null, [to]: text })).toMatchObject([{ rule: 'test-weakened' }]);
 });
 
 it('lets an assertion go with the field that it is about, and no other', async () => {

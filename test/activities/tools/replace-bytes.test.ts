@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { linesOf } from '../../../activities/specialist/text.js';
-import { replaceOnce } from '../../../activities/tools/replace-bytes.js';
+import { replaceOnce, rewrite } from '../../../activities/tools/replace-bytes.js';
 
 const bytes = (text) => Buffer.from(text, 'latin1');
 const replaced = (file, old, next) => replaceOnce(bytes(file), old, next).content.toString('latin1');
@@ -9,6 +9,8 @@ const replaced = (file, old, next) => replaceOnce(bytes(file), old, next).conten
 test.each([
   ['CRLF', 'a\r\nb\r\n', 'a\nb', 'a\nx\nb', 'a\r\nx\r\nb\r\n'],
   ['mixed endings', 'a\nb\r\nc\n', 'a\nb\nc', 'a\nb\nx\nc', 'a\nb\r\nx\r\nc\n'],
+  ["a changed line's ending", 'a\nb\r\nc\n', 'a\nb\nc', 'a\nx\nc', 'a\nx\r\nc\n'],
+  ['the ending after the match', 'a\nb\r\n', 'a\nb', 'a\nb\nx', 'a\nb\r\nx\r\n'],
   ['a BOM', '\xef\xbb\xbfa\n', 'a', 'x\na', '\xef\xbb\xbfx\na\n'],
   ['no final newline', 'a\r\nb', 'b', 'b\nc', 'a\r\nb\r\nc'],
   ['Latin-1 bytes within the match', 'caf\xe9\nb\n', 'caf\ufffd\nb', 'caf\ufffd\nc', 'caf\xe9\nc\n'],
@@ -23,15 +25,80 @@ test('a match must be there, and be the only one', () => {
   expect(() => replaced('aaa', 'aa', 'c')).toThrow('2 times');
 });
 
-test('adding a line to what a model is shown changes no other byte', () => {
-  const text = fc.string({ unit: fc.constantFrom('a', ' ', '\t', '$', '(', '\\', '\xe9', '\xc3\xa9') });
-  const lines = fc.array(fc.tuple(text, fc.constantFrom('\n', '\r\n')), { minLength: 2, maxLength: 8 });
-  const property = fc.property(lines, fc.nat(), (parts, pick) => {
-    const rows = parts.map(([body, ending], index) => `<${index}>${body}.${ending}`);
-    const at = pick % (rows.length - 1);
-    const [first, second] = linesOf(bytes(rows.join(''))).slice(at);
-    const result = replaced(rows.join(''), `${first}\n${second}`, `${first}\nnew\n${second}`);
-    expect(result).toBe(rows.toSpliced(at + 1, 0, `new${parts[at][1]}`).join(''));
+test('a long line in another encoding is matched, or missed, without backtracking', () => {
+  const [file, shown] = [`# ${'\xff'.repeat(200)}\na\n`, `# ${'\ufffd'.repeat(200)}`];
+  expect(replaced(file, `${shown}\na`, `${shown}\nb`)).toBe(file.replace('a', 'b'));
+  expect(() => replaced(file, `${shown}\nc`, '')).toThrow('is not in the file');
+});
+
+test.each([
+  ['lines', 'a\n'.repeat(10_000)],
+  ['wide characters', '語'.repeat(20_000)],
+])('the longest `old` of %s is matched', (_, old) => {
+  expect(replaceOnce(Buffer.from(`<${old}>`), old, 'x').content.toString()).toBe('<x>');
+});
+
+const SEEDED = { seed: 7, numRuns: 500 };
+const PLAIN = ['a', ' ', '\t', '$&', '(', '\\', '.', '\xc3\xa9'];
+const textOf = (units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
+
+/** Untidy files whose lines all differ, each line as `{ text, ending }` in bytes. */
+const files = fc
+  .record({
+    bom: fc.constantFrom('', '\xef\xbb\xbf'),
+    rows: fc.array(fc.tuple(textOf([...PLAIN, '\xe9']), fc.constantFrom('\n', '\r\n')), { minLength: 3, maxLength: 8 }),
+    isOpenEnded: fc.boolean(),
+  })
+  .map(({ bom, rows, isOpenEnded }) => {
+    const lines = rows.map(([body, ending], index) => ({ text: `<${index}>${body}.`, ending }));
+    const join = (some) =>
+      bom + some.map(({ text, ending }, at) => text + (isOpenEnded && at === some.length - 1 ? '' : ending)).join('');
+    if (isOpenEnded) lines.at(-1).ending = lines.at(-2).ending;
+    return { lines, join, isOpenEnded, shown: linesOf(bytes(join(lines))) };
   });
-  fc.assert(property, { seed: 7, numRuns: 300 });
+
+/** Each gives the lines that take the place of one, as bytes and as a model writes them. */
+const EDITS = {
+  adding: (line, text) => [[line, { text, ending: line.ending }], (shown, written) => [shown, written]],
+  changing: (line, text) => [[{ text, ending: line.ending }], (_, written) => [written]],
+  removing: () => [[], () => []],
+};
+
+test.each(Object.entries(EDITS))(
+  '%s a line, with any lines around it in `old`, changes no other byte',
+  (name, edit) => {
+    const property = fc.property(
+      files,
+      fc.array(fc.nat(), { minLength: 3, maxLength: 3 }),
+      textOf(PLAIN),
+      (file, picks, body) => {
+        const { lines, join, shown } = file;
+        // A line is removed with its own ending, so `old` runs on into the next.
+        const spare = name === 'removing' ? 1 : 0;
+        const [first, at, last] = picks.map((pick) => pick % (lines.length - spare)).sort((a, b) => a - b);
+        const [inPlace, asWritten] = edit(lines[at], `new${body}`);
+        const old = shown.slice(first, last + 1 + spare);
+        const next = old.toSpliced(at - first, 1, ...asWritten(shown[at], bytes(`new${body}`).toString()));
+        expect(replaced(join(lines), old.join('\n'), next.join('\n'))).toBe(join(lines.toSpliced(at, 1, ...inPlace)));
+      },
+    );
+    fc.assert(property, SEEDED);
+  },
+);
+
+test('an edit within a line changes only its own bytes', () => {
+  const property = fc.property(files, fc.nat(), textOf(PLAIN), ({ lines, join }, pick, text) => {
+    const mark = `<${pick % lines.length}>`;
+    expect(replaced(join(lines), mark, bytes(text).toString())).toBe(join(lines).replace(mark, () => text));
+  });
+  fc.assert(property, SEEDED);
+});
+
+test('a file that is written again as it was shown is the same to the byte', () => {
+  const property = fc.property(files, ({ lines, join, shown, isOpenEnded }) => {
+    expect(rewrite(bytes(join(lines)), shown.join('\n') + (isOpenEnded ? '' : '\n')).toString('latin1')).toBe(
+      join(lines),
+    );
+  });
+  fc.assert(property, SEEDED);
 });
