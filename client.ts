@@ -15,11 +15,21 @@ import {
   startBatch,
   waitForBatch,
 } from './client/batch.js';
-import { type Execution, inputOf, isOpen, lastExecution, outcomeOf, progressOf, queued } from './client/execution.js';
+import {
+  asFollowed,
+  type Execution,
+  inputOf,
+  isOpen,
+  lastExecution,
+  outcomeOf,
+  progressOf,
+  queued,
+} from './client/execution.js';
 import { describeRequest, type RunIdentity, runIdOf, type WrittenRequest } from './client/run-id.js';
 import { hasPolledSince, noWorker, Unavailable, untakenSince } from './client/unavailable.js';
 import { BadInput } from './contracts/bad-input.js';
 import { connectionOptions } from './contracts/connection.js';
+import { followIdOf } from './contracts/follow.js';
 import type { Result, WaitingFor } from './contracts/result.js';
 import {
   type Answers,
@@ -181,7 +191,7 @@ class Fieldwork {
 
   /** The result if the run has ended, else as much of one as is known, with the status `running` or `waiting`. */
   async status(runId: string): Promise<Result> {
-    return (await outcomeOf(this.temporal, await this.#find(runId))).result;
+    return asFollowed(this.temporal, (await outcomeOf(this.temporal, await this.#find(runId))).result);
   }
 
   async progress(runId: string): Promise<Progress> {
@@ -274,7 +284,9 @@ class Fieldwork {
   }
 
   async #reply(runId: string, update: string, kind: WaitingFor['kind'], reply: { digest?: string }): Promise<void> {
-    const execution = await this.#findOpen(runId);
+    const follower = await lastExecution(this.temporal, followIdOf(runId));
+    const isFollowers = follower && progressOf(follower).waitingFor && !progressOf(await this.#find(runId)).waitingFor;
+    const execution = isFollowers ? follower : await this.#findOpen(runId);
     const { waitingFor } = progressOf(execution);
     if (waitingFor?.kind !== kind) {
       throw new BadInput(

@@ -45,7 +45,10 @@ command('list', 'list the runs, newest first').option(...JSON_FLAG);
 command('status <run>', "show a run's report, or where it is")
   .option('--wait', 'follow the run until it ends or waits, and exit as `run` does')
   .option(...JSON_FLAG);
-command('diff <run>', 'show what a run has changed so far');
+command('diff <run>', 'show what a run has changed so far').option(
+  '--repo <name>',
+  "one repository's change, as a patch for git apply",
+);
 command('replay <run>', "replay a run and its children against this version's workflows; exit 1 if they differ");
 
 program.commandsGroup('Steering a run:');

@@ -16,7 +16,7 @@ export function giveVerdict(verdict: 'approve' | 'reject', run: string, options:
   return withRun(run, options, async (session, runId) => {
     const by = options.by ?? (await gitUser());
     // Taken first, so that a second try after a lost host cannot release the wait that follows.
-    const { waitingFor } = await session.use((fieldwork) => fieldwork.progress(runId));
+    const { waitingFor } = await session.use((fieldwork) => fieldwork.status(runId));
     await session.needWorker(verdict === 'approve' ? { run: runId } : { ending: runId });
     const reply = { by, reason: options.reason, digest: waitingFor?.digest };
     await session.use((fieldwork) => fieldwork[verdict](runId, reply));

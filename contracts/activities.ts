@@ -1,6 +1,9 @@
-import type { Landing } from './follow.js';
+import type { Landing, Standing } from './follow.js';
 import type { Approval, Question, Result, StageResult, Status, Usage, WaitingFor } from './result.js';
 import type { TemplateSource } from './template.js';
+
+/** The stage of a site that is due at once. */
+export const REPAIR = -1;
 
 /** What every activity is told of its run. All else is in the store, behind `checkpoint`. */
 export interface RunRef {
@@ -25,7 +28,7 @@ export interface Step {
   /** The commit of each repository that has changed. */
   commits: Record<string, string>;
   stages: StageResult[];
-  /** The earliest stage that has sites to work on; -1 for a repair, null for none. */
+  /** The earliest stage that has sites to work on; `REPAIR` for a repair, null for none. */
   due: number | null;
   usage: Usage;
   /** The run can go no further. */
@@ -38,6 +41,7 @@ export interface Step {
 export interface CheckRef {
   repo: string;
   name: string;
+  part?: string;
 }
 
 export interface StagePlan {
@@ -101,7 +105,8 @@ export interface LoadInput extends Omit<RunRef, 'checkpoint'> {
 /** How a run's pull requests stand. */
 export interface Look {
   landings: Landing[];
-  /** A comment or a conflict calls for an update. */
+  standing: Standing;
+  /** A comment, a conflict, a CI job, a merge or a release calls for an update. */
   hasWork: boolean;
   everySeconds: number;
   plan: Plan;
@@ -124,8 +129,9 @@ export interface RunActivities {
   requestReview: Advance;
   publish: Advance;
   openPullRequests: Advance;
-  lookAtPullRequests: Advance<[], Look>;
-  updatePullRequests: Advance;
+  /** `dropped` is what was spent on updates that failed. */
+  lookAtPullRequests: Advance<[dropped: Usage], Look>;
+  updatePullRequests: Advance<[], Pick<Look, 'standing'>>;
   lookUpRun(id: string): Promise<{ isOpen: boolean; checkpoint?: string; repos: Result['repos'] }>;
   conclude(run: RunRef, stagesReached: number, ending?: Ending): Promise<Result>;
   useTools(

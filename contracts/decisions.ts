@@ -1,10 +1,12 @@
 import type { Field, FieldType } from './field.js';
 
 /** How one requested field is to look in one repository. */
-export interface FieldDecision extends Field {
+export interface FieldDecision extends Omit<Field, 'hops'> {
   repo: string;
   /** The field's name in the request. */
   requested: string;
+  /** Where in this repository the field takes this form. Before that, it is as upstream has it. */
+  at?: string;
   /** The type in the repository's own words, such as `uint32`, where that departs from the usual form of `type`. */
   declaredType?: string;
   /** The field that it follows, wherever order is free. */

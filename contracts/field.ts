@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { didYouMean, keyed } from './bad-input.js';
+import { didYouMean, keyed, listOf } from './bad-input.js';
 
 export const identifier = z.string().regex(/^[A-Za-z_][A-Za-z0-9_]{0,127}$/, {
   error: (issue) =>
@@ -53,6 +53,20 @@ export const fieldType = z
 
 export const prose = z.string().trim().max(4000);
 
+/** From `at` on, a field has another name, type or value. */
+const hop = keyed({
+  at: z
+    .string()
+    .regex(/^[\p{L}\d_][\p{L}\d_ ./-]{0,199}$/u, 'name a repository, a model or a file')
+    .describe('A repository, or a model or file on the route.'),
+  name: identifier.optional(),
+  type: fieldType.optional(),
+  expression: prose.optional().describe('How the value is made from the one that arrives.'),
+  description: prose.optional(),
+  sample: z.json().optional().describe("What the field's sample becomes."),
+}).refine(({ name, type, expression }) => name || type || expression, 'give it a name, a type or an expression.');
+export type Hop = z.output<typeof hop>;
+
 export const field = keyed({
   name: identifier,
   type: fieldType.optional().describe("Left out, the field takes its precedent's type."),
@@ -63,5 +77,6 @@ export const field = keyed({
   expression: prose.optional().describe('How the value is computed, as code or in plain words.'),
   sample: z.json().optional().describe('The value that tests and the proof use.'),
   pii: z.boolean().optional().describe('True for personal data.'),
+  hops: listOf(hop).optional().describe('Where it changes along the route, upstream first.'),
 });
 export type Field = z.output<typeof field>;

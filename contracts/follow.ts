@@ -1,23 +1,22 @@
+import type { Landing, Result } from './result.js';
+
+export type { Landing };
+
 /** The workflow that follows a run's pull requests until each is merged or closed. */
 export const FOLLOW_WORKFLOW = 'followPullRequests';
 
+/** How that workflow's `step` begins after a fault. */
+export const RETRYING = 'will try again';
+
 export const followIdOf = (runId: string) => `${runId}/pull-requests`;
 
-/** What became of one pull request. */
-export interface Landing {
-  repo: string;
-  url: string;
-  state: 'open' | 'merged' | 'closed';
-  mergedAt?: string;
-  /** The lines that the merged change adds or removes, or that Fieldwork's first commit did if those are more. */
-  lines?: number;
-  /** How many of those lines differ between the two, white space aside. */
-  editedLines?: number;
-}
+/** What in a run's result can change after it has ended, as CI reports and pull requests are merged. */
+export type Standing = Pick<Result, 'verified' | 'summary' | 'repos' | 'checks'>;
 
 /** The memo `following` of that workflow. Its `progress` memo has the tokens that the run has used in all. */
 export interface Following {
   runId: string;
   workspace: string;
   landings: Landing[];
+  standing: Standing;
 }

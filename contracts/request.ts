@@ -11,6 +11,7 @@ export interface Request {
   like?: string;
   fields?: Field[];
   until?: string[];
+  ticket?: string;
   [input: string]: unknown;
 }
 
@@ -21,6 +22,8 @@ const words = z
     error: (issue) =>
       `${JSON.stringify(issue.input)} is not a name. Use letters, digits, spaces and "_", ".", ":", "-".`,
   });
+
+export const branchName = z.string().regex(/^(?!.*\.\.)\w[\w./-]{0,249}$/, 'is not the name of a branch');
 
 const fields = listOf(z.preprocess((value) => (typeof value === 'string' ? { name: value } : value), field))
   .refine((list) => list.length <= LIMITS.fields, `has more than ${LIMITS.fields} fields. Split the request.`)
@@ -45,7 +48,12 @@ const KINDS: Record<Input['kind'], (input: Input) => z.ZodType> = {
     }),
   type: () => fieldType,
   mapping: () => z.record(words, prose.nullable()),
-  branch: () => z.string().regex(/^(?!.*\.\.)\w[\w./-]{0,199}$/, 'is not the name of a branch'),
+  branch: () => branchName,
+  ticket: () =>
+    z.coerce
+      .string()
+      .trim()
+      .regex(/^#?\w[\w#./-]{0,63}$/, "write the ticket's key, such as DATA-12 or #34"),
   choice: ({ choices = [] }) => z.string().trim().toLowerCase().pipe(z.enum(choices)),
   text: () => z.coerce.string().pipe(prose),
 };

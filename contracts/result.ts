@@ -22,6 +22,13 @@ export const addUsage = (a: Usage, b: Usage): Usage => ({
   outputTokens: a.outputTokens + b.outputTokens,
 });
 
+export const usageSince = (before: Usage, after: Usage): Usage => ({
+  modelCalls: after.modelCalls - before.modelCalls,
+  inputTokens: after.inputTokens - before.inputTokens,
+  cachedTokens: after.cachedTokens - before.cachedTokens,
+  outputTokens: after.outputTokens - before.outputTokens,
+});
+
 export const tokensOf = (usage: Usage) => usage.inputTokens + usage.outputTokens;
 
 export interface StageResult {
@@ -38,7 +45,11 @@ export interface CheckResult {
   /** Empty for a command of the workspace. */
   repo: string;
   name: string;
+  /** It ran on this part of the repository's change, without the later ones. */
+  part?: string;
   outcome: CheckOutcome;
+  /** Why the outcome does not count yet: a CI job has not reported, or the check ran against an old package. */
+  pending?: string;
   /** It fails on the base too, so the change is not to blame. */
   alreadyFailing?: boolean;
   /** It passed only on a second try. */
@@ -49,6 +60,13 @@ export interface CheckResult {
   log?: string;
 }
 
+export const checkKey = ({ repo, name, part }: Pick<CheckResult, 'repo' | 'name' | 'part'>) =>
+  `${repo ? `${repo}/` : ''}${name}${part ? ` (${part})` : ''}`;
+
+/** Whether a check counts against the change. */
+export const isBlamed = ({ outcome, alreadyFailing, pending }: CheckResult) =>
+  outcome === 'failed' && !alreadyFailing && !pending;
+
 export interface SiteResult extends FileRef {
   line: number;
   outcome: Outcome;
@@ -58,8 +76,9 @@ export interface SiteResult extends FileRef {
 
 /** One thing that people must do for the change to reach live data. */
 export interface RolloutStep {
-  kind: 'merge' | 'generate' | 'ddl' | 'refresh' | 'backfill' | 'deploy' | 'revert';
+  kind: 'merge' | 'patch' | 'release' | 'bump' | 'generate' | 'ddl' | 'refresh' | 'backfill' | 'deploy' | 'revert';
   repo: string;
+  part?: string;
   path?: string;
   /** What to do, and why. */
   text: string;
@@ -89,15 +108,46 @@ export interface Approval {
   of: string[];
 }
 
-export interface RepoResult {
-  name: string;
-  base: string;
+export interface Branch {
   baseBranch: string;
   branch: string;
   commit: string;
-  /** Work is left, or a check fails. */
+  /** Work is left, a check fails, or something must happen before it is merged. */
   draft: boolean;
+  /** What must happen before it is merged. */
+  waitsFor?: string[];
   pullRequest?: { number: number; url: string };
+}
+
+/** Its branch holds the repository's whole change. */
+export interface RepoResult extends Branch {
+  name: string;
+  base: string;
+  /** Where the change was split: each part in order, built on the one before. The last is the whole. */
+  parts?: (Branch & { part?: string })[];
+}
+
+/** What became of one pull request. */
+export interface Landing {
+  repo: string;
+  part?: string;
+  url: string;
+  state: 'open' | 'merged' | 'closed';
+  mergedAt?: string;
+  /** The lines that the merged change adds or removes, or that Fieldwork's first commit did if those are more. */
+  lines?: number;
+  /** How many of those lines differ between the two, white space aside. */
+  editedLines?: number;
+}
+
+/** The change to a read-only repository. */
+export interface Patch {
+  repo: string;
+  base: string;
+  /** For the repository's owner. */
+  note: string;
+  /** For `git apply`. One past 64 KB is left out: `fieldwork diff RUN --repo NAME` prints any. */
+  diff?: string;
 }
 
 /** Something that went wrong on the way, or that a person set right. `fieldwork learn` groups these. */
@@ -125,6 +175,9 @@ export interface Result {
   summary: string;
   request: Request;
   repos: RepoResult[];
+  patches: Patch[];
+  /** What has become of its pull requests. Only `status` gives this. */
+  landings?: Landing[];
   stages: StageResult[];
   sites: SiteResult[];
   checks: CheckResult[];
@@ -136,6 +189,8 @@ export interface Result {
     findings: (Finding & { resolved: boolean })[];
   };
   rollout: RolloutStep[];
+  /** What was searched, and where the route comes from or goes to places that the workspace does not show. */
+  outOfSight: string[];
   /** Assessments, plans and the like, as Markdown. */
   reports: { title: string; text: string }[];
   warnings: string[];

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { keyed } from './bad-input.js';
 import { prose } from './field.js';
+import { branchName } from './request.js';
 import type { StageResult, Status, Usage, WaitingFor } from './result.js';
 
 export const DEFAULT_TASK_QUEUE = 'fieldwork';
@@ -34,7 +35,7 @@ export const runInput = keyed({
     .optional()
     .describe('The last checkpoint of an earlier execution. If that succeeded and nothing has moved, it is reported.'),
   stackOn: z
-    .record(z.string(), z.string().regex(/^fieldwork\/[\w.-]+$/))
+    .record(z.string(), branchName)
     .default({})
     .describe("Another run's branch to start from, by repository, in place of the base."),
   resume: z.boolean().default(false).describe('Go on from `previous`.'),

@@ -23,6 +23,7 @@ export const INPUT_KINDS = [
   'type',
   'mapping',
   'branch',
+  'ticket',
   'choice',
   'text',
 ] as const;
@@ -37,6 +38,9 @@ export const input = keyed({
   default: z.string().optional(),
 });
 export type Input = z.output<typeof input>;
+
+/** Every request may carry a ticket. */
+const TICKET: Input = { kind: 'ticket', ask: 'Which ticket is this for?', optional: true };
 
 const stage = keyed({
   name: slug,
@@ -98,7 +102,7 @@ export const template = keyed({
   summary: z.string(),
   /** Words and phrases that send a sentence here. */
   keywords: z.array(z.string()).default([]),
-  inputs: z.record(identifier, input),
+  inputs: z.record(identifier, input).overwrite((inputs) => ({ ...inputs, ticket: inputs.ticket ?? TICKET })),
   ...behaviour,
   title: behaviour.title.optional(),
   search: search.optional(),
@@ -118,6 +122,8 @@ export const template = keyed({
   stages: z.array(stage).min(1),
   /** The specialist that owns a file which no other matches, and all files of a small change. */
   owner: slug,
+  /** The change takes something away, so readers are merged first: in reverse order, and with no wait for a release. */
+  removes: z.boolean().default(false),
   /** A report changes nothing. It says what code adds to its specialists' findings. */
   report: z.enum(['sites', 'drift', 'diff', 'checks']).optional(),
   example: z.record(z.string(), z.json()).optional(),

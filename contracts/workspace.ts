@@ -1,38 +1,14 @@
 import { z } from 'zod';
-import { keyed, listOf } from './bad-input.js';
+import { didYouMean, keyed, listOf } from './bad-input.js';
+import { command, commandKeys, commandWith, duration, installer } from './command.js';
+import { houseRules } from './house-rules.js';
+import { checkOrder, REST } from './merge-order.js';
 import { slug } from './template.js';
 
 const name = z.string().regex(/^\w[\w.-]{0,99}$/, 'use letters, digits, "_", "." and "-"');
 const globs = listOf(z.string().min(1));
-const shell = z.string().min(1);
 
-const SECONDS = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400 };
-
-/** A length of time, such as `90`, `10m` or `2h`, in seconds. */
-export const duration = z.preprocess((value) => {
-  const [, count, unit] = /^([\d.]+)\s*(ms|s|m|h|d)?$/.exec(String(value)) ?? [];
-  return count ? Number(count) * SECONDS[(unit ?? 's') as keyof typeof SECONDS] : value;
-}, z.number('write a length of time, such as 90s, 10m or 2h').positive());
-
-const variable = z
-  .string()
-  .regex(/^[A-Za-z_]\w*$/, 'write only the name of a variable. Its value comes from the worker.')
-  .refine((text) => !/^(OPENAI|TEMPORAL|FIELDWORK)_/i.test(text), 'belongs to the worker, and no command may have it.');
-
-const commandKeys = {
-  run: shell,
-  network: z.boolean().default(false).describe('Lets the command reach the network.'),
-  timeout: duration.default(900),
-  env: listOf(variable).optional().describe("Variables of the worker's environment that the command may have."),
-  files: listOf(z.string().min(1)).optional().describe('Files and folders that the command may read in the sandbox.'),
-};
-
-/** A shell line, or the same with settings. */
-const commandWith = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.preprocess((value) => (typeof value === 'string' ? { run: value } : value), keyed({ ...commandKeys, ...shape }));
-
-const command = commandWith({});
-export type Command = z.output<typeof command>;
+export { type Command, duration } from './command.js';
 
 function uniqueNames(list: { name: string }[], context: z.RefinementCtx) {
   for (const [index, item] of list.entries()) {
@@ -48,7 +24,7 @@ const check = keyed({
 });
 export type Check = z.output<typeof check>;
 
-const generator = keyed({ ...commandKeys, run: shell.optional(), inputs: globs, outputs: globs });
+const generator = keyed({ ...commandKeys, run: commandKeys.run.optional(), inputs: globs, outputs: globs });
 export type Generator = z.output<typeof generator>;
 
 const forge = z.preprocess(
@@ -67,6 +43,35 @@ const forge = z.preprocess(
 );
 export type ForgeKind = z.output<typeof forge>['kind'];
 
+const need = z.preprocess(
+  (value) => (typeof value === 'string' ? { repo: value } : value),
+  keyed({
+    repo: name,
+    link: command.optional().describe("Points this repository's commands at the other's checkout. Never committed."),
+    bump: installer.optional().describe('Raises the pin to $FIELDWORK_VERSION.'),
+    tags: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('The tags of releases, such as schemas-v*. By default 1.2.3 or v1.2.3.'),
+  }),
+);
+export type Need = z.output<typeof need>;
+
+/** The `deployed` that is no command: someone says so, with `fieldwork approve`. */
+export const PERSON = 'person';
+
+const deployed = command
+  .optional()
+  .describe(`Succeeds once $FIELDWORK_COMMIT is live, or is "${PERSON}". What is merged next waits for it.`);
+
+const part = keyed({
+  name: slug.refine((text) => text !== REST, `"${REST}" stands for the files of no part. Choose another name.`),
+  paths: globs.optional().describe('Left out: the files that no other part has.'),
+  checks: listOf(name).optional().describe('The checks that it must pass without the later parts. By default all.'),
+  deployed,
+});
+
 const repo = keyed({
   name,
   url: z.string().regex(/^[^-]/, 'write a path or a git URL'),
@@ -74,13 +79,36 @@ const repo = keyed({
     .string()
     .regex(/^[^-\s]\S*$/, 'is not the name of a branch')
     .optional(),
-  setup: commandWith({ network: z.boolean().default(true) }).optional(),
+  setup: installer.optional(),
   generate: listOf(generator).default([]),
   format: command.optional(),
   checks: listOf(check).superRefine(uniqueNames).default([]),
   protect: globs.default([]),
   owners: z.record(slug, globs).default({}).describe("Globs of each specialist's files."),
   forge: forge.optional().describe('Where pull requests are opened. Its token comes from the worker.'),
+  ci: listOf(z.string().min(1)).default([]).describe('CI jobs that count as checks. "*" stands for any text.'),
+  needs: listOf(need).default([]).describe('Repositories whose released package this one pins.'),
+  parts: listOf(part).superRefine(uniqueNames).default([]).describe('Each is its own pull request, in this order.'),
+  deployed,
+  readOnly: z.boolean().default(false).describe('Nothing is pushed: its change comes out as a patch and a note.'),
+  entities: z
+    .record(z.string(), listOf(z.string().min(1)))
+    .default({})
+    .describe('What it calls each entity.'),
+  ...houseRules,
+}).superRefine((repo, context) => {
+  const refuse = (path: PropertyKey[], message: string) => context.addIssue({ code: 'custom', path, message });
+  if (repo.readOnly && (repo.forge || repo.parts.length)) {
+    refuse(['readOnly'], 'a patch is no pull request. Remove "forge" and "parts", or this key.');
+  }
+  if (repo.parts.filter(({ paths }) => !paths).length > 1) refuse(['parts'], 'give "paths" to all parts but one.');
+  const checks = repo.checks.map((each) => each.name);
+  for (const [index, each] of repo.parts.entries()) {
+    const unknown = each.checks?.find((wanted) => !checks.includes(wanted));
+    if (!unknown) continue;
+    const advice = didYouMean(unknown, checks) || ' Add it to "checks".';
+    refuse(['parts', index, 'checks'], `${repo.name} has no check "${unknown}".${advice}`);
+  }
 });
 export type Repo = z.output<typeof repo>;
 
@@ -94,6 +122,10 @@ export const gate = keyed({
   path: globs.optional(),
   template: listOf(slug).optional(),
   pii: z.boolean().optional(),
+  credentials: z
+    .literal(true)
+    .optional()
+    .describe('Code that a model wrote is about to run with "env" or "files", or to be pushed where CI may run it.'),
   from: moment.optional(),
   until: moment.optional(),
 });
@@ -103,6 +135,16 @@ export const workspace = keyed({
   version: z.literal(1, 'this file is for a newer Fieldwork. Upgrade to open it.').default(1),
   name,
   repos: z.array(repo).min(1).superRefine(uniqueNames),
+  order: listOf(z.string()).optional().describe('Repositories and parts, as repo/part, in the order of their merge.'),
+  outside: listOf(
+    keyed({
+      name: z.string().min(1),
+      reads: listOf(name).default([]).describe('The repositories whose data it reads.'),
+      feeds: listOf(name).default([]).describe('The repositories that it sends data to.'),
+    }),
+  )
+    .default([])
+    .describe('Systems on the route whose code is not in the workspace.'),
   proof: command.optional(),
   store: z.string().regex(/^[^-]/, 'write a path or a git URL').optional().describe('A git remote that workers share.'),
   commands: z
@@ -125,5 +167,14 @@ export const workspace = keyed({
     tokens: z.int().positive().default(5_000_000).describe('Input and output tokens of a run.'),
     repairs: z.int().min(0).max(10).default(3).describe('Times that a failed check goes back.'),
   }).prefault({}),
-});
+})
+  .superRefine(checkOrder)
+  .superRefine(({ repos, outside }, context) => {
+    const names = repos.map((each) => each.name);
+    for (const [index, { reads, feeds }] of outside.entries()) {
+      const unknown = [...reads, ...feeds].find((each) => !names.includes(each));
+      const message = `there is no repository "${unknown}".${didYouMean(unknown ?? '', names) || ' Add it to "repos".'}`;
+      if (unknown) context.addIssue({ code: 'custom', path: ['outside', index], message });
+    }
+  });
 export type Workspace = z.output<typeof workspace>;

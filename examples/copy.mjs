@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parse } from 'yaml';
 
-/** None of the user's settings, and a fixed author and date, so that every copy has the same commit ids. */
+/** None of the user's settings, and a fixed author and date, so that copies of the same files have the same commit ids. */
 const GIT_ENV = {
   PATH: process.env.PATH,
   GIT_CONFIG_GLOBAL: devNull,
@@ -24,9 +24,19 @@ export function copyExample(name, destination) {
   const workspaceFile = resolve(destination, 'fieldwork.yaml');
   for (const repo of parse(readFileSync(workspaceFile, 'utf8')).repos) {
     const git = (...args) => execFileSync('git', args, { cwd: join(destination, repo.url), env: GIT_ENV });
+    const manifest = join(destination, repo.url, 'package.json');
+    const npm = existsSync(manifest) ? readFileSync(manifest, 'utf8') : '';
+    // With no registry, one repository pins another by a tag, and npm wants that repository's whole address.
+    if (npm)
+      writeFileSync(
+        manifest,
+        npm.replace('file://EXAMPLE_FOLDER', () => pathToFileURL(destination).href),
+      );
     git('init', '--quiet', '--initial-branch=main');
     git('add', '--all');
     git('commit', '--quiet', '--message', `Start the ${repo.name} repository`);
+    const { version } = JSON.parse(npm || '{}');
+    if (version) git('tag', `v${version}`);
   }
   return workspaceFile;
 }

@@ -10,8 +10,6 @@ import { specialist } from './specialist.js';
 /** Specialists hand sites to each other; this many rounds end any back and forth. */
 const ROUNDS = 6;
 
-export const REPAIRS = -1;
-
 export const isDue = ({ last }: Run, stage: number) => last.due !== null && last.due <= stage;
 
 /** Has the owners do every site that is due by a stage. */

@@ -1,6 +1,18 @@
 import { ApplicationFailure, rootCause } from '@temporalio/workflow';
+import type { Ending } from '../contracts/activities.js';
 import { BadInput } from '../contracts/bad-input.js';
 import { BAD_INPUT } from '../contracts/run.js';
+
+/** Carries an ending up from the depths of a step. */
+export class Ended extends Error {
+  constructor(readonly ending: Ending) {
+    super(ending.summary);
+  }
+}
+
+export function endOn(ending: Ending | undefined): void {
+  if (ending) throw new Ended(ending);
+}
 
 /** The innermost message, less Temporal's "Activity task failed" around it. */
 export const causeOf = (error: unknown) => rootCause(error) ?? (error instanceof Error ? error.message : String(error));

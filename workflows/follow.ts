@@ -1,62 +1,67 @@
-import {
-  ApplicationFailure,
-  continueAsNew,
-  isCancellation,
-  sleep,
-  upsertMemo,
-  workflowInfo,
-} from '@temporalio/workflow';
-import type { RunRef } from '../contracts/activities.js';
-import type { Following, Landing } from '../contracts/follow.js';
+import { continueAsNew, isCancellation, upsertMemo, workflowInfo } from '@temporalio/workflow';
+import { REPAIR, type RunRef, type Step } from '../contracts/activities.js';
+import { type Following, type Landing, RETRYING } from '../contracts/follow.js';
+import { addUsage, NO_USAGE, usageSince, type WaitingFor } from '../contracts/result.js';
 import { runInput } from '../contracts/run.js';
 import { act } from './activities.js';
-import { REPAIRS, workOn } from './delegate.js';
-import { causeOf } from './failures.js';
+import { workOn } from './delegate.js';
+import { causeOf, endOn } from './failures.js';
+import { listen, pause, recordVerdicts } from './people.js';
 import { advance, type Run, refOf, show, startRun } from './run.js';
+import { gate } from './steps.js';
 import { checkAll } from './verify.js';
 
 const HISTORY_EVENTS = 1000;
 const DAY_SECONDS = 86_400;
 
-/** Nobody attends this workflow, so a gate that wants approval holds an update just as a block does. */
-async function passGates(run: Run): Promise<void> {
-  const { ending, waitingFor } = await advance(run, act('Read the gates').readGates, { dryRun: false });
-  if (ending || waitingFor) throw ApplicationFailure.nonRetryable(ending?.summary ?? 'A new gate wants approval.');
-}
-
-async function update(run: Run): Promise<void> {
-  await passGates(run);
-  await workOn(run, REPAIRS);
+async function update(run: Run) {
+  // A release calls for the generators, though no commit has changed.
+  run.generatedOn = undefined;
+  endOn(await gate(run));
+  await workOn(run, REPAIR);
   await checkAll(run);
-  await passGates(run);
-  await advance(run, act('Update the pull requests').updatePullRequests);
+  endOn(await gate(run));
+  return advance(run, act('Update the pull requests').updatePullRequests);
 }
 
-/** Follows a run's pull requests until each is merged or closed, however long that takes. */
-export async function followPullRequests(ref: RunRef, everySeconds = 60, faults = 0): Promise<Landing[]> {
+/** Follows a run's pull requests until each is merged or closed, however long that takes, or a person rejects a step. */
+export async function followPullRequests(
+  ref: RunRef,
+  { everySeconds = 60, faults = 0, dropped = NO_USAGE } = {},
+): Promise<Landing[]> {
   const run = startRun(runInput.parse({ workspace: ref.workspace, request: {}, unattended: true }), '', ref.id);
   run.last.checkpoint = ref.checkpoint;
-  while (workflowInfo().historyLength < HISTORY_EVENTS) {
-    const before = run.last;
+  listen(run);
+  let landings: Landing[] = [];
+  let question: WaitingFor | undefined;
+  const tell = ({ standing }: Pick<Following, 'standing'>) =>
+    upsertMemo({ following: { runId: ref.id, workspace: ref.workspace, landings, standing } satisfies Following });
+
+  while (workflowInfo().historyLength < HISTORY_EVENTS || run.verdicts.length) {
+    let before = run.last;
+    let looked: Step | undefined;
     try {
-      const look = await advance(run, act('Look at the pull requests').lookAtPullRequests);
+      endOn(await recordVerdicts(run));
+      before = run.last;
+      const look = await advance(run, act('Look at the pull requests').lookAtPullRequests, dropped);
+      looked = look;
       run.plan = { ...look.plan, isSearchable: false };
-      everySeconds = look.everySeconds;
-      upsertMemo({
-        following: { runId: ref.id, workspace: ref.workspace, landings: look.landings } satisfies Following,
-      });
-      if (look.landings.every(({ state }) => state !== 'open')) return look.landings;
-      if (look.hasWork) await update(run);
-      faults = 0;
+      ({ everySeconds, landings, waitingFor: question } = look);
+      tell(look);
+      if (landings.every(({ state }) => state !== 'open')) return landings;
+      if (look.hasWork) tell(await update(run));
+      [faults, dropped] = [0, NO_USAGE];
       show(run, 'waiting for review and merge');
     } catch (error) {
       if (isCancellation(error)) throw error;
+      if (run.isRejected) return landings;
       // A person may have pushed meanwhile, so a half-made update is dropped, and made again from the next look.
+      if (looked) dropped = addUsage(dropped, usageSince(looked.usage, run.last.usage));
       run.last = before;
       faults++;
-      show(run, `will try again: ${causeOf(error)}`);
+      show(run, `${RETRYING}: ${causeOf(error)}`);
     }
-    await sleep(Math.min(everySeconds * 2 ** faults, DAY_SECONDS) * 1000, { summary: 'Until the next look' });
+    await pause(run, Math.min(everySeconds * 2 ** faults, DAY_SECONDS), question);
   }
-  return continueAsNew<typeof followPullRequests>(refOf(run), everySeconds, faults);
+  return continueAsNew<typeof followPullRequests>(refOf(run), { everySeconds, faults, dropped });
 }

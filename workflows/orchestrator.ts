@@ -5,7 +5,7 @@ import type { Result } from '../contracts/result.js';
 import { BAD_INPUT, type RunInput, runInput } from '../contracts/run.js';
 import type { TemplateSource } from '../contracts/template.js';
 import { act } from './activities.js';
-import { causeOf, isBadInput } from './failures.js';
+import { causeOf, Ended, isBadInput } from './failures.js';
 import { listen } from './people.js';
 import { type Run, refOf, show, startRun } from './run.js';
 import { collect, delegate, discover, gate, handleResult, load, lookForTarget } from './steps.js';
@@ -32,7 +32,10 @@ export function workflowOf(template: TemplateSource | undefined) {
       const input = parse(runInput, argument, "The workflow's argument");
       run = startRun(input, template?.name ?? String(input.request.template));
       listen(run);
-      return await conclude(run, await carryOut(run, template));
+      const ending = await carryOut(run, template).catch((error) =>
+        error instanceof Ended ? error.ending : Promise.reject(error),
+      );
+      return await conclude(run, ending);
     } catch (error) {
       return CancellationScope.nonCancellable(() => stopShort(run, error));
     }

@@ -6,9 +6,9 @@ import {
   setHandler,
 } from '@temporalio/workflow';
 import type { z } from 'zod';
-import type { Ending } from '../contracts/activities.js';
+import type { Ending, Step } from '../contracts/activities.js';
 import { parse } from '../contracts/bad-input.js';
-import type { Approval, WaitingFor } from '../contracts/result.js';
+import type { WaitingFor } from '../contracts/result.js';
 import { answers, type Note, note, verdict } from '../contracts/run.js';
 import { act } from './activities.js';
 import { advance, type Run, show } from './run.js';
@@ -47,7 +47,8 @@ export function listen(run: Run): void {
   for (const name of ['approve', 'reject']) {
     onUpdate(name, verdict, unless('approval'), ({ by, reason }) => {
       const of = run.waitingFor?.kind === 'approval' ? run.waitingFor.reasons : [];
-      run.verdict = { approved: name === 'approve', by, reason, at: new Date().toISOString(), of };
+      run.verdicts.push({ approved: name === 'approve', by, reason, at: new Date().toISOString(), of });
+      run.isRejected ||= name === 'reject';
       release();
     });
   }
@@ -83,7 +84,7 @@ export function listen(run: Run): void {
 
 /** Holds no worker, however long it takes. */
 async function waitFor(run: Run, waitingFor: WaitingFor): Promise<void> {
-  Object.assign(run, { waitingFor, status: 'waiting', answers: {}, verdict: undefined });
+  Object.assign(run, { waitingFor, status: 'waiting', answers: {} });
   show(run);
   await condition(() => !run.waitingFor);
 }
@@ -93,11 +94,36 @@ export async function ask(run: Run, waitingFor: WaitingFor): Promise<Record<stri
   return run.answers;
 }
 
+/** Lets time pass. Meanwhile a person may reply to `question`, which cuts the pause short. */
+export async function pause(run: Run, seconds: number, question: WaitingFor | undefined): Promise<void> {
+  if (run.verdicts.length) return;
+  Object.assign(run, { waitingFor: question ?? null, status: question ? 'waiting' : 'running' });
+  show(run);
+  await condition(() => run.verdicts.length > 0, seconds * 1000, { summary: 'Until the next look' });
+}
+
+export async function recordVerdicts(run: Run): Promise<Ending | undefined> {
+  for (let [given] = run.verdicts; given; [given] = run.verdicts) {
+    const summary = `Record the ${given.approved ? 'approval' : 'rejection'}`;
+    const { ending } = await advance(run, act(summary).recordVerdict, given);
+    run.verdicts.shift();
+    if (ending) return ending;
+  }
+  return undefined;
+}
+
 /** Waits for the approval that the last activity asked for, if it asked for one. */
 export async function seekApproval(run: Run): Promise<Ending | undefined> {
   if (!run.last.waitingFor) return run.last.ending;
   await waitFor(run, run.last.waitingFor);
-  const given = run.verdict as Approval;
-  const summary = `Record the ${given.approved ? 'approval' : 'rejection'}`;
-  return (await advance(run, act(summary).recordVerdict, given)).ending;
+  return recordVerdicts(run);
+}
+
+/** Repeats an activity until it asks for no approval: a gate may be raised while a person makes up their mind. */
+export async function untilApproved(run: Run, attempt: () => Promise<Step>): Promise<Ending | undefined> {
+  for (;;) {
+    const { waitingFor } = await attempt();
+    const ending = await seekApproval(run);
+    if (ending || !waitingFor) return ending;
+  }
 }

@@ -29,7 +29,9 @@ export interface Run {
   waitingFor: WaitingFor | null;
   /** People's replies to what the run last waited for. */
   answers: Record<string, unknown>;
-  verdict?: Approval;
+  /** Those that have not been recorded yet. */
+  verdicts: Approval[];
+  isRejected: boolean;
   notes: Note[];
   /** The commits as the generators last left them. */
   generatedOn?: string;
@@ -65,6 +67,8 @@ export function startRun(input: Input, template: string, id = workflowInfo().wor
     status: 'running',
     waitingFor: null,
     answers: {},
+    verdicts: [],
+    isRejected: false,
     notes: [],
     working: new Map(),
   };

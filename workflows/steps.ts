@@ -3,7 +3,7 @@ import type { Ending } from '../contracts/activities.js';
 import type { TemplateSource } from '../contracts/template.js';
 import { act } from './activities.js';
 import { workOn } from './delegate.js';
-import { ask, seekApproval } from './people.js';
+import { ask, seekApproval, untilApproved } from './people.js';
 import { advance, type Run, refOf, show } from './run.js';
 import { checkAll, checkStage, generate, review, watch } from './verify.js';
 
@@ -37,14 +37,9 @@ export async function discover(run: Run): Outcome {
   return (await advance(run, act('Settle sites, owners and decisions').discover)).ending;
 }
 
-export async function gate(run: Run): Outcome {
+export function gate(run: Run): Outcome {
   show(run, 'reading the gates');
-  // A gate may be raised while a person makes up their mind, so the gates are read again after each approval.
-  for (;;) {
-    const { waitingFor } = await advance(run, act('Read the gates').readGates, { dryRun: run.input.dryRun });
-    const ending = await seekApproval(run);
-    if (ending || !waitingFor) return ending;
-  }
+  return untilApproved(run, () => advance(run, act('Read the gates').readGates, { dryRun: run.input.dryRun }));
 }
 
 export async function delegate(run: Run): Outcome {

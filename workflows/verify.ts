@@ -1,21 +1,27 @@
 import { sleep } from '@temporalio/workflow';
-import type { CheckRef, StagePlan } from '../contracts/activities.js';
+import { type CheckRef, REPAIR, type StagePlan, type Step } from '../contracts/activities.js';
 import { act, command } from './activities.js';
-import { isDue, REPAIRS, workOn } from './delegate.js';
+import { isDue, workOn } from './delegate.js';
+import { endOn } from './failures.js';
+import { untilApproved } from './people.js';
 import { advance, type Run, show } from './run.js';
 
 const hasChanged = (run: Run) => Object.keys(run.last.commits).length > 0;
 
+/** A gate may want approval before a command meets a model's code, or may end the run. */
+const execute = async (run: Run, attempt: () => Promise<Step>) => endOn(await untilApproved(run, attempt));
+
 export async function generate(run: Run): Promise<void> {
   if (!run.plan.generates || !hasChanged(run) || run.generatedOn === JSON.stringify(run.last.commits)) return;
-  run.generatedOn = JSON.stringify((await advance(run, command('Format, and run the generators').generate)).commits);
+  await execute(run, () => advance(run, command('Format, and run the generators').generate));
+  run.generatedOn = JSON.stringify(run.last.commits);
 }
 
 async function runChecks(run: Run, checks: CheckRef[]): Promise<void> {
   for (const check of checks) {
     const name = [check.repo, check.name].filter(Boolean).join(': ');
     show(run, `checking ${name}`);
-    await advance(run, command(name).check, check);
+    await execute(run, () => advance(run, command(name).check, check));
   }
 }
 
@@ -24,9 +30,9 @@ async function untilMended(run: Run, examine: () => Promise<void>): Promise<void
   for (let repairs = 0; hasChanged(run); repairs++) {
     await generate(run);
     await examine();
-    if (!isDue(run, REPAIRS) || repairs === run.plan.repairs) return;
+    if (!isDue(run, REPAIR) || repairs === run.plan.repairs) return;
     show(run, 'repairing');
-    await workOn(run, REPAIRS);
+    await workOn(run, REPAIR);
   }
 }
 
@@ -39,7 +45,7 @@ export const checkAll = (run: Run) =>
     await runChecks(run, run.plan.finalChecks);
     if (!run.plan.proves) return;
     show(run, 'running the proof');
-    await advance(run, command('Run the proof').prove);
+    await execute(run, () => advance(run, command('Run the proof').prove));
   });
 
 /** A review in a fresh context, one round of repair, and the checks again if that changed anything. */
@@ -47,7 +53,7 @@ export async function review(run: Run): Promise<void> {
   if (run.plan.callSeconds === null || !hasChanged(run)) return;
   show(run, 'reviewing');
   const { commits } = await advance(run, act('Ask for a review').requestReview);
-  await workOn(run, REPAIRS, 'review');
+  await workOn(run, REPAIR, 'review');
   if (JSON.stringify(commits) !== JSON.stringify(run.last.commits)) await checkAll(run);
 }
 
@@ -56,7 +62,7 @@ export async function watch(run: Run, { name, everySeconds, windowSeconds }: Non
   const end = Date.now() + windowSeconds * 1000;
   for (;;) {
     show(run, `watching ${name} until ${new Date(end).toISOString()}`);
-    const { ending } = await advance(run, command(`Run ${name}`).watch, name);
+    const ending = await untilApproved(run, () => advance(run, command(`Run ${name}`).watch, name));
     if (ending || Date.now() >= end) return ending;
     await sleep(Math.min(everySeconds * 1000, end - Date.now()), { summary: `Until ${name} runs again` });
   }

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { Change } from '../store/commit.js';
 import { type GitOptions, git, gitBytes } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
-import { ensureFolder, entryAt, remove } from './folders.js';
+import { ensureFolder, entryAt } from './folders.js';
 import { type Kept, restore, sweep } from './kept.js';
 import type { Slot } from './slots.js';
 
@@ -72,7 +72,6 @@ export async function changesIn(slot: Slot, tree: Tree, kept: Kept): Promise<Cha
   const list = async (...args: string[]) => (await run(args)).toString().split('\0').filter(Boolean);
   const root = join(slot.repos, tree.repo);
   await ensureFolder(root);
-  await remove(join(root, '.git'));
 
   const fromSetup = (path: string): boolean =>
     path !== '.' && (kept.fingerprints.has(path) || fromSetup(dirname(path)));

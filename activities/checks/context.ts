@@ -1,4 +1,4 @@
-import type { Workspace } from '../../contracts/workspace.js';
+import type { Command, Workspace } from '../../contracts/workspace.js';
 import type { Tree } from '../store/tree.js';
 
 export interface CommandContext {
@@ -12,6 +12,12 @@ export interface CommandContext {
   bases: Tree[];
   /** Every repository, at the commits to run on. */
   trees: Tree[];
+  /** What stands in for a base when set-up runs: the same with a pin raised. */
+  pins?: Tree[];
+  /** Commands that point a repository at another's checkout, upstream first. They run before each command. */
+  links?: { repo: string; command: Command }[];
+  /** Rejects if these commands may not run. */
+  permit?(commands: Command[]): Promise<void>;
   /** Written to the file that `FIELDWORK_DECISIONS` names. */
   decisions: unknown;
   /** Ends the command, whose promise then rejects with the signal's reason. */

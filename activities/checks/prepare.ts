@@ -16,11 +16,13 @@ const NOTHING_TRACKED = new Map();
 
 const repoOf = (context: CommandContext, tree: Tree) => context.workspace.repos.find(({ name }) => name === tree.repo);
 const baseOf = (context: CommandContext, tree: Tree) => context.bases.find(({ repo }) => repo === tree.repo) ?? tree;
+const toSetUp = (context: CommandContext, tree: Tree) =>
+  context.pins?.find(({ repo }) => repo === tree.repo) ?? baseOf(context, tree);
 const homeStore = (slot: Slot) => join(slot.kept, 'home');
 
 /** Named after all that a set-up's results depend on, so that a change to any of it finds nothing kept. */
 function storeOf(context: CommandContext, slot: Slot, tree: Tree): string {
-  const causes = [baseOf(context, tree).commit, repoOf(context, tree)?.setup, context.sandbox];
+  const causes = [toSetUp(context, tree).commit, repoOf(context, tree)?.setup, context.sandbox];
   const digest = createHash('sha256').update(JSON.stringify(causes)).digest('hex').slice(0, 16);
   return join(slot.kept, 'repos', tree.repo, digest);
 }
@@ -42,10 +44,11 @@ async function reset(context: CommandContext, slot: Slot, trees: Tree[]): Promis
   }
 }
 
-/** Set-up has the network, so it sees only base commits, which hold nothing that a model wrote. */
+/** Set-up has the network, so it sees only base commits and raised pins, which hold nothing that a model wrote. */
 async function setUp(context: CommandContext, slot: Slot, base: Tree, setup: Command): Promise<void> {
   await remove(join(slot.kept, 'repos', base.repo));
-  await reset({ ...context, decisions: {} }, slot, context.bases);
+  const bases = context.bases.map((each) => toSetUp(context, each));
+  await reset({ ...context, bases, decisions: {} }, slot, bases);
   const run = await executeIn(context, slot, setup, { repo: base.repo, isSetup: true });
   if (!run.passed) {
     const advice = 'Mend its "setup" in the workspace file, and run again.';
@@ -55,7 +58,7 @@ async function setUp(context: CommandContext, slot: Slot, base: Tree, setup: Com
   const unfinished = join(slot.kept, 'unfinished');
   await mkdir(unfinished, { recursive: true });
   await keep(slot.home, homeStore(slot), NOTHING_TRACKED);
-  await keep(join(slot.repos, base.repo), storeOf(context, slot, base), await base.entries());
+  await keep(join(slot.repos, base.repo), storeOf(context, slot, base), await toSetUp(context, base).entries());
   await remove(unfinished);
 }
 

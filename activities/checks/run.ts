@@ -5,7 +5,35 @@ import type { CommandContext, CommandRun } from './context.js';
 import { executeIn, launchOf, runOf } from './execute.js';
 import { keptOf, prepare } from './prepare.js';
 import { runProcess } from './process.js';
-import { inSlot } from './slots.js';
+import { inSlot, type Slot } from './slots.js';
+
+/** The links that a command depends on: those of its repository, and of all that this needs in turn. */
+function linksFor({ links = [], workspace }: CommandContext, repo: string | undefined) {
+  const upstreamOf = (name: string): string[] => [
+    name,
+    ...(workspace.repos.find((each) => each.name === name)?.needs.flatMap((need) => upstreamOf(need.repo)) ?? []),
+  ];
+  return repo ? links.filter((link) => upstreamOf(repo).includes(link.repo)) : links;
+}
+
+/** Does `work` in a slot that is ready for a command. A link that fails is the command's failure. */
+async function whenReady<Done>(
+  context: CommandContext,
+  command: Command,
+  repo: string | undefined,
+  work: (slot: Slot, isLinked: boolean) => Promise<Done>,
+): Promise<Done | CommandRun> {
+  const links = linksFor(context, repo);
+  await context.permit?.([...links.map((link) => link.command), command]);
+  return inSlot(context.home, context.signal, async (slot) => {
+    await prepare(context, slot);
+    for (const link of links) {
+      const run = await executeIn(context, slot, link.command, { repo: link.repo });
+      if (!run.passed) return { ...run, log: `${run.log}\nError: the "link" command of ${link.repo} failed.\n` };
+    }
+    return work(slot, links.length > 0);
+  });
+}
 
 /** Runs a command in a repository's checkout or, with no `repo`, in the workspace's folder. */
 export function runCommand(
@@ -13,13 +41,13 @@ export function runCommand(
   command: Command,
   options: { repo?: string; args?: string[] } = {},
 ): Promise<CommandRun> {
-  return inSlot(context.home, context.signal, async (slot) => {
-    await prepare(context, slot);
-    return executeIn(context, slot, command, options);
-  });
+  return whenReady(context, command, options.repo, (slot) => executeIn(context, slot, command, options));
 }
 
-/** Runs a generator or a formatter, and returns what it changed in its repository. One that fails changes nothing. */
+/**
+ * Runs a command that writes files, and returns what it changed in its repository. One that fails changes nothing,
+ * and a file that a link has touched is never among the changes.
+ */
 export async function runWriter(
   context: CommandContext,
   command: Command,
@@ -27,11 +55,14 @@ export async function runWriter(
 ): Promise<CommandRun & { changes: Change[] }> {
   const tree = context.trees.find(({ repo }) => repo === options.repo);
   if (!tree) throw new Error(`There is no commit of ${options.repo} to run a command on.`);
-  return inSlot(context.home, context.signal, async (slot) => {
-    await prepare(context, slot);
+  const done = await whenReady(context, command, options.repo, async (slot, isLinked) => {
+    const kept = await keptOf(context, slot, tree);
+    const linked = isLinked ? (await changesIn(slot, tree, kept)).map(({ path }) => path) : [];
     const run = await executeIn(context, slot, command, options);
-    return { ...run, changes: run.passed ? await changesIn(slot, tree, await keptOf(context, slot, tree)) : [] };
+    const changes = run.passed ? await changesIn(slot, tree, kept) : [];
+    return { ...run, changes: changes.filter(({ path }) => !linked.includes(path)) };
   });
+  return { changes: [], ...done };
 }
 
 /** Runs a command that meets nothing that a model wrote: unconfined and with no checkout, but without the keys. */

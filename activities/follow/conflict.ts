@@ -1,24 +1,24 @@
+import { REPAIR } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
-import type { RepoResult } from '../../contracts/result.js';
-import { discover } from '../discovery/index.js';
-import { REPAIR } from '../run/checkpoint.js';
-import { baseOf, moveTo, type Run, repository, stampOf, treeOf, treesOf } from '../run/open-run.js';
+import { discoverEverywhere } from '../run/entities.js';
+import { baseOf, moveTo, type Run, repoOf, stampOf, treeOf } from '../run/open-run.js';
 import { adopt, generatorOf } from '../run/owners.js';
 import { addSite, dropSites, sendToOwner, whyLocked } from '../run/sites.js';
 import { discoveryOf, searchOf } from '../run/target.js';
+import { mergeOf } from '../ship/ancestry.js';
+import { changelogOf } from '../ship/changelog.js';
 import { clip } from '../specialist/text.js';
 import { COMMITTER, commitFrom } from '../store/commit.js';
 import { git } from '../store/git.js';
+import type { Base } from '../store/repository.js';
 import { diffText } from '../store/tree.js';
 
-/** Takes another commit as a repository's base. */
-export async function moveBase(run: Run, published: RepoResult, commit: string): Promise<void> {
-  published.base = commit;
-  run.snapshot.bases[published.name] = { branch: published.baseBranch, commit };
+export async function moveBase(run: Run, repo: string, base: Base): Promise<void> {
+  run.snapshot.bases[repo] = base;
   run.state.snapshot = await run.store.put(run.snapshot);
 }
 
-async function editedByPeople(dir: string, { base, commit }: RepoResult): Promise<string[]> {
+async function editedByPeople(dir: string, base: string, commit: string): Promise<string[]> {
   const log = await git(dir, [
     'log',
     '--no-merges',
@@ -34,21 +34,19 @@ async function editedByPeople(dir: string, { base, commit }: RepoResult): Promis
 }
 
 /**
- * If the base has moved into conflict, starts again from its text in the files concerned, and makes their sites due.
+ * If the base has moved into conflict, or `isDue` says so, takes it in. In the files that conflict, the change starts
+ * again from the base's text, and their sites are due.
  * Returns the files that stand in the way because a person has edited them too, whose work is not Fieldwork's to redo.
  */
-export async function redoOn(run: Run, published: RepoResult, baseTip: string): Promise<string[]> {
+export async function redoOn(run: Run, repo: string, commit: string, baseTip: string, isDue: boolean) {
   const { state } = run;
-  const { name: repo, commit } = published;
-  const { dir } = repository(run, repo);
-  const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', baseTip, commit];
-  const [merged = '', ...conflicts] = (await git(dir, merge, { allow: [1] })).split('\0').filter(Boolean);
-  if (!conflicts.length) return [];
-  const theirs = (await editedByPeople(dir, published)).filter((path) => conflicts.includes(path));
+  const [before, after] = [baseOf(run, repo), treeOf(run, repo)];
+  const { tree: merged, conflicts } = await mergeOf(before.dir, baseTip, commit);
+  if (!conflicts.length && !isDue) return [];
+  const theirs = (await editedByPeople(before.dir, before.commit, commit)).filter((path) => conflicts.includes(path));
   if (theirs.length) return [...new Set(theirs)];
 
-  const [before, after] = [baseOf(run, repo), treeOf(run, repo)];
-  await moveBase(run, published, baseTip);
+  await moveBase(run, repo, { branch: run.snapshot.bases[repo]?.branch ?? '', commit: baseTip });
   const base = baseOf(run, repo);
   const stamp = stampOf(run, 'Start again from the base');
   const marked = await commitFrom(base, treeOf(run, repo, { [repo]: merged }), stamp);
@@ -57,8 +55,16 @@ export async function redoOn(run: Run, published: RepoResult, baseTip: string): 
   for (const context of Object.values(state.contexts)) context.commits = { ...state.commits };
 
   dropSites(run, (site) => site.repo === repo && conflicts.includes(site.path));
-  const sites = await sitesNow(run);
-  for (const path of conflicts.filter((each) => !generatorOf(run, { repo, path: each }))) {
+  // What code wrote, code writes again.
+  const pinned = state.pins[repo]?.paths ?? [];
+  if (conflicts.some((path) => pinned.includes(path))) delete state.pins[repo];
+  const changelog = changelogOf(run, repoOf(run, repo));
+  if (conflicts.some((path) => path === changelog)) state.logged = state.logged.filter((each) => each !== repo);
+  const owned = conflicts.filter(
+    (path) => !generatorOf(run, { repo, path }) && !pinned.includes(path) && path !== changelog,
+  );
+  const sites = owned.length ? await sitesNow(run) : [];
+  for (const path of owned) {
     const again = {
       raisedBy: `The change to ${path} before the base moved`,
       detail: clip(await diffText(before, after, [path]), 6000),
@@ -80,7 +86,7 @@ async function sitesNow(run: Run) {
   const { follow } = await discoveryOf(run);
   try {
     return search
-      ? (await discover(treesOf(run), { ...search, follow })).sites.filter(({ rank }) => rank === 'edit')
+      ? (await discoverEverywhere(run, { ...search, follow })).sites.filter(({ rank }) => rank === 'edit')
       : [];
   } catch (error) {
     // The base may have lost the precedent. The old diff is then all that there is to go by.

@@ -1,65 +1,97 @@
-import type { RepoResult, Result } from '../../contracts/result.js';
-import { type Forge, forgeOf, pullRequestBody, pullRequestTemplate, reviewersOf } from '../forge/index.js';
-import { baseOf, changedFilesOf, type Run, treeOf } from '../run/open-run.js';
+import type { Standing } from '../../contracts/follow.js';
+import { partKey } from '../../contracts/merge-order.js';
+import type { Result } from '../../contracts/result.js';
+import { pullRequestBody, pullRequestTemplate, reviewersOf } from '../forge/index.js';
+import type { Published } from '../run/checkpoint.js';
+import { baseOf, type Run, treeOf } from '../run/open-run.js';
 import { resultOf } from '../run/result.js';
 import { leaveOpen } from '../run/sites.js';
-import { titleOf, totalUsage } from '../run/step.js';
+import { totalUsage } from '../run/step.js';
+import { type Verdict, verdictOf } from '../run/verdict.js';
+import { ciResults, isCi } from '../ship/ci.js';
+import { labelsFor, titleIn } from '../ship/house-rules.js';
+import { baseBranchOf, partBelow } from '../ship/parts.js';
+import { reposOf } from '../ship/published.js';
+import { isWhole, waitsFor } from '../ship/waits.js';
+import { hash } from '../store/hash.js';
+import { changedFiles } from '../store/tree.js';
 import { changedLines } from './landing.js';
+import { onForges, type Proposed } from './pulls.js';
 
-export interface Proposed {
-  published: RepoResult;
-  forge: Forge;
+/** What a pull request shows: from the part below it, or the base, to its own commit. */
+function spanOf(run: Run, published: Published) {
+  const { repo, commit } = published;
+  const below = partBelow(run, published)?.commit ?? baseOf(run, repo).commit;
+  return [treeOf(run, repo, { [repo]: below }), treeOf(run, repo, { [repo]: commit })] as const;
 }
 
-/** The published repositories that have a forge, as the workspace file now has it. */
-export function onForges(run: Run): Proposed[] {
-  return run.state.published.flatMap((published) => {
-    const repo = run.live.workspace.repos.find(({ name }) => name === published.name);
-    const forge = repo && forgeOf(repo, run.env);
-    return forge ? { published, forge } : [];
-  });
+/** Another pull request's pending check does not hold this one back: it may be waiting for this one's merge. */
+export function isReady(run: Run, published: Published, { status, isSound, checks }: Verdict): boolean {
+  const isOwnPending = checks.some(
+    (check) =>
+      check.pending &&
+      check.repo === published.repo &&
+      (isCi(check) ? check.part === published.part : isWhole(run, published)),
+  );
+  return status === 'succeeded' && isSound && !isOwnPending && !waitsFor(run, published).length;
 }
 
 /** Opens a pull request, or brings it up to date. Reviewers are asked when it opens, and never again. */
 export async function describe(run: Run, { published, forge }: Proposed, result: Result, draft: boolean) {
-  const { name, branch, baseBranch } = published;
-  const base = baseOf(run, name);
-  const kind = run.live.workspace.repos.find((repo) => repo.name === name)?.forge?.kind;
-  const paths = (await changedFilesOf(run)).flatMap(({ repo, path }) => (repo === name ? path : []));
+  const { repo, part, branch } = published;
+  const base = baseOf(run, repo);
+  const kind = run.live.workspace.repos.find(({ name }) => name === repo)?.forge?.kind;
+  const paths = (await changedFiles(...spanOf(run, published))).map(({ path }) => path);
   const others = run.state.published.flatMap((each) =>
-    each !== published && each.pullRequest ? { repo: each.name, url: each.pullRequest.url } : [],
+    each !== published && each.pullRequest ? { repo: each.repo, part: each.part, url: each.pullRequest.url } : [],
   );
+  const template = await pullRequestTemplate(base);
   const { number, url } = await forge.ensurePullRequest({
     branch,
-    base: baseBranch,
-    title: titleOf(run),
-    body: pullRequestBody({ result, repo: name, others, template: await pullRequestTemplate(base) }),
+    base: baseBranchOf(run, published),
+    title: titleIn(run, published),
+    body: pullRequestBody({ result, repo, part, waitsFor: waitsFor(run, published), others, template }),
     draft,
-    labels: [],
+    labels: labelsFor(run, published),
     reviewers: kind && !published.pullRequest ? await reviewersOf(base, paths, kind) : [],
   });
   published.pullRequest = { number, url };
 }
 
-/** One pull request for each changed repository that has a forge. Work that is not verified opens as a draft. */
+/** The hash of all that, when it changes, calls for a push or a new description. */
+export const shownOf = (run: Run) =>
+  hash([
+    run.state.commits,
+    run.snapshot.bases,
+    run.state.published.map((each) => [each.commit, waitsFor(run, each)]),
+    ciResults(run),
+  ]);
+
+export async function standingOf(run: Run): Promise<Standing> {
+  const verdict = await verdictOf(run);
+  const { verified, summary, checks } = verdict;
+  return { verified, summary, checks, repos: reposOf(run, verdict) };
+}
+
+/** One pull request for each part that has a forge. One that is not verified, or must wait, opens as a draft. */
 export async function propose(run: Run): Promise<object> {
-  const { state } = run;
   leaveOpen(run);
   const proposed = onForges(run);
-  const result = await resultOf(run, run.template.stages.length);
-  const draft = result.status !== 'succeeded' || !result.verified;
-  for (const each of proposed) await describe(run, each, result, draft);
-  // Only now are the addresses of the later ones known.
-  for (const each of proposed.slice(0, -1)) await describe(run, each, result, draft);
+  const [result, verdict] = [await resultOf(run, run.template.stages.length), await verdictOf(run)];
+  // The second time, the addresses of the later ones are known.
+  for (const each of [...proposed, ...proposed.slice(0, -1)]) {
+    await describe(run, each, result, !isReady(run, each.published, verdict));
+  }
 
-  state.following = { usedBefore: totalUsage(run), pulls: {} };
+  run.state.following = { usedBefore: totalUsage(run), pulls: {}, shown: shownOf(run) };
   for (const { published } of proposed) {
-    const { name: repo, pullRequest } = published;
-    const first = await run.store.put(await changedLines(baseOf(run, repo), treeOf(run, repo)));
-    state.following.pulls[repo] = {
-      first,
+    const { repo, part, pullRequest } = published;
+    run.state.following.pulls[partKey(published)] = {
+      first: await run.store.put(await changedLines(...spanOf(run, published))),
       comments: [],
-      landing: { repo, url: pullRequest?.url ?? '', state: 'open' },
+      repairs: {},
+      pins: [],
+      landing: { repo, part, url: pullRequest?.url ?? '', state: 'open' },
     };
   }
   return {};

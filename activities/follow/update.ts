@@ -1,63 +1,85 @@
-import { bring, type Run, repository, stampOf, treeOf, warn } from '../run/open-run.js';
+import type { Look } from '../../contracts/activities.js';
+import { baseOf, type Run, repository, stampOf, treeOf, warn } from '../run/open-run.js';
 import { resultOf } from '../run/result.js';
 import { leaveOpen } from '../run/sites.js';
+import { verdictOf } from '../run/verdict.js';
+import { isAncestor } from '../ship/ancestry.js';
+import { baseBranchOf, type Layer, layersOf, partBelow, publishedIn } from '../ship/parts.js';
 import { commitFrom } from '../store/commit.js';
-import { git } from '../store/git.js';
 import { pushWithLease } from '../store/push.js';
 import { changedFiles } from '../store/tree.js';
-import { describe, onForges, type Proposed } from './propose.js';
+import { describe, isReady, shownOf, standingOf } from './propose.js';
+import { type OpenPull, openPulls } from './pulls.js';
 
-/** Adds one commit on top of a branch, so nothing on it is ever overwritten. After a conflict it is a merge. It lacks
- * the run's trailer, so a later execution of the run, which knows nothing of it, will not push over it either. */
-async function push(run: Run, { published }: Proposed): Promise<void> {
-  const { name, base, branch, baseBranch } = published;
-  const source = repository(run, name);
-  const tip = treeOf(run, name, { [name]: published.commit });
-  const hasBase = (await git(source.dir, ['merge-base', base, tip.commit])) === base;
-  if (hasBase && !(await changedFiles(tip, treeOf(run, name))).length) return;
-  const subject = hasBase ? 'Act on review comments' : `Merge ${baseBranch}, and redo the change where it conflicts`;
-  const stamp = { ...stampOf(run, subject), merges: hasBase ? undefined : base };
-  const { commit } = await commitFrom(tip, treeOf(run, name), stamp);
+/**
+ * Adds one commit on top of a branch, so nothing on it is ever overwritten. It is a merge if what lies below has moved.
+ * It lacks the run's trailer, so a later execution of the run, which knows nothing of it, will not push over it either.
+ */
+async function push(run: Run, { published, followed }: OpenPull, { tree, isWhole }: Layer): Promise<void> {
+  const { repo, branch } = published;
+  const { state } = run;
+  const source = repository(run, repo);
+  const base = baseOf(run, repo).commit;
+  const below = partBelow(run, published)?.commit ?? base;
+  const tip = treeOf(run, repo, { [repo]: published.commit });
+  const hasBelow = await isAncestor(source.dir, below, tip.commit);
+  // Even a pin that changed no file gets a commit: what CI said of the last one, it said of the old package.
+  const pins = (isWhole ? (state.pins[repo]?.raised ?? []) : []).filter((each) => !followed.pins.includes(each));
+  if (hasBelow && !pins.length && !(await changedFiles(tip, tree)).length) return;
+  const reasons = [
+    ...pins.map((each) => `Raise ${each} to ${state.releases[each]?.version}`),
+    ...(hasBelow ? [] : [`Merge ${baseBranchOf(run, published)}`]),
+  ];
+  const isCommented = state.sites.some((site) => site.repo === repo && site.comment);
+  const subject = reasons.join('; ') || (isCommented ? 'Act on review comments' : 'Mend what the checks found');
+  const { commit } = await commitFrom(tip, tree, { ...stampOf(run, subject), merges: hasBelow ? undefined : below });
   await pushWithLease(source, branch, commit, tip.commit);
   await run.store.keep(source, base, commit);
   published.commit = commit;
+  followed.pins.push(...pins);
+}
+
+async function warnOfUnpublished(run: Run, repo: string): Promise<void> {
+  const last = publishedIn(run, repo).at(-1)?.commit ?? baseOf(run, repo).commit;
+  const paths = (await changedFiles(treeOf(run, repo, { [repo]: last }), treeOf(run, repo))).map(({ path }) => path);
+  if (paths.length) warn(run, `${repo} has no open pull request for the later edits to ${paths.join(', ')}.`);
 }
 
 /** Pushes what the specialists have done, brings the pull requests up to date, and answers the comments. */
-export async function update(run: Run): Promise<object> {
+export async function update(run: Run): Promise<Pick<Look, 'standing'>> {
   const { state } = run;
-  const pulls = state.following?.pulls ?? {};
-  const open = onForges(run).filter(({ published }) => pulls[published.name]?.landing.state === 'open');
+  const open = openPulls(run);
   leaveOpen(run);
-  await bring(run, Object.fromEntries(state.published.map(({ name, commit }) => [name, commit])));
-  for (const each of open) await push(run, each);
-  for (const name of Object.keys(state.commits).filter(
-    (repo) => !open.some(({ published }) => published.name === repo),
-  )) {
-    const last = state.published.find((each) => each.name === name)?.commit ?? run.snapshot.bases[name]?.commit ?? '';
-    const unpublished = await changedFiles(treeOf(run, name, { [name]: last }), treeOf(run, name));
-    if (unpublished.length)
-      warn(
-        run,
-        `${name} has no open pull request, so the later edits to ${unpublished.map(({ path }) => path).join(', ')} are not published.`,
-      );
+  for (const repo of Object.keys(state.commits)) {
+    const own = open.filter(({ published }) => published.repo === repo);
+    for (const layer of own.length ? await layersOf(run, repo) : []) {
+      const pull = own.find(({ published }) => published.part === layer.part);
+      if (pull) await push(run, pull, layer);
+    }
+    await warnOfUnpublished(run, repo);
   }
 
-  const result = await resultOf(run, run.template.stages.length);
+  const [result, verdict] = [await resultOf(run, run.template.stages.length), await verdictOf(run)];
   for (const each of open) {
-    const { published, forge } = each;
-    const pull = await forge.pullRequest(published.pullRequest?.number ?? 0);
+    const { published, forge, number, followed } = each;
+    const pull = await forge.pullRequest(number);
     // Describing one that has just been merged would open another.
     if (pull.state !== 'open') continue;
-    published.draft = result.status !== 'succeeded';
     // A person who has marked unverified work as ready is not overruled.
-    await describe(run, each, result, published.draft || (pull.draft && !result.verified));
-    for (const site of state.sites.filter(({ repo, comment }) => repo === published.name && comment)) {
+    await describe(
+      run,
+      each,
+      result,
+      result.status !== 'succeeded' || (pull.draft && !isReady(run, published, verdict)),
+    );
+    for (const site of state.sites.filter(
+      ({ repo, comment = '' }) => repo === published.repo && followed.comments.includes(comment),
+    )) {
       const done = { changed: 'Changed', skipped: 'Left as it is', open: 'Left for a person' }[site.outcome ?? 'open'];
-      await forge.reply(pull.number, site.comment ?? '', `${done} (${site.path}): ${site.verdict ?? site.reason}`);
+      await forge.reply(number, site.comment ?? '', `${done} (${site.path}): ${site.verdict ?? site.reason}`);
       site.comment = undefined;
     }
   }
-  for (const followed of Object.values(pulls)) followed.isRedone = false;
-  return {};
+  if (state.following) state.following.shown = shownOf(run);
+  return { standing: await standingOf(run) };
 }

@@ -1,15 +1,17 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
 import type { Field } from '../../contracts/field.js';
-import type { CheckResult, Result } from '../../contracts/result.js';
+import { type PartRef, partKey } from '../../contracts/merge-order.js';
+import { type CheckResult, checkKey, type Result } from '../../contracts/result.js';
 import { block, code, text } from './markdown.js';
 import { fillTemplate, type Topic } from './template.js';
 
-interface BodyInput {
+/** `repo` and `part` say which pull request this is. */
+interface BodyInput extends PartRef {
   result: Result;
-  /** The repository that this pull request is in. */
-  repo: string;
+  /** What must happen before it is merged. */
+  waitsFor?: string[];
   /** The run's other pull requests. */
-  others: { repo: string; url: string }[];
+  others: (PartRef & { url: string })[];
   /** The repository's own template for pull requests. */
   template?: string;
 }
@@ -39,9 +41,10 @@ function list(items: string[], numbered = false): string {
 }
 
 /** What a reviewer needs to judge one repository's part of a run, what is most likely to surprise them first. */
-export function pullRequestBody({ result, repo, others, template = '' }: BodyInput): string {
+export function pullRequestBody({ result, repo, part, waitsFor = [], others, template = '' }: BodyInput): string {
   const departures = result.decisions.notes.filter(({ kind }) => kind === 'departure');
   const top: Section[] = [
+    { title: 'Before this is merged, wait for', markdown: list(waitsFor.map(text)) },
     {
       title: 'Departures from the request',
       markdown: list(departures.map((note) => `${text(note.text)} (${text(note.by)})`)),
@@ -54,8 +57,9 @@ export function pullRequestBody({ result, repo, others, template = '' }: BodyInp
     { title: 'Checks', markdown: checks(result), topic: 'testing' },
     { title: 'Open sites', markdown: openSites(result, repo) },
     { title: 'Review', markdown: review(result) },
+    { title: 'Out of sight', markdown: list(result.outOfSight.map(text)) },
     { title: 'Rollout', markdown: rollout(result), topic: 'rollout' },
-    { title: 'Pull requests, in merge order', markdown: mergeOrder(result, repo, others), topic: 'related' },
+    { title: 'Pull requests, in merge order', markdown: mergeOrder(result, { repo, part }, others), topic: 'related' },
   ];
   const answers = Object.fromEntries(sections.map(({ topic, markdown }) => [topic, markdown]));
   const filled = fillTemplate(template, { ...answers, why: why(result) });
@@ -82,6 +86,7 @@ function fieldText(field: Field & Partial<FieldDecision>): string {
     field.default !== undefined && `default ${code(JSON.stringify(field.default))}`,
     field.expression && `computed as ${code(field.expression)}`,
     field.source && `from ${code(field.source)}`,
+    field.at && `from ${code(field.at)} on`,
     field.after && `after ${code(field.after)}`,
     numbers.length > 0 && `number ${numbers.join(' and ')}`,
     field.pii && 'personal data',
@@ -116,23 +121,24 @@ function decisions({ decisions: { precedent, fields, notes } }: Result, repo: st
 
 const OUTCOMES = { passed: 'passed', failed: '**failed**', 'not-run': '**did not run**' };
 
-function checkText({ repo, name, outcome, alreadyFailing, flaky, excerpt }: CheckResult): string {
+function checkText(check: CheckResult): string {
+  const { outcome, alreadyFailing, flaky, pending, excerpt } = check;
   const remark = phrase(
     ', ',
-    OUTCOMES[outcome],
+    pending ? `**does not count yet.** ${text(pending)}` : OUTCOMES[outcome],
     alreadyFailing && 'as it does on the base',
-    flaky && 'on a second try',
+    flaky && !pending && 'on a second try',
   );
-  return phrase('\n', `${code(phrase('/', repo, name))} ${remark}`, outcome !== 'passed' && excerpt && block(excerpt));
+  return phrase('\n', `${code(checkKey(check))} ${remark}`, outcome !== 'passed' && excerpt && block(excerpt));
 }
 
 function checks({ checks: all, proof, repos, verified }: Result): string {
   const unchecked = repos.filter(({ name }) => !all.some(({ repo }) => repo === name));
   const listsProof = all.some(({ repo, name }) => !repo && name === 'proof');
   const items = [
-    ...all.filter(({ outcome }) => outcome !== 'passed').map(checkText),
+    ...all.filter(({ outcome, pending }) => outcome !== 'passed' || pending).map(checkText),
     ...unchecked.map(({ name }) => `${code(name)} **has no checks**`),
-    ...all.filter(({ outcome }) => outcome === 'passed').map(checkText),
+    ...all.filter(({ outcome, pending }) => outcome === 'passed' && !pending).map(checkText),
     ...(proof === 'not-run' || listsProof
       ? []
       : [`The proof, which follows a sample value to the far end, ${OUTCOMES[proof]}`]),
@@ -174,22 +180,18 @@ function rollout({ rollout: steps }: Result): string {
   return list(items, true);
 }
 
-function mergeOrder({ rollout: steps, repos }: Result, repo: string, others: BodyInput['others']): string {
+function mergeOrder({ rollout: steps, repos }: Result, own: PartRef, others: BodyInput['others']): string {
   if (!others.length) return '';
   const merges = steps.filter(({ kind }) => kind === 'merge');
-  const order = [
-    ...merges.map((step) => step.repo),
-    ...repos.map(({ name }) => name),
-    ...others.map((other) => other.repo),
-  ];
+  const order = [...merges.map(partKey), ...repos.map(({ name }) => name), ...others.map(partKey)];
   const address = (url: string) =>
     url.replace(/[\s<>()\\]/g, (mark) => encodeURI(mark).replace('(', '%28').replace(')', '%29'));
   const items = [
-    ...others.map((other) => ({ repo: other.repo, markdown: `[${text(other.repo)}](${address(other.url)})` })),
-    { repo, markdown: `${text(repo)} (this one)` },
+    ...others.map((other) => ({ key: partKey(other), markdown: `[${text(partKey(other))}](${address(other.url)})` })),
+    { key: partKey(own), markdown: `${text(partKey(own))} (this one)` },
   ];
   return list(
-    items.sort((a, b) => order.indexOf(a.repo) - order.indexOf(b.repo)).map(({ markdown }) => markdown),
+    items.sort((a, b) => order.indexOf(a.key) - order.indexOf(b.key)).map(({ markdown }) => markdown),
     true,
   );
 }

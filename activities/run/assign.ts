@@ -1,15 +1,12 @@
 import type { Assignment } from '../../contracts/activities.js';
 import { canEdit } from '../../contracts/specialist.js';
-import { draft } from '../draft/index.js';
 import { startWork } from '../specialist/brief.js';
-import { commitFiles } from '../store/commit.js';
 import { hash } from '../store/hash.js';
-import { isPending, keyOf, settle, type TrackedSite } from './checkpoint.js';
-import { decisionsOf } from './decisions.js';
-import { moveTo, type Run, specialistFor, stampOf, treeOf } from './open-run.js';
+import { isPending, settle, type TrackedSite } from './checkpoint.js';
+import { draftSites } from './draft.js';
+import { type Run, specialistFor } from './open-run.js';
 import { labelOf } from './owners.js';
 import { addSite, leaveOpen } from './sites.js';
-import { discoveryOf, searchOf } from './target.js';
 
 /** Drafts the sites that are due, and briefs their owners. With no model, the draft is the last word. */
 export async function assign(run: Run, upToStage: number): Promise<{ assignments: Assignment[] }> {
@@ -49,41 +46,6 @@ function settleWithoutModel(run: Run, site: TrackedSite): void {
   else if (canEdit(specialistFor(run, site.owner ?? '')))
     settle(site, 'open', `${site.reason} This needs a model or a person.`);
   else settle(site, 'skipped', `With no model, ${site.owner} adds nothing to what code found.`);
-}
-
-async function draftSites(run: Run, all: TrackedSite[]): Promise<void> {
-  const search = searchOf(run);
-  if (!run.template.draft || !search || !all.length) return;
-  const { follow } = await discoveryOf(run);
-  const { precedent } = decisionsOf(run);
-  const everySite = run.state.sites.filter(({ origin, rank }) => origin === 'search' && rank === 'edit');
-  for (const repo of new Set(all.map((site) => site.repo))) {
-    const tree = treeOf(run, repo);
-    const fields = decisionsOf(run).fields.filter((field) => field.repo === repo);
-    // A fixture of input never holds a computed value, and one of output needs the true one, not a sample.
-    const isComputed = fields.some(({ expression, source }) => expression || source);
-    const fixtures = all.filter((site) => site.repo === repo && isComputed && site.role === 'tests');
-    for (const site of fixtures)
-      site.draft = { outcome: 'open', reason: "Test data was left alone: the field's value cannot be copied." };
-    const sites = all.filter((site) => site.repo === repo && !fixtures.includes(site));
-    // A field of the precedent's own type is declared just as that is, whatever each stage calls the type.
-    const typed = fields.map((field) => (field.type === precedent?.type ? { ...field, type: undefined } : field));
-    const { changes, outcomes, numbers } = await draft({
-      tree,
-      sites,
-      search: { ...search, follow },
-      fields: typed,
-      everySite,
-    });
-    for (const [index, site] of sites.entries()) site.draft = outcomes[index];
-    for (const { field, path, number } of numbers) {
-      const decision = fields.find(({ name }) => name === field);
-      if (decision) decision.numbers = { ...decision.numbers, [path]: number };
-    }
-    const creator = sites.find((site) => site.newFile)?.owner ?? sites[0]?.owner ?? '';
-    for (const { path } of changes) run.state.owners[keyOf({ repo, path })] ??= creator;
-    await moveTo(run, await commitFiles(tree, changes, stampOf(run, 'Draft')));
-  }
 }
 
 /** A review is due unless these very commits have had one. */

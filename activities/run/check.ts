@@ -1,63 +1,95 @@
-import type { CheckRef, Step } from '../../contracts/activities.js';
-import type { CheckResult } from '../../contracts/result.js';
+import { type CheckRef, REPAIR } from '../../contracts/activities.js';
+import { REST } from '../../contracts/merge-order.js';
+import { type CheckResult, checkKey, isBlamed } from '../../contracts/result.js';
 import type { Command } from '../../contracts/workspace.js';
 import { runCommand } from '../checks/index.js';
+import { oldPackageIn } from '../ship/needs.js';
+import { layersOf } from '../ship/parts.js';
 import { hash } from '../store/hash.js';
-import { commandOf, contextOf, forgetFailure, nameOf, resultOf, sendFailure } from './commands.js';
+import { type Commits, isPending } from './checkpoint.js';
+import { commandOf, contextOf, forgetFailure, resultOf, type Subject, sendFailure } from './commands.js';
+import { unlessWithheld } from './credentials.js';
 import { decisionsOf } from './decisions.js';
-import { baseCommits, type Run, warn } from './open-run.js';
+import { baseCommits, type Run, repoOf, warn } from './open-run.js';
 
-const runOn = async (run: Run, command: Command, { repo }: CheckRef, commits = run.state.commits) =>
-  runCommand(await contextOf(run, commits), command, { repo: repo || undefined });
+const runOn = async (run: Run, command: Command, { repo }: CheckRef, commits?: Commits, subject?: Subject) =>
+  runCommand(await contextOf(run, commits, subject), command, { repo: repo || undefined });
 
-export function recordCheck({ state }: Run, result: CheckResult): void {
-  const others = state.checks.filter((each) => nameOf(each) !== nameOf(result));
-  state.checks = [...others, { ...result, on: hash(state.commits) }];
+export function recordCheck({ state }: Run, result: CheckResult, on = hash(state.commits)): void {
+  const others = state.checks.filter((each) => checkKey(each) !== checkKey(result));
+  state.checks = [...others, { ...result, on }];
 }
 
-export async function check(run: Run, ref: CheckRef): Promise<object> {
-  const earlier = run.state.checks.find((each) => nameOf(each) === nameOf(ref));
-  if (earlier?.on === hash(run.state.commits)) return {};
-  forgetFailure(run, ref);
+/** Runs a check on the whole change or, given `commits`, on a part of it. */
+async function checkOn(run: Run, ref: CheckRef, commits?: Commits): Promise<void> {
+  const earlier = run.state.checks.find((each) => checkKey(each) === checkKey(ref));
+  if (earlier?.on === hash(run.state.commits)) return;
   const command = commandOf(run, ref);
-  const first = await runOn(run, command, ref);
+  const attempt = () => runOn(run, command, ref, commits, commits && 'part');
+  const first = await attempt();
+  forgetFailure(run, ref);
   const result = await resultOf(run, ref, first);
+  // No owner can mend what fails for want of a release, and a pass shows nothing of the new package.
+  const pending = ref.repo && !commits ? oldPackageIn(run, ref.repo, 'here') : undefined;
   // A workspace's command, such as parity, judges the change itself: that it fails on the base excuses nothing.
-  const failsOnBase = async () => ref.repo !== '' && !(await runOn(run, command, ref, baseCommits(run))).passed;
-  if (first.passed) recordCheck(run, result);
+  const failsOnBase = async () => ref.repo !== '' && !(await runOn(run, command, ref, baseCommits(run), 'base')).passed;
+  if (first.passed || pending) recordCheck(run, { ...result, ...(pending && { pending }) });
   else if (earlier?.alreadyFailing || (await failsOnBase())) recordCheck(run, { ...result, alreadyFailing: true });
-  else if (!first.timedOut && (await runOn(run, command, ref)).passed)
-    recordCheck(run, { ...result, outcome: 'passed', flaky: true });
+  else if (!first.timedOut && (await attempt()).passed) recordCheck(run, { ...result, outcome: 'passed', flaky: true });
   else {
     recordCheck(run, result);
     await sendFailure(run, result, first.log);
   }
-  return {};
 }
+
+/** Once the change is whole and passes, each earlier part must pass too, since it is merged by itself. */
+export const check = unlessWithheld(async (run, ref: CheckRef) => {
+  const { state } = run;
+  await checkOn(run, ref);
+  const { parts = [] } = ref.repo && !run.template.report ? repoOf(run, ref.repo) : {};
+  if (!parts.length) return {};
+  const isOwn = (each: CheckResult) => each.repo === ref.repo && each.name === ref.name;
+  const isReady =
+    !state.sites.some((site) => isPending(site) && site.stage !== REPAIR) &&
+    !state.checks.some((each) => isOwn(each) && !each.part && isBlamed(each));
+  const layers = (isReady ? await layersOf(run, ref.repo) : []).filter(
+    ({ part, isWhole }) => !isWhole && (parts.find(({ name }) => name === part)?.checks?.includes(ref.name) ?? true),
+  );
+  const refs = layers.map(({ part = REST, tree }) => ({
+    part,
+    commits: { ...state.commits, [ref.repo]: tree.commit },
+  }));
+  const gone = state.checks.filter((each) => isOwn(each) && each.part && !refs.some(({ part }) => part === each.part));
+  for (const each of gone) forgetFailure(run, each);
+  state.checks = state.checks.filter((each) => !gone.includes(each));
+  for (const { part, commits } of refs) await checkOn(run, { ...ref, part }, commits);
+  return {};
+});
 
 const PROOF = { repo: '', name: 'proof' };
 
 /** The proof counts only if it fails on the base. It waits for the checks: after a failed build it tells nothing new. */
-export async function prove(run: Run): Promise<object> {
+export const prove = unlessWithheld(async (run) => {
   const { state } = run;
   const command = run.snapshot.workspace.proof as Command;
   const on = hash([state.commits, decisionsOf(run).fields]);
   if (state.proof?.on === on) return {};
   forgetFailure(run, PROOF);
   state.proof = undefined;
-  if (state.checks.some((each) => each.outcome === 'failed' && !each.alreadyFailing)) return {};
+  const hasOldPackage = run.snapshot.workspace.repos.some(({ name }) => oldPackageIn(run, name, 'here'));
+  if (hasOldPackage || state.checks.some(isBlamed)) return {};
   const after = await runOn(run, command, PROOF);
   const result = await resultOf(run, PROOF, after);
   state.proof = { ...result, on };
   if (!after.passed) await sendFailure(run, result, after.log);
-  else if ((await runOn(run, command, PROOF, baseCommits(run))).passed) {
+  else if ((await runOn(run, command, PROOF, baseCommits(run), 'base')).passed) {
     state.proof.outcome = 'failed';
     warn(run, 'The proof passes on the base commits too, so it shows nothing. Make it look for the new value.');
   }
   return {};
-}
+});
 
-export async function watch(run: Run, name: string): Promise<Partial<Step>> {
+export const watch = unlessWithheld(async (run, name: string) => {
   const ref = { repo: '', name };
   const result = await resultOf(run, ref, await runOn(run, commandOf(run, ref), ref));
   recordCheck(run, result);
@@ -65,4 +97,4 @@ export async function watch(run: Run, name: string): Promise<Partial<Step>> {
   run.state.breach = result.excerpt;
   const summary = `${name} reported a breach. The rollout gives the way back.`;
   return { ending: { status: 'needs-attention', summary } };
-}
+});

@@ -1,8 +1,9 @@
 import type { Ending } from '../../contracts/activities.js';
 import type { Decisions } from '../../contracts/decisions.js';
 import type { Landing } from '../../contracts/follow.js';
+import type { PartRef } from '../../contracts/merge-order.js';
 import type { Request } from '../../contracts/request.js';
-import type { Approval, CheckResult, Lesson, RepoResult, Result, Usage } from '../../contracts/result.js';
+import type { Approval, Branch, CheckResult, Lesson, Result, Usage } from '../../contracts/result.js';
 import type { FileRef, Outcome, Site } from '../../contracts/site.js';
 import type { Knowledge, Specialist } from '../../contracts/specialist.js';
 import type { Template } from '../../contracts/template.js';
@@ -26,9 +27,6 @@ export interface Snapshot {
   stackedOn: Record<string, string>;
   hasModel: boolean;
 }
-
-/** The stage of a site that is due at once. */
-export const REPAIR = -1;
 
 /** All work is a site: a hit, a template's task, a failed check, a finding. One with no outcome is still to do. */
 export interface TrackedSite extends Site {
@@ -61,14 +59,31 @@ export interface Context {
   summary: string;
 }
 
+/** A repository's change, or one part of it. That of a read-only repository has no branch. */
+export type Published = PartRef & Pick<Branch, 'branch' | 'commit' | 'pullRequest'>;
+
 export interface Followed {
   /** The lines of the change as it was first proposed, in the store. */
   first: string;
   /** The ids of the comments that have been taken up. */
   comments: string[];
-  /** Its base has moved, and the pull request does not show that yet. */
-  isRedone?: boolean;
+  /** How often each CI job's failure has gone back. */
+  repairs: Record<string, number>;
+  /** The repositories whose raised pin has been pushed. */
+  pins: string[];
   landing: Landing;
+}
+
+export interface Release {
+  tag: string;
+  version: string;
+}
+
+/** A repository's base with its pins raised, the repositories that those are of, and the files that hold them. */
+interface Pins {
+  commit: string;
+  raised: string[];
+  paths: string[];
 }
 
 /** A run's whole state. Every activity reads one from the store and writes the next. */
@@ -92,7 +107,11 @@ export interface Checkpoint {
   contexts: Record<string, Context>;
   /** The commits on which formatters and generators last ran. */
   generated: Commits;
-  /** `on` is the hash of the commits that a check ran on. */
+  /** The hash of the commits as a model last changed them. An approval to run them with credentials names it. */
+  written?: string;
+  /** The repositories whose changelog has the run's entry. */
+  logged: string[];
+  /** `on` is the hash of the commits that a check ran on or, for a CI job, its one commit. */
   checks: (CheckResult & { on: string })[];
   proof?: CheckResult & { on: string };
   review?: { summary: string; on: string };
@@ -105,9 +124,21 @@ export interface Checkpoint {
   lessons: Lesson[];
   usage: Record<string, Usage>;
   versions: Record<string, string>;
-  published: RepoResult[];
-  /** The pull requests, by repository. Following them has a token budget of its own. */
-  following?: { usedBefore: Usage; pulls: Record<string, Followed> };
+  /** In the order of their merge. */
+  published: Published[];
+  /** The parts that have been merged, by their key, each with the commit that brought it into the base. */
+  landed: Record<string, { commit: string; isDeployed?: boolean }>;
+  /** The needed repositories that have been released with the change. */
+  releases: Record<string, Release>;
+  pins: Record<string, Pins>;
+  following?: {
+    /** Following has a token budget of its own. */
+    usedBefore: Usage;
+    /** By the key of their part. */
+    pulls: Record<string, Followed>;
+    /** The hash of all that the pull requests were last brought up to date with. */
+    shown?: string;
+  };
   /** What a watched command printed when it failed. */
   breach?: string;
   ended?: Ending & { seconds: number; stagesReached: number };

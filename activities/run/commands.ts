@@ -1,27 +1,58 @@
 import type { CheckRef } from '../../contracts/activities.js';
-import type { CheckResult } from '../../contracts/result.js';
+import { type CheckResult, checkKey } from '../../contracts/result.js';
 import type { Command } from '../../contracts/workspace.js';
 import { type CommandContext, type CommandRun, excerptOf, placesIn } from '../checks/index.js';
+import { unmetNeeds } from '../ship/needs.js';
+import { hash } from '../store/hash.js';
+import { shellWord } from '../syntax/shell.js';
 import { keyOf, settle } from './checkpoint.js';
+import { permit } from './credentials.js';
 import { decisionsOf } from './decisions.js';
-import { baseCommits, changedFilesOf, changesOf, type Run, repoOf, treesOf } from './open-run.js';
+import { baseCommits, changedFilesOf, changesOf, type Run, repoOf, treeOf, treesOf } from './open-run.js';
 import { addSite, dropSites, sendToOwner, whyLocked } from './sites.js';
 import { isConfined } from './snapshot.js';
 
-export async function contextOf(run: Run, commits = run.state.commits): Promise<CommandContext> {
+/**
+ * What a command runs on: the run's `change`, or a specialist's work on it; a `part` of it, which is merged with the
+ * pins as they are; or the `base`, which holds nothing that a model wrote.
+ */
+export type Subject = 'change' | 'part' | 'base';
+
+export async function contextOf(
+  run: Run,
+  commits = run.state.commits,
+  subject: Subject = 'change',
+): Promise<CommandContext> {
+  const { state, snapshot } = run;
+  const isUnmerged = subject === 'change' && hash(commits) !== hash(state.commits);
+  const written = subject === 'base' ? undefined : isUnmerged ? hash(commits) : state.written;
+  // The base is linked too, so that a broken link shows as already failing.
+  const links = snapshot.workspace.repos.flatMap(({ name: repo }) =>
+    unmetNeeds(run, repo, isUnmerged ? commits : state.commits).flatMap(({ link }) =>
+      link ? { repo, command: link } : [],
+    ),
+  );
+  const pins = Object.entries(state.pins).map(([repo, { commit }]) => treeOf(run, repo, { [repo]: commit }));
   return {
-    workspace: run.snapshot.workspace,
+    workspace: snapshot.workspace,
     folder: run.live.folder,
     home: run.live.home,
     sandbox: await isConfined(run),
     bases: treesOf(run, baseCommits(run)),
     trees: treesOf(run, commits),
-    decisions: { request: run.state.request, ...decisionsOf(run) },
+    ...(subject !== 'part' && { links, pins }),
+    permit: (commands) => permit(run, written, commands),
+    decisions: { request: state.request, ...decisionsOf(run) },
     signal: run.signal,
   };
 }
 
-export const nameOf = ({ repo, name }: CheckRef) => (repo ? `${repo}/${name}` : name);
+export const withVariables = (command: Command, variables: Record<string, string>): Command => ({
+  ...command,
+  run: [...Object.entries(variables).map(([name, value]) => `export ${name}=${shellWord(value)}`), command.run].join(
+    '\n',
+  ),
+});
 
 export const commandOf = (run: Run, { repo, name }: CheckRef) =>
   (repo
@@ -29,7 +60,7 @@ export const commandOf = (run: Run, { repo, name }: CheckRef) =>
     : run.snapshot.workspace.commands[name]) as Command;
 
 export async function resultOf(run: Run, check: CheckRef, { passed, timedOut, log }: CommandRun): Promise<CheckResult> {
-  const result = { repo: check.repo, name: check.name, log: await run.store.put(log) };
+  const result = { ...check, log: await run.store.put(log) };
   if (passed) return { ...result, outcome: 'passed' };
   return {
     ...result,
@@ -39,17 +70,17 @@ export async function resultOf(run: Run, check: CheckRef, { passed, timedOut, lo
 }
 
 export function forgetFailure(run: Run, check: CheckRef): void {
-  dropSites(run, (site) => site.origin === 'check' && site.raisedBy === nameOf(check));
+  dropSites(run, (site) => site.origin === 'check' && site.raisedBy === checkKey(check));
 }
 
 /** Sends a failure to the owners of the files that its log names or, where it names none of the run's, to validation. */
 export async function sendFailure(run: Run, check: CheckResult, log: string): Promise<void> {
-  const raisedBy = nameOf(check);
+  const raisedBy = checkKey(check);
   const failure = {
     rank: 'edit',
     origin: 'check',
     raisedBy,
-    reason: `${raisedBy} fails.`,
+    reason: `${raisedBy} fails${check.part ? ` on the part "${check.part}", which is merged before any later one` : ''}.`,
     detail: check.excerpt,
   } as const;
   const changed = (await changedFilesOf(run)).map(keyOf);
@@ -65,3 +96,5 @@ export async function sendFailure(run: Run, check: CheckResult, log: string): Pr
   const site = addSite(run, { ...failure, ...place, owner: 'validation' });
   if (!run.snapshot.hasModel) settle(site, 'open', failure.reason);
 }
+
+export { checkKey as nameOf };

@@ -2,6 +2,7 @@ import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
 import { type Field, type FieldType, itemType, type Scalar } from '../../contracts/field.js';
 import type { Discovery } from '../../contracts/site.js';
 import { typeAt } from '../draft/index.js';
+import { type Form, formsIn, hopsOf } from './forms.js';
 import type { Run } from './open-run.js';
 import type { SiteFile } from './owners.js';
 
@@ -38,21 +39,26 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
     );
   });
   const edited = run.snapshot.workspace.repos.filter(({ name }) => files.some(({ repo }) => repo === name));
-  const fields = (edited.length ? edited : run.snapshot.workspace.repos).flatMap(({ name: repo }) =>
-    (run.state.request.fields ?? []).map(
-      (field, index, all): FieldDecision => ({
+  const repos = (edited.length ? edited : run.snapshot.workspace.repos).map(({ name }) => name);
+  const fields = repos.flatMap((repo) =>
+    formsIn(run, found, repo).map((forms, index, all): FieldDecision => {
+      const { field, from } = forms.at(-1) as Form;
+      const requested = run.state.request.fields?.[index]?.name ?? field.name;
+      return {
         ...field,
+        ...(from?.repo === repo && { at: from.hop.at, expression: from.hop.expression }),
         repo,
-        requested: field.name,
-        sample: field.sample ?? sampleOf(field.type ?? declared[0] ?? 'string', field.name, index),
-        after: all[index - 1]?.name ?? (isField ? precedent : undefined),
-      }),
-    ),
+        requested,
+        sample: field.sample ?? sampleOf(field.type ?? declared[0] ?? 'string', requested, index),
+        after: all[index - 1]?.at(-1)?.field.name ?? (isField ? precedent : undefined),
+      };
+    }),
   );
+  const hops = repos.flatMap((repo) => formsIn(run, found, repo).flatMap(hopsOf));
   return {
     precedent: precedent ? { name: precedent, type: declared[0], reason: found.picked } : undefined,
     fields,
-    notes: [],
+    notes: hops.map((text) => ({ kind: 'addition', by: 'the request', text })),
   };
 }
 

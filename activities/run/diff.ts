@@ -1,8 +1,10 @@
+import { BadInput } from '../../contracts/bad-input.js';
 import { readSettings } from '../../contracts/settings.js';
+import { patchOf } from '../ship/published.js';
 import { openStore } from '../store/store.js';
 import { diffText } from '../store/tree.js';
 import { openWorkspace } from '../workspace/index.js';
-import { changesOf, openRun, type Run } from './open-run.js';
+import { baseOf, changesOf, openRun, type Run, treeOf } from './open-run.js';
 
 /** Opens a checkpoint outside any activity, to read it. */
 export async function readRun(workspaceFile: string, id: string, checkpoint: string): Promise<Run> {
@@ -16,6 +18,14 @@ export async function readRun(workspaceFile: string, id: string, checkpoint: str
     signal: new AbortController().signal,
   };
   return openRun(around, { id, workspace: live.workspace.name, startedAt: 0, unattended: true, checkpoint });
+}
+
+/** One repository's change, as `git apply` takes it there. */
+export async function patchOfRun(workspaceFile: string, runId: string, checkpoint: string, repo: string) {
+  const run = await readRun(workspaceFile, runId, checkpoint);
+  const names = Object.keys(run.snapshot.bases);
+  if (names.includes(repo)) return patchOf(baseOf(run, repo), treeOf(run, repo));
+  throw new BadInput(`--repo: the run has no repository "${repo}". Use one of: ${names.join(', ')}.`);
 }
 
 export async function diffOfRun(workspaceFile: string, runId: string, checkpoint: string): Promise<string> {

@@ -7,6 +7,7 @@ import { type Run, specialistFor, treesOf, warn } from './open-run.js';
 import { filesOf, generatorOf, isProtected, ownersOf, stageOf } from './owners.js';
 import { sourceName, sourceNamed, sourceOf } from './patterns.js';
 import { writeReport } from './reports.js';
+import { searchedIn } from './sight.js';
 import { addSite } from './sites.js';
 import { discoveryOf } from './target.js';
 
@@ -46,9 +47,8 @@ function refuse(run: Run, { sites, follow }: Discovery): Step['ending'] {
   run.state.sites = [];
   for (const site of inTheWay) settle(addSite(run, { ...site, origin: 'search' }), 'open', site.reason);
   const places = [...new Set(inTheWay.map(keyOf))];
-  const searched = run.snapshot.workspace.repos.map(({ name }) => name).join(', ');
   const summary = `${follow.join(', ')} is still used in ${places.slice(0, 5).join(', ')}${places.length > 5 ? ' and more' : ''}.`;
-  return { status: 'blocked', summary: `${summary} Change those first. Searched: ${searched}.` };
+  return { status: 'blocked', summary: `${summary} Change those first. ${searchedIn(run)}` };
 }
 
 /** A site is only to be considered if its file is generated, or if this template does not edit sites of its kind. */

@@ -1,11 +1,16 @@
+import { checkKey } from '../../contracts/result.js';
 import type { Command, Generator, Repo } from '../../contracts/workspace.js';
 import { type CommandRun, runWriter } from '../checks/index.js';
+import { raisePins } from '../ship/bump.js';
+import { addToChangelog } from '../ship/changelog.js';
+import { lookForReleases } from '../ship/releases.js';
 import { commitFiles } from '../store/commit.js';
 import { changedFiles } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
 import { recordCheck } from './check.js';
 import type { Commits } from './checkpoint.js';
-import { contextOf, forgetFailure, nameOf, resultOf, sendFailure } from './commands.js';
+import { contextOf, forgetFailure, resultOf, sendFailure } from './commands.js';
+import { unlessWithheld } from './credentials.js';
 import { baseCommits, moveTo, type Run, stampOf, treeOf, warn } from './open-run.js';
 import { whyLocked } from './sites.js';
 
@@ -54,22 +59,25 @@ async function format(run: Run, repo: Repo): Promise<void> {
   if (!passed) warn(run, `The format command of ${repo.name} failed, so some changed files may not be formatted.`);
 }
 
-/** A generator that fails counts as a failed check. */
-export async function generate(run: Run): Promise<object> {
+/** Writes all that no specialist does: pins, changelogs, formatting and generated files. A failure counts as a check's. */
+export const generate = unlessWithheld(async (run) => {
   const { state } = run;
+  await lookForReleases(run);
+  await raisePins(run);
   for (const repo of run.snapshot.workspace.repos) {
     await format(run, repo);
     for (const { command, name, done } of await runGenerators(run, repo, state.commits)) {
       const ref = { repo: repo.name, name };
       forgetFailure(run, ref);
-      state.checks = state.checks.filter((each) => nameOf(each) !== nameOf(ref));
+      state.checks = state.checks.filter((each) => checkKey(each) !== checkKey(ref));
       if (done.passed) continue;
       const result = await resultOf(run, ref, done);
-      const onBase = await runWriter(await contextOf(run, baseCommits(run)), command, { repo: repo.name });
+      const onBase = await runWriter(await contextOf(run, baseCommits(run), 'base'), command, { repo: repo.name });
       recordCheck(run, onBase.passed ? result : { ...result, alreadyFailing: true });
       if (onBase.passed) await sendFailure(run, result, done.log);
     }
+    if ((await changedSince(run, repo.name, baseCommits(run), state.commits)).length) await addToChangelog(run, repo);
   }
   state.generated = { ...state.commits };
   return {};
-}
+});

@@ -60,13 +60,24 @@ async function templateFor({ live }: Surroundings, input: LoadInput): Promise<Te
   }
   const templates = await templatesOf(live.folder, input.template ? [input.template] : []);
   const template = templates.find((each) => each.name === name);
-  if (template) return template;
+  if (template) return askingForTicket(live.workspace, template);
   const advice =
     didYouMean(
       String(name),
       templates.map((each) => each.name),
     ) || ' "fieldwork templates" lists them.';
   throw new BadInput(`template: the workspace defines no template ${JSON.stringify(name)}.${advice}`);
+}
+
+/** House rules that use a ticket make it a required input. */
+function askingForTicket({ repos }: Workspace, template: Template): Template {
+  const { ticket } = template.inputs;
+  const rules = repos.flatMap(({ branch, title, labels, changelog }) => [
+    ...[branch, title, labels, changelog?.entry].map((rule) => rule?.[template.name] ?? rule?.default),
+    changelog?.path,
+  ]);
+  if (!ticket || template.report || !String(rules).includes('{ticket}')) return template;
+  return { ...template, inputs: { ...template.inputs, ticket: { ...ticket, optional: false } } };
 }
 
 function freshState(snapshotId: string, { start }: Snapshot, request: Checkpoint['request']): Checkpoint {
@@ -91,7 +102,11 @@ function freshState(snapshotId: string, { start }: Snapshot, request: Checkpoint
     lessons: [],
     usage: {},
     versions: {},
+    logged: [],
     published: [],
+    landed: {},
+    releases: {},
+    pins: {},
   };
 }
 
@@ -104,8 +119,8 @@ async function stillStands(
 ): Promise<boolean> {
   const isSame = previous.snapshot === fresh.snapshot && previous.asked === fresh.asked;
   if (!isSame || previous.ended?.status !== 'succeeded') return false;
-  for (const { name, branch, commit, pullRequest } of previous.published) {
-    const source = repository(around, name);
+  for (const { repo, branch, commit, pullRequest } of previous.published.filter((each) => each.branch)) {
+    const source = repository(around, repo);
     const tip = await tipOf(source, await branchesOf(source), branch, runId);
     // A pull request that is under review has commits on top, and is still this run's.
     const isUnder = async () =>
@@ -131,6 +146,7 @@ function reopened(state: Checkpoint, fresh: Checkpoint, { hasModel, template }: 
     checks: hasNewCommands ? [] : state.checks.filter(({ outcome }) => outcome === 'passed'),
     proof: undefined,
     published: [],
+    following: undefined,
     breach: undefined,
     ended: undefined,
   };

@@ -38,6 +38,7 @@ async function overlay(run: Run, { owner, start, commits }: Work, finish: Finish
     const paths = files.filter(({ repo }) => repo === after.repo).map(({ path }) => path);
     await moveTo(run, await commitFrom(treeOf(run, after.repo), after, stampOf(run, owner), paths));
   }
+  if (files.length) state.written = hash(state.commits);
   const repos = Object.keys(state.commits).filter((repo) =>
     Object.entries(state.owners).some(([key, each]) => each === owner && key.startsWith(`${repo}/`)),
   );

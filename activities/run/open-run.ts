@@ -6,7 +6,7 @@ import type { Specialist } from '../../contracts/specialist.js';
 import type { Template } from '../../contracts/template.js';
 import type { Repo } from '../../contracts/workspace.js';
 import type { Stamp } from '../store/commit.js';
-import { type Repository, repositoryOf } from '../store/repository.js';
+import { type Base, type Repository, repositoryOf } from '../store/repository.js';
 import type { Store } from '../store/store.js';
 import { changedFiles, type Tree, treeAt } from '../store/tree.js';
 import type { OpenWorkspace } from '../workspace/index.js';
@@ -52,6 +52,8 @@ export async function openRun(around: Surroundings, ref: RunRef): Promise<Run> {
   if (state.version !== 1) throw new BadInput(`Run ${ref.id} was saved by a newer Fieldwork. Upgrade to open it.`);
   const run = assemble(around, ref, await around.store.get<Snapshot>(state.snapshot), state);
   await bring(run, state.commits);
+  for (const { repo, commit } of state.published) await bringOne(run, repo, commit);
+  for (const [repo, { commit }] of Object.entries(state.pins)) await bringOne(run, repo, commit);
   return run;
 }
 
@@ -61,10 +63,13 @@ export function repository({ live }: Pick<Run, 'live'>, name: string): Repositor
   return repositoryOf(repo, live.folder, live.home);
 }
 
+async function bringOne(run: Run, repo: string, commit: string | undefined): Promise<void> {
+  const base = run.snapshot.bases[repo] as Base;
+  await run.store.bring(repository(run, repo), base, commit ?? base.commit);
+}
+
 export async function bring(run: Run, commits: Commits): Promise<void> {
-  for (const [name, base] of Object.entries(run.snapshot.bases)) {
-    await run.store.bring(repository(run, name), base, commits[name] ?? base.commit);
-  }
+  for (const repo of Object.keys(run.snapshot.bases)) await bringOne(run, repo, commits[repo]);
 }
 
 export const baseCommits = (run: Run): Commits =>

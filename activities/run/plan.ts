@@ -53,7 +53,9 @@ export function planOf(run: Run, tokensSpent: number): Plan {
     finalChecks: finalChecks(run),
     isSearchable: run.isSearchable ?? false,
     changesCode: !template.report,
-    generates: !template.report && repos.some((repo) => repo.format || repo.generate.length > 0),
+    generates:
+      !template.report &&
+      repos.some((repo) => repo.format || repo.changelog || repo.generate.length || repo.needs.length),
     proves: template.proof && proof !== undefined,
     proposes: repos.some((repo) => repo.forge),
     callSeconds: settings.model?.timeoutSeconds ?? null,

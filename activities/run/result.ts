@@ -1,27 +1,23 @@
 import type { Ending } from '../../contracts/activities.js';
 import type { Result, RolloutStep } from '../../contracts/result.js';
 import { rolloutOf } from '../rollout/index.js';
+import { patchesOf, reposOf } from '../ship/published.js';
+import { mergeSteps, revertSteps } from '../ship/steps.js';
 import { keyOf } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
 import { changesOf, type Run } from './open-run.js';
 import { generatorOf } from './owners.js';
+import { outOfSight } from './sight.js';
 import { stagesOf, totalUsage } from './step.js';
 import { discoveryOf } from './target.js';
 import { verdictOf } from './verdict.js';
 
 async function rollout(run: Run): Promise<RolloutStep[]> {
   const { published, breach, sites } = run.state;
-  if (breach !== undefined) {
-    return published.toReversed().map(({ name, branch, commit }) => ({
-      kind: 'revert',
-      repo: name,
-      text: `Do not merge ${branch}. If it is merged, revert it and deploy again: what it moved away from is still there.`,
-      command: `git revert ${commit}`,
-    }));
-  }
+  if (breach !== undefined) return revertSteps(run);
   if (!published.length && !run.template.report) return [];
   const unknown = sites.filter(
-    (site) => site.generated && !generatorOf(run, site) && published.some(({ name }) => name === site.repo),
+    (site) => site.generated && !generatorOf(run, site) && published.some(({ repo }) => repo === site.repo),
   );
   const generate = [...new Map(unknown.map((site) => [keyOf(site), site])).values()].map(
     ({ repo, path }): RolloutStep => ({
@@ -31,14 +27,12 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
       text: `See whether ${repo}/${path} must be generated again: the workspace does not say how.`,
     }),
   );
-  const merges = published.map(
-    ({ name, branch, baseBranch }): RolloutStep => ({
-      kind: 'merge',
-      repo: name,
-      text: `In ${name}, merge ${branch} into ${baseBranch}.`,
-    }),
-  );
-  return [...generate, ...merges, ...(await rolloutOf(changesOf(run), decisionsOf(run))), ...run.state.rollout];
+  return [
+    ...generate,
+    ...mergeSteps(run),
+    ...(await rolloutOf(changesOf(run), decisionsOf(run))),
+    ...run.state.rollout,
+  ];
 }
 
 function reviewOf({ state }: Run): Result['review'] {
@@ -62,7 +56,8 @@ export async function resultOf(run: Run, reached: number, ending?: Ending): Prom
   const verdict = await verdictOf(run);
   const { status, summary } = ending ?? verdict;
   const seconds = state.ended?.seconds ?? (Date.now() - ref.startedAt) / 1000;
-  const present = status === 'exists' && !state.sites.length ? (await discoveryOf(run)).sites : [];
+  const found = await discoveryOf(run);
+  const present = status === 'exists' && !state.sites.length ? found.sites : [];
   const proofLog = state.proof?.excerpt ? [{ title: 'The proof', text: state.proof.excerpt }] : [];
   return {
     runId: ref.id,
@@ -71,7 +66,8 @@ export async function resultOf(run: Run, reached: number, ending?: Ending): Prom
     verified: verdict.verified && (state.published.length > 0 || run.template.report !== undefined),
     summary,
     request: state.request,
-    repos: state.published,
+    repos: reposOf(run, verdict),
+    patches: await patchesOf(run),
     stages: stagesOf(run).map((stage, index) =>
       index < reached ? stage : { ...stage, status: status === 'exists' ? 'skipped' : 'pending' },
     ),
@@ -90,6 +86,7 @@ export async function resultOf(run: Run, reached: number, ending?: Ending): Prom
     decisions: decisionsOf(run),
     review: reviewOf(run),
     rollout: await rollout(run),
+    outOfSight: state.discovery ? outOfSight(run, found) : [],
     reports: [...state.reports, ...proofLog],
     warnings: [...state.gateWarnings, ...state.warnings],
     approvals: state.approvals,

@@ -1,6 +1,8 @@
+import { REPAIR } from '../../contracts/activities.js';
 import type { FileRef, Finding, Site } from '../../contracts/site.js';
-import { isPending, REPAIR, settle, type TrackedSite } from './checkpoint.js';
-import type { Run } from './open-run.js';
+import { changelogOf } from '../ship/changelog.js';
+import { isPending, settle, type TrackedSite } from './checkpoint.js';
+import { type Run, repoOf } from './open-run.js';
 import { adopt, generatorOf, isProtected, stageOf } from './owners.js';
 
 type NewSite = Site & Pick<TrackedSite, 'origin'> & Partial<TrackedSite>;
@@ -25,6 +27,7 @@ export function leaveOpen({ state }: Run): void {
 export function whyLocked(run: Run, file: FileRef): string | undefined {
   const generator = generatorOf(run, file);
   if (generator) return `It is generated from ${generator.inputs.join(', ')}: change those instead.`;
+  if (changelogOf(run, repoOf(run, file.repo)) === file.path) return 'Fieldwork writes its entry.';
   return isProtected(run, file) ? 'It is protected, so only a person may change it.' : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Step } from '../../contracts/activities.js';
 import { namesIn, titleFor } from '../../contracts/request.js';
-import { addUsage, NO_USAGE, type StageResult } from '../../contracts/result.js';
+import { addUsage, isBlamed, NO_USAGE, type StageResult } from '../../contracts/result.js';
 import { isPending } from './checkpoint.js';
 import { changesOf, type Run } from './open-run.js';
 import { stageChecks } from './plan.js';
@@ -15,9 +15,7 @@ export function stagesOf(run: Run): StageResult[] {
     const checks = stageChecks(run, index).flatMap((ref) =>
       run.state.checks.filter((check) => check.repo === ref.repo && check.name === ref.name),
     );
-    const isLeft =
-      sites.some((site) => isPending(site) || site.outcome === 'open') ||
-      checks.some((check) => check.outcome === 'failed' && !check.alreadyFailing);
+    const isLeft = sites.some((site) => isPending(site) || site.outcome === 'open') || checks.some(isBlamed);
     const status = isLeft ? 'needs-attention' : sites.length || checks.length ? 'succeeded' : 'skipped';
     return { name, status, specialists: [...new Set(sites.flatMap((site) => site.owner ?? []))] };
   });

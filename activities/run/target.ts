@@ -3,18 +3,22 @@ import { BadInput } from '../../contracts/bad-input.js';
 import { missingInputs, namesIn } from '../../contracts/request.js';
 import type { Discovery, Search, Site } from '../../contracts/site.js';
 import type { Template } from '../../contracts/template.js';
-import { discover, historyOf } from '../discovery/index.js';
+import { historyOf } from '../discovery/index.js';
 import { typeAt, unitAt } from '../draft/index.js';
 import { findName } from '../syntax/spellings.js';
 import { questionsOf } from './collect.js';
 import { driftOf } from './drift.js';
+import { discoverEverywhere } from './entities.js';
+import { formsIn } from './forms.js';
 import { changesOf, type Run, treeOf, treesOf, warn } from './open-run.js';
+import { searchedIn } from './sight.js';
 
 export function searchOf({ template, state: { request } }: Run): Search | undefined {
   if (!template.search) return undefined;
   const { unit, reach } = template.search;
   const follow = namesIn(request, template.search.follow);
-  const adds = namesIn(request, template.search.adds);
+  const renamed = unit === 'field' ? (request.fields ?? []).flatMap(({ hops = [] }) => hops) : [];
+  const adds = [...new Set([...namesIn(request, template.search.adds), ...renamed.flatMap(({ name }) => name ?? [])])];
   return { unit, reach, follow, adds, entity: request.entity ?? follow, until: request.until ?? [] };
 }
 
@@ -37,7 +41,7 @@ export async function lookForTarget(run: Run): Promise<Partial<Step>> {
   const { rule, meaning } = template.alreadyThere;
   if (!(await ALREADY_THERE[rule](run, found))) return { waitingFor };
   await warnOfOtherTypes(run, found);
-  return { ending: { status: 'exists', summary: meaning } };
+  return { ending: { status: 'exists', summary: template.removes ? `${meaning} ${searchedIn(run)}` : meaning } };
 }
 
 /** Only a warning, since a database may rightly keep a timestamp as text. */
@@ -62,8 +66,10 @@ async function search(run: Run): Promise<Discovery> {
   if (!wanted) return NOTHING_FOUND;
   const { follow = 'like', adds, existing } = run.template.search ?? {};
   try {
-    const found = await discover(treesOf(run), wanted);
-    const absent = wanted.adds.find((name) => !nearby(found).some((site) => site.present?.includes(name)));
+    const found = await discoverEverywhere(run, wanted);
+    const absent = namesIn(run.state.request, adds).find(
+      (name) => !nearby(found).some((site) => site.present?.includes(name)),
+    );
     if (!existing || !absent) return found;
     throw new BadInput(
       `${adds}: ${wanted.entity.join(', ')} has no "${absent}" on its base branch yet. Add it, and merge that first.`,
@@ -105,13 +111,28 @@ async function eachMatches(run: Run, found: Discovery, sites: Site[], subject: (
 
 const nearby = ({ sites }: Discovery) => sites.filter((site) => site.rank !== 'elsewhere');
 
+/** For each thing to add, the names that it has in a repository. */
+function namesAlong(run: Run, found: Discovery, repo: string): string[][] {
+  const { unit, adds = [] } = searchOf(run) ?? {};
+  const fields = unit === 'field' ? formsIn(run, found, repo) : [];
+  return fields.length ? fields.map((forms) => forms.map(({ field }) => field.name)) : adds.map((name) => [name]);
+}
+
 const ALREADY_THERE: Record<Template['alreadyThere']['rule'], (run: Run, found: Discovery) => Promise<boolean>> = {
   async added(run, found) {
-    const adds = searchOf(run)?.adds ?? [];
     const route = toEdit(found).filter(({ role = 'carries' }) => ['declares', 'fills', 'carries'].includes(role));
     const edit = run.template.search?.edit;
     const needed = route.filter(({ role }) => !edit || !role || edit.includes(role));
-    return needed.length > 0 && needed.every(({ present }) => adds.every((name) => present?.includes(name)));
+    const hasAll = (repo: string) => {
+      const own = needed.filter((site) => site.repo === repo).map(({ present = [] }) => present);
+      // Where a field changes its name, each place has it under one of them, and some place under the last.
+      return namesAlong(run, found, repo).every(
+        (names) =>
+          own.every((present) => names.some((name) => present.includes(name))) &&
+          own.some((present) => present.includes(names.at(-1) ?? '')),
+      );
+    };
+    return needed.length > 0 && [...new Set(needed.map(({ repo }) => repo))].every(hasAll);
   },
   async gone(run, found) {
     // A table that readers have left is still filled. An applied migration names a column for ever.

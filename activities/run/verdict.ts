@@ -1,21 +1,25 @@
 import { posix } from 'node:path';
 import type { Ending } from '../../contracts/activities.js';
 import { namesIn } from '../../contracts/request.js';
-import type { CheckResult, SiteResult } from '../../contracts/result.js';
+import { type CheckResult, checkKey, isBlamed, type SiteResult } from '../../contracts/result.js';
 import type { FileRef } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
+import { changelogOf } from '../ship/changelog.js';
+import { ciResults, isCi } from '../ship/ci.js';
 import { hash } from '../store/hash.js';
 import { matchesAny } from '../workspace/globs.js';
 import { keyOf, type TrackedSite } from './checkpoint.js';
-import { nameOf } from './commands.js';
 import { isStale } from './generate.js';
 import { baseCommits, changedFilesOf, type Run, repoOf, specialistFor } from './open-run.js';
 import { generatorOf } from './owners.js';
 import { finalChecks } from './plan.js';
+import { searchedIn } from './sight.js';
 
 /** How a run stands, judged from its state alone. */
 export interface Verdict extends Ending {
   verified: boolean;
+  /** It would be verified, if the checks that are pending were to pass. */
+  isSound: boolean;
   sites: SiteResult[];
   checks: CheckResult[];
   /** The repositories whose files differ from the base. */
@@ -24,18 +28,19 @@ export interface Verdict extends Ending {
 
 /** Only a result on the commits as they now stand counts. */
 function checksOf(run: Run): CheckResult[] {
-  const { checks, commits } = run.state;
+  const { commits } = run.state;
+  const checks = run.state.checks.filter((each) => !isCi(each));
   const planned = run.template.report && run.template.report !== 'checks' ? [] : finalChecks(run);
-  const unplanned = checks.filter((each) => !planned.some((ref) => nameOf(ref) === nameOf(each)));
+  const unplanned = checks.filter((each) => !planned.some((ref) => checkKey(ref) === checkKey(each)));
   const current = planned.map(
     (ref) =>
-      checks.find((each) => nameOf(each) === nameOf(ref) && each.on === hash(commits)) ?? {
+      checks.find((each) => checkKey(each) === checkKey(ref) && each.on === hash(commits)) ?? {
         ...ref,
         outcome: 'not-run' as const,
         on: '',
       },
   );
-  return [...current, ...unplanned].map(({ on: _, ...check }) => check);
+  return [...current, ...unplanned, ...ciResults(run)].map(({ on: _, ...check }) => check);
 }
 
 /** Outputs whose input changed, and whose generator has no command or fails. */
@@ -66,9 +71,14 @@ const isSourceOf = (input: FileRef, output: FileRef) =>
   posix.basename(output.path).startsWith(`${posix.parse(input.path).name}.`) ||
   posix.basename(output.path).startsWith(`${posix.parse(input.path).name}_pb`);
 
+function writtenByCode(run: Run, { repo, path }: FileRef): string {
+  if (run.state.pins[repo]?.paths.includes(path)) return 'The pin was raised.';
+  return changelogOf(run, repoOf(run, repo)) === path ? 'The entry for this change.' : 'Generated again.';
+}
+
 async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteResult[]; changed: string[] }> {
   const files = await changedFilesOf(run);
-  const changed = [...new Set(files.map(({ repo }) => repo))];
+  const changed = [...new Set([...files, ...run.state.published].map(({ repo }) => repo))];
   const edited = new Set(run.template.report ? [] : files.map(keyOf));
   const isReporting = ({ owner, outcome }: TrackedSite) =>
     owner && !canEdit(specialistFor(run, owner)) && outcome === 'skipped';
@@ -94,7 +104,7 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
     const owner = run.state.owners[keyOf({ repo, path })];
     const reason = owner
       ? `${{ added: 'Created', modified: 'Also changed', deleted: 'Deleted' }[status]} by ${owner}.`
-      : 'Generated again.';
+      : writtenByCode(run, { repo, path });
     sites.push({ repo, path, line: 1, outcome: 'changed', reason, owner });
   }
   return { sites: [...sites, ...(await staleOutputs(run, checks))], changed };
@@ -107,25 +117,29 @@ export async function verdictOf(run: Run): Promise<Verdict> {
   const checks = checksOf(run);
   const { sites, changed } = await sitesOf(run, checks);
   const open = sites.filter(({ outcome }) => outcome === 'open');
-  const failed = checks.filter((check) => check.outcome === 'failed' && !check.alreadyFailing);
-  const isUnchecked = changed.some((repo) => !repoOf(run, repo).checks.length);
+  const failed = checks.filter(isBlamed);
+  const isUnchecked = changed.some((repo) => !repoOf(run, repo).checks.length && !repoOf(run, repo).ci.length);
   const lacksCommand = template.stages.some(({ command }) => command && !run.snapshot.workspace.commands[command]);
-  const allPassed = checks.length > 0 && checks.every(({ outcome }) => outcome === 'passed');
-  const facts = { verified: changed.length > 0 && !isUnchecked && !lacksCommand && allPassed, sites, checks, changed };
+  const pending = checks.filter((check) => check.pending);
+  const allPassed = checks.length > 0 && checks.every((check) => check.outcome === 'passed' || check.pending);
+  const isSound = changed.length > 0 && !isUnchecked && !lacksCommand && allPassed;
+  const facts = { verified: isSound && !pending.length, isSound, sites, checks, changed };
   const problems = [
     ...(open[0]
       ? [
           `${count(open, 'site is', 'sites are')} open, ${open.length > 1 ? 'the first ' : ''}at ${keyOf(open[0])}:${open[0].line}.`,
         ]
       : []),
-    ...(failed.length ? [`${failed.map(nameOf).join(', ')} ${failed.length === 1 ? 'fails' : 'fail'}.`] : []),
+    ...(failed.length ? [`${failed.map(checkKey).join(', ')} ${failed.length === 1 ? 'fails' : 'fail'}.`] : []),
     ...(state.proof?.outcome === 'failed' ? ['The proof fails.'] : []),
   ];
   if (problems.length) return { ...facts, status: 'needs-attention', summary: problems.join(' ') };
   if (template.report) return { ...facts, status: 'succeeded', summary: 'The report is written. Nothing was changed.' };
   if (changed.length) {
-    const doubt = isUnchecked ? 'a changed repository has no checks' : 'not every check ran and passed';
-    const summary = `${count(changed, 'repository', 'repositories')} changed. ${facts.verified ? 'Every check passed.' : `It is not verified: ${doubt}.`}`;
+    const unsound = isUnchecked ? 'a changed repository has no checks' : 'not every check ran and passed';
+    const doubt = isSound ? `${pending.map(checkKey).join(', ')} cannot count yet` : unsound;
+    const searched = template.removes ? ` ${searchedIn(run)}` : '';
+    const summary = `${count(changed, 'repository', 'repositories')} changed. ${facts.verified ? 'Every check passed.' : `It is not verified: ${doubt}.`}${searched}`;
     return { ...facts, status: 'succeeded', summary };
   }
   const adds = namesIn(state.request, template.search?.adds);

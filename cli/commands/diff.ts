@@ -1,15 +1,19 @@
-import { diffOfRun } from '../../activities/run/diff.js';
+import { diffOfRun, patchOfRun } from '../../activities/run/diff.js';
 import type { Options } from '../options.js';
 import { openWorkspaceOf, withRun } from '../session.js';
 import { print, type Style, say } from '../terminal/print.js';
 
 const STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan', d: 'bold' };
 
-export default async function diff(run: string, options: Options): Promise<void> {
+export default async function diff(run: string, options: Options & { repo?: string }): Promise<void> {
   const { file } = await openWorkspaceOf(options);
   const { runId, checkpoint } = await withRun(run, options, (session, id) =>
     session.use((fieldwork) => fieldwork.status(id)),
   );
+  if (checkpoint && options.repo) {
+    process.stdout.write(await patchOfRun(file, runId, checkpoint, options.repo));
+    return;
+  }
   const text = checkpoint ? await diffOfRun(file, runId, checkpoint) : '';
   if (!text) return say(`The run ${runId} has changed nothing.`);
   const body = text.replace(/\n$/, '');

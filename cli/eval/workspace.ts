@@ -8,6 +8,7 @@ import { writeWhole } from '../../activities/store/files.js';
 import { localPath } from '../../activities/store/repository.js';
 import { protectedGlobs } from '../../activities/workspace/protect.js';
 import { ADDITIONS, type OpenWorkspace } from '../../activities/workspace/workspace-file.js';
+import { mergeOrderOf } from '../../contracts/merge-order.js';
 import type { Template } from '../../contracts/template.js';
 import { type Workspace, workspace as workspaceSchema } from '../../contracts/workspace.js';
 import { DEFAULT_WORKSPACE } from '../options.js';
@@ -28,11 +29,21 @@ export function settingsForReplay(opened: OpenWorkspace, templates: Template[], 
   const settings = {
     name,
     budget,
+    order: [
+      ...new Set(
+        mergeOrderOf(opened.workspace)
+          .map(({ repo }) => repo)
+          .reverse(),
+      ),
+    ].reverse(),
     ...(withCommands && { proof, commands: offline }),
     repos: repos.map((repo) => ({
       name: repo.name,
       url: cloneOf(repo.name),
       owners: repo.owners,
+      entities: repo.entities,
+      // A replay makes no release, so no pin is raised.
+      needs: repo.needs.map((need) => ({ repo: need.repo, ...(withCommands && { link: need.link }) })),
       protect: protectedGlobs(opened, repo),
       generate: repo.generate.map(({ inputs, outputs }) => ({ inputs, outputs })),
       ...(withCommands && { setup: repo.setup, format: repo.format, generate: repo.generate, checks: repo.checks }),
@@ -68,9 +79,15 @@ async function scriptsFor({ proof, commands }: Workspace, { workspace, folder }:
 export async function writeWorkspace(folder: string, settings: Workspace, starts: Start[], opened: OpenWorkspace) {
   const repos = settings.repos.flatMap((repo) => {
     const start = starts.find(({ history }) => history.repo === repo.name);
-    return start ? { ...repo, base: start.history.base.branch } : [];
+    const needs = repo.needs.filter((need) => starts.some(({ history }) => history.repo === need.repo));
+    return start ? { ...repo, needs, base: start.history.base.branch } : [];
   });
-  const workspace: Workspace = { ...settings, name: basename(folder), repos };
+  const workspace: Workspace = {
+    ...settings,
+    name: basename(folder),
+    order: settings.order?.filter((name) => repos.some((repo) => repo.name === name)),
+    repos,
+  };
   const copied = [join(opened.folder, ADDITIONS), ...(await scriptsFor(settings, opened))];
   for (const path of copied.filter((each) => existsSync(each))) {
     await cp(path, join(folder, relative(opened.folder, path)), { recursive: true, dereference: true });

@@ -1,6 +1,7 @@
 import pluralize from 'pluralize';
 import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
-import type { CheckResult, Result, RolloutStep, Status } from '../../contracts/result.js';
+import { partKey } from '../../contracts/merge-order.js';
+import { checkKey, type Result, type RolloutStep, type Status } from '../../contracts/result.js';
 import { commandLine, type Options } from '../options.js';
 import { print, type Style, table } from './print.js';
 import { siteLines } from './sites.js';
@@ -25,18 +26,19 @@ const COLOURS: Record<Status, 'green' | 'yellow' | 'red' | 'cyan'> = {
 };
 
 const phrase = (separator: string, ...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(separator);
-const checkName = ({ repo, name }: CheckResult) => phrase('/', repo, name);
 
-function whyNotVerified({ verified, repos, checks }: Result): string[] {
-  if (verified || !repos.length) return [];
-  const unchecked = repos.filter(({ name }) => !checks.some(({ repo }) => repo === name));
+function whyNotVerified({ verified, repos, patches, checks }: Result): string[] {
+  const changed = [...repos.map(({ name }) => name), ...patches.map(({ repo }) => repo)];
+  if (verified || !changed.length) return [];
+  const unchecked = changed.filter((name) => !checks.some(({ repo }) => repo === name));
   const reasons = [
-    ...unchecked.map(({ name }) => `${name} has no checks. Add them to the workspace file.`),
+    ...unchecked.map((name) => `${name} has no checks. Add them to the workspace file.`),
     ...checks
-      .filter(({ outcome }) => outcome !== 'passed')
+      .filter(({ outcome, pending }) => outcome !== 'passed' || pending)
       .map((check) => {
-        if (check.outcome === 'not-run') return `${checkName(check)} did not run.`;
-        return `${checkName(check)} fails${check.alreadyFailing ? ', as it does on the base' : ''}.`;
+        if (check.pending) return `${checkKey(check)} does not count yet. ${check.pending}`;
+        if (check.outcome === 'not-run') return `${checkKey(check)} did not run.`;
+        return `${checkKey(check)} fails${check.alreadyFailing ? ', as it does on the base' : ''}.`;
       }),
   ];
   return reasons.length ? reasons : ['The checks did not all run on the final commits.'];
@@ -56,6 +58,7 @@ function fieldText(field: FieldDecision): string {
     phrase(': ', field.name, field.declaredType ?? field.type),
     field.nullable ? 'nullable' : 'required',
     field.default !== undefined && `default ${JSON.stringify(field.default)}`,
+    field.at && `from ${field.at} on`,
     field.after && `after ${field.after}`,
     numbers.length > 0 && `number ${numbers.join(' and ')}`,
     field.pii && 'personal data',
@@ -75,11 +78,16 @@ function decisionLines({ precedent, fields, notes }: Decisions): string[] {
 }
 
 function checkLines({ status, checks, proof, repos }: Result): string[] {
-  if (status === 'planned') return checks.map((check) => `would run ${checkName(check)}`);
+  if (status === 'planned') return checks.map((check) => `would run ${checkKey(check)}`);
   if (!repos.length && checks.every(({ outcome }) => outcome === 'not-run')) return [];
   const lines = checks.map((check) => {
-    const remark = phrase(', ', check.alreadyFailing && 'fails on the base too', check.flaky && 'flaky');
-    const head = phrase(' ', check.outcome.padEnd(8), checkName(check), remark && `(${remark})`);
+    const remark = phrase(
+      ', ',
+      check.alreadyFailing && 'fails on the base too',
+      check.flaky && 'flaky',
+      check.pending && 'does not count yet',
+    );
+    const head = phrase(' ', check.outcome.padEnd(8), checkKey(check), remark && `(${remark})`);
     return phrase('\n', head, check.outcome !== 'passed' && check.excerpt?.trimEnd());
   });
   return [...lines, `${proof.padEnd(8)} proof`];
@@ -98,8 +106,8 @@ function reviewLines({ review, repos, usage }: Result): string[] {
 const rolloutLine = ({ text, command, oldRows }: RolloutStep, index: number) =>
   phrase('\n', `${index + 1}. ${text}`, command && `$ ${command}`, oldRows && `Old rows: ${oldRows}`);
 
-function siteSections({ sites, status, repos }: Result): Section[] {
-  const onlyLooked = !repos.length && (status === 'succeeded' || status === 'exists');
+function siteSections({ sites, status, repos, patches }: Result): Section[] {
+  const onlyLooked = !repos.length && !patches.length && (status === 'succeeded' || status === 'exists');
   const titles = {
     open: status === 'planned' ? 'Sites to edit' : 'Open sites',
     changed: 'Changed',
@@ -119,9 +127,9 @@ function costLine({ usage, seconds }: Result): string {
 }
 
 /** The commands that a person would type next, each with what it does. */
-export function nextCommands({ runId, status, waitingFor, repos }: Result, options: Options): string[][] {
+export function nextCommands({ runId, status, waitingFor, repos, patches }: Result, options: Options): string[][] {
   const line = (verb: string, ...rest: string[]) => commandLine(options, verb, runId, ...rest);
-  const diff = repos.length ? [[line('diff'), 'read the change']] : [];
+  const diff = repos.length + patches.length ? [[line('diff'), 'read the change']] : [];
   if (waitingFor?.kind === 'answers') {
     return [[line('answer', ...waitingFor.questions.map(({ id }) => `${id}=VALUE`)), 'let the run go on']];
   }
@@ -141,15 +149,28 @@ export function nextCommands({ runId, status, waitingFor, repos }: Result, optio
   return [...diff, [line('resume'), status === 'cancelled' ? 'go on after all' : 'go on, once the cause is mended']];
 }
 
+function branchLines({ repos, landings = [] }: Result): string[] {
+  const rows = repos.flatMap(({ name: repo, parts, ...whole }) =>
+    (parts ?? [{ ...whole, part: undefined }]).map(
+      ({ part, branch, commit, baseBranch, draft, waitsFor, pullRequest }) => {
+        const { state = 'open' } = landings.find((each) => each.url === pullRequest?.url) ?? {};
+        const standing =
+          state === 'open' ? phrase(', ', draft && 'draft', waitsFor && `waits for ${waitsFor.join(' and ')}`) : state;
+        return [
+          partKey({ repo, part }),
+          branch,
+          `${commit.slice(0, 10)} on ${baseBranch}`,
+          phrase(' ', pullRequest?.url, standing),
+        ];
+      },
+    ),
+  );
+  return table(rows);
+}
+
 function sectionsOf(result: Result, options: Options): Section[] {
-  const { status, decisions, repos, stages, reports, rollout, warnings, approvals } = result;
+  const { status, decisions, patches, stages, reports, rollout, warnings, approvals } = result;
   const departures = decisions.notes.filter(({ kind }) => kind === 'departure');
-  const branches = repos.map(({ name, branch, commit, baseBranch, draft, pullRequest }) => [
-    name,
-    branch,
-    `${commit.slice(0, 10)} on ${baseBranch}`,
-    [draft && 'draft', pullRequest?.url].filter(Boolean).join(' '),
-  ]);
   const isPlan = status === 'planned';
   const stageRows = stages.map((stage) => {
     const who = stage.specialists.join(', ');
@@ -170,13 +191,15 @@ function sectionsOf(result: Result, options: Options): Section[] {
     { title: 'Not verified', lines: whyNotVerified(result), style: 'yellow' },
     { title: 'Warnings', lines: warnings, style: 'yellow' },
     { title: `Waiting for ${result.waitingFor?.kind}`, lines: waitLines(result), style: 'yellow' },
-    { title: 'Branches', lines: table(branches) },
+    { title: 'Branches', lines: branchLines(result) },
+    ...patches.map(({ repo, note }) => ({ title: `Patch for ${repo}`, lines: note.split('\n') })),
     { title: isPlan ? 'Plan' : 'Stages', lines: status === 'succeeded' || status === 'exists' ? [] : table(stageRows) },
     { title: 'Decisions', lines: decisionLines(decisions) },
     ...siteSections(result),
     { title: 'Checks', lines: checkLines(result) },
     { title: 'Review', lines: reviewLines(result) },
     ...reports.map(({ title, text }) => ({ title, lines: text.trimEnd().split('\n') })),
+    { title: 'Out of sight', lines: result.outOfSight },
     { title: 'Approvals', lines: verdicts },
     { title: 'Rollout', lines: rollout.map(rolloutLine) },
     { title: 'Cost', lines: [costLine(result)] },
@@ -186,8 +209,8 @@ function sectionsOf(result: Result, options: Options): Section[] {
 
 /** Prints what a reviewer needs to act on a run, what is most likely to surprise them first. */
 export function printReport(result: Result, options: Options): void {
-  const { runId, status, verified, repos, summary } = result;
-  const trust = repos.length > 0 && (verified ? 'verified' : 'not verified');
+  const { runId, status, verified, repos, patches, summary } = result;
+  const trust = repos.length + patches.length > 0 && (verified ? 'verified' : 'not verified');
   print(`\n${runId}: ${phrase(', ', status, trust)}`, ['bold', COLOURS[status]]);
   print(summary);
   for (const { title, lines, style } of sectionsOf(result, options)) {

@@ -1,5 +1,9 @@
-# Only `setup` has the network. Paths are relative to this file.
+# Only `setup` and `bump` have the network. Paths are relative to this file.
+# For pull requests, give each repository the URL that it has on a forge, and a `forge`.
 name: rides
+
+# The table must have a column before the producer sends it.
+order: [protos, analytics/migration, analytics, producer]
 
 repos:
   - name: protos # Protobuf, with buf
@@ -13,7 +17,11 @@ repos:
 
   - name: producer # TypeScript that fills the messages
     url: producer
-    setup: npm install
+    setup: { run: npm install, files: [protos] }
+    needs:
+      - repo: protos
+        link: rm -rf node_modules/@rides/protos && ln -s "$FIELDWORK_REPOS/protos" node_modules/@rides/protos
+        bump: node pin.mjs "$FIELDWORK_TAG"
     checks:
       - { name: typecheck, run: npm run typecheck }
       - { name: test, run: npm test }
@@ -23,6 +31,10 @@ repos:
     setup: python3 -m venv .venv && .venv/bin/pip install -r requirements.txt
     checks:
       - { name: dbt, run: sh build.sh }
+    ci: ci / staging*
+    protect: [ci/**]
+    parts:
+      - { name: migration, paths: [migrations/**], deployed: person }
 
 # Gives the producer a trip with each sample, and finds them in fct_trips.
 proof: '"$FIELDWORK_REPOS/analytics/.venv/bin/python" prove.py'

@@ -10,6 +10,7 @@ export const removeField: TemplateSource = {
   inputs: { entity, field },
   search: { follow: 'field' },
   alreadyThere: { rule: 'gone', meaning: 'The field is gone already.' },
+  removes: true,
   refuseWhile: ['reads'],
   knowledge: ['practices/deprecation'],
   stages: [

@@ -1,0 +1,74 @@
+import type { PullRequest } from '../forge/index.js';
+import { baseOf, moveTo, type Run, repository, stampOf, treeOf } from '../run/open-run.js';
+import { forkOf, isAncestor, mergeOf } from '../ship/ancestry.js';
+import { publishedIn } from '../ship/parts.js';
+import { commitFrom } from '../store/commit.js';
+import { branchesOf, pinBase, tipOf } from '../store/repository.js';
+import { moveBase, redoOn } from './conflict.js';
+import type { OpenPull } from './pulls.js';
+
+export type Seen = OpenPull & { pull: PullRequest };
+
+/** Takes in what has happened to a repository's branches: people's pushes, a part's merge, and a base that conflicts. */
+export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promise<void> {
+  const open = seen.filter(({ pull }) => pull.state === 'open');
+  const [lowest, highest] = [open[0], open.at(-1)];
+  if (!lowest || !highest) return;
+  const source = repository(run, repo);
+  const branches = await branchesOf(source);
+  const isStacked = publishedIn(run, repo).some(({ branch }) => branch === lowest.pull.base);
+  const baseBranch = isStacked ? (run.snapshot.bases[repo]?.branch ?? '') : lowest.pull.base;
+  const baseTip = await tipOf(source, branches, baseBranch, run.ref.id);
+  const tips: string[] = [];
+  for (const { published } of open) tips.push((await tipOf(source, branches, published.branch, run.ref.id)) ?? '');
+  if (!baseTip || tips.includes('')) return;
+  const leaveToPeople = (text: string) => highest.forge.reply(highest.number, text, text);
+
+  const { commit: whole, conflicts } = await joined(run, repo, tips);
+  if (conflicts.length) {
+    return leaveToPeople(
+      `An earlier part conflicts with this one in ${conflicts.join(', ')}. Merge it into this branch.`,
+    );
+  }
+  let base = baseOf(run, repo).commit;
+  if (open.some(({ published }, index) => published.commit !== tips[index])) {
+    // People have pushed. Their tips are the change from now on, and whatever Fieldwork adds goes on top of them.
+    base = await forkOf(source.dir, baseTip, whole);
+    await moveBase(run, repo, { branch: baseBranch, commit: base });
+    await moveTo(run, treeOf(run, repo, { [repo]: whole }));
+    for (const [index, { published }] of open.entries()) {
+      published.commit = tips[index] ?? published.commit;
+      await run.store.keep(source, base, published.commit);
+    }
+    run.state.generated[repo] = whole;
+  }
+  await moveBase(run, repo, { branch: await unstacked(run, repo, baseBranch, baseTip), commit: base });
+  const hasLostPart = seen.some(({ pull }) => pull.state === 'merged');
+  const inTheWay = baseTip === base ? [] : await redoOn(run, repo, whole, baseTip, hasLostPart);
+  if (inTheWay.length) {
+    await leaveToPeople(
+      `${baseBranch} conflicts with people's edits to ${inTheWay.join(', ')}, so Fieldwork leaves the merge to them.`,
+    );
+  }
+}
+
+/** The last part's tip, with whatever has been pushed to the parts below it. */
+async function joined(run: Run, repo: string, tips: string[]): Promise<{ commit: string; conflicts: string[] }> {
+  const at = (commit: string) => treeOf(run, repo, { [repo]: commit });
+  let whole = at(tips.at(-1) ?? '');
+  for (const tip of tips.slice(0, -1)) {
+    if (await isAncestor(whole.dir, tip, whole.commit)) continue;
+    const { tree, conflicts } = await mergeOf(whole.dir, whole.commit, tip);
+    if (conflicts.length) return { commit: whole.commit, conflicts };
+    whole = await commitFrom(whole, at(tree), { ...stampOf(run, 'Merge an earlier part'), merges: tip });
+  }
+  return { commit: whole.commit, conflicts: [] };
+}
+
+/** A pull request that was stacked on another run's branch goes to the real base once that branch is merged. */
+async function unstacked(run: Run, repo: string, branch: string, tip: string): Promise<string> {
+  if (run.snapshot.stackedOn[repo] !== branch) return branch;
+  const source = repository(run, repo);
+  const real = await pinBase(source, run.live.workspace.repos.find(({ name }) => name === repo)?.base, run.ref.id);
+  return (await isAncestor(source.dir, tip, real.commit)) ? real.branch : branch;
+}

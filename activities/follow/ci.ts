@@ -1,0 +1,67 @@
+import { type CheckResult, checkKey } from '../../contracts/result.js';
+import { maskSecrets } from '../checks/index.js';
+import { plainText } from '../checks/output.js';
+import type { CommitStatus } from '../forge/index.js';
+import { recordCheck } from '../run/check.js';
+import { forgetFailure, resultOf, sendFailure } from '../run/commands.js';
+import { baseOf, type Run, repoOf, treeOf } from '../run/open-run.js';
+import { ciRef } from '../ship/ci.js';
+import { oldPackageIn } from '../ship/needs.js';
+import { isWhole } from '../ship/waits.js';
+import type { Tree } from '../store/tree.js';
+import { matchesWildcard } from '../workspace/wildcard.js';
+import type { OpenPull } from './pulls.js';
+
+const jobsCalled = (job: string, statuses: CommitStatus[]) => statuses.filter(({ name }) => matchesWildcard(job, name));
+
+/** A misspelt job never reports, so the names of those that did are given. */
+function whyPending(jobs: CommitStatus[], all: CommitStatus[]): string | undefined {
+  if (jobs.length) return jobs.some(({ state }) => state === 'pending') ? 'It is running.' : undefined;
+  return `No job of that name has reported. These have: ${all
+    .map(({ name }) => name)
+    .join(', ')
+    .slice(0, 500)}.`;
+}
+
+/** A log names files by where the runner checked them out. */
+async function withOwnPaths(tree: Tree, log: string): Promise<string> {
+  const tracked = await tree.entries();
+  return log.replace(/(?<![\w./-])(?:\/[\w.@+-]+){2,40}/g, (path) => {
+    const endings = [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
+    return endings.find((ending) => tracked.has(ending)) ?? path;
+  });
+}
+
+/** Reads what CI says of a pull request's exact commit, and sends a new failure to its owner, with the log. */
+export async function readCi(run: Run, { published, forge, followed }: OpenPull): Promise<void> {
+  const { repo, commit } = published;
+  const { ci } = repoOf(run, repo);
+  const statuses = ci.length ? await forge.statuses(commit) : [];
+  for (const job of statuses.length ? ci : []) {
+    const ref = ciRef(published, job);
+    const record = (result: Omit<CheckResult, 'repo' | 'name'>) => recordCheck(run, { ...ref, ...result }, commit);
+    const earlier = run.state.checks.find((each) => checkKey(each) === checkKey(ref) && each.on === commit);
+    const jobs = jobsCalled(job, statuses);
+    const failed = jobs.find(({ state }) => state === 'failed');
+    const oldPackage = isWhole(run, published) ? oldPackageIn(run, repo, 'in CI') : undefined;
+    const pending = oldPackage ?? (failed ? undefined : whyPending(jobs, statuses));
+    if (failed && !pending && earlier?.outcome === 'failed') continue;
+    forgetFailure(run, ref);
+    // A failure stays on record while its job runs again, so that a pass then shows as flaky.
+    const flaky = earlier?.flaky || (earlier?.outcome === 'failed' ? true : undefined);
+    if (pending) record({ outcome: 'not-run', pending, flaky });
+    else if (!failed) record({ outcome: 'passed', flaky });
+    else {
+      const log = await withOwnPaths(treeOf(run, repo), maskSecrets(plainText(await failed.log())));
+      const result = await resultOf(run, ref, { passed: false, timedOut: false, log, stdout: '' });
+      const onBase = jobsCalled(job, await forge.statuses(baseOf(run, repo).commit));
+      const alreadyFailing = onBase.some(({ name, state }) => name === failed.name && state === 'failed');
+      record({ ...result, ...(alreadyFailing && { alreadyFailing }) });
+      const repairs = followed.repairs[job] ?? 0;
+      if (alreadyFailing || followed.landing.state !== 'open' || repairs >= run.snapshot.workspace.budget.repairs)
+        continue;
+      followed.repairs[job] = repairs + 1;
+      await sendFailure(run, result, log);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import { maskSecrets } from '../checks/index.js';
+import type { Comment } from '../forge/index.js';
+import { keyOf } from '../run/checkpoint.js';
+import { changedFilesOf, type Run } from '../run/open-run.js';
+import { sendToOwner, whyLocked } from '../run/sites.js';
+import { clip } from '../specialist/text.js';
+import type { OpenPull } from './pulls.js';
+
+/** Takes up, once, each comment of someone who may push. */
+export async function takeComments(run: Run, { published, forge, number, followed }: OpenPull): Promise<void> {
+  for (const comment of await forge.comments(number)) {
+    if (!comment.canWrite || followed.comments.includes(comment.id)) continue;
+    followed.comments.push(comment.id);
+    const refusal = await takeUp(run, published.repo, comment);
+    if (refusal) await forge.reply(number, comment.id, refusal);
+  }
+}
+
+/** A comment on a file goes to its owner. One on no file is mostly talk, so it counts only if it starts with our name. */
+async function takeUp(
+  run: Run,
+  repo: string,
+  { id, author, body, path, line = 1 }: Comment,
+): Promise<string | undefined> {
+  if (!path && !/^\W*fieldwork\b/i.test(body)) return undefined;
+  const owned = (await changedFilesOf(run)).find((file) => file.repo === repo && keyOf(file) in run.state.owners);
+  const file = { repo, path: path ?? owned?.path ?? '.' };
+  const text = clip(maskSecrets(body), 4000);
+  const refusal = run.snapshot.hasModel ? whyLocked(run, file) : 'Fieldwork has no model here.';
+  if (refusal) {
+    run.state.lessons.push({ kind: 'correction', knowledge: [], ...file, rule: 'comment', text });
+    return `${file.path} was left as it is. ${refusal}`;
+  }
+  const reason = `${author} commented on the pull request: ${JSON.stringify(text)}`;
+  await sendToOwner(run, { ...file, line, rank: 'edit', origin: 'finding', raisedBy: 'comment', reason, comment: id });
+  return undefined;
+}

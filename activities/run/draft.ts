@@ -1,0 +1,63 @@
+import type { FieldDecision } from '../../contracts/decisions.js';
+import type { Search } from '../../contracts/site.js';
+import { draft } from '../draft/index.js';
+import { commitFiles } from '../store/commit.js';
+import { keyOf, type TrackedSite } from './checkpoint.js';
+import { decisionsOf } from './decisions.js';
+import { formAt, formsIn, hopsOf } from './forms.js';
+import { moveTo, type Run, stampOf, treeOf } from './open-run.js';
+import { discoveryOf, searchOf } from './target.js';
+
+/** Copies the precedent at sites, from the decisions as they now stand, and notes on each what came of it. */
+export async function draftSites(run: Run, all: TrackedSite[]): Promise<void> {
+  const search = searchOf(run);
+  if (!run.template.draft || !search || !all.length) return;
+  const found = await discoveryOf(run);
+  for (const repo of new Set(all.map((site) => site.repo))) {
+    const decided = decisionsOf(run).fields.filter((field) => field.repo === repo);
+    const along = formsIn(run, found, repo);
+    const groups = new Map<string, { fields: FieldDecision[]; sites: TrackedSite[] }>();
+    for (const site of all.filter((each) => each.repo === repo)) {
+      const fields = decided.flatMap((decision, index) => {
+        const forms = along[index] ?? [];
+        if (forms.length < 2) return decision;
+        const form = formAt(forms, found, site);
+        return form ? { ...decision, expression: undefined, ...(form !== forms.at(-1) && form.field) } : [];
+      });
+      const key = JSON.stringify(fields);
+      if (fields.length === decided.length)
+        groups.set(key, { fields, sites: [...(groups.get(key)?.sites ?? []), site] });
+      else
+        site.draft = {
+          outcome: 'open',
+          reason: `${along.flatMap(hopsOf).join('. ')}. Copying cannot tell which form belongs here.`,
+        };
+    }
+    for (const { fields, sites } of groups.values())
+      await draftIn(run, repo, { ...search, follow: found.follow }, fields, sites);
+  }
+}
+
+/** Drafts sites of one repository at which the fields look alike. */
+async function draftIn(run: Run, repo: string, search: Search, fields: FieldDecision[], all: TrackedSite[]) {
+  const tree = treeOf(run, repo);
+  const { precedent, fields: decided } = decisionsOf(run);
+  const everySite = run.state.sites.filter(({ origin, rank }) => origin === 'search' && rank === 'edit');
+  // A fixture of input never holds a computed value, and one of output needs the true one, not a sample.
+  const isComputed = fields.some(({ expression, source }) => expression || source);
+  const fixtures = all.filter((site) => isComputed && site.role === 'tests');
+  for (const site of fixtures)
+    site.draft = { outcome: 'open', reason: "Test data was left alone: the field's value cannot be copied." };
+  const sites = all.filter((site) => !fixtures.includes(site));
+  // A field of the precedent's own type is declared just as that is, whatever each stage calls the type.
+  const typed = fields.map((field) => (field.type === precedent?.type ? { ...field, type: undefined } : field));
+  const { changes, outcomes, numbers } = await draft({ tree, sites, search, fields: typed, everySite });
+  for (const [index, site] of sites.entries()) site.draft = outcomes[index];
+  for (const { field, path, number } of numbers) {
+    const decision = decided.find((each) => each.repo === repo && each.name === field);
+    if (decision) decision.numbers = { ...decision.numbers, [path]: number };
+  }
+  const creator = sites.find((site) => site.newFile)?.owner ?? sites[0]?.owner ?? '';
+  for (const { path } of changes) run.state.owners[keyOf({ repo, path })] ??= creator;
+  await moveTo(run, await commitFiles(tree, changes, stampOf(run, 'Draft')));
+}

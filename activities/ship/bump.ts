@@ -1,0 +1,53 @@
+import { runWriter } from '../checks/index.js';
+import { recordCheck } from '../run/check.js';
+import { contextOf, resultOf, withVariables } from '../run/commands.js';
+import { baseCommits, baseOf, moveTo, type Run, repository, stampOf, treeOf } from '../run/open-run.js';
+import { commitFiles, commitFrom } from '../store/commit.js';
+import { mergeOf } from './ancestry.js';
+import { hasChanged, unmetNeeds } from './needs.js';
+
+/** The pins that a release has come for. `bump` is read live, so that a wrong one can be mended while runs wait. */
+export function pinsToRaise(run: Run) {
+  return run.snapshot.workspace.repos
+    .filter(({ name }) => hasChanged(run, name))
+    .flatMap(({ name: repo }) =>
+      unmetNeeds(run, repo).flatMap(({ repo: upstream }) => {
+        const needs = run.live.workspace.repos.find(({ name }) => name === repo)?.needs;
+        const command = needs?.find((need) => need.repo === upstream)?.bump;
+        const release = run.state.releases[upstream];
+        return command && release ? { repo, upstream, command, release } : [];
+      }),
+    );
+}
+
+/** `bump` has the network, so like set-up it runs on the base. What it wrote is then merged into the change. */
+export async function raisePins(run: Run): Promise<void> {
+  const { state } = run;
+  for (const { repo, upstream, command, release } of pinsToRaise(run)) {
+    const ref = { repo, name: `bump-${upstream}` };
+    state.checks = state.checks.filter((each) => each.repo !== repo || each.name !== ref.name);
+    const before = treeOf(run, repo, { [repo]: state.pins[repo]?.commit ?? baseOf(run, repo).commit });
+    const context = await contextOf(run, { ...baseCommits(run), [repo]: before.commit }, 'base');
+    const done = await runWriter(
+      { ...context, links: [] },
+      withVariables(command, { FIELDWORK_TAG: release.tag, FIELDWORK_VERSION: release.version }),
+      { repo },
+    );
+    const stamp = stampOf(run, `Raise ${upstream} to ${release.version}`);
+    // Even with no file changed it is a new commit, so that set-up runs again and installs the release.
+    const pin = await commitFrom(before, await commitFiles(before, done.changes, stamp), stamp);
+    const change = treeOf(run, repo);
+    const { tree, conflicts } = await mergeOf(change.dir, change.commit, pin.commit);
+    if (!done.passed || conflicts.length) {
+      const pending = done.passed
+        ? `Its edits to ${conflicts.join(', ')} conflict with the change. Raise the pin on the base branch.`
+        : 'It will be tried again.';
+      recordCheck(run, { ...(await resultOf(run, ref, done)), outcome: 'failed', pending });
+      continue;
+    }
+    await run.store.keep(repository(run, repo), baseOf(run, repo).commit, pin.commit);
+    await moveTo(run, await commitFrom(change, treeOf(run, repo, { [repo]: tree }), stamp));
+    const paths = [...(state.pins[repo]?.paths ?? []), ...done.changes.map(({ path }) => path)];
+    state.pins[repo] = { commit: pin.commit, raised: [...(state.pins[repo]?.raised ?? []), upstream], paths };
+  }
+}

@@ -1,0 +1,36 @@
+import type { CheckRef } from '../../contracts/activities.js';
+import { checkKey } from '../../contracts/result.js';
+import type { Checkpoint, Published } from '../run/checkpoint.js';
+import { type Run, repoOf } from '../run/open-run.js';
+import { hasChanged } from './needs.js';
+import { publishedIn } from './parts.js';
+
+const PREFIX = 'ci:';
+
+export const isCi = ({ name }: CheckRef) => name.startsWith(PREFIX);
+
+export const ciRef = ({ repo, part }: Pick<Published, 'repo' | 'part'>, job: string): CheckRef => ({
+  repo,
+  name: PREFIX + job,
+  ...(part && { part }),
+});
+
+/** What each CI job has said of the commit that each pull request has now. What it said of another counts for nothing. */
+export function ciResults(run: Run): Checkpoint['checks'] {
+  if (run.template.report) return [];
+  return run.snapshot.workspace.repos.flatMap(({ name: repo }) => {
+    const published = publishedIn(run, repo);
+    const { forge, ci } = repoOf(run, repo);
+    const pending = forge ? 'CI has not reported on this commit.' : 'The workspace names no forge to read it from.';
+    const unpublished = hasChanged(run, repo) ? [{ repo, commit: undefined }] : [];
+    return (published.length ? published : unpublished).flatMap((each) =>
+      ci.map((job) => {
+        const ref = ciRef(each, job);
+        const reported = run.state.checks.find(
+          (check) => checkKey(check) === checkKey(ref) && check.on === each.commit,
+        );
+        return reported ?? { ...ref, outcome: 'not-run' as const, pending, on: '' };
+      }),
+    );
+  });
+}

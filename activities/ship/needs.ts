@@ -1,0 +1,30 @@
+import type { Need } from '../../contracts/workspace.js';
+import type { Commits } from '../run/checkpoint.js';
+import { baseOf, type Run, repoOf } from '../run/open-run.js';
+
+/** The places in a repository that had the run's new names before it began. */
+export const placesAlreadyDone = ({ state }: Run, repo: string) =>
+  state.sites.filter((site) => site.repo === repo && site.rank === 'edit' && site.present?.length);
+
+export const hasChanged = (run: Run, repo: string, commits = run.state.commits) =>
+  commits[repo] !== baseOf(run, repo).commit || run.state.published.some((each) => each.repo === repo);
+
+/**
+ * The packages whose pin in a repository may be older than the change: those that the run changes, and those whose
+ * base has the change already, which says nothing of their releases.
+ */
+export function unmetNeeds(run: Run, repo: string, commits: Commits = run.state.commits): Need[] {
+  if (run.template.removes) return [];
+  const raised = run.state.pins[repo]?.raised ?? [];
+  return repoOf(run, repo).needs.filter(
+    ({ repo: upstream }) =>
+      !raised.includes(upstream) && (hasChanged(run, upstream, commits) || placesAlreadyDone(run, upstream).length > 0),
+  );
+}
+
+/** Why a result on a repository's whole change cannot count, if it cannot. A link helps local commands, never CI. */
+export function oldPackageIn(run: Run, repo: string, where: 'here' | 'in CI'): string | undefined {
+  if (!hasChanged(run, repo)) return undefined;
+  const old = unmetNeeds(run, repo).filter(({ link }) => where === 'in CI' || !link);
+  return old.length ? `It has the old package of ${old.map((need) => need.repo).join(' and ')}.` : undefined;
+}

@@ -1,0 +1,73 @@
+import { mergeOrderOf, type PartRef, partKey } from '../../contracts/merge-order.js';
+import type { Published } from '../run/checkpoint.js';
+import { baseOf, type Run, repoOf, stampOf, treeOf } from '../run/open-run.js';
+import { commitFrom } from '../store/commit.js';
+import { changedFiles, type Tree } from '../store/tree.js';
+import { matchesAny } from '../workspace/globs.js';
+import { forkOf } from './ancestry.js';
+
+export function mergeOrder({ snapshot, template }: Run): PartRef[] {
+  const order = mergeOrderOf(snapshot.workspace);
+  return template.removes ? order.reverse() : order;
+}
+
+/** The first part whose `paths` match, else the one for all other files. */
+function partOf(run: Run, repo: string, path: string): string | undefined {
+  const { parts } = repoOf(run, repo);
+  return (parts.find(({ paths }) => paths && matchesAny(paths, path)) ?? parts.find(({ paths }) => !paths))?.name;
+}
+
+export const publishedIn = ({ state }: Run, repo: string) => state.published.filter((each) => each.repo === repo);
+
+/** Its pull request has been neither merged nor closed. */
+export const isOpen = ({ state }: Run, published: Published) =>
+  !state.landed[partKey(published)] && state.following?.pulls[partKey(published)]?.landing.state !== 'closed';
+
+/** The open part that a published one is built on, and whose branch its pull request goes to. */
+export function partBelow(run: Run, published: Published): Published | undefined {
+  const own = publishedIn(run, published.repo);
+  return own.slice(0, own.indexOf(published)).findLast((each) => isOpen(run, each));
+}
+
+export const baseBranchOf = (run: Run, published: Published) =>
+  partBelow(run, published)?.branch ?? run.snapshot.bases[published.repo]?.branch ?? '';
+
+/** One part, with all those before it. */
+export interface Layer extends PartRef {
+  tree: Tree;
+  /** It has all of the repository's change. */
+  isWhole: boolean;
+}
+
+/**
+ * A repository's change as it stands, part by part. Once it is published the parts are the open ones, and a file that
+ * a branch has changed stays in it, wherever `paths` would put it: a person may have put it there.
+ */
+export async function layersOf(run: Run, repo: string): Promise<Layer[]> {
+  const [base, whole] = [baseOf(run, repo), treeOf(run, repo)];
+  const changed = (await changedFiles(base, whole)).map(({ path }) => path);
+  const order = mergeOrder(run).filter((each) => each.repo === repo);
+  const rankOf = (part: string | undefined) => order.findIndex((each) => each.part === part);
+  const published = publishedIn(run, repo);
+  const parts = published.length
+    ? published
+    : order.filter(({ part }) => changed.some((path) => partOf(run, repo, path) === part));
+
+  const layers: Layer[] = [];
+  const onBranches = new Set<string>();
+  for (const [index, { part }] of parts.entries()) {
+    const branch = published[index];
+    if (branch && !isOpen(run, branch)) continue;
+    if (index === parts.length - 1) return [...layers, { repo, part, tree: whole, isWhole: true }];
+    for (const path of branch ? await changedOn(run, branch) : []) onBranches.add(path);
+    const paths = changed.filter((path) => onBranches.has(path) || rankOf(partOf(run, repo, path)) <= rankOf(part));
+    layers.push({ repo, part, tree: await commitFrom(base, whole, stampOf(run, 'Part'), paths), isWhole: false });
+  }
+  return layers;
+}
+
+async function changedOn(run: Run, { repo, commit }: Published): Promise<string[]> {
+  const base = baseOf(run, repo);
+  const fork = treeOf(run, repo, { [repo]: await forkOf(base.dir, base.commit, commit) });
+  return (await changedFiles(fork, treeOf(run, repo, { [repo]: commit }))).map(({ path }) => path);
+}

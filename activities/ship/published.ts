@@ -1,0 +1,67 @@
+import type { Branch, Patch, RepoResult } from '../../contracts/result.js';
+import type { Published } from '../run/checkpoint.js';
+import { baseOf, type Run, repoOf, treeOf } from '../run/open-run.js';
+import type { Verdict } from '../run/verdict.js';
+import { git, gitBytes } from '../store/git.js';
+import type { Tree } from '../store/tree.js';
+import { baseBranchOf, publishedIn } from './parts.js';
+import { waitsFor } from './waits.js';
+
+const LONGEST_DIFF = 64 * 1024;
+
+function branchOf(run: Run, published: Published, { status }: Verdict): Branch {
+  const { branch, commit, pullRequest } = published;
+  const waits = waitsFor(run, published);
+  return {
+    baseBranch: baseBranchOf(run, published),
+    branch,
+    commit,
+    draft: status !== 'succeeded' || waits.length > 0,
+    ...(waits.length > 0 && { waitsFor: waits }),
+    ...(pullRequest && { pullRequest }),
+  };
+}
+
+export function reposOf(run: Run, verdict: Verdict): RepoResult[] {
+  return run.snapshot.workspace.repos.flatMap(({ name, readOnly }) => {
+    const parts = publishedIn(run, name).map((each) => ({ part: each.part, ...branchOf(run, each, verdict) }));
+    const [last, base] = [parts.at(-1), run.snapshot.bases[name]];
+    if (readOnly || !last || !base) return [];
+    const { part, ...whole } = last;
+    return { name, base: base.commit, ...whole, baseBranch: base.branch, ...((part || parts.length > 1) && { parts }) };
+  });
+}
+
+/** One repository's change, to the byte, as `git apply` takes it. */
+export const patchOf = (before: Tree, after: Tree) =>
+  gitBytes(after.dir, ['diff-tree', '-r', '-p', '--binary', before.commit, after.commit]);
+
+export function patchesOf(run: Run): Promise<Patch[]> {
+  const handedOver = run.state.published.filter(({ repo }) => repoOf(run, repo).readOnly);
+  return Promise.all(
+    handedOver.map(async (published) => {
+      const { repo, commit } = published;
+      const base = baseOf(run, repo);
+      const diff = await patchOf(base, treeOf(run, repo, { [repo]: commit }));
+      const others = run.state.published
+        .filter((each) => each.branch)
+        .map((each) => each.pullRequest?.url ?? `${each.repo}: ${each.branch}`);
+      const waits = waitsFor(run, published);
+      const note = [
+        `For the owner of ${repo}: this patch is your part of a change to the pipeline. It applies to ${baseBranchOf(run, published)} at ${base.commit.slice(0, 10)}.`,
+        await git(base.dir, ['log', '-1', '--format=%B', commit]),
+        waits.length && `Before you merge it, wait for ${waits.join(', and ')}.`,
+        others.length && `The rest of the change:\n${others.map((other) => `- ${other}`).join('\n')}`,
+      ];
+      return {
+        repo,
+        base: base.commit,
+        note: note
+          .filter(Boolean)
+          .map((text) => String(text).trim())
+          .join('\n\n'),
+        ...(diff.length <= LONGEST_DIFF && { diff: diff.toString() }),
+      };
+    }),
+  );
+}

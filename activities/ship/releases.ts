@@ -1,0 +1,63 @@
+import { partKey } from '../../contracts/merge-order.js';
+import type { Need } from '../../contracts/workspace.js';
+import { type Run, repository, treeOf } from '../run/open-run.js';
+import { git } from '../store/git.js';
+import { fetchCommit } from '../store/repository.js';
+import { spellings } from '../syntax/spellings.js';
+import { matchesWildcard } from '../workspace/wildcard.js';
+import { holdsChange, isAncestor } from './ancestry.js';
+import { hasChanged, placesAlreadyDone, unmetNeeds } from './needs.js';
+import { publishedIn } from './parts.js';
+
+const PLAIN_TAG = /^v?\d+(\.\d+)*$/;
+/** A pre-release, such as 2.0.0-rc1, has none. */
+const versionOf = (tag: string) =>
+  /(?:^|[^\d.])(\d+(?:\.\d+)*)$/.exec(tag.replace(/-(rc|alpha|beta|dev|pre).*/i, '-'))?.[1];
+
+/** The release with the highest version, so that a pin is never lowered. */
+async function newestRelease(run: Run, { repo, tags }: Need) {
+  const source = repository(run, repo);
+  const listing = await git(source.dir, ['ls-remote', '--tags', source.source]);
+  // An annotated tag is listed twice, the second time with its commit.
+  const commits = new Map(
+    [...listing.matchAll(/^(\w+)\trefs\/tags\/([^^\n]+)/gm)].map(([, id = '', tag = '']) => [tag, id]),
+  );
+  const [newest] = [...commits]
+    .filter(([tag]) => (tags ? matchesWildcard(tags, tag) : PLAIN_TAG.test(tag)))
+    .flatMap(([tag, commit]) => {
+      const version = versionOf(tag);
+      return version ? { tag, commit, version } : [];
+    })
+    .sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }));
+  if (newest) await fetchCommit(source, newest.commit, `refs/tags/${newest.tag}`, run.ref.id);
+  return newest;
+}
+
+async function hasTheChange(run: Run, repo: string, commit: string): Promise<boolean> {
+  const tree = treeOf(run, repo, { [repo]: commit });
+  const last = publishedIn(run, repo).at(-1);
+  if (last) {
+    const merged = run.state.landed[partKey(last)]?.commit;
+    return (merged && (await isAncestor(tree.dir, merged, commit))) || holdsChange(tree.dir, commit, last.commit);
+  }
+  for (const { path, present = [] } of placesAlreadyDone(run, repo)) {
+    for (const name of present) {
+      if (!(await tree.grep(spellings(name), { paths: [`:(literal)${path}`] })).length) return false;
+    }
+  }
+  return true;
+}
+
+/** Notes each needed repository that has a release with the change in it. */
+export async function lookForReleases(run: Run): Promise<void> {
+  const { state, snapshot } = run;
+  const needs = snapshot.workspace.repos.flatMap(({ name }) => (hasChanged(run, name) ? unmetNeeds(run, name) : []));
+  for (const need of needs) {
+    const isUnpublished = hasChanged(run, need.repo) && !publishedIn(run, need.repo).length;
+    if (state.releases[need.repo] || isUnpublished) continue;
+    const newest = await newestRelease(run, need);
+    if (newest && (await hasTheChange(run, need.repo, newest.commit))) {
+      state.releases[need.repo] = { tag: newest.tag, version: newest.version };
+    }
+  }
+}
