@@ -13,7 +13,7 @@ function annotate({ zodSchema: { def }, jsonSchema: json }) {
 function shorthandOf(probed, json) {
   if (Array.isArray(probed)) return json.items;
   if (typeof probed === 'number') return DURATION;
-  const shorthand = json.properties?.[Object.keys(probed)[0]];
+  const shorthand = json.properties?.[Object.keys(probed)[0]] ?? json.additionalProperties;
   if (!shorthand) throw new Error('A z.preprocess reads a new kind of shorthand. Add it to shorthandOf.');
   return shorthand;
 }

@@ -23,7 +23,7 @@ export function namesInRepo(repos: Repo[], { entities }: Repo, asked: string[]):
   const names = asked.flatMap((name) => {
     const meant = entitiesCalled(repos, name);
     const local = Object.entries(entities).flatMap(([entity, own]) => (meant.some(isSame(entity)) ? own : []));
-    return local.length ? local : [...meant, name];
+    return [local, meant].find((each) => each.length) ?? [name];
   });
   return names.filter((name, index) => names.findIndex(isSame(name)) === index);
 }

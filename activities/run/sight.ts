@@ -17,17 +17,12 @@ export function outOfSight(run: Run, { sites, route, follow }: Discovery): strin
   const ordered = names.flatMap((name) => route.filter(({ repo }) => repo === name));
   const [first, last] = [ordered[0], ordered.at(-1)];
   const touched = (repos: string[]) => repos.filter((name) => met.includes(name)).join(' and ');
-  const isFilled = sites.some(({ role, rank }) => role === 'fills' && rank !== 'elsewhere');
   return [
     searchedIn(run),
     met.length > 0 &&
       unmet.length > 0 &&
       `${subject} is not on a route through ${unmet.join(', ')}. If it has other names there, list them under "entities".`,
-    first &&
-      !isFilled &&
-      template.search.unit === 'field' &&
-      template.search.reach === 'route' &&
-      `${subject} is first seen in ${keyOf(first)}. What gives it its value lies outside the workspace.`,
+    first && `${subject} is first seen in ${keyOf(first)}. What comes before that is out of sight.`,
     last && `${subject} is last seen in ${keyOf(last)}. Readers beyond that, such as dashboards, are out of sight.`,
     ...outside.flatMap(({ name, reads, feeds }) => [
       touched(feeds) && `${name} feeds ${touched(feeds)}, and was neither searched nor changed.`,

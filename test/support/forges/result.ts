@@ -37,5 +37,6 @@ export const resultWith = (words) => ({
     { kind: 'merge', repo: 'warehouse', text: 'Merge warehouse.' },
     { kind: 'refresh', repo: 'warehouse', text: words, command: words, oldRows: words },
   ],
+  outOfSight: [],
   warnings: [],
 });
