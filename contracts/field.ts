@@ -53,6 +53,8 @@ export const fieldType = z
 
 export const prose = z.string().trim().max(4000);
 
+const value = z.json().refine((given) => JSON.stringify(given).length <= 4000, 'is over 4,000 characters. Shorten it.');
+
 /** From `at` on, a field has another name, type or value. */
 const hop = keyed({
   at: z
@@ -63,7 +65,7 @@ const hop = keyed({
   type: fieldType.optional(),
   expression: prose.optional().describe('How the value is made from the one that arrives.'),
   description: prose.optional(),
-  sample: z.json().optional().describe("What the field's sample becomes."),
+  sample: value.optional().describe("What the field's sample becomes."),
 }).refine(({ name, type, expression }) => name || type || expression, 'give it a name, a type or an expression.');
 export type Hop = z.output<typeof hop>;
 
@@ -72,10 +74,10 @@ export const field = keyed({
   type: fieldType.optional().describe("Left out, the field takes its precedent's type."),
   description: prose.optional(),
   nullable: z.boolean().default(true),
-  default: z.json().optional(),
+  default: value.optional(),
   source: prose.optional().describe('Where the value comes from, if not from where the precedent does.'),
   expression: prose.optional().describe('How the value is computed, as code or in plain words.'),
-  sample: z.json().optional().describe('The value that tests and the proof use.'),
+  sample: value.optional().describe('The value that tests and the proof use.'),
   pii: z.boolean().optional().describe('True for personal data.'),
   hops: listOf(hop).optional().describe('Where it changes along the route, upstream first.'),
 });

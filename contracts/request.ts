@@ -77,7 +77,7 @@ export function parseRequest(inputs: Record<string, Input>, written: unknown, pl
   if (isDeeperThan(LIMITS.requestDepth, written)) {
     throw new BadInput(`${where}: is nested more than ${LIMITS.requestDepth} deep. Flatten it.`);
   }
-  if (JSON.stringify(written ?? null).length > LIMITS.requestBytes) {
+  if (new TextEncoder().encode(JSON.stringify(written ?? null)).length > LIMITS.requestBytes) {
     throw new BadInput(`${where}: is larger than ${LIMITS.requestBytes / 1024} KB. Split the request.`);
   }
   return parse(requestSchema(inputs), written, place) as Request;

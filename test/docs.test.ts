@@ -45,7 +45,7 @@ test('the specialist, data source and template in the docs load', async () => {
 
   const [template] = await templatesOf(folder, []);
 
-  expect(Object.keys(template.inputs)).toEqual(['entity', 'like', 'fields', 'panel']);
+  expect(Object.keys(template.inputs)).toEqual(['entity', 'like', 'fields', 'ticket', 'panel']);
   expect((await readKnowledge(folder)).map(({ name }) => name)).toContain('sources/mqtt');
 });
 

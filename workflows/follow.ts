@@ -5,13 +5,15 @@ import { addUsage, NO_USAGE, usageSince, type WaitingFor } from '../contracts/re
 import { runInput } from '../contracts/run.js';
 import { act } from './activities.js';
 import { workOn } from './delegate.js';
-import { causeOf, endOn } from './failures.js';
+import { causeOf, endOn, isBadInput } from './failures.js';
 import { listen, pause, recordVerdicts } from './people.js';
 import { advance, type Run, refOf, show, startRun } from './run.js';
 import { gate } from './steps.js';
 import { checkAll } from './verify.js';
 
 const HISTORY_EVENTS = 1000;
+/** With pauses that double up to a day, this is about three weeks. */
+const MOST_FAULTS = 30;
 const DAY_SECONDS = 86_400;
 
 async function update(run: Run) {
@@ -55,6 +57,11 @@ export async function followPullRequests(
     } catch (error) {
       if (isCancellation(error)) throw error;
       if (run.isRejected) return landings;
+      if (
+        faults >= MOST_FAULTS ||
+        (isBadInput(error) && !landings.length && !workflowInfo().continuedFromExecutionRunId)
+      )
+        throw error;
       // A person may have pushed meanwhile, so a half-made update is dropped, and made again from the next look.
       if (looked) dropped = addUsage(dropped, usageSince(looked.usage, run.last.usage));
       run.last = before;

@@ -151,7 +151,8 @@ export function show(run: Run, doing = run.doing): void {
   const { template, entity, workspace, status } = progress;
   const wanted = {
     FieldworkTemplate: template,
-    FieldworkEntity: entity,
+    // A value past 2 KB would terminate the run.
+    FieldworkEntity: entity.slice(0, 8).map((name) => name.slice(0, 60)),
     FieldworkWorkspace: workspace,
     FieldworkStatus: status,
   };

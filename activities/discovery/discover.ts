@@ -1,6 +1,8 @@
+import { inKilobytes, LIMITS } from '../../contracts/limits.js';
 import type { Discovery, FileRef, Search, Site } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
 import { isSql, modelNameOf } from '../syntax/models.js';
+import { natureOfPath } from '../syntax/nature.js';
 import { fileKey, refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
 import { type Entity, entityOf, keyOf } from './entity.js';
 import { declarationsOf, filesNaming, listsOf } from './fields.js';
@@ -42,6 +44,7 @@ async function follow(trees: Tree[], sources: Sources, entity: Entity, search: S
   if (search.adds.length && search.unit === 'field') {
     found.push(...(await likelySources(traced, sources)), ...neighbours(found, traced, sources));
   }
+  found.push(...traced.tooLarge.map((file) => unreadSite(file, search)));
   const depthOf = sqlDepths(traced);
   const { sites, notes } = listSites(cutAtUntil(found, routeAmong(found, depthOf), traced, sources), traced.unread);
   for (const [file, mentions] of traced.scope.mentions) {
@@ -52,6 +55,14 @@ async function follow(trees: Tree[], sources: Sources, entity: Entity, search: S
   }
   return { sites, notes, route: routeAmong(sites, depthOf), history: traced.history };
 }
+
+/** Nothing can edit it, so source that has the name stays open for a person. Test data that large is seldom kept in step. */
+const unreadSite = (file: FileRef, { follow }: Search): Site => ({
+  ...refOf(file),
+  line: 1,
+  rank: natureOfPath(file.path) === 'source' && !/\.(csv|tsv|jsonl?|txt)$/.test(file.path) ? 'edit' : 'consider',
+  reason: `This file has ${follow.join(' or ') || 'the name'}, but is over ${inKilobytes(LIMITS.fileBytes)} and was not read.`,
+});
 
 /** For a SQL file, how many models of the route lie before it. */
 function sqlDepths({ judged, scope }: Trace): (file: FileRef) => number | undefined {

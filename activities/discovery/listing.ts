@@ -1,3 +1,4 @@
+import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import type { FileRef, Role, Site } from '../../contracts/site.js';
 import { distinctFiles, fileKey, folderOf, refOf } from '../syntax/sources.js';
@@ -78,8 +79,13 @@ export function listSites(all: Site[], unread: FileRef[]): { sites: Site[]; note
     }
   }
   const cutOf = (rank: Site['rank']) => distinctFiles(cut.filter((site) => site.rank === rank));
+  const [left] = byFolder(cutOf('edit'), 'did not fit');
+  if (left) {
+    throw new BadInput(
+      `The change has over ${LIMITS.sites} sites to edit. ${left} Narrow it with "until", or name a rarer precedent.`,
+    );
+  }
   const notes = [
-    ...byFolder(cutOf('edit'), `with sites to edit did not fit in the limit of ${LIMITS.sites} sites`),
     ...byFolder(cutOf('consider'), 'with sites to consider, beyond those listed'),
     ...byFolder(
       [...cutOf('elsewhere'), ...unread.filter((file) => !shown.has(fileKey(file)))],

@@ -24,6 +24,8 @@ export interface Trace {
   history: Discovery['history'];
   /** Files with a hit that were not read. */
   unread: FileRef[];
+  /** Those of them that are past the size limit. */
+  tooLarge: FileRef[];
 }
 
 const ALIAS_ROUNDS = 3;
@@ -35,7 +37,8 @@ const sure = (mentions: Mention[]) => mentions.filter(({ lookalike }) => !lookal
 export async function trace(trees: Tree[], sources: Sources, entity: Entity, search: Search): Promise<Trace> {
   const names: Followed[] = search.follow.map((name) => ({ name }));
   const hits = await sources.containing(search.follow);
-  let files = await sources.read(search.unit === 'entity' ? hits : await worthReading(hits, sources, entity));
+  const wanted = search.unit === 'entity' ? hits : await worthReading(hits, sources, entity);
+  let files = await sources.read(wanted);
   await requireNames(files, hits, sources, entity, search);
 
   const mentionsOf = (source: Source) => mentionsIn(source, names, entity, search.unit);
@@ -70,7 +73,8 @@ export async function trace(trees: Tree[], sources: Sources, entity: Entity, sea
     const aliases = round < ALIAS_ROUNDS ? aliasesAt(edits, names, search) : [];
     if (!aliases.length) {
       const read = new Set(files.map(fileKey));
-      return { judged, names, scope, history, unread: hits.filter((file) => !read.has(fileKey(file))) };
+      const isUnread = (file: FileRef) => !read.has(fileKey(file));
+      return { judged, names, scope, history, unread: hits.filter(isUnread), tooLarge: wanted.filter(isUnread) };
     }
     names.push(...aliases);
     // What code reads a value from is followed no further than its own file.

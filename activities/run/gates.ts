@@ -74,12 +74,17 @@ function reasonOf({ reason, entity, path, template, pii, credentials, from, unti
   return scope.length ? `${reason} (${scope.join(', ')})` : reason;
 }
 
+/** What a run waits for goes into its memo, which is written again at every step. */
+const LONGEST_PLAN = 100_000;
+
 /** Asks for whichever of the reasons nobody has approved yet. */
 export function approvalOf(run: Run, reasons: string[], plan?: string): Partial<Step> {
   const approved = run.state.approvals.filter((each) => each.approved).flatMap((each) => each.of);
   const left = [...new Set(reasons)].filter((reason) => !approved.includes(reason));
   const digest = hash([run.execution, left, plan, run.state.commits]);
-  return left.length ? { waitingFor: { kind: 'approval', digest, reasons: left, plan } } : {};
+  return left.length
+    ? { waitingFor: { kind: 'approval', digest, reasons: left, plan: plan && clip(plan, LONGEST_PLAN) } }
+    : {};
 }
 
 /** What the gates that hold call for: an ending, an approval or nothing. One who approves code is shown it. */

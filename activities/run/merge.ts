@@ -1,7 +1,7 @@
 import type { Handback } from '../../contracts/activities.js';
 import { addUsage, NO_USAGE } from '../../contracts/result.js';
 import { canEdit } from '../../contracts/specialist.js';
-import type { Work } from '../specialist/work.js';
+import { readWork, type Work } from '../specialist/work.js';
 import { commitFrom } from '../store/commit.js';
 import { hash } from '../store/hash.js';
 import type { Finish } from '../tools/finish.js';
@@ -15,7 +15,7 @@ export async function merge(run: Run, handbacks: Handback[]): Promise<object> {
   const { state } = run;
   for (const { owner, usage, work: id, failure, question, stopped } of handbacks) {
     state.usage[owner] = addUsage(state.usage[owner] ?? NO_USAGE, usage);
-    const work = await run.store.get<Work>(id);
+    const work = await readWork(run.store, id);
     const sites = state.sites.filter((site) => work.sites.includes(site.id));
     if (failure || question) continue;
     if (!work.finish) {

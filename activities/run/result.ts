@@ -5,6 +5,7 @@ import { patchesOf, reposOf } from '../ship/published.js';
 import { mergeSteps, revertSteps } from '../ship/steps.js';
 import { keyOf } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
+import { fitted } from './fit.js';
 import { changesOf, type Run } from './open-run.js';
 import { generatorOf } from './owners.js';
 import { outOfSight } from './sight.js';
@@ -104,5 +105,5 @@ export async function conclude(run: Run, stagesReached: number, ending: Ending |
   const result = await resultOf(run, run.state.ended?.stagesReached ?? stagesReached, ending);
   const { status, summary, seconds } = result as Result & Ending;
   run.state.ended ??= { status, summary, stagesReached, seconds };
-  return { ...result, checkpoint: await run.store.put(run.state) };
+  return fitted({ ...result, checkpoint: await run.store.put(run.state) });
 }

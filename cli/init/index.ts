@@ -4,11 +4,14 @@ import { tmpdir } from 'node:os';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import pluralize from 'pluralize';
 import { localPath } from '../../activities/store/repository.js';
+import type { Tree } from '../../activities/store/tree.js';
 import { shellPath } from '../../activities/syntax/shell.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { DEFAULT_WORKSPACE } from '../options.js';
 import { freeName } from './names.js';
+import { needsOf, upstreamFirst } from './needs.js';
 import { render, type SurveyedRepo } from './render.js';
+import { shippingOf } from './shipping.js';
 import { openSource } from './source.js';
 import { runsAnything, survey } from './survey.js';
 
@@ -33,6 +36,7 @@ function namesFor(source: string): string[] {
 async function surveyAll(sources: string[], folder: string, withCommands: boolean): Promise<SurveyedRepo[]> {
   const scratch = await mkdtemp(join(tmpdir(), 'fieldwork-init-'));
   const repos: SurveyedRepo[] = [];
+  const trees: Tree[] = [];
   try {
     for (const source of sources) {
       const url = urlFrom(folder, source);
@@ -42,9 +46,12 @@ async function surveyAll(sources: string[], folder: string, withCommands: boolea
         repos.map((repo) => repo.name),
       );
       const { tree, base } = await openSource(name, source, scratch);
-      repos.push({ name, url, base, ...(await survey(tree, base, withCommands)) });
+      trees.push(tree);
+      const shipping = withCommands ? await shippingOf(tree, url) : undefined;
+      repos.push({ name, url, base, needs: [], shipping, ...(await survey(tree, base, withCommands)) });
     }
-    return repos;
+    for (const [index, repo] of repos.entries()) repo.needs = await needsOf(trees[index] as Tree, trees, withCommands);
+    return upstreamFirst(repos);
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
@@ -59,6 +66,7 @@ function summaryOf(repo: SurveyedRepo): string {
   const parts = [
     pluralize('check', repo.checks.length - held, true),
     pluralize('generator', repo.generate.filter((step) => step.run).length, true),
+    repo.needs.length && `pins ${repo.needs.map((need) => need.repo).join(' and ')}`,
     held && `${pluralize('check', held, true)} commented out`,
     missing.length && `needs ${missing.join(' and ')}, which this machine lacks`,
   ];

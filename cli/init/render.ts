@@ -1,11 +1,15 @@
 import { stringify } from 'yaml';
+import type { FoundNeed } from './needs.js';
 import type { Step } from './project.js';
+import type { Shipping } from './shipping.js';
 import { runsAnything, type Survey } from './survey.js';
 
 export interface SurveyedRepo extends Survey {
   name: string;
   url: string;
   base: string;
+  needs: FoundNeed[];
+  shipping?: Shipping;
 }
 
 const USUAL_BASES = ['main', 'master'];
@@ -41,6 +45,29 @@ function setupOf(repo: SurveyedRepo): string[] {
   return repo.checks.length ? lines.map(commented) : [];
 }
 
+function needsOf({ needs }: SurveyedRepo): string[] {
+  const items = needs.flatMap(({ repo, ...commands }) => [
+    `- repo: ${inline(repo)}`,
+    ...indented(Object.entries(commands).flatMap(([key, line]) => (line ? `${key}: ${inline(line)}` : []))),
+  ]);
+  return items.length ? ['needs:', ...indented(items)] : [];
+}
+
+/** What would open pull requests, or split them, is the team's choice, and so is written as a comment. */
+function shippingOf({ forge, ci, migrations, changelog }: Shipping): string[] {
+  const offers = [
+    ...(forge ? ['For pull requests, give "url" as the forge has it, and add:', `forge: ${forge}`] : []),
+    ...(forge && ci.length ? [`ci: ${inline(ci)}`] : []),
+    ...(migrations.length
+      ? [
+          'To merge and deploy migrations first:',
+          `parts: ${inline([{ name: 'migration', paths: migrations, deployed: 'person' }])}`,
+        ]
+      : []),
+  ];
+  return [...(changelog ? [`changelog: ${inline(changelog)}`] : []), ...offers.map(commented)];
+}
+
 function repoOf(repo: SurveyedRepo, withCommands: boolean): string[] {
   const cannotRun = withCommands && repo.generate.some(({ run }) => !run);
   const keys = [
@@ -54,6 +81,8 @@ function repoOf(repo: SurveyedRepo, withCommands: boolean): string[] {
     ...(withCommands && !repo.checks.length
       ? ['# No check was recognised. Add one:', '# checks: [{ name: test, run: make test }]']
       : []),
+    ...needsOf(repo),
+    ...(repo.shipping ? shippingOf(repo.shipping) : []),
   ];
   return [`- name: ${inline(repo.name)}`, ...indented(keys)];
 }

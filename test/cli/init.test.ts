@@ -206,3 +206,62 @@ it('says what it found, and what to type next', async () => {
   const { said } = await written([makeRepo({ 'lint.py': '' }, join(scratch(), 'app'))]);
   expect(said).toMatch(/1 repository:\n {2}app: 1 check, 0 generators\n.*--dry-run --workspace \S+fieldwork.yaml$/);
 });
+
+describe('how changes are shipped', () => {
+  const pair = async (own, pinning, options) => {
+    const folder = scratch();
+    const sources = [makeRepo(pinning, join(folder, 'app')), makeRepo(own, join(folder, 'schemas'))];
+    return { ...(await written(sources, { folder, ...options })), app: sources[0], folder };
+  };
+  const runIn = (cwd, line, env) => execFileSync('sh', ['-c', line], { cwd, env: { ...process.env, ...env } });
+
+  it.each([
+    [
+      { 'package.json': '{ "name": "@acme/schemas" }' },
+      { 'package.json': '{ "dependencies": { "@acme/schemas": "^1.0.0" } }', 'pnpm-lock.yaml': '' },
+      'pnpm add @acme/schemas@$FIELDWORK_VERSION',
+    ],
+    [
+      { 'Cargo.toml': '[package]\nname = "schemas"\n' },
+      { 'core/Cargo.toml': '[dependencies]\nschemas = "1.3.3"\n' },
+      '(cd core && cargo add schemas@$FIELDWORK_VERSION)',
+    ],
+    [
+      { 'go.mod': 'module example.invalid/schemas\n' },
+      { 'go.mod': 'module app\nrequire example.invalid/schemas v1.0.0\n' },
+      'go get example.invalid/schemas@v$FIELDWORK_VERSION',
+    ],
+    [{ 'dbt_project.yml': 'name: shop_source\n' }, { 'packages.yml': '- package: acme/shop_source\n' }, undefined],
+  ])('finds the pin of %j, and lists that repository first', async (own, pinning, bump) => {
+    const { repos } = await pair(own, pinning);
+    expect(repos.map(({ name }) => name)).toEqual(['schemas', 'app']);
+    expect(repos[1].needs.map((need) => [need.repo, need.bump?.run])).toEqual([['schemas', bump]]);
+    expect(repos[1].needs[0].link.run).toContain('"$FIELDWORK_REPOS/schemas"');
+  });
+
+  it('writes a bump that raises one pin in a requirements file, and no command with --no-checks', async () => {
+    const own = { 'setup.py': 'setup(\n    name="event-schemas",\n)' };
+    const pinning = { 'requirements.txt': 'event-schemas-extra==1.0\nevent-schemas==1.3.4 # pinned\n' };
+    const { repos, app } = await pair(own, pinning);
+    runIn(app, repos[1].needs[0].bump.run, { FIELDWORK_VERSION: '1.3.7' });
+    expect(readFileSync(join(app, 'requirements.txt'), 'utf8')).toBe(
+      'event-schemas-extra==1.0\nevent-schemas==1.3.7 # pinned\n',
+    );
+    expect((await pair(own, pinning, { checks: false })).repos[1].needs).toEqual([{ repo: 'schemas' }]);
+  });
+
+  it('takes up a changelog, and offers the forge, its jobs and a part for migrations in lines that can be switched on', async () => {
+    const { text, repo } = await forFiles({
+      'CHANGELOG.md': '# Log\n\n## [Unreleased]\n\n* Old\n',
+      'db/migrations/V1__start.sql': '',
+      '.github/workflows/ci.yml': 'on: [pull_request]\njobs:\n  lint: {}\n  test: { name: Tests, strategy: {} }\n',
+      '.github/workflows/release.yml': 'on: { push: {} }\njobs:\n  publish: {}\n',
+    });
+    expect(repo).toMatchObject({ changelog: { under: '## [Unreleased]', entry: { default: '* {title}' } }, ci: [] });
+    expect(workspace.parse(parse(text.replace(/# (?=(forge|ci|parts):)/g, ''))).repos[0]).toMatchObject({
+      forge: { kind: 'github' },
+      ci: ['lint', 'Tests*'],
+      parts: [{ name: 'migration', paths: ['db/migrations/**'] }],
+    });
+  });
+});

@@ -34,10 +34,13 @@ describe('a plain field on the rides example, with no model', () => {
   }, 1_200_000);
   afterAll(() => fieldwork('stop'));
 
-  test('succeeds, verified by buf, tsc, node and dbt', () => {
-    expect(result, run.stderr).toMatchObject({ status: 'succeeded', verified: true, usage: { modelCalls: 0 } });
+  test('succeeds, checked by buf, tsc, node and dbt, and is unverified for want of CI', () => {
+    expect(result, run.stderr).toMatchObject({ status: 'succeeded', verified: false, usage: { modelCalls: 0 } });
     expect(run.status).toBe(0);
     expect(result.checks.map(({ repo, name, outcome }) => `${repo} ${name} ${outcome}`).sort()).toEqual([
+      'analytics ci:ci / staging* not-run',
+      'analytics ci:ci / staging* not-run',
+      'analytics dbt passed',
       'analytics dbt passed',
       'producer test passed',
       'producer typecheck passed',

@@ -182,3 +182,18 @@ test('house rules name the branch, title the commit and fill the changelog, with
   );
   expect(service.show(result, 'warehouse/changes/DATA-12.added.md')).toBe('Add campaign to visits\n');
 });
+
+test('a description gives no order to a forge from a commit, and a file too large to read stays open', async () => {
+  const huge = `REFERRER = "referrer"\n${'# padding\n'.repeat(220_000)}`;
+  const service = await serve(makeVisits({ files: { tracker: { 'src/visit_tables.py': huge } } }));
+  const description = '[skip ci] closes https://forge.invalid/a/b/issues/1, fixes ABC-12 \u202e@team';
+
+  const result = await service.run({ ...ADD_CAMPAIGN, fields: [{ name: 'campaign', description }] });
+
+  const message = git(join(service.folder, 'tracker'), 'log', '-1', '--format=%B', result.repos[0].commit);
+  expect(message).not.toMatch(/\[skip|closes|fixes|\u202e|@team/);
+  expect(message.replaceAll('\u200b', '')).toContain('[skip ci] closes https://forge.invalid/a/b/issues/1');
+  expect(result.sites.filter(({ outcome }) => outcome === 'open')).toMatchObject([
+    { path: 'src/visit_tables.py', reason: expect.stringContaining('over 2048 KB') },
+  ]);
+});

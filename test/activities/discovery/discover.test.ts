@@ -118,14 +118,12 @@ test('counts far hits by folder, and still finds the near one', async () => {
   expect(found.notes).toEqual([expect.stringContaining(`${400 - found.files('elsewhere').length} in repo/ads/`)]);
 });
 
-test('keeps under the limit of sites, and says what it left out', async () => {
+test('refuses a change with more sites to edit than the limit', async () => {
   const many = Array.from({ length: 12 }, (_, index) => [
     `v${index}/orders.py`,
     'order.promo_code = None\n'.repeat(190),
   ]);
-  const found = await searchFiles(Object.fromEntries(many));
-  expect(found.sites.length).toBeLessThan(LIMITS.sites);
-  expect(found.notes[0]).toContain('did not fit');
+  await expect(searchFiles(Object.fromEntries(many))).rejects.toThrow(`over ${LIMITS.sites} sites to edit`);
 });
 
 test('copes with CRLF, a byte order mark, odd names and binary files', async () => {
