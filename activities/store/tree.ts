@@ -1,15 +1,7 @@
-import { isUtf8 } from 'node:buffer';
-import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../contracts/limits.js';
-import { git, gitBytes } from './git.js';
+import { answerOf, blobsOf, type Entry, type Listing, listingOf } from './objects.js';
 
-export interface Entry {
-  /** `100644` and `100755` are files, `120000` is a symbolic link, `160000` a submodule. */
-  mode: string;
-  id: string;
-  /** The path's bytes, if they are not UTF-8 and so cannot be had back from its text. */
-  rawPath?: Buffer;
-}
+export type { Entry };
 
 export interface FileChange {
   path: string;
@@ -37,30 +29,24 @@ export interface Tree {
   commit: string;
   /** The git directory, for questions that this interface does not answer. */
   dir: string;
-  entries(): Promise<Map<string, Entry>>;
+  entries(): Promise<Listing>;
   /** The paths of regular files. */
   paths(): Promise<string[]>;
   /** A regular file within the size limit, else nothing. */
   read(path: string): Promise<Buffer | undefined>;
   readAll(paths: string[]): Promise<Map<string, Buffer>>;
-  /** The lines of text files that match any of the patterns. */
+  /** The lines of text files within the size limit that match any of the patterns. */
   grep(patterns: string[], options?: GrepOptions): Promise<Hit[]>;
 }
 
 export const isFile = (entry: Entry | undefined): entry is Entry => entry?.mode.startsWith('100') ?? false;
 
-/** A run reads the same few commits in one activity after another. */
-const listings = new LRUCache<string, Map<string, Entry>, string>({
-  maxSize: 400_000,
-  sizeCalculation: (entries) => entries.size + 1000,
-  ignoreFetchAbort: true,
-  fetchMethod: (commit, _, { context: dir }) => listEntries(dir, commit),
-});
+const isTooLarge = ({ size }: Entry) => size > LIMITS.fileBytes;
 
 export function treeAt(repo: string, dir: string, commit: string): Tree {
-  let listed: Promise<Map<string, Entry>> | undefined;
+  let listed: Promise<Listing> | undefined;
   const entries = () => {
-    listed ??= listings.forceFetch(commit, { context: dir });
+    listed ??= listingOf(dir, commit);
     return listed;
   };
   const readAll = async (paths: string[]) => readFiles(dir, await entries(), paths);
@@ -69,58 +55,50 @@ export function treeAt(repo: string, dir: string, commit: string): Tree {
     commit,
     dir,
     entries,
-    paths: async () => [...(await entries())].filter(([, entry]) => isFile(entry)).map(([path]) => path),
+    paths: async () => pathsWhere(await entries(), isFile),
     read: async (path) => (await readAll([path])).get(path),
     readAll,
-    grep: (patterns, options) => grep(dir, commit, patterns, options),
+    grep: async (patterns, options) => (patterns.length ? grep(dir, commit, await entries(), patterns, options) : []),
   };
 }
 
-async function listEntries(dir: string, commit: string): Promise<Map<string, Entry>> {
-  const entries = new Map<string, Entry>();
-  // Several activities may wait for one listing, so the cancel of the first must not end it.
-  const listing = await gitBytes(dir, ['ls-tree', '-r', '-z', commit], { signal: new AbortController().signal });
-  const rawRows = isUtf8(listing) ? [] : listing.toString('latin1').split('\0');
-  for (const [index, row] of listing.toString().split('\0').entries()) {
-    const tab = row.indexOf('\t');
-    if (tab < 0) continue;
-    const entry: Entry = { mode: row.slice(0, 6), id: row.slice(row.lastIndexOf(' ', tab) + 1, tab) };
-    const rawRow = rawRows[index];
-    if (rawRow && row.includes('\ufffd')) entry.rawPath = Buffer.from(rawRow.slice(tab + 1), 'latin1');
-    entries.set(row.slice(tab + 1), entry);
-  }
-  return entries;
+function pathsWhere(entries: Listing, holds: (entry: Entry) => boolean): string[] {
+  const paths: string[] = [];
+  for (const [path, entry] of entries) if (holds(entry)) paths.push(path);
+  return paths;
 }
 
-async function readFiles(dir: string, entries: Map<string, Entry>, paths: string[]): Promise<Map<string, Buffer>> {
-  const wanted = paths.filter((path) => isFile(entries.get(path)));
+async function readFiles(dir: string, entries: Listing, paths: string[]): Promise<Map<string, Buffer>> {
+  const wanted = paths.flatMap((path) => {
+    const entry = entries.get(path);
+    return isFile(entry) && !isTooLarge(entry) ? { path, id: entry.id } : [];
+  });
+  const blobs = await blobsOf(
+    dir,
+    wanted.map(({ id }) => id),
+  );
   const files = new Map<string, Buffer>();
-  if (!wanted.length) return files;
-  const input = wanted.map((path) => `${entries.get(path)?.id}\n`).join('');
-  const output = await gitBytes(dir, ['cat-file', '--batch=%(objectsize)', '--buffer'], { input });
-  let at = 0;
-  for (const path of wanted) {
-    const start = output.indexOf('\n', at) + 1;
-    const header = output.toString('latin1', at, start);
-    const size = header.includes('missing') ? -1 : Number(header);
-    if (size >= 0 && size <= LIMITS.fileBytes) files.set(path, output.subarray(start, start + size));
-    at = start + size + 1;
+  for (const { path, id } of wanted) {
+    const bytes = blobs.get(id);
+    if (bytes) files.set(path, bytes);
   }
   return files;
 }
 
-async function grep(dir: string, commit: string, patterns: string[], options: GrepOptions = {}): Promise<Hit[]> {
-  if (!patterns.length) return [];
+async function grep(
+  dir: string,
+  commit: string,
+  entries: Listing,
+  patterns: string[],
+  options: GrepOptions = {},
+): Promise<Hit[]> {
   const flags = ['-I', '-n', '-z', options.regex ? '-E' : '-F', ...(options.ignoreCase ? ['-i'] : [])];
-  const args = [
-    'grep',
-    ...flags,
-    ...patterns.flatMap((pattern) => ['-e', pattern]),
-    commit,
-    '--',
+  const paths = [
     ...(options.paths ?? []),
+    ...pathsWhere(entries, isTooLarge).map((path) => `:(exclude,literal)${path}`),
   ];
-  const output = await git(dir, args, { allow: [1] });
+  const args = ['grep', ...flags, ...patterns.flatMap((pattern) => ['-e', pattern]), commit, '--', ...paths];
+  const output = await answerOf(dir, args, { allow: [1] });
   return [...output.matchAll(/([^\0]*)\0(\d+)\0([^\n]*)\n?/g)].map(([, path = '', line, text = '']) => ({
     path: path.slice(commit.length + 1),
     line: Number(line),
@@ -135,19 +113,14 @@ export interface ChangedFile {
 
 export async function changedFiles(before: Tree, after: Tree): Promise<ChangedFile[]> {
   if (before.commit === after.commit) return [];
-  const output = await git(after.dir, [
-    'diff-tree',
-    '-r',
-    '-z',
-    '--name-status',
-    '--no-renames',
-    before.commit,
-    after.commit,
-  ]);
-  return [...output.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, letter, path = '']) => ({
-    path,
-    status: letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified',
-  }));
+  const [old, now] = await Promise.all([before.entries(), after.entries()]);
+  const changed: ChangedFile[] = [];
+  for (const [path, { id, mode }] of now) {
+    const was = old.get(path);
+    if (was?.id !== id || was.mode !== mode) changed.push({ path, status: was ? 'modified' : 'added' });
+  }
+  for (const path of old.keys()) if (!now.has(path)) changed.push({ path, status: 'deleted' });
+  return changed.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 /** A unified diff whose paths start with the repository's name. */
@@ -155,7 +128,7 @@ export async function diffText(before: Tree, after: Tree, paths: string[] = [], 
   if (before.commit === after.commit) return '';
   const prefixes = [`--src-prefix=a/${before.repo}/`, `--dst-prefix=b/${after.repo}/`];
   const only = paths.map((path) => `:(literal)${path}`);
-  return git(after.dir, [
+  return answerOf(after.dir, [
     'diff-tree',
     '-r',
     '-p',
