@@ -45,12 +45,23 @@ export function splitAt(scan: Scan, range: Range, joint: string): Range[] {
     .filter(({ start, end }) => start < end);
 }
 
+/** Reads what is inside a bracket once, since every site in a file asks for the same outer ones. */
+function oncePerBracket<T>(read: (scan: Scan, range: Range) => T) {
+  const cache = new WeakMap<Scan, Map<number | undefined, T>>();
+  return (scan: Scan, opener: number | undefined): T => {
+    const known = cache.get(scan) ?? new Map<number | undefined, T>();
+    const found = known.get(opener) ?? read(scan, inside(scan, opener));
+    cache.set(scan, known.set(opener, found));
+    return found;
+  };
+}
+
 export interface Clause extends Range {
   /** In lower case. Empty before the first keyword, and `;` at the start of a further statement. */
   keyword: string;
 }
 
-export function sqlClauses(scan: Scan, range: Range): Clause[] {
+export const sqlClauses = oncePerBracket((scan, range): Clause[] => {
   const clauses: Clause[] = [];
   let current = { keyword: '', start: range.start };
   for (const at of outerOffsets(scan, range)) {
@@ -61,7 +72,7 @@ export function sqlClauses(scan: Scan, range: Range): Clause[] {
     current = { keyword: keyword.toLowerCase().replace(/\s+/g, ' '), start: at + keyword.length };
   }
   return [...clauses, { ...current, end: range.end }];
-}
+});
 
 /** A macro on a line of its own brings its own commas, so it is no part of the item before it. */
 export function sqlItems(scan: Scan, clause: Range): Range[] {
@@ -103,6 +114,8 @@ function statementsIn(scan: Scan, range: Range): Range[] {
   return statements.filter((statement) => statement.start < statement.end);
 }
 
+const statementsInside = oncePerBracket(statementsIn);
+
 /** Groups statements by indentation: each with those that it holds. */
 function grouped(scan: Scan, statements: Range[]): Range[][] {
   const isYaml = scan.language.name === 'yaml';
@@ -128,8 +141,7 @@ const extent = (group: Range[]): Range => ({ start: group[0]?.start ?? 0, end: g
 
 /** The entries that a YAML key or list item holds. */
 export function blockEntries(scan: Scan, unit: Range): Range[] {
-  const range = { start: unit.start, end: unit.end };
-  return grouped(scan, statementsIn(scan, range).slice(1)).map(extent);
+  return grouped(scan, statementsIn(scan, unit).slice(1)).map(extent);
 }
 
 function blockLevels(
@@ -165,27 +177,17 @@ function isList(scan: Scan, opener: number, lead: string): boolean {
   return code.includes(',') ? !/:=|\breturn\b/.test(code) : /([=(,:[]|return)\s*$/.test(lead);
 }
 
-const statementCache = new WeakMap<Scan, Map<number | undefined, Range[]>>();
-
-function cachedStatements(scan: Scan, opener: number | undefined): Range[] {
-  const known = statementCache.get(scan) ?? new Map<number | undefined, Range[]>();
-  const statements = known.get(opener) ?? statementsIn(scan, inside(scan, opener));
-  statementCache.set(scan, known.set(opener, statements));
-  return statements;
-}
-
 function levelsIn(scan: Scan, opener: number | undefined, offset: number): Unit[] {
-  const range = inside(scan, opener);
   const lead = leadOf(scan, opener);
   const among = (peers: Range[], ownLead = lead): Unit[] =>
     peers.filter((peer) => holds(peer, offset)).map((peer) => ({ ...peer, peers, joint: ',', opener, lead: ownLead }));
   if (scan.language.name === 'sql') {
-    const clause = sqlClauses(scan, range).find((candidate) => holds(candidate, offset));
+    const clause = sqlClauses(scan, opener).find((candidate) => holds(candidate, offset));
     return clause ? among(sqlItems(scan, clause), clause.keyword) : [];
   }
-  if (opener !== undefined && isList(scan, opener, lead)) return among(splitAt(scan, range, ','));
+  if (opener !== undefined && isList(scan, opener, lead)) return among(splitAt(scan, inside(scan, opener), ','));
   if (opener === undefined && /^(json|avro)$/.test(scan.language.name)) return [];
-  const statements = cachedStatements(scan, opener);
+  const statements = statementsInside(scan, opener);
   const [constants] = statements;
   if (scan.language.name === 'java' && /\benum\b/.test(lead) && constants && holds(constants, offset)) {
     return among(splitAt(scan, { start: constants.start, end: constants.end - 1 }, ','));

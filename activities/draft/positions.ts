@@ -1,4 +1,4 @@
-import { holds, inside, openerAt, type Scan } from '../syntax/scan.js';
+import { holds, inside, openerAt, type Range, type Scan } from '../syntax/scan.js';
 import { codeOf, type Edit, insertion, replacement, textOf } from './edits.js';
 import { entryOf } from './entries.js';
 import { type Clause, sqlClauses, sqlItems, type Unit } from './levels.js';
@@ -6,11 +6,13 @@ import { namesPrecedent } from './names.js';
 import { isPassThrough } from './pass-through.js';
 import { onlyUsed, open, type Task } from './task.js';
 
+const INSERT_COLUMNS = /\binsert\b[^()]*?(?<!\bas\s*)\((?!\s*(?:select|with)\b)/gi;
+
 const isSelect = ({ keyword }: Clause) => keyword.startsWith('select');
 const endsQuery = ({ keyword }: Clause) => /^(;|union|intersect|except)/.test(keyword);
 
 function statementAround(scan: Scan, opener: number | undefined, offset: number): Clause[] {
-  const clauses = sqlClauses(scan, inside(scan, opener));
+  const clauses = sqlClauses(scan, opener);
   const at = clauses.findIndex((clause) => holds(clause, offset));
   const start = clauses.findLastIndex((clause, index) => index <= at && clause.keyword === ';');
   const end = clauses.findIndex((clause, index) => index > at && clause.keyword === ';');
@@ -50,7 +52,7 @@ function bracketedBranches(scan: Scan, { opener }: Unit): Clause[] {
     const bracket = /^\s*(all|distinct)?\s*\(/i.exec(codeOf(scan, clause))?.[0];
     return bracket && /^(;?$|union|intersect|except)/.test(clause.keyword) ? [clause.start + bracket.length - 1] : [];
   });
-  return branches.includes(opener) ? branches.flatMap((at) => sqlClauses(scan, inside(scan, at)).filter(isSelect)) : [];
+  return branches.includes(opener) ? branches.flatMap((at) => sqlClauses(scan, at).filter(isSelect)) : [];
 }
 
 /** A column is grouped by because it is selected. One that is not selected only sets the grain. */
@@ -63,22 +65,24 @@ function isSelectedToo(task: Task, unit: Unit): boolean {
 }
 
 /** The lists that must stay level with a list of columns: a UNION's branches, an INSERT's columns and its values. */
-function partnersOf(scan: Scan, unit: Unit): Clause[] {
+function partnersOf(scan: Scan, unit: Unit): Range[] {
   const isSelected = unit.lead.startsWith('select');
   const outer = isSelected || unit.opener === undefined ? unit.opener : openerAt(scan, unit.opener);
   const statement = statementAround(scan, outer, unit.start);
-  const bracketed = (clause: Clause, pattern: RegExp) =>
-    Array.from(codeOf(scan, clause).matchAll(pattern), ({ 0: found, index }) => clause.start + index + found.length - 1)
-      .filter((opener) => openerAt(scan, opener) === outer)
-      .map((opener) => ({ ...inside(scan, opener), keyword: '' }));
-  const columns = statement.flatMap((clause) =>
-    bracketed(clause, /\binsert\b[^()]*?(?<!\bas\s*)\((?!\s*(?:select|with)\b)/gi),
-  );
+  const columns = statement
+    .flatMap((clause) =>
+      Array.from(
+        codeOf(scan, clause).matchAll(INSERT_COLUMNS),
+        ({ 0: head, index }) => clause.start + index + head.length - 1,
+      ),
+    )
+    .filter((opener) => openerAt(scan, opener) === outer);
   if (!isSelected && !columns.length) return [];
   const rows = statement
-    .filter(({ keyword }) => keyword === 'values')
-    .flatMap((clause) => bracketed(clause, /(?:^|,)\s*\(/g));
-  return [...columns, ...rows, ...statement.filter(isSelect), ...(isSelected ? bracketedBranches(scan, unit) : [])];
+    .flatMap((clause) => (clause.keyword === 'values' ? sqlItems(scan, clause) : []))
+    .flatMap(({ start }) => (scan.masked[start] === '(' ? start : []));
+  const lists = [...columns, ...rows].map((opener) => inside(scan, opener));
+  return [...lists, ...statement.filter(isSelect), ...(isSelected ? bracketedBranches(scan, unit) : [])];
 }
 
 /** Further edits that keep positions right once `added` columns follow `unit`. Throws where that takes a person. */

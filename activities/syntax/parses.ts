@@ -1,4 +1,4 @@
-import { parseAllDocuments, visit } from 'yaml';
+import { isMap, isScalar, parseAllDocuments, visit } from 'yaml';
 import { languageOf } from './languages.js';
 import { lineAt, scan } from './scan.js';
 
@@ -15,14 +15,18 @@ function jsonProblem(path: string, text: string): string | undefined {
 
 function yamlProblem(text: string): string | undefined {
   const problems: string[] = [];
-  for (const document of parseAllDocuments(text)) {
+  for (const document of parseAllDocuments(text, { uniqueKeys: false })) {
     problems.push(...document.errors.map(({ message }) => message.split('\n')[0] ?? message));
     const anchors = new Set<string>();
     visit(document, {
       Alias(_, { source }) {
         if (!anchors.has(source)) problems.push(`the alias *${source} has no anchor before it`);
       },
-      Value(_, { anchor }) {
+      Value(_, node) {
+        const { anchor } = node;
+        // The parser's own search for repeated keys is quadratic.
+        const keys = isMap(node) ? node.items.flatMap(({ key }) => (isScalar(key) ? [key.value] : [])) : [];
+        if (new Set(keys).size < keys.length) problems.push('the keys of a mapping must be unique');
         // YAML allows it, but PyYAML, and so dbt, does not.
         if (anchor && anchors.has(anchor)) problems.push(`the anchor &${anchor} is there twice`);
         if (anchor) anchors.add(anchor);

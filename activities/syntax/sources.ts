@@ -51,7 +51,7 @@ export async function sourcesOf(trees: Tree[]): Promise<Sources> {
         const paths = unread.filter(({ repo }) => repo === tree.repo).map(({ path }) => path);
         for (const [path, bytes] of await tree.readAll(paths)) {
           const file = { repo: tree.repo, path };
-          if (!bytes.includes(0)) cache.set(fileKey(file), sourceOf(file, bytes.toString()));
+          if (!bytes.includes(0)) cache.set(fileKey(file), sourceOf(file, new TextDecoder().decode(bytes)));
         }
       }
       return distinctFiles(files.flatMap((file) => cache.get(fileKey(file)) ?? []));

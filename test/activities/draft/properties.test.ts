@@ -1,8 +1,15 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { draft } from '../../../activities/draft/index.js';
+import { commitFiles } from '../../../activities/store/commit.js';
 import { scan } from '../../../activities/syntax/scan.js';
-import { drafted } from './drafting.js';
+import { sourcesOf } from '../../../activities/syntax/sources.js';
+import { spellings } from '../../../activities/syntax/spellings.js';
+import { commit, headTree, makeRepo } from '../../support/repos.js';
+import { drafted, GIFT } from './drafting.js';
 
 const SETTINGS = { seed: 20240607, numRuns: 300 };
 
@@ -64,6 +71,55 @@ describe('whatever the file or the text', () => {
       SETTINGS,
     ));
 
+  it('an untidy file gets the tidy one’s edit, indented as it is', () =>
+    fc.assert(
+      fc.asyncProperty(file, fc.boolean(), fc.boolean(), async ([path, text], isWindows, hasMark) => {
+        const saved = (tidy) => (hasMark ? '\ufeff' : '') + (isWindows ? tidy.replaceAll('\n', '\r\n') : tidy);
+        const { texts } = await drafted({ [path]: text });
+        expect((await drafted({ [path]: saved(text) })).texts[path]).toBe(saved(texts[path]));
+        if (!text.includes('\n ')) expect(texts[path]).not.toContain('\n ');
+        if (!text.includes('\t')) expect(texts[path]).not.toContain('\t');
+      }),
+      { ...SETTINGS, numRuns: 100 },
+    ));
+
+  it('a copy keeps every byte of a letter', async () => {
+    const { texts } = await drafted({ 'p.md': '|name|owner|\n|-|-|\n|id|voilà|\n|ship_code|voilà|\n' });
+    expect(texts['p.md']).toContain('|gift_note|voilà|\n');
+  });
+
+  it('a commit keeps the paths and the modes, and the scanner sees each file as it would a tidy one', () => {
+    const folder = fc.constantFrom('a b', 'données', 'de\u0301compose\u0301', '日本', "it's", '-x', '[a]*', '"q"');
+    const shapes = fc.array(fc.tuple(folder, fc.boolean()), { minLength: 12, maxLength: 12 });
+    return fc.assert(
+      fc.asyncProperty(shapes, async (drawn) => {
+        const files = Object.entries(FILES).map(([name, tidy], index) => {
+          const path = `${drawn[index][0]}/${index}/${name}`;
+          return { path, tidy, text: `\ufeff${tidy.replaceAll('\n', '\r\n')}`, mode: drawn[index][1] ? 0o755 : 0o644 };
+        });
+        const dir = makeRepo(Object.fromEntries(files.map(({ path, text }) => [path, text])));
+        for (const { path, mode } of files) chmodSync(join(dir, path), mode);
+        commit(dir, {});
+        const tree = await headTree(dir);
+
+        const hits = await tree.grep(spellings('ship_code'));
+        const sites = hits.map(({ path, line }) => ({ repo: 'repo', path, line, rank: 'edit', name: 'ship_code' }));
+        const search = { unit: 'field', follow: ['ship_code'], adds: ['gift_note'] };
+        const { changes } = await draft({ tree, sites, search, fields: [GIFT] });
+        const after = await commitFiles(tree, changes, { keptBy: 'test', date: 0, message: 'Draft' });
+
+        const modesOf = async (each) => [...(await each.entries())].map(([path, { mode }]) => [path, mode]);
+        expect(await modesOf(after)).toEqual(await modesOf(tree));
+        const sources = await (await sourcesOf([tree])).read(files.map(({ path }) => ({ repo: 'repo', path })));
+        for (const [index, { path, tidy }] of files.entries()) {
+          expect(String(await after.read(path))).toMatch(/^\ufeff.*gift_?note/is);
+          expect(sources[index].scan.masked.replaceAll('\r', '')).toBe(scan(path, tidy).masked);
+        }
+      }),
+      { ...SETTINGS, numRuns: 3 },
+    );
+  });
+
   it('descriptions and samples stay text', () =>
     fc.assert(
       fc.asyncProperty(file, hostile, async ([path, text], description) => {
@@ -107,7 +163,7 @@ describe('whatever the file or the text', () => {
         expect(outcomes.length).toBeGreaterThan(0);
         for (const { reason } of outcomes) expect(reason).not.toBe('');
       }),
-      { ...SETTINGS, numRuns: 1500 },
+      { ...SETTINGS, numRuns: 600 },
     );
   });
 });

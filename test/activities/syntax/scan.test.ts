@@ -29,6 +29,20 @@ describe('scan', () => {
     expect(scan(path, text)).toMatchObject({ masked, unpaired: [] });
   });
 
+  it('masks the same whatever the line endings', () => {
+    const path = fc.constantFrom(...'sql yaml json md proto thrift py go ts java rs cpp other'.split(' '));
+    const piece = fc.constantFrom(...'( ) " \' ` """ // /* */ -- # {{ }} | a é \t'.split(' '), 'a: ', '- ', '  ');
+    const lines = fc.array(fc.tuple(fc.array(piece), fc.constantFrom('\n', '\r\n')));
+    fc.assert(
+      fc.property(path, lines, (extension, drawn) => {
+        const untidy = drawn.map(([pieces, ending]) => pieces.join('') + ending).join('');
+        const maskOf = (text) => scan(`a.${extension}`, text).masked.replaceAll('\r', '');
+        expect(maskOf(untidy)).toBe(maskOf(untidy.replaceAll('\r', '')));
+      }),
+      { seed: 20240607, numRuns: 1000 },
+    );
+  });
+
   it('keeps every offset and line break, and pairs brackets both ways', () => {
     const path = fc.constantFrom(...'sql yaml json md proto thrift py go ts java rs cpp other'.split(' '));
     const pieces = fc.array(
