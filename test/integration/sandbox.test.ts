@@ -43,6 +43,12 @@ describe('a confined command', () => {
     expect((await inApp(context, `ls ${places}`)).stdout).toMatch(/^\S+\/cache\/commands\/go\n$/);
   });
 
+  it('has mktemp, here-documents and sockets of its own, where it cannot write its folder too', async () => {
+    const socket = `python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind("own")'`;
+    const line = `cat <<END\nhere\nEND\ncd "$(mktemp -d)" && touch a && cd "$TMPDIR" && ${socket}`;
+    expect(await runCommand(confined(), command(line))).toMatchObject({ passed: true, stdout: 'here\n' });
+  });
+
   it('writes nowhere else', async () => {
     const [context, outside] = [confined(), scratch()];
     const targets = [outside, context.folder, context.home, join(context.home, 'checkouts/1/git/app')];

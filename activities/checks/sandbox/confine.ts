@@ -39,7 +39,7 @@ const holdsHome = (path: string) =>
 
 /** The workspace's folder. If that is the whole home or temporary folder, only the paths in it that the command names. */
 function workspacePaths(folder: string, command: Command): string[] {
-  if (!holdsHome(folder) && folder !== realpathSync('/tmp')) return [folder];
+  if (!holdsHome(folder) && !['/tmp', tmpdir()].some((shared) => folder === realpathSync(shared))) return [folder];
   const named = command.run.split(/[\s;&|<>()'"]+/).map((word) => resolve(folder, word));
   return named.filter((path) => path !== folder && isWithin(path, folder) && !holdsHome(path));
 }
@@ -87,7 +87,7 @@ export async function confine(launch: Launch, context: CommandContext, slot: Slo
     ...Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)])),
     PATH: [launch.env.PATH, ...installedBySetup].join(delimiter),
     HOME: slot.home,
-    TMPDIR: sandbox.tmpFor(policy),
+    ...sandbox.variablesFor(policy),
     // Java takes the home folder from the system's list of users, not from HOME.
     _JAVA_OPTIONS: `-Duser.home="${slot.home}"`,
   };

@@ -15,7 +15,7 @@ export const linux: Sandbox = {
     ...['/etc/shadow', '/etc/shadow-', '/etc/gshadow', '/etc/gshadow-', '/etc/environment', '/etc/krb5.keytab'],
     ...['/etc/ssh', '/etc/ssl/private', '/etc/pki/tls/private', '/etc/kubernetes', '/etc/secrets'],
   ],
-  tmpFor: () => '/tmp',
+  variablesFor: () => ({ TMPDIR: '/tmp' }),
   wrap: ({ rules, network, cwd, tmp }, argv) => [
     ...['bwrap', '--unshare-all', ...(network ? ['--share-net'] : []), '--cap-drop', 'ALL'],
     ...['--die-with-parent', '--new-session', '--proc', '/proc', '--dev', '/dev', '--bind', tmp, '/tmp'],

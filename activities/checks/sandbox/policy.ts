@@ -26,8 +26,8 @@ export interface Sandbox {
   system: string[];
   /** The secrets among those. */
   secrets: string[];
-  /** Where the command finds `policy.tmp`. */
-  tmpFor(policy: Policy): string;
+  /** The variables that lead the command to its temporary folder. */
+  variablesFor(policy: Policy): Record<string, string>;
   /** The words that run `argv` under `policy`. */
   wrap(policy: Policy, argv: string[]): string[];
   /** What to do when it does not work. */
@@ -39,7 +39,8 @@ export function rulesFrom(wishes: [Access, string[]][]): Rule[] {
   const accessByPath = new Map<string, Access>();
   for (const [access, paths] of wishes) {
     for (const path of paths.filter(existsSync)) {
-      accessByPath.set(realpathSync(path), access);
+      // Only the native call gives a name in its true case, where the file system ignores case.
+      accessByPath.set(realpathSync.native(path), access);
       if (access !== 'none') accessByPath.set(resolve(path), access);
     }
   }

@@ -24,6 +24,9 @@ const INSTALLS: { variable?: string; usually?: string }[] = [
   { usually: '.local/share/pipx/venvs' },
   { usually: '.local/pipx/venvs' },
   { usually: '.local/share/pypoetry' },
+  { usually: 'Library/Application Support/pypoetry/venv' },
+  { usually: 'Library/Application Support/pipx/venvs' },
+  { usually: 'Library/Java/JavaVirtualMachines' },
 ];
 
 export const TOOLCHAIN_VARIABLES = INSTALLS.flatMap(({ variable }) => variable ?? []);
