@@ -15,7 +15,10 @@ const SHAPES: [Member['role'], RegExp][] = [
     'declares',
     /^\s*(?:-\s+|[\w.]*[({]\s*)?["']?(?:name|column|field|column_name|field_name)["']?\s*[:=]\s*["']([\w.]+)["']/,
   ],
-  ['declares', /^\s*(?:-\s+)?(?:\{\s*)?(?:name|column|field|column_name|field_name): +([a-z_][\w.]*)\s*(?:$|, *\w+:)/],
+  [
+    'declares',
+    /^\s*(?:-\s+)?(?:\{\s*)?(?:name|column|field|column_name|field_name): +([a-z_][\w.]*)\s*(?:,?$|, *\w+:)/,
+  ],
   ['declares', /^\s*- (?:name: +|[&*])([\w.]+)/],
   ['fills', /^\s*[\w.>-]+\[\s*["'](\w+)["']\s*\]\s*(?:=(?!=)|\.)/],
   ['fills', /^\s*[\w.>()-]*(?:\.|->)(?:set|with|add)(?:_|(?=[A-Z]))(\w+)\((?!\s*["'])/],

@@ -1,12 +1,12 @@
 import { type CheckRef, REPAIR } from '../../contracts/activities.js';
-import { REST } from '../../contracts/merge-order.js';
+import { partKey, REST } from '../../contracts/merge-order.js';
 import { type CheckResult, checkKey, isBlamed } from '../../contracts/result.js';
 import type { Command } from '../../contracts/workspace.js';
 import { runCommand } from '../checks/index.js';
 import { oldPackageIn } from '../ship/needs.js';
-import { layersOf } from '../ship/parts.js';
+import { layersOf, publishedIn } from '../ship/parts.js';
 import { hash } from '../store/hash.js';
-import { type Commits, isPending } from './checkpoint.js';
+import { type Checkpoint, type Commits, isPending } from './checkpoint.js';
 import { commandOf, contextOf, forgetFailure, resultOf, type Subject, sendFailure } from './commands.js';
 import { unlessWithheld } from './credentials.js';
 import { decisionsOf } from './decisions.js';
@@ -20,10 +20,16 @@ export function recordCheck({ state }: Run, result: CheckResult, on = hash(state
   state.checks = [...others, { ...result, on }];
 }
 
+/** A result counts for the commits that it ran on. Once all of a repository's change is merged, its last results stand. */
+export function isCurrent(run: Run, { repo, on }: Checkpoint['checks'][number]): boolean {
+  const last = publishedIn(run, repo).at(-1);
+  return on === hash(run.state.commits) || (last !== undefined && partKey(last) in run.state.landed);
+}
+
 /** Runs a check on the whole change or, given `commits`, on a part of it. */
 async function checkOn(run: Run, ref: CheckRef, commits?: Commits): Promise<void> {
   const earlier = run.state.checks.find((each) => checkKey(each) === checkKey(ref));
-  if (earlier?.on === hash(run.state.commits)) return;
+  if (earlier && isCurrent(run, earlier)) return;
   const command = commandOf(run, ref);
   const attempt = () => runOn(run, command, ref, commits, commits && 'part');
   const first = await attempt();

@@ -6,8 +6,8 @@ import type { FileRef } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { changelogOf } from '../ship/changelog.js';
 import { ciResults, isCi } from '../ship/ci.js';
-import { hash } from '../store/hash.js';
 import { matchesAny } from '../workspace/globs.js';
+import { isCurrent } from './check.js';
 import { keyOf, type TrackedSite } from './checkpoint.js';
 import { isStale } from './generate.js';
 import { baseCommits, changedFilesOf, type Run, repoOf, specialistFor } from './open-run.js';
@@ -28,13 +28,12 @@ export interface Verdict extends Ending {
 
 /** Only a result on the commits as they now stand counts. */
 function checksOf(run: Run): CheckResult[] {
-  const { commits } = run.state;
   const checks = run.state.checks.filter((each) => !isCi(each));
   const planned = run.template.report && run.template.report !== 'checks' ? [] : finalChecks(run);
   const unplanned = checks.filter((each) => !planned.some((ref) => checkKey(ref) === checkKey(each)));
   const current = planned.map(
     (ref) =>
-      checks.find((each) => checkKey(each) === checkKey(ref) && each.on === hash(commits)) ?? {
+      checks.find((each) => checkKey(each) === checkKey(ref) && isCurrent(run, each)) ?? {
         ...ref,
         outcome: 'not-run' as const,
         on: '',

@@ -2,14 +2,14 @@ import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { copyExample } from '../../examples/copy.mjs';
 import { call } from '../support/endpoint.js';
 import { startGitea } from '../support/forges/gitea.js';
 import { hostOn } from '../support/forges/hosting.js';
 import { commit, git, scratch } from '../support/repos.js';
 import { agreeable, finish } from '../support/scripts.js';
-import { eventually, readYaml, serve } from '../support/service.js';
+import { readYaml, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
 
 let gitea;
@@ -17,6 +17,9 @@ beforeAll(async () => {
   gitea = await startGitea();
 });
 afterAll(() => gitea.stop());
+
+/** An update runs the example's real builds again. */
+const eventually = (look) => vi.waitUntil(look, { timeout: 600_000, interval: 300 });
 
 const isDraft = async (repo, number) => (await repo.pull(number)).title.startsWith('WIP');
 const untilReady = (repo, number) => eventually(async () => !(await isDraft(repo, number)));
@@ -136,7 +139,8 @@ test("a person's commit to an earlier part reaches the later, which waits for a 
   git(warehouse.clone, 'switch', '-q', table.branch);
   const theirs = commit(warehouse.clone, { 'NOTES.md': 'Apply at night.\n' });
   git(warehouse.clone, 'push', '-q', 'origin', table.branch);
-  await eventually(() => onBranch(warehouse, rest.branch, 'NOTES.md'));
+  await eventually(async () => (await warehouse.pull(2)).head.sha !== rest.commit);
+  expect(onBranch(warehouse, rest.branch, 'NOTES.md')).toBe('Apply at night.');
   expect(git(warehouse.clone, 'rev-parse', `origin/${table.branch}`)).toBe(theirs);
   expect(await isDraft(warehouse, 1)).toBe(true);
 

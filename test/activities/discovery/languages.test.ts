@@ -21,6 +21,8 @@ const DECLARATIONS = {
   'shop.h': (name, fields) => `struct ${name} {\n${each(fields, (field) => `  std::string ${field};`)}\n};\n`,
   'shop.yaml': (name, fields) =>
     `- name: ${name}\n  description: >\n    A record.\n  columns:\n${each(fields, (field) => `    - name: ${field}\n      type: text`)}\n`,
+  'shop.yml': (name, fields) =>
+    `- name: ${name}\n  columns:\n    [\n${each(fields, (field) => `      {\n        name: ${field},\n        type: text,\n      },`)}\n    ]\n`,
   'shop.avsc': (name, fields) =>
     `{\n  "type": "record",\n  "name": "${name}",\n  "fields": [\n${each(fields, (field) => `    { "name": "${field}", "type": "string" },`)}\n  ]\n}\n`,
   'shop.md': (name, fields) =>
