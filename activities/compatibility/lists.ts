@@ -1,4 +1,4 @@
-import type { Range, Scan } from '../syntax/scan.js';
+import { type Range, type Scan, spanAt } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
 
 /** The parts of a range between its own commas, trimmed. Those in brackets, or in `STRUCT<...>`, are not its own. */
@@ -19,8 +19,8 @@ export function itemsOf({ masked, partner }: Scan, { start, end }: Range): Range
   });
 }
 
-/** The code in a range, on one line. The spaces in its strings stay as they are. */
+/** The code in a range, on one line. The spaces and line breaks in its strings stay as they are. */
 export function codeIn({ code, scan }: Source, { start, end }: Range): string {
-  const spaced = (gap: string, at: number) => (scan.masked[start + at] === '"' ? gap : ' ');
+  const spaced = (gap: string, at: number) => (spanAt(scan, start + at)?.kind === 'string' ? gap : ' ');
   return code.slice(start, end).replace(/\s+/g, spaced).trim();
 }

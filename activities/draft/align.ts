@@ -1,9 +1,8 @@
 import { lineAt, lineRange, type Range, type Scan, scan as scanText } from '../syntax/scan.js';
-import { codeOf, type Edit, edited, prefixOf, replacement, textOf } from './edits.js';
-import type { Unit } from './levels.js';
+import { codeOf, type Edit, edited, prefixOf, rangesOf, replacement, textOf } from './edits.js';
+import { indexOf, type Unit } from './levels.js';
 
-const gapsIn = (code: string) =>
-  Array.from(code.matchAll(/ +(?=\S)/g), ({ 0: gap, index }) => ({ start: index, end: index + gap.length }));
+const gapsIn = (code: string) => rangesOf(/ +(?=\S)/g, code);
 
 /** Pads a one-line copy so that its columns start where the precedent's and its neighbours' do. */
 export function padded(scan: Scan, unit: Unit, copy: string): string {
@@ -13,7 +12,7 @@ export function padded(scan: Scan, unit: Unit, copy: string): string {
     gapsIn(codeOf(scan, range))
       .filter((gap) => gap.end - gap.start > 1)
       .map((gap) => prefixOf(scan, range.start).length + gap.end);
-  const index = unit.peers.findIndex((peer) => peer.start === unit.start);
+  const index = indexOf(unit);
   const columns = new Set(unit.peers.slice(Math.max(0, index - 3), index + 4).flatMap(paddedColumns));
   let text = copy;
   for (const [nth, { end: column }] of gapsIn(codeOf(scan, unit)).entries()) {

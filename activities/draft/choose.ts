@@ -1,6 +1,6 @@
 import { holds, type Range, type Scan, spanAt } from '../syntax/scan.js';
 import { declarationOf } from './declarations.js';
-import { codeOf, textOf } from './edits.js';
+import { codeOf, rangesOf, textOf } from './edits.js';
 import { entryOf, isData, isString, keyOf, partsOf } from './entries.js';
 import { levelsAt, outerCode, splitAt, type Unit } from './levels.js';
 import { mentionsIn, namesPrecedent } from './names.js';
@@ -74,10 +74,7 @@ function isNamedHolder(task: Task, unit: Unit): boolean {
 
 /** One call of `builder().a(x).b(y)`, where that call alone names the precedent. */
 function linkOf(task: Task, unit: Unit): Unit | undefined {
-  const links = Array.from(outerCode(task.scan, unit).matchAll(/(?<=\)\s*)\.\w+\0*\)/g), ({ 0: link, index }) => ({
-    start: unit.start + index,
-    end: unit.start + index + link.length,
-  }));
+  const links = rangesOf(/(?<=\)\s*)\.\w+\0*\)/g, outerCode(task.scan, unit), unit.start);
   const [link, ...others] = links.filter((each) => namesPrecedent(task, each));
   const isAlone = link && !others.length && !namesPrecedent(task, { start: unit.start, end: link.start });
   return isAlone && links.length > 1 && mentionsIn(task, link).length > 1

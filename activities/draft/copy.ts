@@ -4,7 +4,7 @@ import { typeWordIn } from '../syntax/types.js';
 import { padded } from './align.js';
 import { chooseUnit } from './choose.js';
 import { copyDeclaration, type Declaration, declarationOf, nextNumber } from './declarations.js';
-import { codeOf, type Edit, replacement, textOf } from './edits.js';
+import { codeOf, replacement, textOf } from './edits.js';
 import { type Entry, entryOf, isData, isString, keyOf, partsOf, unquoted } from './entries.js';
 import { type Copy, commentsLike, insertAfter } from './insert.js';
 import { levelsAt, type Unit } from './levels.js';
@@ -55,15 +55,6 @@ function isThere(task: Task, unit: Unit, addition: Addition): boolean {
   return holders.some((peer) => sameName(ownName(task, peer, unit.lead), wanted));
 }
 
-/** Protobuf numbers belong to the message, also for the fields of its `oneof`. */
-function numbered(task: Task, unit: Unit, declaration: Declaration, taken: number): { number?: number; edits: Edit[] } {
-  if (!declaration.number) return { edits: [] };
-  if (/^oneof\b/.test(unit.lead))
-    throw open(`${task.precedent} is one of a \`oneof\`: decide whether the new field excludes it`);
-  const number = nextNumber(task.scan, inside(task.scan, unit.opener), taken);
-  return { number, edits: [replacement(declaration.number, String(number))] };
-}
-
 function copyTyped(task: Task, addition: Addition, unit: Unit, declaration: Declaration, taken: number): Made {
   const { scan } = task;
   if (!namesPrecedent(task, declaration.name)) {
@@ -71,7 +62,10 @@ function copyTyped(task: Task, addition: Addition, unit: Unit, declaration: Decl
     throw isNested ? open(`${task.precedent} is nested in a column's type: add the new field there`) : onlyUsed(task);
   }
 
-  const { number, edits } = numbered(task, unit, declaration, taken);
+  if (/^oneof\b/.test(unit.lead))
+    throw open(`${task.precedent} is one of a \`oneof\`: decide whether the new field excludes it`);
+  const number = declaration.number && nextNumber(scan, inside(scan, unit.opener), taken);
+  const edits = declaration.number ? [replacement(declaration.number, String(number))] : [];
   if (/^\s*=\s*[\w.]+\(.+\)$/s.test(codeOf(scan, declaration.rest))) {
     const call = copyRecord(task, addition, unit);
     edits.push(replacement(declaration.rest, /\s*=.*/s.exec(call)?.[0] ?? ''));

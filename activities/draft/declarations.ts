@@ -1,7 +1,7 @@
 import { CLICKHOUSE } from '../syntax/languages/dialects.js';
 import { type Range, type Scan, spanAt } from '../syntax/scan.js';
 import { readWritten, typesOf, unwrap } from '../syntax/types.js';
-import { codeOf, type Edit, edited, groupRange, replacement, textOf, trimmed } from './edits.js';
+import { codeOf, type Edit, edited, groupRange, rangesOf, replacement, textOf, trimmed } from './edits.js';
 import { outerCode, type Unit } from './levels.js';
 import { descriptionLiteral, literal, NULL } from './literals.js';
 import { mentionsIn, peersAlike, renames } from './names.js';
@@ -25,10 +25,7 @@ export const EMPTY = /^(""|''|0(\.0)?|false|False|\[\]|\{\})$/;
 const EMPTY_VALUES: Record<string, unknown> = { string: '', bool: false, int32: 0, int64: 0, double: 0 };
 
 export function declarationOf(scan: Scan, unit: Range, lead: string): Declaration | undefined {
-  const annotations = Array.from(codeOf(scan, unit).matchAll(ANNOTATION), ({ 0: found, index }) => ({
-    start: unit.start + index,
-    end: unit.start + index + found.length,
-  }));
+  const annotations = rangesOf(ANNOTATION, codeOf(scan, unit), unit.start);
   const start = annotations.at(-1)?.end ?? unit.start;
   for (const { pattern, within } of scan.language.declarations ?? []) {
     const match = within?.test(lead) === false ? null : pattern.exec(scan.masked.slice(start, unit.end));
@@ -89,8 +86,7 @@ function keptOptions(task: Task, addition: Addition, unit: Unit, rest: Range): s
   const { scan } = task;
   const pattern = scan.language.name === 'go' ? /\w+:"[^"]*"/g : /(?<=[[,]\s*)json_name\s*=\s*"[^"]*"/g;
   const written = textOf(scan, rest);
-  const options = [...written.matchAll(pattern)]
-    .map(({ 0: option, index }) => ({ start: rest.start + index, end: rest.start + index + option.length }))
+  const options = rangesOf(pattern, written, rest.start)
     .filter((option) => !CONSTRAINT.test(textOf(scan, option)))
     .filter((option) => mentionsIn(task, option).length || peersAlike(task, unit, option))
     .map((option) => edited(scan.text, renames(task, option, addition, unit), option))

@@ -50,6 +50,13 @@ export function lineBreakAt({ text }: Scan, offset: number): string {
   return text[(next < 0 ? text.lastIndexOf('\n') : next) - 1] === '\r' ? '\r\n' : '\n';
 }
 
+/** Where a pattern with the `g` flag matches, in a text that starts at `offset`. */
+export const rangesOf = (pattern: RegExp, text: string, offset = 0): Range[] =>
+  Array.from(text.matchAll(pattern), ({ 0: found, index }) => ({
+    start: offset + index,
+    end: offset + index + found.length,
+  }));
+
 /** The range of a named group, from a pattern with the `d` flag that was run on the text at `offset`. */
 export function groupRange(match: RegExpExecArray | null, name: string, offset: number): Range | undefined {
   const found = match?.indices?.groups?.[name];

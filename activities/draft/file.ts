@@ -51,12 +51,8 @@ function draftSite(task: Task, site: Site): Drafted[] {
   const own = mentions.filter((mention) => isOwnName(task.scan, mention));
   const drafted = (own.length ? own : mentions).map(({ start }) => draftMention(task, start));
   if (own.length && isLogicInDoubt(task, site) && drafted.every(({ reason }) => reason === onlyUsed(task).reason)) {
-    return [
-      untouched(
-        line.start,
-        open(`the way ${task.precedent} is used here cannot be copied: see what the new field needs`),
-      ),
-    ];
+    const doubt = open(`the way ${task.precedent} is used here cannot be copied: see what the new field needs`);
+    return [untouched(line.start, doubt)];
   }
   if (drafted.length) return drafted;
   const isInComment = findName(textOf(task.scan, line), site.name ?? task.precedent).length > 0;

@@ -1,6 +1,6 @@
 import { type Range, type Scan, spanAt } from '../syntax/scan.js';
 import { codeOf, type Edit, insertion, lineAround, lineBreakAt, prefixOf, textOf } from './edits.js';
-import type { Unit } from './levels.js';
+import { indexOf, type Unit } from './levels.js';
 import { commentLines } from './literals.js';
 
 export interface Copy {
@@ -28,7 +28,7 @@ function endOfLine(scan: Scan, unit: Unit): number | undefined {
 /** Edits that put copies after a unit, joined and laid out as its peers are. */
 export function insertAfter(scan: Scan, unit: Unit, copies: Copy[]): Edit[] {
   if (!copies.length) return [];
-  const index = unit.peers.findIndex((peer) => peer.start === unit.start);
+  const index = indexOf(unit);
   const [previous, next] = [unit.peers[index - 1], unit.peers[index + 1]];
   const joint = JOINTS[unit.joint];
   const prefix = prefixOf(scan, unit.start);

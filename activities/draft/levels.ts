@@ -13,6 +13,10 @@ export interface Unit extends Range {
   lead: string;
 }
 
+export const indexOf = ({ peers, start }: Unit) => peers.findIndex((peer) => peer.start === start);
+
+export const othersOf = ({ peers, start }: Unit) => peers.filter((peer) => peer.start !== start);
+
 const SQL_CLAUSE =
   /(?<![\w.:@$])(?:select(?:\s+(?:distinct(?:\s+on\s*\([^()]*\))?|all|as\s+struct|top\s+\d+)(?!\w))?|(?<!distinct\s+)from|where|(?:group|order|partition|cluster)\s+by|having|qualify|join|on|using|set|values|returning|limit|union|intersect|except(?=\s+(?:all|distinct|select))|when\s+(?:not\s+)?matched)(?![\w.])/iy;
 const TYPE_ARGUMENTS = /(?<=\w)<(?:[\w\s,:.&'"*?[\]()]|<(?:[\w\s,:.&'"*?[\]()]|<[^<>;]*>)*>)*>/y;
@@ -137,7 +141,7 @@ function grouped(scan: Scan, statements: Range[]): Range[][] {
   return groups;
 }
 
-const extent = (group: Range[]): Range => ({ start: group[0]?.start ?? 0, end: group.at(-1)?.end ?? 0 });
+export const extent = (group: Range[]): Range => ({ start: group[0]?.start ?? 0, end: group.at(-1)?.end ?? 0 });
 
 /** The entries that a YAML key or list item holds. */
 export function blockEntries(scan: Scan, unit: Range): Range[] {

@@ -2,7 +2,7 @@ import { inside, type Range } from '../syntax/scan.js';
 import { nextNumber } from './declarations.js';
 import { codeOf, edited, replacement, textOf } from './edits.js';
 import { entryOf, isString } from './entries.js';
-import type { Unit } from './levels.js';
+import { extent, type Unit } from './levels.js';
 import { mentionsIn, peersAlike, renames } from './names.js';
 import { type Addition, onlyUsed, open, skipped, type Task } from './task.js';
 
@@ -30,9 +30,7 @@ export function copyMember(task: Task, addition: Addition, unit: Unit): { text: 
   if (target && digits && /enum|^const $/i.test(unit.lead) && /^\w+( +\w+)?$/.test(codeOf(scan, target))) {
     const number = nextNumber(
       scan,
-      scan.language.name === 'python'
-        ? { start: unit.peers[0]?.start ?? 0, end: unit.peers.at(-1)?.end ?? 0 }
-        : inside(scan, unit.opener),
+      scan.language.name === 'python' ? extent(unit.peers) : inside(scan, unit.opener),
       0,
     );
     const edit = replacement({ start: value.start, end: value.start + digits.length }, String(number));

@@ -11,7 +11,7 @@ import {
   wordsOf,
 } from '../syntax/spellings.js';
 import { asBytes, type Edit, replacement, textOf } from './edits.js';
-import type { Unit } from './levels.js';
+import { othersOf, type Unit } from './levels.js';
 import { isPlainInYaml } from './literals.js';
 import { type Addition, open, type Task } from './task.js';
 
@@ -93,7 +93,7 @@ function isReserved({ language, text, masked }: Scan, { start, end }: Mention, w
   if (language.name === 'sql')
     return [language, dialectOf(masked)].some(({ reserved }) => reserved?.has(word.toLowerCase()));
   const isMember = text[start - 1] === '.' || /^\??:/.test(text.slice(end, end + 2));
-  return language.reserved?.has(word) === true && !(isMember && language.reservedAsMember);
+  return ((isMember && language.reservedAsMembers) || language.reserved)?.has(word) === true;
 }
 
 function inYaml({ text }: Scan, { start, end }: Mention, spelling: string): string {
@@ -152,6 +152,6 @@ export function peersAlike(task: Task, unit: Unit, range: Range = unit): number 
     at = mention.end;
   }
   const shape = new RegExp(pattern + quoted(task.scan.text.slice(at, range.end)));
-  const others = unit.peers.filter((peer) => peer.start !== unit.start && peer.end - peer.start < 2000);
+  const others = othersOf(unit).filter((peer) => peer.end - peer.start < 2000);
   return others.filter((peer) => shape.test(textOf(task.scan, peer).replace(/\s+/g, ''))).length;
 }

@@ -1,7 +1,7 @@
 import { holds, inside, openerAt, type Range, type Scan } from '../syntax/scan.js';
-import { codeOf, type Edit, insertion, replacement, textOf } from './edits.js';
+import { codeOf, type Edit, groupRange, insertion, rangesOf, replacement, textOf } from './edits.js';
 import { entryOf } from './entries.js';
-import { type Clause, sqlClauses, sqlItems, type Unit } from './levels.js';
+import { type Clause, indexOf, sqlClauses, sqlItems, type Unit } from './levels.js';
 import { namesPrecedent } from './names.js';
 import { isPassThrough } from './pass-through.js';
 import { onlyUsed, open, type Task } from './task.js';
@@ -25,13 +25,9 @@ function ordinals({ scan }: Task, query: Clause[], position: number, added: numb
     const items = /^(group|order) by/.test(clause.keyword) ? sqlItems(scan, clause) : [];
     const numbers = items.map((item) => Number(/^\d+\b/.exec(codeOf(scan, item))?.[0] ?? 0));
     const last = items.at(-1);
-    const macro = /\bgroup_by\(\s*(?:n\s*=\s*)?(\d+)/d.exec(textOf(scan, clause));
-    const [start, end] = macro?.indices?.[1] ?? [];
-    if (start && end && Number(macro?.[1]) >= position) {
-      return [
-        replacement({ start: clause.start + start, end: clause.start + end }, String(Number(macro?.[1]) + added)),
-      ];
-    }
+    const macro = /\bgroup_by\(\s*(?:n\s*=\s*)?(?<count>\d+)/d.exec(textOf(scan, clause));
+    const count = groupRange(macro, 'count', clause.start);
+    if (count && Number(macro?.[1]) >= position) return [replacement(count, String(Number(macro?.[1]) + added))];
     const isCounted = clause.keyword === 'group by' && numbers.every((number, index) => number === index + 1);
     if (!last || !numbers.some((number) => number > position || (number === position && clause.keyword === 'group by')))
       return [];
@@ -70,12 +66,7 @@ function partnersOf(scan: Scan, unit: Unit): Range[] {
   const outer = isSelected || unit.opener === undefined ? unit.opener : openerAt(scan, unit.opener);
   const statement = statementAround(scan, outer, unit.start);
   const columns = statement
-    .flatMap((clause) =>
-      Array.from(
-        codeOf(scan, clause).matchAll(INSERT_COLUMNS),
-        ({ 0: head, index }) => clause.start + index + head.length - 1,
-      ),
-    )
+    .flatMap((clause) => rangesOf(INSERT_COLUMNS, codeOf(scan, clause), clause.start).map(({ end }) => end - 1))
     .filter((opener) => openerAt(scan, opener) === outer);
   if (!isSelected && !columns.length) return [];
   const rows = statement
@@ -88,7 +79,7 @@ function partnersOf(scan: Scan, unit: Unit): Range[] {
 /** Further edits that keep positions right once `added` columns follow `unit`. Throws where that takes a person. */
 export function keepPositions(task: Task, unit: Unit, added: number): Edit[] {
   const { scan } = task;
-  const index = unit.peers.findIndex((peer) => peer.start === unit.start);
+  const index = indexOf(unit);
   if (unit.lead === 'group by' && !isSelectedToo(task, unit)) throw onlyUsed(task);
   if (!/^(select|$)/.test(unit.lead) || unit.joint === ';') return [];
   for (const partner of partnersOf(scan, unit)) {

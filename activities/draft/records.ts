@@ -3,7 +3,7 @@ import { openerAt, type Range, type Scan } from '../syntax/scan.js';
 import { fitsLoosely } from '../syntax/types.js';
 import { codeOf, type Edit, edited, encode, insertion, lineBreakAt, prefixOf, replacement, textOf } from './edits.js';
 import { type Entry, entryOf, isData, isString, keyOf, partsOf, unquoted } from './entries.js';
-import type { Unit } from './levels.js';
+import { othersOf, type Unit } from './levels.js';
 import { descriptionLiteral, literal, NULL } from './literals.js';
 import { isOwnName, mentionsIn, peersAlike, renames } from './names.js';
 import { FORMAT_KEY, recordType, TYPE_KEY, typePartOf, typeText, type WrittenType } from './record-types.js';
@@ -31,11 +31,8 @@ export function recordName(scan: Scan, record: Range): Range | undefined {
 /** A sentence, or the last argument of a call that has a name and a type, unless its neighbours have that very word. */
 function isProse(task: Task, unit: Unit, part: Entry): boolean {
   const { scan } = task;
-  if (
-    !isString(scan, part) ||
-    mentionsIn(task, part).some(({ end }) => end === part.end - 1 && !/\s/.test(textOf(scan, part)))
-  )
-    return false;
+  const isName = !/\s/.test(textOf(scan, part)) && mentionsIn(task, part).some(({ end }) => end === part.end - 1);
+  if (!isString(scan, part) || isName) return false;
   const isLast =
     partsOf(scan, unit).findIndex(({ start }) => start === part.start) === 2 && typePartOf(scan, unit) !== undefined;
   return /\S\s+\S/.test(textOf(scan, part)) || (isLast && !peersAlike(task, unit, part));
@@ -81,14 +78,10 @@ function isShared(task: Task, unit: Unit, part: Entry): boolean {
   const spellsName = mentionsIn(task, part.value).some(
     (mention) => isOwnName(scan, mention) || isString(scan, part.value),
   );
-  if (
-    spellsName ||
-    NULL.test(textOf(scan, part)) ||
-    peersAlike(task, unit, part) >= (mentionsIn(task, part).length ? Math.max(2, unit.peers.length / 2) : 1)
-  )
-    return true;
+  const enough = mentionsIn(task, part).length ? Math.max(2, unit.peers.length / 2) : 1;
+  if (spellsName || NULL.test(textOf(scan, part)) || peersAlike(task, unit, part) >= enough) return true;
   const key = keyOf(scan, part);
-  const others = unit.peers.filter((peer) => peer.start !== unit.start);
+  const others = othersOf(unit);
   const isOnAll =
     others.length > 0 && others.every((peer) => partsOf(scan, peer).some((own) => keyOf(scan, own) === key));
   if (!key || (isOnAll && !partsOf(scan, part).length)) {

@@ -70,7 +70,7 @@ function speaks({ scan }: Task, declared: string, types: TypeRow): boolean {
   return isListed || isSqlWord || new RegExp(`\\b${word}\\b`).test(scan.masked);
 }
 
-export interface TypeWord extends Range {
+interface TypeWord extends Range {
   type: FieldType;
   word: string;
   /** What stands around the type's word, in the identifier and just before it. */

@@ -1,12 +1,12 @@
 import type { Range } from '../syntax/scan.js';
 import { CONTROL, headOf } from './choose.js';
-import { codeOf, edited } from './edits.js';
+import { codeOf } from './edits.js';
 import { entryOf } from './entries.js';
 import { levelsAt, outerCode, type Unit } from './levels.js';
-import { mentionsIn, namesPrecedent, peersAlike, renames } from './names.js';
+import { mentionsIn, namesPrecedent, peersAlike } from './names.js';
 import { isConvention, isPassThrough } from './pass-through.js';
 import { type Addition, onlyUsed, open, positional, type Task } from './task.js';
-import { copyPassThrough, copyValue, refuseIfComputed, typeEdits } from './values.js';
+import { copyPassThrough, copyValue, refuseIfComputed, retypedCopy } from './values.js';
 
 const REPORTS = /^[\w.:]*\b(log(ger|ging)?|console|f?print\w*|debug|warn\w*|error|info)\b/i;
 const HANDS_OVER = /(^|[.>])(set|with|add)\w*\(/i;
@@ -35,7 +35,7 @@ function copyBlock(task: Task, addition: Addition, unit: Unit): string {
     throw open(`${task.precedent} has logic of its own here: decide what the new field needs`);
   }
   if (isGuard) refuseIfComputed(task, addition, unit);
-  return edited(scan.text, [...typeEdits(task, addition, unit), ...renames(task, unit, addition, unit)], unit);
+  return retypedCopy(task, addition, unit);
 }
 
 /** The precedent is one of several parameters or arguments, and no string beside it says which. */
@@ -51,12 +51,6 @@ function isOneOfArguments(task: Task, unit: Unit): boolean {
   });
 }
 
-/** A local variable with no value yet, which the copies of later statements will need. */
-function copyVariable(task: Task, addition: Addition, unit: Unit): string {
-  if (!namesPrecedent(task, unit)) throw onlyUsed(task);
-  return edited(task.scan.text, [...typeEdits(task, addition, unit), ...renames(task, unit, addition, unit)], unit);
-}
-
 export function copyStatement(task: Task, addition: Addition, unit: Unit): string {
   const { scan } = task;
   const code = outerCode(scan, unit);
@@ -69,7 +63,11 @@ export function copyStatement(task: Task, addition: Addition, unit: Unit): strin
     entry.target ?? (/^(?!return|delete|goto|yield)\w+[^(]*$/.test(codeOf(scan, unit)) ? entry.value : undefined);
   if (!isGuard && declared && namesPrecedent(task, declared) && outerCode(scan, declared).includes(','))
     throw positional(task);
-  if (declared && !entry.target && VARIABLE.test(code)) return copyVariable(task, addition, unit);
+  // A local variable with no value yet, which the copies of later statements will need.
+  if (declared && !entry.target && VARIABLE.test(code)) {
+    if (!namesPrecedent(task, unit)) throw onlyUsed(task);
+    return retypedCopy(task, addition, unit);
+  }
   if (isGuard || /:\s*\n/.test(code) || (code.endsWith('}') && !entry.target)) return copyBlock(task, addition, unit);
   if (entry.target && (namesPrecedent(task, entry.target) || !isGivenIn(task, unit)))
     return copyValue(task, addition, unit, entry);

@@ -7,7 +7,7 @@ import { codeOf, type Edit, edited, groupRange, prefixOf, replacement, textOf } 
 import { type Entry, entryOf, isData, isString, unquoted } from './entries.js';
 import type { Unit } from './levels.js';
 import { literal, NULL } from './literals.js';
-import { aliasFor, following, mentionsIn, namesPrecedent, peersAlike, renames } from './names.js';
+import { aliasFor, following, type Mention, mentionsIn, namesPrecedent, peersAlike, renames } from './names.js';
 import { companionIn, isConvention, isPassThrough, keepsType } from './pass-through.js';
 import { retype, retypeWords, typeWordsIn } from './retype.js';
 import { type Addition, isComputed, onlyUsed, open, producedHere, type Task } from './task.js';
@@ -16,13 +16,17 @@ const CONSTANT = /^(-?\d[\w.]*|[rbuf]?"["\s]*|true|false|\[[\s\d",.]*\]|\{\s*\})
 const TYPE_SPELLING = /^[A-Z]|\.[A-Z]|^\w+\.[A-Za-z\d]+\(\)|^(str|int|float|bool)$/;
 const SQL_CAST = /(?:\bas\s+|::\s*)(?<type>[a-z]\w*(?: precision)?(?:\([\d\s,]*\))?)(?=\s*\)|$)/di;
 
-export function typeEdits(task: Task, addition: Addition, range: Range): Edit[] {
+function typeEdits(task: Task, addition: Addition, range: Range): Edit[] {
   const { scan } = task;
   const cast = scan.language.name === 'sql' && groupRange(SQL_CAST.exec(codeOf(scan, range)), 'type', range.start);
   if (cast) return [replacement(cast, retype(task, addition, textOf(scan, cast), []))];
   if (addition.type && itemType(addition.type) && keepsType(task, addition)) return [];
   return retypeWords(task, range, addition);
 }
+
+/** A unit with the addition's name throughout, and its type within `typed`. */
+export const retypedCopy = (task: Task, addition: Addition, unit: Unit, typed: Range = unit) =>
+  edited(task.scan.text, [...typeEdits(task, addition, typed), ...renames(task, unit, addition, unit)], unit);
 
 /** A computed field's value is made where the precedent's enters: at a `fills` site, or where it is fetched by key. */
 export function refuseIfComputed(task: Task, addition: Addition, value: Range) {
@@ -31,20 +35,22 @@ export function refuseIfComputed(task: Task, addition: Addition, value: Range) {
   if (task.role === 'fills' || (isFetched && !task.role)) throw producedHere(addition);
 }
 
+/** A source with a name of its own for the precedent has one for the addition too, or does not have the addition. */
+const isForeignName = (task: Task, addition: Addition, { name }: Mention) =>
+  name !== task.precedent && aliasFor(task, name, addition.name) === addition.name;
+
 export function copyPassThrough(task: Task, addition: Addition, unit: Unit, value: Range): string {
   refuseIfComputed(task, addition, value);
   const companion = companionIn(task, value);
   if (companion) throw open(`${companion} is particular to ${task.precedent}: decide what the new field needs`);
   // What an expression computes the precedent from is an input, not another name for it.
-  const hasInput = mentionsIn(task, value).some(
-    ({ name }) => name !== task.precedent && aliasFor(task, name, addition.name) === addition.name,
-  );
+  const hasInput = mentionsIn(task, value).some((mention) => isForeignName(task, addition, mention));
   if (!isPassThrough(task, value) && (hasInput || !isConvention(task, addition, unit, value))) {
     throw open(`the value of ${task.precedent} is not a plain pass-through here: decide how the new one is made`);
   }
   // A constant that holds the field's name is text whatever the field's type.
   const typed = task.scan.language.name === 'sql' || isString(task.scan, value) ? value : unit;
-  return edited(task.scan.text, [...typeEdits(task, addition, typed), ...renames(task, unit, addition, unit)], unit);
+  return retypedCopy(task, addition, unit, typed);
 }
 
 const lastName = (task: Task, range: Range) =>
@@ -81,12 +87,6 @@ function constantFor(task: Task, addition: Addition, unit: Unit, value: Range): 
 
 const fromAnotherName = ({ precedent }: Task) =>
   open(`${precedent} gets its value from something of another name here: say where the new field's comes from`);
-
-/** A source with a name of its own for the precedent has one for the addition too, or does not have the addition. */
-const isForeignName = (task: Task, addition: Addition, value: Range) =>
-  mentionsIn(task, value).every(
-    ({ name }) => name !== task.precedent && aliasFor(task, name, addition.name) === addition.name,
-  );
 
 /** The precedent is given something that does not name it: a type, a constant, or a value under another name. */
 function copyGiven(task: Task, addition: Addition, unit: Unit, target: Range, value: Range): string {
@@ -127,7 +127,8 @@ export function copyValue(task: Task, addition: Addition, unit: Unit, entry: Ent
   const isGiven = target ? namesPrecedent(task, target) : false;
   if (!isRead && !isGiven && !(peersAlike(task, unit) >= 2 && mentionsIn(task, target ?? value).length))
     throw onlyUsed(task);
-  if (isGiven && isRead && task.role === 'fills' && isForeignName(task, addition, value)) throw fromAnotherName(task);
+  const isForeign = mentionsIn(task, value).every((mention) => isForeignName(task, addition, mention));
+  if (isGiven && isRead && task.role === 'fills' && isForeign) throw fromAnotherName(task);
   const isSample = task.role === 'tests' && /^\[/.test(codeOf(task.scan, value));
   if (target && isGiven && (!isRead || isSample)) return copyGiven(task, addition, unit, target, value);
   const copy =

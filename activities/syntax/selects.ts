@@ -14,7 +14,7 @@ interface Clause extends Range {
 }
 
 /** A table, a common table expression or a model that a select reads. */
-export interface Relation {
+interface Relation {
   name: string;
   alias?: string;
 }

@@ -9,7 +9,7 @@ export const generic: Language = {
   strings: [...TRIPLE, DOUBLE, /(?<!\w)'[^'\\\n]*(?:\\.[^'\\\n]*)*'/],
   indented: true,
   reserved: wordSet(`${C_KEYWORDS} class def fun in is new null this try val var when`),
-  reservedAsMember: true,
+  reservedAsMembers: new Set(),
   declarations: [{ pattern: NAME_FIRST, within: /\b(class|struct|type|input|interface)\s/ }, TYPE_FIRST],
   literals: { interpolation: /[$#](?=[{(@$])|\$(?=[A-Za-z_])/ },
 };

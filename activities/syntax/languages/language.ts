@@ -36,8 +36,8 @@ export interface Language {
   camelCase?: boolean;
   /** The words that cannot stand as a bare name. */
   reserved?: Set<string>;
-  /** A reserved word may still be a key, or follow a dot. */
-  reservedAsMember?: boolean;
+  /** Those that cannot be a key or follow a dot either, if not all of them. */
+  reservedAsMembers?: Set<string>;
   declarations?: Form[];
   /** A declaration may end in `= value`, whether or not its neighbours do. */
   initialisers?: boolean;
@@ -54,7 +54,7 @@ export interface Form {
 }
 
 /** Where values are not written as in JSON. */
-export interface Literals {
+interface Literals {
   null?: string;
   true?: string;
   false?: string;

@@ -8,7 +8,7 @@ export const thrift: Language = {
   strings: [DOUBLE, SINGLE],
   reserved: wordSet(`async binary bool byte const cpp_include cpp_type double enum exception extends false i16 i32
     i64 i8 include list map namespace oneway optional required service set string struct throws true
-    typedef union uuid void`),
+    typedef union uuid void xsd_all xsd_attrs xsd_nillable xsd_optional`),
   declarations: [
     {
       pattern:

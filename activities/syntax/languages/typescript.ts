@@ -15,7 +15,7 @@ export const typescript: Language = {
   reserved: wordSet(`${C_KEYWORDS} arguments await catch class debugger delete eval export extends finally function
     implements import in instanceof interface let new null package private protected public static
     super this throw try typeof var void with yield`),
-  reservedAsMember: true,
+  reservedAsMembers: wordSet('constructor'),
   declarations: [{ pattern: NAME_FIRST, within: /\b(interface|class)\s|\btype\s.*=|\w\??:\s*$/ }],
   types: typeRow('string | boolean | number | number | number | number | Date | Date | Uint8Array | unknown', {
     list: '%[]',

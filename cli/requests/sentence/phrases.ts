@@ -39,6 +39,9 @@ export function phrasesOf(words: Word[], reading: Reading): Phrase[] {
   return phrases;
 }
 
+/** The inputs whose bare name leads to their value. A ticket is told by its key's form, so a field may be called that. */
+const nounsOf = (reading: Reading) => inputsWhere(reading, ({ kind }) => kind !== 'ticket');
+
 function cueAt(
   words: Word[],
   index: number,
@@ -60,7 +63,8 @@ function cueAt(
   if (is(word, PLACES)) return { length: 1 };
   const follows = phrase.words.some((each) => isName(each) && !each.keyword && !is(each, `${FILLERS}|${MODIFIERS}`));
   const leads = isName(next) && !is(next, `${PLACES}|${SEPARATORS}|${FILLERS}|like|with|until`);
-  return named && named !== subjectOf(reading) && follows && leads ? { length: 1, input: named } : undefined;
+  const isNoun = named && nounsOf(reading).includes(named) && named !== subjectOf(reading);
+  return isNoun && follows && leads ? { length: 1, input: named } : undefined;
 }
 
 /** A phrase that a cue opened ends at the verb, or at a comma unless it is a list. */
@@ -73,7 +77,7 @@ function endsPhrase(word: Word | undefined, { cue, input, words }: Phrase, readi
 
 /** The input that a noun stands for. */
 function labelOf(word: Word, phrase: Phrase, reading: Reading): string | undefined {
-  const names = Object.keys(reading.template.inputs);
+  const names = nounsOf(reading);
   const named = names.find((name) => is(word, `${name}|${name}s`.toLowerCase()));
   if (named) return named;
   if (is(word, FIELD_NOUNS)) {

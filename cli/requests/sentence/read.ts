@@ -11,13 +11,26 @@ import { is, isName, lengthAt, type Word } from './words.js';
 /** Reads a sentence as a request for one template. Every word ends in a value, as grammar, or in `unread`. */
 export function readAs(template: Template, sentence: string, marked: Word[]): Reading {
   const reading: Reading = { sentence, template, values: {}, unread: [] };
-  let words = withoutCourtesies(marked, template.report ? `${OPENINGS}|${ASKING}` : OPENINGS);
+  let words = withoutCourtesies(takeTicket(marked, reading), template.report ? `${OPENINGS}|${ASKING}` : OPENINGS);
   words = takeTexts(words, reading);
   words = takeChoices(words, reading);
   words = takeMapping(words, reading);
   if (inputsWhere(reading, holdsFields).length) words = markTraits(words);
   fillInputs(phrasesOf(words, reading), reading);
   return reading;
+}
+
+/** "For ticket DATA-12", "(ticket #34)". In "add ticket int64 to orders" the word is a field's name. */
+function takeTicket(words: Word[], reading: Reading): Word[] {
+  const [name] = inputsWhere(reading, ({ kind }) => kind === 'ticket');
+  const found = /(?:, *|\( *)?(?:\b(?:for|under) )?\bticket[ :=]+(#?\d+|[a-z]\w*-\d+)\b(?: *\))?/i.exec(
+    reading.sentence,
+  );
+  const isWithin = ({ start, end }: Word) => !!found && start >= found.index && end <= found.index + found[0].length;
+  // In a quoted passage, it is part of one longer word.
+  if (!name || !found || !words.some(isWithin)) return words;
+  reading.values[name] = found[1];
+  return words.filter((word) => !isWithin(word));
 }
 
 function withoutCourtesies(words: Word[], openings: string): Word[] {

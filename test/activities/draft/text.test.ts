@@ -95,6 +95,14 @@ describe('a name', () => {
     expectDraft(path, marked, { like: 'OrderPlaced', event, fields: [] }),
   );
 
+  it.each([
+    ['p.ts', 'class P {\n  shipCode: string;\n}', 'constructor'],
+    ['p.thrift', 'struct P {\n  1: string ship_code\n}', 'xsd_all'],
+    ['p.sql', 'CREATE TABLE p (id INT, ship_code TEXT);', 'Returning'],
+  ])('that is reserved in %s is refused', (path, text, name) =>
+    expectLeft('open', path, text, /reserved word/, { field: { name } }),
+  );
+
   it.each(['3d_view', 'Order 日本'])('that makes no identifier is refused: %s', (event) =>
     expectLeft('open', 'p.proto', 'enum E {\n  OTHER = 0;\n  PLACED = 1;\n}', /no identifier/, {
       like: 'placed',

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { rolloutOf } from '../../../activities/rollout/index.js';
+import { HOSTILE } from '../../support/hostile.js';
 import { changeOf, deciding } from '../compatibility/change.js';
 
 const rollout = async (base, edits) => rolloutOf([await changeOf(base, edits)], deciding());
@@ -22,6 +23,16 @@ describe('a CREATE TABLE edited in place', () => {
       'import sqlite3,sys; db=sqlite3.connect(":memory:"); db.executescript(sys.argv[1]); print(db.execute("select * from orders").fetchall())';
     expect(execFileSync('python3', ['-c', program, script], { encoding: 'utf8' }).trim()).toBe("[(1, 'a,  b', None)]");
     expect(oldRows).toBe("note is its default, 'a,  b'; tip is null.");
+  });
+
+  it('keeps a hostile default as text', async () => {
+    const values = HOSTILE.slice(0, -1).filter((value) => !/\\|\{[{%#]/.test(value));
+    const columns = values.map((value, index) => `,\n n${index} TEXT DEFAULT '${value.replaceAll("'", "''")}'`);
+    const [{ command }] = await editing({ 'schema.sql': `CREATE TABLE orders (id INT«${columns.join('')}»);` });
+    const script = `CREATE TABLE orders (id INT); INSERT INTO orders VALUES (1); ${command}`;
+    const program =
+      'import json,sqlite3,sys; db=sqlite3.connect(":memory:"); db.executescript(sys.argv[1]); print(json.dumps(db.execute("select * from orders").fetchone()))';
+    expect(JSON.parse(execFileSync('python3', ['-c', program, script], { encoding: 'utf8' }))).toEqual([1, ...values]);
   });
 
   it.each([

@@ -31,6 +31,19 @@ describe.each(templates)('sentences for $name', ({ name, inputs }) => {
   });
 });
 
+it.each([
+  ['add tip to orders for ticket DATA-12', { ticket: 'DATA-12', entity: ['orders'], fields: [{ name: 'tip' }] }],
+  ['deprecate tip in orders because it is unused (ticket #34)', { ticket: '#34', reason: 'it is unused' }],
+  ['add fare to tickets', { entity: ['tickets'] }],
+  ['add tip to orders ticket=abc', { ticket: 'abc' }],
+  ['add ticket int64 to orders', { fields: [{ name: 'ticket', type: 'int64' }] }],
+  ['add tip described as "see ticket 7" to orders', { fields: [{ description: 'see ticket 7' }] }],
+])('tells a ticket from other words in: %s', async (sentence, meant) => {
+  const request = await read(sentence);
+  expect(request).toMatchObject(meant);
+  expect(request.ticket).toBe(meant.ticket);
+});
+
 describe('an ambiguous sentence', () => {
   it.each([
     ['add description to products', ['field-onboarding', 'document-columns'], { fields: [{ name: 'description' }] }],
