@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { isPending, keyOf, type TrackedSite } from '../run/checkpoint.js';
 import { baseOf, type Run, treeOf } from '../run/open-run.js';
+import { anchorLines } from './anchors.js';
 import { fenced, linesOf, numbered } from './text.js';
 
 /** What a specialist is shown of its files, in characters. A turn spent reading costs more than a generous excerpt. */
@@ -16,9 +17,16 @@ const VIEWS = [
 
 const GLANCE = 6;
 
+/** A file is like another that has this share of its lines. Then these few around each site are enough. */
+const ALIKE = 0.8;
+const AROUND_IN_LIKENESS = 3;
+const SHORTEST_LIKENESS = 20;
+
 /** Prose, fixtures and property files repeat one pattern, so less of them tells as much; so does a mere use. */
 const isRepetitive = ({ role, draft }: TrackedSite) =>
   role === 'describes' || role === 'tests' || draft?.outcome === 'skipped';
+
+type Size = (typeof VIEWS)[number];
 
 interface View {
   key: string;
@@ -66,8 +74,8 @@ async function viewOf(run: Run, sites: TrackedSite[]): Promise<View> {
   };
 }
 
-function excerptOf({ lines, added, sites, glances }: View, { whole, around }: (typeof VIEWS)[number]): string {
-  if (!lines.length) return '(There is no such file, or it is empty.)';
+/** The numbers of the lines that are worth showing. */
+function chosenLines({ key, lines, added, sites, glances }: View, { whole, around }: Size): number[] {
   const share = sites.every(({ site }) => isRepetitive(site)) ? 0.4 : 1;
   const isModel = sites.some(({ site }) => site.newFile);
   const centres = [...sites.map(({ line }) => line), ...added];
@@ -75,11 +83,40 @@ function excerptOf({ lines, added, sites, glances }: View, { whole, around }: (t
     lines.length <= whole * (isModel ? 2 : share) ||
     centres.some((centre) => Math.abs(centre - number) <= around * share) ||
     (share === 1 && glances.some((centre) => Math.abs(centre - number) <= Math.min(around, GLANCE)));
+  const numbers = lines.map((_, index) => index + 1).filter(isShown);
+  return /\.ya?ml$/.test(key) ? [...anchorLines(lines, numbers)] : numbers;
+}
+
+function listing({ lines, added }: View, numbers: number[]): string {
+  if (!lines.length) return '(There is no such file, or it is empty.)';
+  const shown = new Set(numbers);
   const rows = lines.flatMap((line, index) => {
-    if (isShown(index + 1)) return numbered(index + 1, line, added.has(index + 1) ? '+' : '|');
-    return index === 0 || isShown(index) ? '…' : [];
+    if (shown.has(index + 1)) return numbered(index + 1, line, added.has(index + 1) ? '+' : '|');
+    return index === 0 || shown.has(index) ? '…' : [];
   });
   return fenced(rows.join('\n'));
+}
+
+/** Each file's excerpt. Of one that is much like an earlier one, only the sites and the lines that differ. */
+function bodiesOf(views: View[], size: Size): string[] {
+  const originals: { key: string; texts: Set<string | undefined> }[] = [];
+  return views.map((view) => {
+    const { key, lines, added, sites } = view;
+    const numbers = chosenLines(view, size);
+    const shared = (texts: Set<string | undefined>) => numbers.filter((number) => texts.has(lines[number - 1])).length;
+    const like =
+      numbers.length >= SHORTEST_LIKENESS && originals.find(({ texts }) => shared(texts) >= numbers.length * ALIKE);
+    if (!like) {
+      originals.push({ key, texts: new Set(numbers.map((number) => lines[number - 1])) });
+      return listing(view, numbers);
+    }
+    const centres = [...sites.map(({ line }) => line), ...added];
+    const telling = numbers.filter(
+      (number) =>
+        !like.texts.has(lines[number - 1]) || centres.some((centre) => Math.abs(centre - number) <= AROUND_IN_LIKENESS),
+    );
+    return `Much like ${like.key}, so lines shown there are left out.\n${listing(view, telling)}`;
+  });
 }
 
 /** Only a site that is still to do has its id shown, since an id asks for an account. */
@@ -107,7 +144,7 @@ export async function excerpts(
     );
   let bodies: string[] = [];
   for (const size of VIEWS) {
-    bodies = views.map((view) => excerptOf(view, size));
+    bodies = bodiesOf(views, size);
     if (bodies.join('').length <= BUDGET) break;
   }
   let left = BUDGET;

@@ -25,3 +25,5 @@ export function listed(items: string[], most: number): string {
 }
 
 export const section = (heading: string, body: string | false | undefined) => (body ? `# ${heading}\n${body}` : '');
+
+export const indentOf = (line: string) => line.length - line.trimStart().length;
