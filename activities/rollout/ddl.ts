@@ -33,7 +33,7 @@ const NO_COLUMN =
   /^(constraint|like|projection|period\s+for)\s|^(primary|foreign)\s+key\b|^(unique|check|exclude|fulltext|spatial)\b|^(key|index)\s*(\S+\s*)?\((?!\d)|^index\s.*\btype\b/i;
 
 function columnOf(text: string): Column[] {
-  const [, written, definition = ''] = /^("[^"]+"|`[^`]+`|\[[^\]]+\]|[\w.]+) ?(.*)$/.exec(text) ?? [];
+  const [, written, definition = ''] = /^("[^"]+"|`[^`]+`|\[[^\]]+\]|[\w.]+) ?(.*)$/s.exec(text) ?? [];
   return written && !NO_COLUMN.test(text) ? [{ written, name: written.replace(/["`[\]]/g, ''), definition }] : [];
 }
 
@@ -64,7 +64,7 @@ export function createdIn(source: Source | undefined): Created[] {
 export function columnsAddedIn(source: Source): Column[] {
   return Array.from(source.scan.masked.matchAll(/\balter\s+table\b[^;]*/gi)).flatMap(({ 0: statement, index }) =>
     itemsOf(source.scan, { start: index, end: index + statement.length }).flatMap((item) =>
-      columnOf(/\badd (?:column )?(?:if not exists )?(.*)/i.exec(codeIn(source, item))?.[1] ?? ''),
+      columnOf(/\badd (?:column )?(?:if not exists )?(.*)/is.exec(codeIn(source, item))?.[1] ?? ''),
     ),
   );
 }

@@ -76,7 +76,7 @@ function stepsFor(diff: Diff, table: Definition): Step[] {
   return steps.flatMap((part) => (part ? { ...step, ...part } : []));
 }
 
-const typeOf = ({ definition }: Column) => definition.replace(/\s*\b(comment\b|options ?\().*/i, '').toLowerCase();
+const typeOf = ({ definition }: Column) => definition.replace(/\s*\b(comment\b|options ?\().*/is, '').toLowerCase();
 
 type Part = Omit<Step, 'kind'> | undefined;
 
