@@ -9,6 +9,8 @@ export const CONFIG = [
   'commit.gpgsign=false',
   'push.gpgsign=false',
   'push.followTags=false',
+  // A remote that takes no options refuses the push, and GitLab's can open a merge request.
+  'push.pushOption=',
   'log.showSignature=false',
   'i18n.logOutputEncoding=UTF-8',
   'diff.noprefix=false',

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import pLimit from 'p-limit';
 import { compare } from './compare.mjs';
 import { disturbedRun } from './run.mjs';
 
@@ -26,15 +27,13 @@ export function plansFor(kills, seed) {
   return plans;
 }
 
-/** Makes one undisturbed run, and then yields how each plan's run compares with it. */
-export async function* campaign(plans) {
+/** Makes one undisturbed run, and then yields how each plan's run compares with it. `jobs` of them go on at once. */
+export async function* campaign(plans, jobs = 1) {
   const undisturbed = await disturbedRun([]);
-  for (const plan of plans) {
-    const kills = plan.map(({ share, ...kill }) =>
-      kill.moment === 'any moment'
-        ? { ...kill, afterSeconds: share * undisturbed.seconds }
-        : { ...kill, passOver: Math.floor(share * undisturbed.reached[kill.moment]) },
-    );
-    yield compare(await disturbedRun(kills), undisturbed);
-  }
+  const timed = ({ share, ...kill }) =>
+    kill.moment === 'any moment'
+      ? { ...kill, afterSeconds: share * undisturbed.seconds }
+      : { ...kill, passOver: Math.floor(share * undisturbed.reached[kill.moment]) };
+  const inTurn = pLimit(jobs);
+  yield* plans.map((plan) => inTurn(async () => compare(await disturbedRun(plan.map(timed)), undisturbed)));
 }

@@ -1,17 +1,22 @@
-// npm run bench:faults -- [--kills 100] [--seed 1]
+// npm run bench:faults -- [--kills 100] [--seed 1] [--jobs 1]
 import { cpus, loadavg, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { runnerImport } from 'vite';
 
 const { values } = parseArgs({
-  options: { kills: { type: 'string', default: '100' }, seed: { type: 'string', default: '1' } },
+  options: {
+    kills: { type: 'string', default: '100' },
+    seed: { type: 'string', default: '1' },
+    jobs: { type: 'string', default: '1' },
+  },
 });
 // Through Vite, since the forge is the tests' own, in TypeScript.
 const { module } = await runnerImport(fileURLToPath(new URL('./campaign.mjs', import.meta.url)));
 
 const runs = [];
-for await (const run of module.campaign(module.plansFor(Number(values.kills), Number(values.seed)))) {
+const plans = module.plansFor(Number(values.kills), Number(values.seed));
+for await (const run of module.campaign(plans, Number(values.jobs))) {
   runs.push(run);
   const struck = run.kills.map(({ victim, moment }) => `${victim} in ${moment}`).join(', ');
   console.log(`Run ${runs.length}: ${struck}`);

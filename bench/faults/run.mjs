@@ -14,7 +14,7 @@ import { leftIn, processesIn, publishedIn, resumesIn, workerStartsIn } from './o
 import { layOut, REPOS, reply } from './pipeline.mjs';
 
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
-const GIVE_UP_SECONDS = 480;
+const GIVE_UP_SECONDS = 540;
 
 /** The worker lives in the host, and the server is the host's child. */
 const IS_VICTIM = {
@@ -115,7 +115,7 @@ export async function disturbedRun(kills) {
     const seconds = secondsSoFar();
     const missed = [...killer.pending];
     killer.pending.clear();
-    const workerStarts = workerStartsIn(folder);
+    const workerStarts = ended.result ? workerStartsIn(folder) : [];
     const resumes = ended.result ? await resumesIn(folder, workerStarts, killer.made) : [];
     await stop();
     for (let tries = 0; tries < 50 && processesIn(folder).length; tries++) await sleep(200);

@@ -22,6 +22,7 @@ import { isWorkLeft } from './work-left.js';
 
 const IDLE_SECONDS = 10;
 const WORKER_STOP_SECONDS = 4;
+const SERVER_LOSS_SECONDS = 1;
 
 const [workspaceFile = '', workspaceName = '', purpose] = process.argv.slice(2);
 const files = hostFiles(workspaceFile);
@@ -86,7 +87,8 @@ async function obey(client: Socket, order: Order): Promise<void> {
   if (order !== 'work' || leaving) return;
   requireSpace(files.home);
   worker ??= server.then(startWorking);
-  await worker;
+  // If it failed because the server was killed, the host leaves for that reason first, and commands start another.
+  await worker.catch((error) => sleep(SERVER_LOSS_SECONDS * 1000).then(() => Promise.reject(error)));
   send(client, { kind: 'working' });
 }
 

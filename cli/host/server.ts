@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pascalCase } from 'change-case';
 import getPort from 'get-port';
@@ -16,6 +17,7 @@ export interface Server {
 
 const LOOPBACK = '127.0.0.1';
 const START_SECONDS = 90;
+const START_TRIES = 3;
 
 /** By default a closed run is deleted after a day, and could then be neither shown nor resumed. */
 const RETENTION_SECONDS = 10 * 365 * 86_400;
@@ -61,8 +63,20 @@ async function prepare(address: string, isAlive: () => boolean): Promise<void> {
   throw new Error('it exited');
 }
 
+/**
+ * The server makes its tables only if the file is absent, so one that was killed while making them would never start
+ * again. A mark stands beside a new database until it has served; no run can be in it before then.
+ */
+function markIfNew(database: string): string {
+  const mark = `${database}.unfinished`;
+  if (!existsSync(database)) writeFileSync(mark, '');
+  if (existsSync(mark)) for (const end of ['', '-wal', '-shm', '-journal']) rmSync(database + end, { force: true });
+  return mark;
+}
+
 /** Starts a Temporal server on free loopback ports. Without `database` it keeps its state in memory. */
-export async function startServer({ database, ui }: { database?: string; ui: boolean }): Promise<Server> {
+export async function startServer({ database, ui }: { database?: string; ui: boolean }, tries = 1): Promise<Server> {
+  const mark = database && markIfNew(database);
   const program = findTemporalCli() ?? (await installTemporalCli());
   const [port, uiPort] = [await getPort({ host: LOOPBACK }), await getPort({ host: LOOPBACK })];
   const args = [
@@ -91,8 +105,11 @@ export async function startServer({ database, ui }: { database?: string; ui: boo
   try {
     await prepare(address, () => child.exitCode === null && child.signalCode === null);
   } catch (error) {
+    const wasKilled = child.signalCode !== null;
     await stop();
+    if (wasKilled && tries < START_TRIES) return startServer({ database, ui }, tries + 1);
     throw new Error(`The Temporal server (${program}) did not start: ${lastWords.trim() || (error as Error).message}`);
   }
+  if (mark) rmSync(mark, { force: true });
   return { address, uiUrl: ui ? `http://${LOOPBACK}:${uiPort}` : undefined, done, stop };
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { COMMITTER } from '../../activities/store/commit.js';
+import { writeWhole } from '../../activities/store/files.js';
 import { refuseNewerFormat } from '../../activities/store/format.js';
 import { git } from '../../activities/store/git.js';
 import { RUN_TRAILER } from '../../activities/store/push.js';
@@ -74,10 +75,11 @@ export async function holdingsOf(opened: OpenWorkspace): Promise<Holding[]> {
 
 const trashOf = ({ home }: OpenWorkspace) => join(home, 'pruned');
 
+const borrowsFromSource = (dir: string) => existsSync(join(dir, 'objects/info/alternates'));
+
 async function dropRefs(dir: string, refs: Ref[]): Promise<void> {
   // A run fetches no base that is here already, so a source's history must outlive the run that fetched it.
-  const borrowsFromSource = existsSync(join(dir, 'objects/info/alternates'));
-  const history = new Set(refs.filter((ref) => ref.isInSource && !borrowsFromSource).map(({ commit }) => commit));
+  const history = new Set(borrowsFromSource(dir) ? [] : refs.flatMap((ref) => (ref.isInSource ? ref.commit : [])));
   const orders = [
     ...[...history].map((commit) => `update refs/source/${commit} ${commit}\n`),
     ...refs.map(({ name }) => `delete ${name}\n`),
@@ -106,7 +108,11 @@ export async function collectGarbage(opened: OpenWorkspace): Promise<string[]> {
   await rm(trashOf(opened), { recursive: true, force: true });
   const warnings: string[] = [];
   for (const dir of await gitDirsOf(opened)) {
+    // Git drops the boundary of a shallow history that no ref here leads to, as that of a run with no commit yet.
+    const shallow = join(dir, 'shallow');
+    const boundary = borrowsFromSource(dir) && existsSync(shallow) && (await readFile(shallow));
     await git(dir, ['gc', '--quiet', `--prune=${YOUNG}`]).catch(({ message }) => warnings.push(`${dir}: ${message}`));
+    if (boundary) await writeWhole(shallow, boundary);
   }
   return warnings;
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { describe, expect, it } from 'vitest';
@@ -11,7 +11,7 @@ import {
   makeWorkspace,
   processesOf,
 } from '../cli/fixture.js';
-import { git } from '../support/repos.js';
+import { git, writeFiles } from '../support/repos.js';
 
 const RUN = ['run', 'request.json'];
 const GATE = { action: 'approve', reason: 'Quarter end.' };
@@ -50,6 +50,21 @@ describe('the embedded host', () => {
     expect(await run).toMatchObject({ status: 0, json: { status: 'succeeded', verified: true } });
     await fieldwork(folder, ['stop']);
     await eventually(() => processesOf(folder)).toEqual([]);
+  });
+
+  it.each(['host', 'server'])('comes up though its %s is killed while the database is being made', async (kind) => {
+    const folder = makeWorkspace();
+    const hosts = join(folder, '.fieldwork/hosts/fieldwork.yaml');
+    const list = fieldworkJson(folder, ['list']);
+    await expect.poll(() => existsSync(join(hosts, 'temporal.db')), { timeout: 60_000, interval: 1 }).toBe(true);
+    process.kill(pidsOf(folder, kind)[0], 'SIGKILL');
+    expect(await list).toMatchObject({ status: 0, json: [] });
+  });
+
+  it('makes again a database that was never finished', async () => {
+    const folder = makeWorkspace();
+    writeFiles(join(folder, '.fieldwork/hosts/fieldwork.yaml'), { 'temporal.db': '', 'temporal.db.unfinished': '' });
+    expect(await fieldworkJson(folder, ['list'])).toMatchObject({ status: 0, json: [] });
   });
 
   it('keeps the web UI up for dev, until stop', async () => {

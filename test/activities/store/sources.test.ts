@@ -130,7 +130,7 @@ test("the user's hooks, signing and other settings of git change nothing", async
   for (const name of [...hooks, 'sign'])
     writeFileSync(join(home, name), `#!/bin/sh\ntouch ${home}/ran; exit 1\n`, { mode: 0o755 });
   const settings = `[core]\nhooksPath=${home}\nautocrlf=true\nattributesFile=${home}/attributes
-    [commit]\ngpgsign=true\n[push]\ngpgsign=true\n[gpg]\nprogram=${home}/sign\n[safe]\nbareRepository=explicit
+    [commit]\ngpgsign=true\n[push]\ngpgsign=true\npushOption=ci.skip\n[gpg]\nprogram=${home}/sign\n[safe]\nbareRepository=explicit
     [diff]\nsuppressBlankEmpty=true\nnoprefix=true\n[grep]\ncolumn=true\n[color]\nui=always\n[submodule]\nrecurse=true
     [i18n]\ncommitEncoding=latin1\n[user]\nuseConfigOnly=true\n`;
   writeFiles(home, { settings, attributes: '*.txt binary\n' });

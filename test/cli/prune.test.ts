@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { pinBase, repositoryOf } from '../../activities/store/repository.js';
+import { collectGarbage, holdingsOf } from '../../cli/prune/holdings.js';
+import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
+
+test('a run that has made no commit yet can still read a shallow base after a prune', async () => {
+  const [origin, home] = [makeRepo({ a: 'first' }), scratch()];
+  commit(origin, { a: 'second' });
+  const url = join(scratch(), 'clone');
+  git(origin, 'clone', '-q', '--depth=1', `file://${origin}`, url);
+  const repository = repositoryOf({ name: 'repo', url }, '/', home);
+  const base = await pinBase(repository, undefined, 'run');
+
+  expect(await collectGarbage({ home })).toEqual([]);
+
+  expect(git(repository.dir, 'rev-list', base.commit)).toBe(base.commit);
+});
+
+test('a store of a newer format is not pruned', async () => {
+  const home = scratch();
+  writeFiles(home, { format: '2\n' });
+  await expect(holdingsOf({ home, workspace: {} })).rejects.toThrow('Upgrade Fieldwork');
+});
