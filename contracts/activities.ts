@@ -95,6 +95,8 @@ export interface Handback extends Assignment {
 export interface LoadInput extends Omit<RunRef, 'checkpoint'> {
   /** Absent when the workspace defines it. */
   template?: TemplateSource;
+  /** The names that a workspace file may use besides those of its own templates. */
+  builtIn: { templates: string[]; stages: string[] };
   request: Record<string, unknown>;
   previous?: string;
   stackOn: Record<string, string>;

@@ -112,7 +112,8 @@ const repo = keyed({
 });
 export type Repo = z.output<typeof repo>;
 
-const moment = z.string().refine((text) => !Number.isNaN(Date.parse(text)), 'write a date, such as 2027-01-04T09:00Z');
+const isMoment = (text: string) => /^\d{4}-\d\d-\d\d([T ]|$)/.test(text) && !Number.isNaN(Date.parse(text));
+const moment = z.string().refine(isMoment, 'write a date with the year first, such as 2027-01-04 or 2027-01-04T09:00Z');
 
 /** A gate holds for a run when all of the conditions that it states do. */
 export const gate = keyed({

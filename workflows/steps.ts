@@ -5,6 +5,7 @@ import { act } from './activities.js';
 import { workOn } from './delegate.js';
 import { ask, seekApproval, untilApproved } from './people.js';
 import { advance, type Run, refOf, show } from './run.js';
+import { BUILT_IN_NAMES } from './templates/index.js';
 import { checkAll, checkStage, generate, review, watch } from './verify.js';
 
 /** A step returns an ending when the run can go no further. */
@@ -16,6 +17,7 @@ export async function load(run: Run, template: TemplateSource | undefined): Outc
     ...refOf(run),
     ...run.input,
     template,
+    builtIn: BUILT_IN_NAMES,
   });
   Object.assign(run, { plan, last: step });
   return step.ending;
@@ -65,10 +67,12 @@ export async function handleResult(run: Run): Outcome {
   let ending = await gate(run);
   if (ending) return ending;
   show(run, 'publishing');
-  // A cancel waits for the pushes, so that the result names every branch that there is.
-  ending = (await CancellationScope.nonCancellable(() => advance(run, act('Publish the branches').publish))).ending;
-  if (run.plan.proposes && ending?.status !== 'failed')
+  // A cancel waits for this, so that the result names every branch and pull request that there is.
+  await CancellationScope.nonCancellable(async () => {
+    ({ ending } = await advance(run, act('Publish the branches').publish));
+    if (!run.plan.proposes || ending?.status === 'failed') return;
     await advance(run, act('Open the pull requests').openPullRequests);
+  });
   for (const stage of run.plan.stages) if (stage.watch) ending ??= await watch(run, stage.watch);
   return ending;
 }

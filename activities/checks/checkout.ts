@@ -1,7 +1,7 @@
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Change } from '../store/commit.js';
-import { type GitOptions, git, gitBytes } from '../store/git.js';
+import { type GitOptions, git, gitBytes, quoted } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
 import { ensureFolder, entryAt } from './folders.js';
 import { type Kept, restore, sweep } from './kept.js';
@@ -47,7 +47,7 @@ async function lendGit(slot: Slot, base: Tree, tree: Tree, branch: string | unde
     config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormatOf(tree)}\n`,
     shallow: `${base.commit}\n`,
     'packed-refs': refs.map((ref) => `${base.commit} refs/${ref}\n`).join(''),
-    'objects/info/alternates': `${join(own, 'objects')}\n`,
+    'objects/info/alternates': `${quoted(join(own, 'objects'))}\n`,
   };
   await Promise.all(['refs', 'objects/info'].map((folder) => mkdir(join(lent, folder), { recursive: true })));
   await Promise.all(Object.entries(files).map(([name, content]) => writeFile(join(lent, name), content)));

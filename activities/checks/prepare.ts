@@ -10,6 +10,7 @@ import { excerptOf } from './excerpt.js';
 import { executeIn } from './execute.js';
 import { ensureFolder, entryAt, remove } from './folders.js';
 import { type Kept, keep, loadKept, restore, sweep } from './kept.js';
+import { setUpOnce } from './set-up-once.js';
 import type { Slot } from './slots.js';
 
 const NOTHING_TRACKED = new Map();
@@ -64,10 +65,15 @@ async function setUp(context: CommandContext, slot: Slot, base: Tree, setup: Com
 
 async function build(context: CommandContext, slot: Slot): Promise<void> {
   if (await entryAt(join(slot.kept, 'unfinished'))) await remove(slot.kept);
-  for (const base of context.bases) {
+  const wanted = context.bases.flatMap((base) => {
     const setup = repoOf(context, base)?.setup;
-    if (setup && !(await entryAt(storeOf(context, slot, base)))) await setUp(context, slot, base, setup);
-  }
+    return setup ? { base, setup, store: storeOf(context, slot, base) } : [];
+  });
+  const setUpAll = async () => {
+    for (const { base, setup, store } of wanted) if (!(await entryAt(store))) await setUp(context, slot, base, setup);
+  };
+  const stores = wanted.map(({ store }) => store);
+  await (context.sandbox ? setUpOnce(slot, stores, setUpAll) : setUpAll());
   await reset(context, slot, context.trees);
 }
 

@@ -17,7 +17,8 @@ import { stepOf, totalUsage } from './step.js';
 export async function load(around: Surroundings, input: LoadInput): Promise<Step & { plan: Plan }> {
   const { store } = around;
   around.live = await openWorkspace(around.live.file);
-  const template = await templateFor(around, input);
+  const templates = await templatesOf(around.live.folder, input.template ? [input.template] : []);
+  const template = askingForTicket(around.live.workspace, templateFor(templates, input));
   const request = parseRequest(template.inputs, { ...input.request, template: template.name }, '');
   const [missing] = missingInputs(template.inputs, request);
   // An earlier execution is only a shortcut, unless it is the one to resume: its checkpoint may have been pruned.
@@ -37,7 +38,10 @@ export async function load(around: Surroundings, input: LoadInput): Promise<Step
   const added = around.live.workspace.repos.find(({ name }) => !(name in pinned.bases));
   if (added)
     throw new BadInput(`${around.live.file}: repos: "${added.name}" is new since this run began. Start it anew.`);
-  const snapshot = await takeSnapshot(around, template, pinned);
+  const snapshot = await takeSnapshot(around, template, pinned, {
+    template: [...input.builtIn.templates, ...templates.map(({ name }) => name)],
+    stage: [...input.builtIn.stages, ...templates.flatMap(({ stages }) => stages.map(({ name }) => name))],
+  });
   const fresh = freshState(await store.put(snapshot), snapshot, request);
   const isUnchanged = !resumed && previous !== undefined && (await stillStands(around, input.id, previous, fresh));
   const state = isUnchanged ? previous : resumed ? reopened(resumed, fresh, snapshot) : fresh;
@@ -50,7 +54,7 @@ export async function load(around: Surroundings, input: LoadInput): Promise<Step
   return { ...(await stepOf(run)), plan: planOf(run, tokensOf(totalUsage(run))), ending };
 }
 
-async function templateFor({ live }: Surroundings, input: LoadInput): Promise<Template> {
+function templateFor(templates: Template[], input: LoadInput): Template {
   const written = input.request.template;
   const name = input.template?.name ?? written;
   if (written !== undefined && written !== name) {
@@ -58,9 +62,8 @@ async function templateFor({ live }: Surroundings, input: LoadInput): Promise<Te
       `template: this workflow type runs "${name}", not ${JSON.stringify(written)}. Leave the key out.`,
     );
   }
-  const templates = await templatesOf(live.folder, input.template ? [input.template] : []);
   const template = templates.find((each) => each.name === name);
-  if (template) return askingForTicket(live.workspace, template);
+  if (template) return template;
   const advice =
     didYouMean(
       String(name),

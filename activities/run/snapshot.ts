@@ -4,6 +4,7 @@ import type { Template } from '../../contracts/template.js';
 import { sandboxProblem } from '../checks/index.js';
 import { git } from '../store/git.js';
 import { type Base, branchesOf, pinBase, tipOf } from '../store/repository.js';
+import { type Known, refuseUnknownNames } from '../workspace/names.js';
 import { readKnowledge, readSpecialists } from '../workspace/pages.js';
 import { protectedGlobs } from '../workspace/protect.js';
 import type { Snapshot } from './checkpoint.js';
@@ -61,19 +62,16 @@ export async function pinBranch(
   );
 }
 
-export async function takeSnapshot(around: Surroundings, template: Template, pinned: Pinned): Promise<Snapshot> {
+export async function takeSnapshot(
+  around: Surroundings,
+  template: Template,
+  pinned: Pinned,
+  known: Omit<Known, 'specialist'>,
+): Promise<Snapshot> {
   const { live } = around;
   const [specialists, knowledge] = await Promise.all([readSpecialists(live.folder), readKnowledge(live.folder)]);
-  const names = specialists.map(({ name }) => name);
-  const repos = live.workspace.repos.map((repo, index) => {
-    const unknown = Object.keys(repo.owners).find((name) => !names.includes(name));
-    if (unknown) {
-      throw new BadInput(
-        `${live.file}: repos[${index}].owners: there is no specialist "${unknown}".${didYouMean(unknown, names)}`,
-      );
-    }
-    return { ...repo, url: '', protect: protectedGlobs(live, repo) };
-  });
+  refuseUnknownNames(live, { ...known, specialist: specialists.map(({ name }) => name) });
+  const repos = live.workspace.repos.map((repo) => ({ ...repo, url: '', protect: protectedGlobs(live, repo) }));
   const used = ['review', 'validation', ...template.stages.flatMap((stage) => stage.specialists)];
   return {
     workspace: { ...live.workspace, repos, store: undefined, gates: [], incidents: undefined },

@@ -5,6 +5,7 @@ import { decisionsOf } from '../run/decisions.js';
 import { baseOf, type Run, repoOf, repository, stampOf, treeOf, warn } from '../run/open-run.js';
 import { type Verdict, verdictOf } from '../run/verdict.js';
 import { commitFrom } from '../store/commit.js';
+import { GitError } from '../store/git.js';
 import { pushBranch, RUN_TRAILER } from '../store/push.js';
 import { branchFor, inert, titleIn } from './house-rules.js';
 import { layersOf, mergeOrder, publishedIn } from './parts.js';
@@ -41,7 +42,7 @@ export async function publish(run: Run): Promise<Partial<Step>> {
     const pushed = repoOf(run, repo).readOnly
       ? { branch: '', commit: made.commit, passedOver: undefined }
       : await pushBranch(source, branchFor(run, next), made.commit, run.ref.id).catch((error: Error) =>
-          /\[remote rejected\]/.test(error.message) ? error : Promise.reject(error),
+          error instanceof GitError && error.final ? error : Promise.reject(error),
         );
     // Ending here, rather than throwing, keeps the branches that were pushed before in the result.
     if (pushed instanceof Error)

@@ -1,8 +1,7 @@
-import { isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
 import { readText } from '../../activities/workspace/text-file.js';
-import { offsetOf } from '../../activities/workspace/yaml.js';
-import { BadInput, didYouMean, keyed, listOf, parse } from '../../contracts/bad-input.js';
+import { parseYaml, readYaml } from '../../activities/workspace/yaml.js';
+import { BadInput, didYouMean, keyed, listOf } from '../../contracts/bad-input.js';
 import { missingInputs, parseRequest, type Request } from '../../contracts/request.js';
 import type { Template } from '../../contracts/template.js';
 import { readSentence } from '../requests/sentence/index.js';
@@ -40,26 +39,6 @@ const writtenCases = z
   .array(writtenCase, 'is not a list of cases. Start each with "- commit: …".')
   .min(1, 'holds no case. Write one.');
 
-function readDocument(text: string, file: string) {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
-  const lineAt = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
-  const [error] = document.errors;
-  if (error) throw new BadInput(`${lineAt(error.pos[0])}: ${error.message}. Mend the file there.`);
-  visit(document, {
-    // To YAML, the commits 0123456 and 12e4567 are numbers.
-    Scalar(_, node, around) {
-      const key = around.find(isPair)?.key;
-      if (typeof node.value === 'number' && isScalar(key) && key.value !== 'request') node.value = node.source;
-    },
-  });
-  try {
-    return { value: document.toJS(), lineOf: (path: PropertyKey[]) => lineAt(offsetOf(document, path)) };
-  } catch (problem) {
-    throw new BadInput(`${file}: ${(problem as Error).message}. Mend the aliases.`);
-  }
-}
-
 async function requestOf(written: string | Record<string, unknown>, templates: Template[], place: string) {
   const request =
     typeof written === 'string'
@@ -77,9 +56,10 @@ async function requestOf(written: string | Record<string, unknown>, templates: T
 
 /** Reads a YAML or JSON list of cases. An error names the file, the line and the key. */
 export async function readCases(file: string, templates: Template[]): Promise<Case[]> {
-  const { value, lineOf } = readDocument(await readText(file), file);
+  const text = await readText(file);
+  const lineOf = readYaml(text, file)[0]?.placeOf ?? (() => file);
   const cases: Case[] = [];
-  for (const [index, written] of parse(writtenCases, value, lineOf).entries()) {
+  for (const [index, written] of parseYaml(writtenCases, text, file).entries()) {
     const placeOf = (...path: PropertyKey[]) => `${lineOf([index, ...path])}: ${z.core.toDotPath([index, ...path])}`;
     const commits = written.commit
       ? [{ revision: written.commit, place: placeOf('commit') }]

@@ -40,6 +40,7 @@ test.each([
   [{ store: { branch: 'a b/{run}' } }, 'is not the name of a branch'],
   [{ store: { title: '{tiket}' } }, '{tiket} stands for nothing. Did you mean "ticket"?'],
   [{ store: { changelog: '../CHANGELOG.md' } }, 'write a path within the repository'],
+  [{ gates: [{ action: 'block', until: '04/01/2027' }] }, 'write a date with the year first'],
   [{ outside: [{ name: 'BI', reads: 'stor' }] }, 'outside[0]: there is no repository "stor"'],
 ])('%j is refused', (settings, message) => {
   expect(() => read(settings)).toThrow(message);

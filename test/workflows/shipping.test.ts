@@ -79,6 +79,17 @@ describe('a repository that pins another', () => {
   });
 });
 
+test.each([
+  [
+    { gates: [{ action: 'block', template: 'field-onbording' }] },
+    'there is no template "field-onbording". Did you mean',
+  ],
+  [{ tracker: { checks: [{ name: 'a', run: 'a', after: 'shema' }] } }, 'repos[0].checks: there is no stage "shema"'],
+  [{ tracker: { title: { 'remove-feild': 'a' } } }, 'repos[0].title: there is no template "remove-feild"'],
+])('a name that would never match is refused: %j', async (settings, message) => {
+  await expect((await serve(makeVisits(settings))).run(ADD_CAMPAIGN)).rejects.toThrow(message);
+});
+
 describe('parts', () => {
   const parts = [
     { name: 'table', paths: ['tables/**'], deployed: 'person' },

@@ -47,5 +47,10 @@ export const BUILT_IN = {
 
 export const TEMPLATES = Object.values(BUILT_IN);
 
+export const BUILT_IN_NAMES = {
+  templates: TEMPLATES.map(({ name }) => name),
+  stages: [...new Set(TEMPLATES.flatMap(({ stages }) => stages.map(({ name }) => name)))],
+};
+
 export const workflowTypeOf = (template: string) =>
   Object.entries(BUILT_IN).find(([, { name }]) => name === template)?.[0] ?? WORKSPACE_TEMPLATE;
