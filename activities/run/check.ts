@@ -3,6 +3,7 @@ import { partKey, REST } from '../../contracts/merge-order.js';
 import { type CheckResult, checkKey, isBlamed } from '../../contracts/result.js';
 import type { Command } from '../../contracts/workspace.js';
 import { runCommand } from '../checks/index.js';
+import { isCi } from '../ship/ci.js';
 import { oldPackageIn } from '../ship/needs.js';
 import { layersOf, publishedIn } from '../ship/parts.js';
 import { hash } from '../store/hash.js';
@@ -83,7 +84,7 @@ export const prove = unlessWithheld(async (run) => {
   forgetFailure(run, PROOF);
   state.proof = undefined;
   const hasOldPackage = run.snapshot.workspace.repos.some(({ name }) => oldPackageIn(run, name, 'here'));
-  if (hasOldPackage || state.checks.some(isBlamed)) return {};
+  if (hasOldPackage || state.checks.some((each) => isBlamed(each) && !isCi(each))) return {};
   const after = await runOn(run, command, PROOF);
   const result = await resultOf(run, PROOF, after);
   state.proof = { ...result, on };

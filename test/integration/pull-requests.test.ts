@@ -90,8 +90,9 @@ test('three linked pull requests are followed through a commit, a comment and a 
   git(clone, 'switch', '-q', 'main');
   const docs = readFileSync(join(clone, DOCS), 'utf8');
   const moved = commit(clone, { [DOCS]: docs.replace(/^(\| `discount_code` .*\| )\S.*\|$/m, '$1Set by the base. |') });
+  const { head } = await warehouse.pull(1);
   git(clone, 'push', '-q', 'origin', 'main');
-  await eventually(() => onBranch(DOCS).includes('Set by the base.'));
+  await eventually(async () => (await warehouse.pull(1)).head.sha !== head.sha);
   expect(onBranch(DOCS)).toMatch(/Set by the base.*\n\| `coupon_code`/);
   expect([onBranch('NOTES.md'), onBranch(STAGING)]).toEqual([
     'Coupons start in March.',

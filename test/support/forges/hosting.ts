@@ -13,6 +13,8 @@ export async function hostOn(gitea, file, local = []) {
   for (const { name } of readYaml(file).repos.filter((repo) => !local.includes(repo.name))) {
     const clone = join(dirname(file), name);
     repos[name] = { ...(await gitea.createRepo('keeper', `${name}-${mark}`, { writers: [bot, writer] })), clone };
+    // With no runner, Gitea's own jobs would stay pending. Tests report in their place.
+    await gitea.call(gitea.admin, 'PATCH', repos[name].path, { has_actions: false });
     git(clone, 'remote', 'add', 'origin', repos[name].pushUrl(writer));
     git(clone, 'push', '-q', '--tags', 'origin', 'main');
     await repos[name].received('main', git(clone, 'rev-parse', 'HEAD'));
