@@ -55,7 +55,7 @@ function refuseOversized(text: string, file: string): void {
 }
 
 /** Where a key stands in the text or, if it is missing, where the nearest thing around it does. */
-export function offsetOf(document: Document, path: PropertyKey[]): number | undefined {
+function offsetOf(document: Document, path: PropertyKey[]): number | undefined {
   if (!path.length) return document.contents?.range?.[0];
   const parent = path.length > 1 ? document.getIn(path.slice(0, -1), true) : document.contents;
   const node = isMap(parent)
