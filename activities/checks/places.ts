@@ -86,12 +86,16 @@ function fileNamed(name: string, namesakes: File[], repo: string | undefined): F
   const endsAlike = (file: File) => `/${file.path}`.endsWith(`/${path}`);
   // dbt names the compiled copy of a model.
   const compiled = /^target\/(?:run|compiled)\/[^/]+\/(.+)/.exec(path)?.[1];
+  // A CI job names files by where its runner checked the repository out.
+  const onRunner =
+    path.startsWith('/') && !INSTALLED.test(path) ? own.filter((file) => path.endsWith(`/${file.path}`)) : [];
   const readings = [
     name.startsWith('../') ? namesakes.filter((file) => `${file.repo}/${file.path}` === path) : [],
     own.filter((file) => file.path === path),
     namesakes.filter((file) => `${file.repo}/${file.path}` === path),
     ...(INSTALLED.test(path) ? [] : [own.filter(endsAlike), namesakes.filter(endsAlike)]),
     namesakes.filter((file) => compiled && `/${file.path}`.endsWith(`/${compiled}`)),
+    onRunner.toSorted((a, b) => b.path.length - a.path.length).slice(0, 1),
   ];
   const files = readings.find((reading) => reading.length);
   return files?.length === 1 ? files[0] : undefined;
