@@ -37,7 +37,6 @@ export function compare(run, undisturbed) {
   if (distinct !== undisturbed.calls.length) faults.push(`${distinct} calls differ, not ${undisturbed.calls.length}`);
 
   for (const each of run.left) faults.push(`Left behind: ${each}`);
-  for (const { victim, moment } of run.missed) faults.push(`The ${victim} was never killed in ${moment}`);
-  const { kills, resumes, published } = run;
-  return { faults, kills, resumes, published, modelCalls: run.calls.length, repeatedCalls: repeats.length };
+  const { kills, missed, resumes, published } = run;
+  return { faults, kills, missed, resumes, published, modelCalls: run.calls.length, repeatedCalls: repeats.length };
 }

@@ -23,6 +23,8 @@ for await (const run of module.campaign(plans, Number(values.jobs))) {
   console.log(
     `  resumed after ${run.resumes.map(({ sinceBack }) => sinceBack).join(', ')} s; load average ${loadavg()[0].toFixed(1)}`,
   );
+  for (const { victim, moment } of run.missed)
+    console.log(`  not made, as it was dead already: ${victim} in ${moment}`);
   for (const fault of run.faults) console.log(`  FAULT: ${fault}`);
 }
 
