@@ -23,10 +23,20 @@ export function homesAmong(places: Place[], entity: Entity): Place[] {
   return candidates.filter((place) => byFit(namingOf(place, entity), best) === 0).slice(0, HOMES);
 }
 
+/** Every place is compared with every home, so the keys of each are made once. */
+const memberKeys = new WeakMap<Place, string[]>();
+
+function memberKeysOf(place: Place): string[] {
+  const keys = memberKeys.get(place) ?? membersOf(place).map(keyOf);
+  memberKeys.set(place, keys);
+  return keys;
+}
+
 function companyWith(place: Place, home: Place): Company {
-  const fields = new Set(membersOf(home).map(keyOf));
-  const own = membersOf(place).map(keyOf);
-  const shared = [...fields].filter((field) => keysIn(place).has(field)).length;
+  const fields = new Set(memberKeysOf(home));
+  const own = memberKeysOf(place);
+  const named = keysIn(place);
+  const shared = [...fields].filter((field) => named.has(field)).length;
   const purity = own.filter((member) => fields.has(member)).length / (own.length || 1);
   const coverage = shared / fields.size;
   if (shared >= 3 && coverage >= 0.9 && purity >= 0.85) return { level: 'same', shared };

@@ -48,7 +48,10 @@ export async function trace(trees: Tree[], sources: Sources, entity: Entity, sea
   const graph = graphOf(sources);
   graph.add(files);
   const starts = search.unit === 'field' ? startsOf(graph, places, homes, entity) : [];
-  const history = await historyOfHomes(trees, homes);
+  const [history, firstRoute] = await Promise.all([
+    historyOfHomes(trees, homes),
+    routeOf(graph, starts, search.follow, search),
+  ]);
   const spread = hits.length > files.length ? hits.length : new Set(places.map(({ source }) => source)).size;
   const known = {
     search,
@@ -62,7 +65,7 @@ export async function trace(trees: Tree[], sources: Sources, entity: Entity, sea
 
   for (let round = 1; ; round++) {
     const plain = names.map(({ name }) => name);
-    const route = await routeOf(graph, starts, plain, search);
+    const route = round === 1 ? firstRoute : await routeOf(graph, starts, plain, search);
     files = distinctFiles([...files, ...(await filesOfRoute(route, hits, sources))]);
     const found = files.map((source) => ({ source, all: (round === 1 && first.get(source)) || mentionsOf(source) }));
     const scope: Scope = { ...known, route, mentions: new Map(found.map(({ source, all }) => [source, sure(all)])) };

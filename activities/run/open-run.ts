@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { RunRef } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { variantOf } from '../../contracts/request.js';
@@ -47,10 +48,15 @@ export function assemble(around: Surroundings, ref: RunRef, snapshot: Snapshot, 
   };
 }
 
+/** A snapshot holds all knowledge, which makes it by far the largest thing that an activity reads. Its id is its hash. */
+const snapshots = new LRUCache<string, Snapshot>({ max: 50 });
+
 export async function openRun(around: Surroundings, ref: RunRef): Promise<Run> {
   const state = await around.store.get<Checkpoint>(ref.checkpoint);
   if (state.version !== 1) throw new BadInput(`Run ${ref.id} was saved by a newer Fieldwork. Upgrade to open it.`);
-  const run = assemble(around, ref, await around.store.get<Snapshot>(state.snapshot), state);
+  const snapshot = snapshots.get(state.snapshot) ?? (await around.store.get<Snapshot>(state.snapshot));
+  snapshots.set(state.snapshot, snapshot);
+  const run = assemble(around, ref, snapshot, state);
   await bring(run, state.commits);
   for (const { repo, commit } of state.published) await bringOne(run, repo, commit);
   for (const [repo, { commit }] of Object.entries(state.pins)) await bringOne(run, repo, commit);
