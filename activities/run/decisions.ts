@@ -54,11 +54,22 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
       };
     }),
   );
+  const pins = (run.template.removes ? [] : edited).flatMap(({ name, needs }) =>
+    needs
+      .filter(({ repo }) => repos.includes(repo))
+      .map(
+        ({ repo }) =>
+          `${name} pins the package of ${repo}. The pin is raised after the release, and the rollout says so.`,
+      ),
+  );
   const hops = repos.flatMap((repo) => formsIn(run, found, repo).flatMap(hopsOf));
   return {
     precedent: precedent ? { name: precedent, type: declared[0], reason: found.picked } : undefined,
     fields,
-    notes: hops.map((text) => ({ kind: 'addition', by: 'the request', text })),
+    notes: [
+      ...hops.map((text) => ({ kind: 'addition' as const, by: 'the request', text })),
+      ...pins.map((text) => ({ kind: 'addition' as const, by: 'the workspace', text })),
+    ],
   };
 }
 
@@ -69,6 +80,8 @@ export type Amendment = Partial<Pick<FieldDecision, 'name' | 'declaredType' | 'n
   sample?: unknown;
   number?: number;
   field: string;
+  /** Left out: every repository in which the specialist owns a file. */
+  repo?: string;
   reason: string;
 };
 
@@ -79,12 +92,13 @@ const FREE = ['after', 'sample', 'numbers'];
  * The first specialist to edit a repository may amend its decisions. A later one may add what is not decided yet;
  * anything else that it wants is recorded as an objection.
  */
-export function amend(run: Run, by: string, repos: string[], { field, reason, number, ...wanted }: Amendment): void {
+export function amend(run: Run, by: string, repos: string[], amendment: Amendment): void {
+  const { field, repo: only, reason, number, ...wanted } = amendment;
   const decisions = decisionsOf(run);
   const all = decisions.fields.filter(({ requested }) => requested === field);
   if (number === undefined && !Object.keys(wanted).length)
     decisions.notes.push({ kind: 'assumption', by, text: reason });
-  for (const decision of all.filter(({ repo }) => repos.includes(repo))) {
+  for (const decision of all.filter(({ repo }) => repos.includes(repo) && repo === (only ?? repo))) {
     const numbers = Object.fromEntries(Object.keys(decision.numbers ?? {}).map((path) => [path, number]));
     for (const [key, value] of Object.entries(number === undefined ? wanted : { ...wanted, numbers })) {
       const before = decision[key as keyof FieldDecision];
@@ -93,12 +107,14 @@ export function amend(run: Run, by: string, repos: string[], { field, reason, nu
       // One sample goes in at the source and comes out at the far end, so it is the same in every repository.
       for (const each of isFixed ? [] : key === 'sample' ? all : [decision]) Object.assign(each, { [key]: value });
       const kind = isFixed ? 'objection' : FREE.includes(key) ? 'addition' : 'departure';
-      const change = `${key} of ${field} ${isFixed ? 'should be' : 'is'} ${JSON.stringify(value)}`;
+      const change = `${key} of ${decision.name} ${isFixed ? 'should be' : 'is'} ${JSON.stringify(value)}`;
+      const lead = `In ${decision.repo}, `;
       const same = decisions.notes.find(
-        (note) => note.kind === kind && note.by === by && note.text.endsWith(`: ${reason}`),
+        (note) =>
+          note.kind === kind && note.by === by && note.text.startsWith(lead) && note.text.endsWith(`: ${reason}`),
       );
       if (same) same.text = `${same.text.slice(0, -reason.length - 2)}; ${change}: ${reason}`;
-      else decisions.notes.push({ kind, by, text: `In ${decision.repo}, ${change}: ${reason}` });
+      else decisions.notes.push({ kind, by, text: `${lead}${change}: ${reason}` });
     }
   }
 }
