@@ -30,7 +30,8 @@ const literal = (path: string) => path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&');
 
 /** Globs of the files in a repository that no specialist may change. */
 export function protectedGlobs({ workspace, folder, file }: OpenWorkspace, repo: Repo): string[] {
-  const shared = scriptsIn({ ...workspace, repos: undefined });
+  // These run in the workspace's folder.
+  const shared = scriptsIn({ ...workspace, repos: workspace.repos.map(({ deployed, parts }) => [deployed, parts]) });
   const root = localPath(repo.url, folder);
   // Checkouts lie side by side, so a repository's command reaches another's files through `..` too.
   const inCheckout = new RegExp(`^(\\$\\{?FIELDWORK_REPOS\\}?|\\.\\.)/${literal(repo.name)}/`);

@@ -66,3 +66,11 @@ test('the workspace file is protected in a repository that it names through a li
     'pipeline.yaml',
   ]);
 });
+
+test("a script that runs in the workspace's folder is protected where that lies in a repository", async () => {
+  const repos = [
+    { name: 'app', url: '.' },
+    { name: 'other', url: 'other', deployed: './live.sh', format: './own.sh' },
+  ];
+  expect(await protectedOf(['live.sh', 'own.sh'], repos)).toEqual(['live.sh']);
+});
