@@ -96,5 +96,3 @@ export async function sendFailure(run: Run, check: CheckResult, log: string): Pr
   const site = addSite(run, { ...failure, ...place, owner: 'validation' });
   if (!run.snapshot.hasModel) settle(site, 'open', failure.reason);
 }
-
-export { checkKey as nameOf };

@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
+import { checkKey } from '../../contracts/result.js';
 import { canEdit, type Knowledge } from '../../contracts/specialist.js';
 import { maskSecrets } from '../checks/index.js';
 import { append, type Message } from '../model/transcript.js';
 import { type Commits, isPending, keyOf, type TrackedSite } from '../run/checkpoint.js';
-import { nameOf } from '../run/commands.js';
 import { decisionsOf } from '../run/decisions.js';
 import { baseCommits, bring, changedFilesOf, changesOf, type Run, specialistFor } from '../run/open-run.js';
 import { filesOf, generatorOf } from '../run/owners.js';
@@ -205,7 +205,7 @@ function accounts({ state }: Run): string {
       (reason) => `${reason} (${[...new Set(left.filter((site) => why(site) === reason).map(keyOf))].join(', ')})`,
     ),
     ...state.checks.map(
-      (check) => `${nameOf(check)} ${check.outcome}${check.alreadyFailing ? ', as on the base' : ''}`,
+      (check) => `${checkKey(check)} ${check.outcome}${check.alreadyFailing ? ', as on the base' : ''}`,
     ),
     ...state.warnings,
   ];

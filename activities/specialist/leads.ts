@@ -1,8 +1,8 @@
-import { namesIn } from '../../contracts/request.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { keyOf, type TrackedSite } from '../run/checkpoint.js';
 import { baseCommits, changedFilesOf, type Run, specialistFor, treesOf } from '../run/open-run.js';
 import { bestOwner, filesOf } from '../run/owners.js';
+import { searchOf } from '../run/target.js';
 import { spellings } from '../syntax/spellings.js';
 import { clip, listed } from './text.js';
 
@@ -52,16 +52,20 @@ export async function leads(run: Run, owner: string, shown: TrackedSite[]): Prom
 
 /** Where the base has the new name already, as in an earlier migration or a shared description. Nearest first. */
 export async function namesakes(run: Run): Promise<string> {
-  const { request, sites, owners } = run.state;
-  const names = namesIn(request, run.template.search?.adds).flatMap(spellings);
+  const { sites, owners } = run.state;
+  const names = (searchOf(run)?.adds ?? []).flatMap(spellings);
   const found = treesOf(run, baseCommits(run)).map(async (tree) =>
     (await tree.grep(names)).map((hit) => ({ ...hit, repo: tree.repo })),
   );
   const hits = (await Promise.all(found)).flat();
   const near = new Set(sites.filter(({ rank, generated }) => rank !== 'elsewhere' && !generated).map(keyOf));
-  const nearness = (hit: (typeof hits)[number]) => Number(keyOf(hit) in owners) + Number(near.has(keyOf(hit)));
+  const nearness = (hit: (typeof hits)[number]) =>
+    Number(keyOf(hit) in owners) + Number(near.has(keyOf(hit)) || /migrat/i.test(hit.path));
+  const isWhole = ({ text }: (typeof hits)[number]) => Number(text.split(/\W+/).some((word) => names.includes(word)));
   // A name that is all over the repository tells something only where it is near this entity.
-  const telling = hits.filter((hit) => hits.length <= 30 || nearness(hit)).sort((a, b) => nearness(b) - nearness(a));
+  const telling = hits
+    .filter((hit) => hits.length <= 30 || nearness(hit))
+    .sort((a, b) => isWhole(b) - isWhole(a) || nearness(b) - nearness(a));
   return listed(
     telling.map((hit) => `${keyOf(hit)}:${hit.line} ${JSON.stringify(clip(hit.text.trim(), 160))}`),
     12,

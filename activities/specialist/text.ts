@@ -9,7 +9,14 @@ export const clip = (text: string, most: number, advice = '') =>
     ? `${text.slice(0, most)}… [cut: ${text.length - most} more characters.${advice && ` ${advice}`}]`
     : text;
 
-export const numbered = (number: number, line: string, mark = '|') => `${number}${mark}${clip(line, 1000)}`;
+const LINE_END = 500;
+
+/** A long line loses its middle, since its end is where a list is added to. */
+export function numbered(number: number, line: string, mark = '|'): string {
+  const cut = line.length - 2 * LINE_END;
+  const text = cut > 0 ? `${line.slice(0, LINE_END)}… [cut: ${cut} characters] …${line.slice(-LINE_END)}` : line;
+  return `${number}${mark}${text}`;
+}
 
 /** A fence that nothing inside the text can close. */
 export function fenced(text: string): string {

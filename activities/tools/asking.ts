@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { checkKey } from '../../contracts/result.js';
 import { excerptOf, runCommand } from '../checks/index.js';
-import { commandOf, contextOf, nameOf } from '../run/commands.js';
+import { commandOf, contextOf } from '../run/commands.js';
 import { runGenerators } from '../run/generate.js';
 import { namedChecks } from '../run/plan.js';
 import { ToolError, tool } from './tool.js';
@@ -11,9 +12,9 @@ export const check = tool(
   z.object({ name: z.string().describe('As listed under Repositories.') }),
   async ({ run, work }, { name }) => {
     const checks = namedChecks(run);
-    const ref = checks.find((each) => nameOf(each) === name);
+    const ref = checks.find((each) => checkKey(each) === name);
     if (!ref)
-      throw new ToolError(`There is no check "${name}". The checks are: ${checks.map(nameOf).join(', ') || 'none'}.`);
+      throw new ToolError(`There is no check "${name}". The checks are: ${checks.map(checkKey).join(', ') || 'none'}.`);
     // What the generators write here is thrown away: generated files have no owner.
     const commits = { ...work.commits };
     for (const repo of run.snapshot.workspace.repos) {

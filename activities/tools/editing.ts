@@ -20,10 +20,15 @@ async function write({ run, work }: Turn, file: Located, content: Buffer | null)
 export const replace = tool(
   'replace',
   'Replaces text in a file. `old` must match exactly, and in one place only.',
-  z.object({ path: z.string(), old: z.string().min(1).max(20_000), new: z.string() }),
+  z.object({
+    path: z.string(),
+    old: z.string().min(1).max(20_000),
+    new: z.string(),
+    line: z.int().min(1).optional().describe('Only to choose among several matches: where it starts.'),
+  }),
   async (turn, input) => {
     const file = await writable(turn, input.path);
-    const { content, line } = replaceOnce(await contentOf(file), input.old, input.new);
+    const { content, line } = replaceOnce(await contentOf(file), input.old, input.new, input.line);
     await write(turn, file, content);
     return `Replaced at line ${line}.`;
   },

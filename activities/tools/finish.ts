@@ -33,6 +33,7 @@ const account = z.object({
     .array(
       z.object({
         field: z.string().describe('As the request names it.'),
+        repo: z.string().optional().describe('Only if it holds for one of your repositories alone.'),
         name: identifier.optional(),
         declaredType: z
           .string()

@@ -70,17 +70,24 @@ export function rewrite(content: Buffer, text: string): Buffer {
 }
 
 /** Replaces the one match of `old`, and no other byte. */
-export function replaceOnce(content: Buffer, old: string, replacement: string): { content: Buffer; line: number } {
+export function replaceOnce(
+  content: Buffer,
+  old: string,
+  replacement: string,
+  line?: number,
+): { content: Buffer; line: number } {
   const file = content.toString('latin1');
   const shown = shownOf(file);
-  const matches = matchesOf(shown, bytesOf(old));
+  const matches = matchesOf(shown, bytesOf(old)).filter((at) => !line || lineAt(shown, at) === line);
   const [match] = matches;
   if (match === undefined)
-    throw new ToolError('`old` is not in the file. Copy it exactly, with its indentation and without line numbers.');
+    throw new ToolError(
+      `\`old\` is not in the file${line ? ` at line ${line}` : ''}. Copy it exactly, with its indentation and without line numbers.`,
+    );
   if (matches.length > 1) {
     const lines = matches.slice(0, 10).map((offset) => lineAt(shown, offset));
     throw new ToolError(
-      `\`old\` is in the file ${matches.length} times, at lines ${lines.join(', ')}. Add lines around it until it is unique.`,
+      `\`old\` is in the file ${matches.length} times, at lines ${lines.join(', ')}. Add lines around it until it is unique, or give \`line\`.`,
     );
   }
   const start = offsetIn(file, shown, match);

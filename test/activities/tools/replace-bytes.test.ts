@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { linesOf } from '../../../activities/specialist/text.js';
+import { linesOf, numbered } from '../../../activities/specialist/text.js';
 import { replaceOnce, rewrite } from '../../../activities/tools/replace-bytes.js';
 
 const bytes = (text) => Buffer.from(text, 'latin1');
@@ -36,6 +36,15 @@ test.each([
   ['wide characters', '語'.repeat(20_000)],
 ])('the longest `old` of %s is matched', (_, old) => {
   expect(replaceOnce(Buffer.from(`<${old}>`), old, 'x').content.toString()).toBe('<x>');
+});
+
+test('a line chooses among matches', () => {
+  expect(replaceOnce(bytes('a\na\na\n'), 'a', 'b', 2).content.toString()).toBe('a\nb\na\n');
+  expect(() => replaceOnce(bytes('a\nb\n'), 'a', 'c', 2)).toThrow('is not in the file at line 2');
+});
+
+test('a long line is shown with both its ends', () => {
+  expect(numbered(1, `(${'a'.repeat(2000)})`)).toMatch(/^1\|\(a+… \[cut: 1002 characters\] …a+\)$/);
 });
 
 const SEEDED = { seed: 7, numRuns: 500 };
