@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { git, quoted } from './git.js';
+import { type Entry, rememberBlob, rememberCommit } from './objects.js';
 import { type FileChange, type Tree, treeAt } from './tree.js';
 
 export const COMMITTER = { name: 'Fieldwork', email: 'fieldwork@fieldwork.invalid' };
@@ -33,7 +34,14 @@ export async function commitFiles(parent: Tree, changes: Change[], stamp: Stamp)
     const name = entries.get(path)?.rawPath ?? path;
     return content ? inlineFile(name, content, mode) : [Buffer.from(`D ${quoted(name)}\n`)];
   });
-  return treeAt(parent.repo, parent.dir, await importCommit(parent.dir, parent.commit, files, stamp));
+  const commit = await importCommit(parent.dir, parent.commit, files, stamp);
+  const edited = changes.map(({ path, content, mode }): [string, Entry | undefined] => {
+    const old = entries.get(path);
+    if (!old || !content) return [path, undefined];
+    return [path, { ...old, mode: mode ?? old.mode, id: rememberBlob(content, commit), size: content.length }];
+  });
+  rememberCommit(commit, entries, edited);
+  return treeAt(parent.repo, parent.dir, commit);
 }
 
 /** Makes a commit on `parent` that takes `paths` from `source`; with no paths, the whole tree. */
@@ -46,6 +54,12 @@ export async function commitFrom(parent: Tree, source: Tree, stamp: Stamp, paths
     return entry ? `M ${entry.mode} ${entry.id} ${name}\n` : `D ${name}\n`;
   }) ?? [`M 040000 ${await git(source.dir, ['rev-parse', `${source.commit}^{tree}`])} ""\n`];
   const commit = await importCommit(parent.dir, parent.commit, [Buffer.from(lines.join(''))], stamp);
+  if (paths && before)
+    rememberCommit(
+      commit,
+      before,
+      paths.map((path) => [path, after?.get(path)]),
+    );
   return treeAt(parent.repo, parent.dir, commit);
 }
 

@@ -10,8 +10,9 @@ async function putInPlace(path: string, make: (temporary: string) => Promise<unk
   try {
     await make(temporary);
     await rename(temporary, path);
-  } finally {
+  } catch (error) {
     await rm(temporary, { recursive: true, force: true });
+    throw error;
   }
 }
 

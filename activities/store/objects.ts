@@ -3,6 +3,7 @@
  * run reads the same few commits in one activity after another.
  */
 import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { type GitOptions, git, gitBytes } from './git.js';
 
@@ -57,6 +58,24 @@ async function list(dir: string, commit: string): Promise<Listing> {
     entries.set(row.slice(tab + 1), entry);
   }
   return entries;
+}
+
+/** Spares the listing of a commit that only replaces files of its parent. Where paths come or go, git knows their order. */
+export function rememberCommit(commit: string, parent: Listing, changed: [string, Entry | undefined][]): void {
+  const listing = new Map(parent);
+  for (const [path, entry] of changed) {
+    if (!entry || !parent.has(path)) return;
+    listing.set(path, entry);
+  }
+  listings.set(commit, listing);
+}
+
+/** Spares reading back what was just written. Gives the blob's id, in the object format of the id that it is `beside`. */
+export function rememberBlob(bytes: Buffer, beside: string): string {
+  const format = beside.length === 64 ? 'sha256' : 'sha1';
+  const id = createHash(format).update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+  blobs.set(id, Buffer.from(bytes));
+  return id;
 }
 
 /** The bytes of each blob that the repository has, by id. */

@@ -1,9 +1,10 @@
 import { chmodSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { commitFiles, commitFrom } from '../../../activities/store/commit.js';
 import { changedFiles, diffText } from '../../../activities/store/tree.js';
 import { LIMITS } from '../../../contracts/limits.js';
-import { commit, headTree, makeRepo, makeTree } from '../../support/repos.js';
+import { commit, git, headTree, makeRepo, makeTree, scratch } from '../../support/repos.js';
 
 test('a file over the size limit is listed, but neither read nor searched', async () => {
   const atLimit = 'depot\n'.padEnd(LIMITS.fileBytes, '.');
@@ -45,4 +46,25 @@ test('what was read of a commit once is had again without git, and a later commi
 
   renameSync(join(dir, '.git'), join(dir, 'away'));
   expect(await look(second)).toEqual(seen);
+});
+
+test.each(['sha1', 'sha256'])('a commit that was just made is listed as git lists it, in %s', async (format) => {
+  const dir = scratch();
+  git(dir, 'init', '-q', `--object-format=${format}`);
+  commit(dir, { 'a/one': '1', b: '2', c: '3' });
+  const base = headTree(dir);
+  const stamp = { keptBy: 'test', date: 0, message: 'Edit' };
+  const write = (path, text, mode) => ({ path, content: Buffer.from(text), mode });
+  const edited = await commitFiles(base, [write('a/one', 'één'), write('c', '', '100755')], stamp);
+  const made = [
+    edited,
+    await commitFrom(base, edited, stamp, ['c']),
+    await commitFiles(base, [write('b', '4'), write('a.new', '5'), { path: 'c', content: null }], stamp),
+  ];
+
+  for (const tree of made) {
+    const rows = [...(await tree.entries())].map(([path, { mode, id, size }]) => `${mode} blob ${id} ${size} ${path}`);
+    expect(rows.join('\n')).toBe(git(dir, 'ls-tree', '-r', '-l', tree.commit).replace(/[ \t]+/g, ' '));
+  }
+  expect(String(await edited.read('a/one'))).toBe('één');
 });
