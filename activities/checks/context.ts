@@ -1,4 +1,5 @@
-import type { Command, Workspace } from '../../contracts/workspace.js';
+import type { Command } from '../../contracts/command.js';
+import type { Workspace } from '../../contracts/workspace.js';
 import type { Tree } from '../store/tree.js';
 
 export interface CommandContext {
@@ -22,6 +23,14 @@ export interface CommandContext {
   decisions: unknown;
   /** Ends the command, whose promise then rejects with the signal's reason. */
   signal: AbortSignal;
+}
+
+/** Where a command runs, and with what. */
+export interface Invocation {
+  /** With none, it runs in the workspace's folder. */
+  repo?: string;
+  args?: string[];
+  isSetup?: boolean;
 }
 
 export interface CommandRun {

@@ -1,4 +1,4 @@
-import type { Command } from '../../contracts/workspace.js';
+import type { Command } from '../../contracts/command.js';
 import { TOOLCHAIN_VARIABLES } from './sandbox/toolchains.js';
 
 /** Variables that name a file or folder of trusted certificates. */

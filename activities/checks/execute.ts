@@ -1,12 +1,12 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Command } from '../../contracts/workspace.js';
+import type { Command } from '../../contracts/command.js';
 import { requireSpace } from '../store/space.js';
-import type { CommandContext, CommandRun } from './context.js';
+import type { CommandContext, CommandRun, Invocation } from './context.js';
 import { environmentOf } from './environment.js';
 import { plainText } from './output.js';
 import { type Exit, type Launch, runProcess } from './process.js';
-import { confine, type Use } from './sandbox/confine.js';
+import { confine } from './sandbox/confine.js';
 import { maskSecrets } from './secrets.js';
 import type { Slot } from './slots.js';
 
@@ -16,7 +16,7 @@ export function launchOf(command: Command, cwd: string, args: string[] = []): La
   return { argv: ['/bin/sh', '-c', line, 'sh', ...args], cwd, env: environmentOf(command) };
 }
 
-export function runOf(command: Command, exit: Exit, shorten = (text: string) => text): CommandRun {
+export function commandRunOf(command: Command, exit: Exit, shorten = (text: string) => text): CommandRun {
   const tidy = (output: string) => maskSecrets(shorten(plainText(output)), command.env);
   const ending = exit.timedOut ? `\nError: the command was ended at its "timeout" of ${command.timeout} s.\n` : '';
   return {
@@ -28,13 +28,18 @@ export function runOf(command: Command, exit: Exit, shorten = (text: string) => 
 }
 
 /** Runs a command in a slot that is ready for it. */
-export async function executeIn(context: CommandContext, slot: Slot, command: Command, use: Use): Promise<CommandRun> {
-  const cwd = use.repo ? join(slot.repos, use.repo) : await realpath(context.folder);
-  const plain = launchOf(command, cwd, use.args);
+export async function executeIn(
+  context: CommandContext,
+  slot: Slot,
+  command: Command,
+  invocation: Invocation,
+): Promise<CommandRun> {
+  const cwd = invocation.repo ? join(slot.repos, invocation.repo) : await realpath(context.folder);
+  const plain = launchOf(command, cwd, invocation.args);
   Object.assign(plain.env, { FIELDWORK_REPOS: slot.repos, FIELDWORK_DECISIONS: slot.decisions });
-  const launch = context.sandbox ? await confine(plain, context, slot, command, use) : plain;
+  const launch = context.sandbox ? await confine(plain, context, slot, command, invocation) : plain;
   const exit = await runProcess(launch, command.timeout, slot.signal);
   // Such a failure says nothing of the change, and must go to no model.
   if (exit.status !== 0) requireSpace(slot.repos);
-  return runOf(command, exit, (text) => text.replaceAll(`${slot.repos}/`, ''));
+  return commandRunOf(command, exit, (text) => text.replaceAll(`${slot.repos}/`, ''));
 }

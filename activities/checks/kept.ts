@@ -17,16 +17,16 @@ import { ensureFolder, entryAt, remove } from './folders.js';
 
 /**
  * What set-up made in a folder, such as `node_modules`. Commands may write there, as builds do, so a copy lies in
- * `store`, and each file has a fingerprint that tells whether it must be copied back.
+ * `backup`, and each file has a fingerprint that tells whether it must be copied back.
  */
 export interface Kept {
-  store: string;
+  backup: string;
   /** By path, a folder before what it holds. */
   fingerprints: Map<string, string>;
 }
 
 /** The paths that git looks after, which are neither kept nor swept. */
-export type Tracked = Map<string, Entry>;
+type Tracked = Map<string, Entry>;
 
 const FOLDER = 'folder';
 
@@ -49,21 +49,21 @@ async function copyEntry(from: string, to: string): Promise<void> {
   await utimes(to, entry.atimeMs / 1000, entry.mtimeMs / 1000);
 }
 
-async function save({ store, fingerprints }: Kept): Promise<void> {
-  const list = join(store, 'list.json');
+async function save({ backup, fingerprints }: Kept): Promise<void> {
+  const list = join(backup, 'list.json');
   // One that a crash left may since have been linked into other slots.
   await remove(`${list}.new`);
   await writeFile(`${list}.new`, JSON.stringify([...fingerprints]));
   await rename(`${list}.new`, list);
 }
 
-export async function loadKept(store: string): Promise<Kept> {
-  const list = join(store, 'list.json');
-  return { store, fingerprints: new Map((await entryAt(list)) ? JSON.parse(await readFile(list, 'utf8')) : []) };
+export async function loadKept(backup: string): Promise<Kept> {
+  const list = join(backup, 'list.json');
+  return { backup, fingerprints: new Map((await entryAt(list)) ? JSON.parse(await readFile(list, 'utf8')) : []) };
 }
 
-/** Keeps all that is now in `root` and not tracked, in place of what `store` held. */
-export async function keep(root: string, store: string, tracked: Tracked): Promise<void> {
+/** Keeps all that is now in `root` and not tracked, in place of what `backup` held. */
+export async function keep(root: string, backup: string, tracked: Tracked): Promise<void> {
   const trackedFolders = foldersOf(tracked);
   const fingerprints = new Map<string, string>();
   async function visit(path: string): Promise<void> {
@@ -71,17 +71,17 @@ export async function keep(root: string, store: string, tracked: Tracked): Promi
     const entry = await lstat(join(root, path));
     if (entry.isDirectory()) {
       if (!trackedFolders.has(path)) fingerprints.set(path, FOLDER);
-      await mkdir(join(store, 'files', path), { recursive: true });
+      await mkdir(join(backup, 'files', path), { recursive: true });
       await Promise.all((await readdir(join(root, path))).map((name) => visit(join(path, name))));
     } else if (entry.isFile() || entry.isSymbolicLink()) {
       fingerprints.set(path, fingerprintOf(entry));
-      await copyEntry(join(root, path), join(store, 'files', path));
+      await copyEntry(join(root, path), join(backup, 'files', path));
     }
   }
-  await remove(store);
+  await remove(backup);
   await ensureFolder(root);
   await visit('.');
-  await save({ store, fingerprints });
+  await save({ backup, fingerprints });
 }
 
 /** Removes from `root` all that is neither tracked nor as set-up left it. Returns the kept files that are intact. */
@@ -117,7 +117,7 @@ export async function restore(root: string, kept: Kept, tracked: Tracked, intact
       if (!withIntactFiles.has(path)) await ensureFolder(join(root, path));
       realFolders.add(path);
     } else {
-      await copyEntry(join(kept.store, 'files', path), join(root, path));
+      await copyEntry(join(kept.backup, 'files', path), join(root, path));
       kept.fingerprints.set(path, fingerprintOf(await lstat(join(root, path))));
       copied = true;
     }

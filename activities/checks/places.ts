@@ -1,10 +1,9 @@
 import { basename, posix } from 'node:path';
+import type { FileRef } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
 import { tellsOfFailure } from './excerpt.js';
 
-export interface Place {
-  repo: string;
-  path: string;
+interface Place extends FileRef {
   line: number;
 }
 
@@ -75,15 +74,13 @@ function mentionsIn(log: string): Mention[] {
   return [...mentions, ...traceback].sort((a, b) => a.rank - b.rank);
 }
 
-type File = Omit<Place, 'line'>;
-
 const INSTALLED = /(^|\/)(node_modules|site-packages|dist-packages)\//;
 
 /** The one tracked file that a tool means by `name`, which may be relative to any folder that the tool worked in. */
-function fileNamed(name: string, namesakes: File[], repo: string | undefined): File | undefined {
+function fileNamed(name: string, namesakes: FileRef[], repo: string | undefined): FileRef | undefined {
   const path = posix.normalize(name.replace(/^\/\/(?!\/)/, '')).replace(/^(\.\.\/)+/, '');
   const own = namesakes.filter((file) => file.repo === repo);
-  const endsAlike = (file: File) => `/${file.path}`.endsWith(`/${path}`);
+  const endsAlike = (file: FileRef) => `/${file.path}`.endsWith(`/${path}`);
   // dbt names the compiled copy of a model.
   const compiled = /^target\/(?:run|compiled)\/[^/]+\/(.+)/.exec(path)?.[1];
   // A CI job names files by where its runner checked the repository out.
@@ -104,7 +101,7 @@ function fileNamed(name: string, namesakes: File[], repo: string | undefined): F
 /** The tracked files that a failure's log names, most telling first. `repo` is where the command ran. */
 export async function placesIn(log: string, trees: Tree[], repo?: string): Promise<Place[]> {
   const mentions = mentionsIn(log);
-  const filesByName = new Map<string, File[]>(mentions.map(({ name }) => [basename(name), []]));
+  const filesByName = new Map<string, FileRef[]>(mentions.map(({ name }) => [basename(name), []]));
   for (const tree of trees) {
     for (const path of await tree.paths()) filesByName.get(basename(path))?.push({ repo: tree.repo, path });
   }

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BadInput } from '../../contracts/bad-input.js';
-import type { Command } from '../../contracts/workspace.js';
+import type { Command } from '../../contracts/command.js';
+import { hash } from '../store/hash.js';
 import type { Tree } from '../store/tree.js';
 import { checkOut } from './checkout.js';
 import type { CommandContext } from './context.js';
@@ -19,17 +19,16 @@ const repoOf = (context: CommandContext, tree: Tree) => context.workspace.repos.
 const baseOf = (context: CommandContext, tree: Tree) => context.bases.find(({ repo }) => repo === tree.repo) ?? tree;
 const toSetUp = (context: CommandContext, tree: Tree) =>
   context.pins?.find(({ repo }) => repo === tree.repo) ?? baseOf(context, tree);
-const homeStore = (slot: Slot) => join(slot.kept, 'home');
+const homeBackup = (slot: Slot) => join(slot.kept, 'home');
 
 /** Named after all that a set-up's results depend on, so that a change to any of it finds nothing kept. */
-function storeOf(context: CommandContext, slot: Slot, tree: Tree): string {
+function backupOf(context: CommandContext, slot: Slot, tree: Tree): string {
   const causes = [toSetUp(context, tree).commit, repoOf(context, tree)?.setup, context.sandbox];
-  const digest = createHash('sha256').update(JSON.stringify(causes)).digest('hex').slice(0, 16);
-  return join(slot.kept, 'repos', tree.repo, digest);
+  return join(slot.kept, 'repos', tree.repo, hash(causes).slice(0, 16));
 }
 
 export const keptOf = (context: CommandContext, slot: Slot, tree: Tree): Promise<Kept> =>
-  loadKept(storeOf(context, slot, tree));
+  loadKept(backupOf(context, slot, tree));
 
 /** Leaves nothing of the command before: the slot holds `trees`, and what set-up made. */
 async function reset(context: CommandContext, slot: Slot, trees: Tree[]): Promise<void> {
@@ -38,7 +37,7 @@ async function reset(context: CommandContext, slot: Slot, trees: Tree[]): Promis
   await Promise.all([slot.tmp, slot.decisions, ...strays.map((name) => join(slot.repos, name))].map(remove));
   await mkdir(slot.tmp);
   await writeFile(slot.decisions, JSON.stringify(context.decisions ?? {}, null, 2));
-  const home = await loadKept(homeStore(slot));
+  const home = await loadKept(homeBackup(slot));
   await restore(slot.home, home, NOTHING_TRACKED, await sweep(slot.home, home, NOTHING_TRACKED));
   for (const tree of trees) {
     await checkOut(slot, baseOf(context, tree), tree, await keptOf(context, slot, tree), repoOf(context, tree)?.base);
@@ -58,8 +57,8 @@ async function setUp(context: CommandContext, slot: Slot, base: Tree, setup: Com
   // The home folder holds something of every set-up: if keeping it is cut short, all of them must run again.
   const unfinished = join(slot.kept, 'unfinished');
   await mkdir(unfinished, { recursive: true });
-  await keep(slot.home, homeStore(slot), NOTHING_TRACKED);
-  await keep(join(slot.repos, base.repo), storeOf(context, slot, base), await toSetUp(context, base).entries());
+  await keep(slot.home, homeBackup(slot), NOTHING_TRACKED);
+  await keep(join(slot.repos, base.repo), backupOf(context, slot, base), await toSetUp(context, base).entries());
   await remove(unfinished);
 }
 
@@ -67,18 +66,18 @@ async function build(context: CommandContext, slot: Slot): Promise<void> {
   if (await entryAt(join(slot.kept, 'unfinished'))) await remove(slot.kept);
   const wanted = context.bases.flatMap((base) => {
     const setup = repoOf(context, base)?.setup;
-    return setup ? { base, setup, store: storeOf(context, slot, base) } : [];
+    return setup ? { base, setup, backup: backupOf(context, slot, base) } : [];
   });
   const setUpAll = async () => {
-    for (const { base, setup, store } of wanted) if (!(await entryAt(store))) await setUp(context, slot, base, setup);
+    for (const { base, setup, backup } of wanted) if (!(await entryAt(backup))) await setUp(context, slot, base, setup);
   };
-  const stores = wanted.map(({ store }) => store);
-  await (context.sandbox ? setUpOnce(slot, stores, setUpAll) : setUpAll());
+  const backups = wanted.map(({ backup }) => backup);
+  await (context.sandbox ? setUpOnce(slot, backups, setUpAll) : setUpAll());
   await reset(context, slot, context.trees);
 }
 
 /** Readies a slot for a command. One that a crash or a full disk left half-made is built again from nothing. */
-export async function prepare(context: CommandContext, slot: Slot): Promise<void> {
+export async function prepareSlot(context: CommandContext, slot: Slot): Promise<void> {
   try {
     await build(context, slot);
   } catch (error) {

@@ -1,9 +1,9 @@
-import type { Command } from '../../contracts/workspace.js';
+import type { Command } from '../../contracts/command.js';
 import type { Change } from '../store/commit.js';
 import { changesIn } from './checkout.js';
 import type { CommandContext, CommandRun } from './context.js';
-import { executeIn, launchOf, runOf } from './execute.js';
-import { keptOf, prepare } from './prepare.js';
+import { commandRunOf, executeIn, launchOf } from './execute.js';
+import { keptOf, prepareSlot } from './prepare.js';
 import { runProcess } from './process.js';
 import { inSlot, type Slot } from './slots.js';
 
@@ -26,7 +26,7 @@ async function whenReady<Done>(
   const links = linksFor(context, repo);
   await context.permit?.([...links.map((link) => link.command), command]);
   return inSlot(context.home, context.signal, async (slot) => {
-    await prepare(context, slot);
+    await prepareSlot(context, slot);
     for (const link of links) {
       const run = await executeIn(context, slot, link.command, { repo: link.repo });
       if (!run.passed) return { ...run, log: `${run.log}\nError: the "link" command of ${link.repo} failed.\n` };
@@ -67,5 +67,5 @@ export async function runWriter(
 
 /** Runs a command that meets nothing that a model wrote: unconfined and with no checkout, but without the keys. */
 export async function runTrusted(folder: string, command: Command, signal: AbortSignal): Promise<CommandRun> {
-  return runOf(command, await runProcess(launchOf(command, folder), command.timeout, signal));
+  return commandRunOf(command, await runProcess(launchOf(command, folder), command.timeout, signal));
 }

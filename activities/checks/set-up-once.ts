@@ -3,7 +3,8 @@ import { link, mkdir, readdir, readlink, rename, symlink } from 'node:fs/promise
 import { dirname, join, relative } from 'node:path';
 import { hash } from '../store/hash.js';
 import { entryAt, remove } from './folders.js';
-import { inTurnAt, type Slot } from './slots.js';
+import { withLock } from './locks.js';
+import type { Slot } from './slots.js';
 
 async function mentions(file: string, text: Buffer): Promise<boolean> {
   let tail = Buffer.alloc(0);
@@ -53,15 +54,15 @@ async function linkInPlace(from: string, to: string): Promise<boolean> {
 }
 
 /**
- * Fills the `stores` of a slot with what set-up made in another, or else by `setUp`, whose results the others may then
+ * Fills the `backups` of a slot with what set-up made in another, or else by `setUp`, whose results the others may then
  * have. Only for confined commands, since all that they make is in the slot.
  */
-export async function setUpOnce(slot: Slot, stores: string[], setUp: () => Promise<void>): Promise<void> {
-  if ((await Promise.all(stores.map(entryAt))).every(Boolean)) return;
+export async function setUpOnce(slot: Slot, backups: string[], setUp: () => Promise<void>): Promise<void> {
+  if ((await Promise.all(backups.map(entryAt))).every(Boolean)) return;
   const slotFolder = dirname(slot.kept);
   const shared = join(dirname(slotFolder), 'set-up');
-  const results = join(shared, hash(stores.map((store) => relative(slot.kept, store))).slice(0, 16));
-  await inTurnAt(shared, slot.signal, async () => {
+  const results = join(shared, hash(backups.map((backup) => relative(slot.kept, backup))).slice(0, 16));
+  await withLock(shared, slot.signal, async () => {
     if ((await entryAt(results)) && (await linkInPlace(results, slot.kept))) return;
     await setUp();
     await remove(shared);

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { isAvro } from '../syntax/avro.js';
+import { itemsOf } from '../syntax/lists.js';
 import { inside, openerAt } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
-import { itemsOf } from './lists.js';
 import { type Fault, introduced, type Rule } from './rule.js';
 
 const record = z.object({
@@ -18,13 +19,6 @@ const record = z.object({
 });
 
 type AvroField = z.output<typeof record>['fields'][number] & { record: string; offset: number };
-
-/** Other formats have records with fields too, so a `.json` file must show that it is Avro. */
-export const isAvro = ({ path, text }: Source) =>
-  /\.(avsc|avpr)$/i.test(path) ||
-  (path.endsWith('.json') &&
-    /"type"\s*:\s*"record"/.test(text) &&
-    (/avro/i.test(path) || text.includes('"namespace"')));
 
 function fieldsOf(source: Source): AvroField[] {
   const { scan, text } = source;

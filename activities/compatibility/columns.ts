@@ -1,7 +1,7 @@
+import { GAP } from '../syntax/embedded-sql.js';
 import type { Range } from '../syntax/scan.js';
 import { type Item, type Select, selectsOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
-import { GAP } from './embedded-sql.js';
 
 /** The names in a positional list, in lower case. An item that has none is undefined. */
 export type Columns = (string | undefined)[];

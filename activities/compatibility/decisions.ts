@@ -2,10 +2,10 @@ import type { FieldDecision } from '../../contracts/decisions.js';
 import type { Scalar } from '../../contracts/field.js';
 import type { Finding } from '../../contracts/site.js';
 import { typeAt } from '../draft/index.js';
+import { type Diff, type FileDiff, hunksOf } from '../syntax/diff.js';
 import { lineAt, type Range } from '../syntax/scan.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { readWritten } from '../syntax/types.js';
-import { type Diff, type Edit, hunksOf } from './diff.js';
 import { blocksOf, isReserved } from './numbered.js';
 import { findingAt, type Rule } from './rule.js';
 
@@ -55,7 +55,7 @@ function missingName({ repo, edits }: Diff, { name }: FieldDecision): Finding[] 
   return [{ repo, path: edit.path, line: hunksOf(edit)[0]?.line ?? 1, rule: RULE, message }];
 }
 
-function otherNumber({ path, before, after }: Edit, { name, numbers }: FieldDecision): Finding[] {
+function otherNumber({ path, before, after }: FileDiff, { name, numbers }: FieldDecision): Finding[] {
   const decided = numbers?.[path];
   if (decided === undefined || !after) return [];
   const old = blocksOf(before);
@@ -72,7 +72,7 @@ function otherNumber({ path, before, after }: Edit, { name, numbers }: FieldDeci
   return [findingAt(after, first.member.offset, RULE, message)];
 }
 
-function otherType(edit: Edit, { name, type, declaredType }: FieldDecision): Finding[] {
+function otherType(edit: FileDiff, { name, type, declaredType }: FieldDecision): Finding[] {
   const { path, before, after } = edit;
   const decided = declaredType ? readWritten(declaredType) : type;
   // Where the base had the name, a changed line may be about a field of another entity.

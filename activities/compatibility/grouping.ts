@@ -1,9 +1,9 @@
 import type { Finding } from '../../contracts/site.js';
+import { sqlOf } from '../syntax/embedded-sql.js';
+import { codeIn, itemsOf } from '../syntax/lists.js';
 import { type Item, type Select, selectAt, selectsOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
 import { countedItems, isCountable, isStar } from './columns.js';
-import { sqlOf } from './embedded-sql.js';
-import { codeIn, itemsOf } from './lists.js';
 import { type Fault, findingAt, introduced, type Rule } from './rule.js';
 
 /** A `GROUP BY` or an `ORDER BY`, with the items of its select. */

@@ -1,9 +1,9 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { Finding } from '../../contracts/site.js';
+import { diffOf, type RepoChange } from '../syntax/diff.js';
 import { avroDefaults } from './avro.js';
 import { csvInStep } from './csv.js';
 import { decisionsKept } from './decisions.js';
-import { type Change, diffOf } from './diff.js';
 import { groupingInStep } from './grouping.js';
 import { migrationsInOrder, migrationsUntouched } from './migrations.js';
 import { numbersKept } from './numbers.js';
@@ -26,7 +26,7 @@ const RULES: Rule[] = [
 ];
 
 /** What a change breaks that a build may not show. What the base had already is never reported. */
-export async function checkCompatibility(changes: Change[], decisions: Decisions): Promise<Finding[]> {
+export async function checkCompatibility(changes: RepoChange[], decisions: Decisions): Promise<Finding[]> {
   const diffs = await Promise.all(changes.map(diffOf));
   return (await Promise.all(diffs.flatMap((diff) => RULES.map((rule) => rule(diff, decisions))))).flat();
 }

@@ -1,7 +1,7 @@
 import type { Finding } from '../../contracts/site.js';
+import { changesCode, type Diff, hunksOf } from '../syntax/diff.js';
+import { byVersion, type Links, type Migration, migrationOf, namedFor } from '../syntax/migration-tools.js';
 import type { Source, Sources } from '../syntax/sources.js';
-import { changesCode, type Diff, hunksOf } from './diff.js';
-import { byVersion, type Links, type Migration, migrationOf, namedFor } from './migration-tools.js';
 import { findingAt, type Rule } from './rule.js';
 
 /** A migration on the base has run somewhere, and will not run there again. */

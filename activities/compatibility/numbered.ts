@@ -3,7 +3,7 @@ import { inside, type Range, type Scan } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
 
 /** A field or an enum value. */
-export interface Member {
+export interface NumberedMember {
   name: string;
   number: number;
   required: boolean;
@@ -14,7 +14,7 @@ export interface Member {
 export interface Block extends Range {
   /** With the names of the blocks around it, as in `Order.Item`. */
   name: string;
-  members: Member[];
+  members: NumberedMember[];
   reserved: { from: number; to: number }[];
   reservedNames: string[];
   /** Its values may share a number. */

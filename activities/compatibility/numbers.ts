@@ -1,9 +1,9 @@
 import type { Finding } from '../../contracts/site.js';
 import type { Source } from '../syntax/sources.js';
-import { type Block, blocksOf, isReserved, type Member } from './numbered.js';
+import { type Block, blocksOf, isReserved, type NumberedMember } from './numbered.js';
 import { findingAt, type Rule } from './rule.js';
 
-type Verdict = [rule: string, message: string] | undefined;
+type Breach = [rule: string, message: string] | undefined;
 
 /** Protobuf and Thrift know a field by its number, so a number must keep its meaning for ever. */
 export const numbersKept: Rule = ({ edits }) =>
@@ -13,8 +13,8 @@ export const numbersKept: Rule = ({ edits }) =>
     return blocksOf(after).flatMap((block) => {
       const was = old.get(block.name);
       const findings = block.members.flatMap((member) => {
-        const verdict = judge(member, block, was);
-        return verdict ? [findingAt(after, member.offset, ...verdict)] : [];
+        const breach = breachBy(member, block, was);
+        return breach ? [findingAt(after, member.offset, ...breach)] : [];
       });
       return was && after.scan.language.name === 'protobuf'
         ? [...findings, ...unreserved(after, block, was)]
@@ -22,9 +22,10 @@ export const numbersKept: Rule = ({ edits }) =>
     });
   });
 
-function judge(member: Member, block: Block, was: Block | undefined): Verdict {
+function breachBy(member: NumberedMember, block: Block, was: Block | undefined): Breach {
   const { name, number } = member;
-  const isOld = (other: Member) => was?.members.some((old) => old.name === other.name && old.number === other.number);
+  const isOld = (other: NumberedMember) =>
+    was?.members.some((old) => old.name === other.name && old.number === other.number);
   if (isOld(member)) return undefined;
   const former = was?.members.find((old) => old.name === name);
   if (former) {

@@ -1,5 +1,5 @@
+import { hunksOf } from '../syntax/diff.js';
 import { parses } from '../syntax/parses.js';
-import { hunksOf } from './diff.js';
 import type { Rule } from './rule.js';
 
 /** A new file is left to the repository's checks: with no base to compare, a template would look broken. */

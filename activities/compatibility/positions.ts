@@ -1,9 +1,9 @@
+import { sqlOf } from '../syntax/embedded-sql.js';
+import { codeIn, itemsOf } from '../syntax/lists.js';
 import { inside } from '../syntax/scan.js';
 import { type Select, selectsOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
 import { type Columns, columnsGiven, isCountable } from './columns.js';
-import { sqlOf } from './embedded-sql.js';
-import { codeIn, itemsOf } from './lists.js';
 import { type Fault, introduced, type Rule } from './rule.js';
 
 /** Two lists that SQL matches by position. */

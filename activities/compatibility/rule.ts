@@ -1,8 +1,8 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { Finding } from '../../contracts/site.js';
+import type { Diff, FileDiff } from '../syntax/diff.js';
 import { lineAt } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
-import type { Diff, Edit } from './diff.js';
 
 /** A rule reports only what it is sure of, since each finding sends a specialist to change code. */
 export type Rule = (diff: Diff, decisions: Decisions) => Finding[] | Promise<Finding[]>;
@@ -20,7 +20,7 @@ export function findingAt(source: Source, offset: number, rule: string, message:
 }
 
 /** The faults that a file has now and did not have before. A reading that is wrong on both sides cancels out. */
-export function introduced({ before, after }: Edit, faultsOf: (source: Source) => Fault[]): Finding[] {
+export function introduced({ before, after }: FileDiff, faultsOf: (source: Source) => Fault[]): Finding[] {
   const faults = after ? faultsOf(after) : [];
   if (!after || !faults.length) return [];
   const old = new Set((before ? faultsOf(before) : []).map(({ key }) => key));

@@ -1,7 +1,7 @@
 import type { Finding } from '../../contracts/site.js';
+import { type Diff, type FileDiff, type Hunk, hunksOf, type Line, oneLine } from '../syntax/diff.js';
 import { baseNameOf, type Source } from '../syntax/sources.js';
 import { findName, spell } from '../syntax/spellings.js';
-import { type Diff, type Edit, type Hunk, hunksOf, type Line, oneLine } from './diff.js';
 import type { Rule } from './rule.js';
 
 /** How tests are written in a kind of file. Each pattern is tried on one line. */
@@ -86,7 +86,7 @@ function weakening({ line, removed, added }: Hunk, style: TestStyle, diff: Diff)
 /** A dbt test may be a whole SQL file. */
 const QUERY = /(^|\/)tests\/.*\.sql$/;
 
-function deletedQuery({ path, before, after }: Edit, diff: Diff): Weakening[] {
+function deletedQuery({ path, before, after }: FileDiff, diff: Diff): Weakening[] {
   const isTest = before && !after && QUERY.test(path) && /\{\{\s*(ref|source)\(/.test(before.code);
   const isMoved = diff.edits.some(
     (edit) => edit.status === 'added' && QUERY.test(edit.path) && baseNameOf(edit.path) === baseNameOf(path),

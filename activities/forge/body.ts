@@ -1,7 +1,7 @@
-import type { FieldDecision } from '../../contracts/decisions.js';
-import type { Field } from '../../contracts/field.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import { type CheckResult, checkKey, type Result } from '../../contracts/result.js';
+import { fieldText } from '../text/field.js';
+import { phrase } from '../text/phrase.js';
 import { block, code, text } from './markdown.js';
 import { fillTemplate, type Topic } from './template.js';
 
@@ -25,8 +25,6 @@ interface Section {
 
 /** A long list would push the later sections past the forge's limit. */
 const MOST_ITEMS = 50;
-
-const phrase = (separator: string, ...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(separator);
 
 function list(items: string[], numbered = false): string {
   const more = items.length - MOST_ITEMS;
@@ -76,29 +74,13 @@ export function pullRequestBody({ result, repo, part, waitsFor = [], others, tem
 
 const literal = (value: unknown) => code(typeof value === 'string' ? value : JSON.stringify(value));
 
-function fieldText(field: Field & Partial<FieldDecision>): string {
-  const type = field.declaredType ?? field.type;
-  const numbers = [...new Set(Object.values(field.numbers ?? {}))];
-  return phrase(
-    ', ',
-    phrase(': ', code(field.name), type && code(type)),
-    field.nullable ? 'nullable' : 'required',
-    field.default !== undefined && `default ${code(JSON.stringify(field.default))}`,
-    field.expression && `computed as ${code(field.expression)}`,
-    field.source && `from ${code(field.source)}`,
-    field.at && `from ${code(field.at)} on`,
-    field.after && `after ${code(field.after)}`,
-    numbers.length > 0 && `number ${numbers.join(' and ')}`,
-    field.pii && 'personal data',
-    field.sample !== undefined && `sample ${code(JSON.stringify(field.sample))}`,
-  );
-}
-
 function request({ request: { fields = [], ...inputs } }: Result): string {
   const given = Object.entries(inputs).filter(([, value]) => value !== undefined);
   return list([
     ...given.map(([key, value]) => `${text(key)}: ${[value].flat().map(literal).join(', ')}`),
-    ...fields.map((field) => phrase('. ', `field ${fieldText(field)}`, field.description && text(field.description))),
+    ...fields.map((field) =>
+      phrase('. ', `field ${fieldText(field, code)}`, field.description && text(field.description)),
+    ),
   ]);
 }
 
@@ -112,7 +94,7 @@ function why({ request: { reason, fields = [] } }: Result): string {
 function decisions({ decisions: { precedent, fields, notes } }: Result, repo: string): string {
   return list([
     ...(precedent ? [phrase(' ', `Follows the route of ${code(precedent.name)}.`, text(precedent.reason ?? ''))] : []),
-    ...fields.filter((field) => field.repo === repo).map(fieldText),
+    ...fields.filter((field) => field.repo === repo).map((field) => fieldText(field, code)),
     ...notes
       .filter(({ kind }) => kind !== 'departure')
       .map((note) => `${note.kind} by ${text(note.by)}: ${text(note.text)}`),

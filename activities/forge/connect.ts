@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import type { Repo } from '../../contracts/workspace.js';
+import { hash } from '../store/hash.js';
 import { addressOf } from './address.js';
 import { ForgeError, unlessRefused } from './error.js';
-import type { Comment, Driver, Forge, Note, Proposal } from './forge.js';
+import type { Comment, Driver, Forge, ListedComment, Proposal } from './forge.js';
 import { httpFor } from './http.js';
 import { KINDS } from './kinds.js';
 import { cut, paragraphs } from './markdown.js';
@@ -12,7 +12,7 @@ import { inTurn } from './turns.js';
 const LONGEST_TITLE = 240;
 
 /** The hidden first line of a reply. In a person's quotation of it, it is no longer first. */
-const markerOf = (key: string) => `<!-- fieldwork:${createHash('sha256').update(key).digest('hex').slice(0, 16)} -->`;
+const markerOf = (key: string) => `<!-- fieldwork:${hash(key).slice(0, 16)} -->`;
 const MARKER = /^<!-- fieldwork:\w{16} -->/;
 
 /** The repository's forge, if the workspace names one. No call is made yet. */
@@ -37,7 +37,7 @@ export function forgeOf(repo: Repo, env: Record<string, string | undefined>): Fo
     reply: (number, key, text) =>
       alone(`${number} ${key}`, async () => {
         const marker = markerOf(key);
-        const earlier = (await driver.notes(number)).filter(({ body }) => body.startsWith(marker));
+        const earlier = (await driver.listComments(number)).filter(({ body }) => body.startsWith(marker));
         const account = earlier.length ? await driver.account() : undefined;
         if (earlier.some(({ author }) => author === account)) return;
         await driver.comment(number, cut(`${marker}\n\n${paragraphs(text)}`, kind.longestBody));
@@ -73,12 +73,14 @@ async function openOnce<Pull>(driver: Driver<Pull>, proposal: Proposal): Promise
 }
 
 async function commentsOn(driver: Driver<unknown>, number: number): Promise<Comment[]> {
-  const byAge = (a: Note, b: Note) => Date.parse(a.at) - Date.parse(b.at);
-  const notes = (await driver.notes(number)).filter(({ body }) => body.trim() && !MARKER.test(body)).sort(byAge);
+  const byAge = (a: ListedComment, b: ListedComment) => Date.parse(a.at) - Date.parse(b.at);
+  const listed = (await driver.listComments(number))
+    .filter(({ body }) => body.trim() && !MARKER.test(body))
+    .sort(byAge);
   const writers = new Set<string>();
   // A deleted account has no id.
-  for (const id of new Set(notes.map(({ authorId }) => authorId))) {
+  for (const id of new Set(listed.map(({ authorId }) => authorId))) {
     if (id && (await driver.canWrite(id))) writers.add(id);
   }
-  return notes.map(({ authorId, at: _, ...comment }) => ({ ...comment, canWrite: writers.has(authorId) }));
+  return listed.map(({ authorId, at: _, ...comment }) => ({ ...comment, canWrite: writers.has(authorId) }));
 }

@@ -1,4 +1,4 @@
-import type { Http } from './http.js';
+import type { z } from 'zod';
 
 export interface PullRequest {
   number: number;
@@ -59,7 +59,7 @@ export interface Forge {
 }
 
 /** A comment as a forge lists it. */
-export interface Note extends Omit<Comment, 'canWrite'> {
+export interface ListedComment extends Omit<Comment, 'canWrite'> {
   /** How the forge's API names the author. */
   authorId: string;
   at: string;
@@ -79,10 +79,23 @@ export interface Driver<Pull> {
   /** Asks those who have not been asked. */
   askReviewers(pull: Pull, reviewers: string[]): Promise<void>;
   describe(pull: Pull): PullRequest;
-  notes(number: number): Promise<Note[]>;
+  listComments(number: number): Promise<ListedComment[]>;
   canWrite(authorId: string): Promise<boolean>;
   comment(number: number, body: string): Promise<unknown>;
   statuses(commit: string): Promise<CommitStatus[]>;
+}
+
+export type Method = 'POST' | 'PATCH' | 'PUT';
+
+/** A forge's API. Paths start at its root, and answers are checked against the schema. */
+export interface Http {
+  api: string;
+  get<Value>(path: string, schema: z.ZodType<Value>): Promise<Value>;
+  /** The items of all pages. `key` names the list where a page is an object. */
+  list<Item>(path: string, item: z.ZodType<Item>, key?: string): Promise<Item[]>;
+  write<Value = unknown>(method: Method, path: string, body: object, schema?: z.ZodType<Value>): Promise<Value>;
+  /** The end of a log, as its tools wrote it, with secrets masked. */
+  log(path: string): Promise<string>;
 }
 
 /** All that Fieldwork knows of one kind of forge. */

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { unlessRefused } from './error.js';
-import type { CommitStatus, Driver, Kind, Note, Proposal } from './forge.js';
-import type { Http } from './http.js';
+import type { CommitStatus, Driver, Http, Kind, ListedComment, Proposal } from './forge.js';
 
 const user = z.object({ id: z.number(), login: z.string() });
 const named = z.object({ name: z.string() });
@@ -110,8 +109,12 @@ function connect(http: Http, project: string): Driver<Pull> {
     }
   }
 
-  async function notes(number: number): Promise<Note[]> {
-    const noteOf = (kind: string, { id, user: author, body }: z.output<typeof written>, at: string): Note => ({
+  async function listComments(number: number): Promise<ListedComment[]> {
+    const commentOf = (
+      kind: string,
+      { id, user: author, body }: z.output<typeof written>,
+      at: string,
+    ): ListedComment => ({
       id: `${kind}-${id}`,
       author: author?.login ?? 'Ghost',
       // Deleted accounts and Gitea's own have negative ids.
@@ -120,14 +123,14 @@ function connect(http: Http, project: string): Driver<Pull> {
       body,
     });
     const conversation = await http.get(`${repo}/issues/${number}/comments`, z.array(comment));
-    const found = conversation.map((each) => noteOf('comment', each, each.created_at));
+    const found = conversation.map((each) => commentOf('comment', each, each.created_at));
     for (const each of await http.list(`${repo}/pulls/${number}/reviews`, review)) {
       if (each.state === 'PENDING') continue;
-      found.push(noteOf('review', each, each.submitted_at));
+      found.push(commentOf('review', each, each.submitted_at));
       if (!each.comments_count) continue;
       for (const onLine of await http.get(`${repo}/pulls/${number}/reviews/${each.id}/comments`, z.array(comment))) {
         found.push({
-          ...noteOf('line', onLine, onLine.created_at),
+          ...commentOf('line', onLine, onLine.created_at),
           path: onLine.path,
           line: onLine.position || undefined,
         });
@@ -189,7 +192,7 @@ function connect(http: Http, project: string): Driver<Pull> {
     open,
     update,
     askReviewers,
-    notes,
+    listComments,
     canWrite,
     statuses,
     account: async () => (await http.get('/user', user)).login,

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { unlessRefused } from './error.js';
-import type { CommitStatus } from './forge.js';
-import type { Http } from './http.js';
+import type { CommitStatus, Http } from './forge.js';
 
 /** A check run, or a job of GitHub Actions, which has the id of its check run. */
 const job = z.object({

@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
 import { z } from 'zod';
 import { ForgeError, unlessRefused } from './error.js';
-import type { Driver, Kind, Note, Proposal } from './forge.js';
+import type { Driver, Http, Kind, ListedComment, Proposal } from './forge.js';
 import { statusesOf } from './github-statuses.js';
-import { type Http, RATE_LIMIT_PAUSE_MS } from './http.js';
+import { RATE_LIMIT_PAUSE_MS } from './http.js';
 
 const user = z.object({ login: z.string() });
 
@@ -117,12 +117,12 @@ function connect(http: Http, project: string): Driver<Pull> {
     await allOrEach(wanted, ask);
   }
 
-  async function notes(number: number): Promise<Note[]> {
+  async function listComments(number: number): Promise<ListedComment[]> {
     const conversation = await http.list(`${repo}/issues/${number}/comments`, remark);
     const reviews = await http.list(`${repo}/pulls/${number}/reviews`, remark);
     const onLines = await http.list(`${repo}/pulls/${number}/comments`, remark);
     const unsent = reviews.filter((review) => !review.submitted_at).map(({ id }) => id);
-    const noteOf = (kind: string) => (each: z.output<typeof remark>) => ({
+    const commentOf = (kind: string) => (each: z.output<typeof remark>) => ({
       id: `${kind}-${each.id}`,
       author: each.user?.login ?? 'ghost',
       authorId: each.user?.login ?? '',
@@ -132,16 +132,16 @@ function connect(http: Http, project: string): Driver<Pull> {
       line: each.line ?? each.original_line ?? undefined,
     });
     return [
-      ...conversation.map(noteOf('comment')),
-      ...reviews.filter(({ id }) => !unsent.includes(id)).map(noteOf('review')),
-      ...onLines.filter((each) => !unsent.includes(each.pull_request_review_id ?? 0)).map(noteOf('line')),
+      ...conversation.map(commentOf('comment')),
+      ...reviews.filter(({ id }) => !unsent.includes(id)).map(commentOf('review')),
+      ...onLines.filter((each) => !unsent.includes(each.pull_request_review_id ?? 0)).map(commentOf('line')),
     ];
   }
 
   return {
     update,
     askReviewers,
-    notes,
+    listComments,
     statuses: (commit) => statusesOf(http, repo, commit),
     async account() {
       // The token of an app, as in GitHub Actions, has no user.

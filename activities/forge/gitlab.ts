@@ -1,8 +1,7 @@
 import picomatch from 'picomatch';
 import { z } from 'zod';
 import { unlessRefused } from './error.js';
-import type { CommitStatus, Driver, Kind, Proposal } from './forge.js';
-import type { Http } from './http.js';
+import type { CommitStatus, Driver, Http, Kind, Proposal } from './forge.js';
 
 const user = z.object({ id: z.number(), username: z.string() });
 
@@ -133,7 +132,7 @@ function connect(http: Http, path: string): Driver<Pull> {
         mergedAt: pull.merged_at ?? undefined,
       }),
     }),
-    async notes(number) {
+    async listComments(number) {
       const notes = await http.list(`${requests}/${number}/notes?sort=asc`, note);
       return notes
         .filter(({ system }) => !system)

@@ -3,21 +3,8 @@ import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { z } from 'zod';
 import { maskSecrets } from '../checks/secrets.js';
 import { ForgeError } from './error.js';
-import type { Kind } from './forge.js';
+import type { Http, Kind, Method } from './forge.js';
 import { inTurn } from './turns.js';
-
-type Method = 'POST' | 'PATCH' | 'PUT';
-
-/** A forge's API. Paths start at its root, and answers are checked against the schema. */
-export interface Http {
-  api: string;
-  get<Value>(path: string, schema: z.ZodType<Value>): Promise<Value>;
-  /** The items of all pages. `key` names the list where a page is an object. */
-  list<Item>(path: string, item: z.ZodType<Item>, key?: string): Promise<Item[]>;
-  write<Value = unknown>(method: Method, path: string, body: object, schema?: z.ZodType<Value>): Promise<Value>;
-  /** The end of a log, as its tools wrote it, with secrets masked. */
-  log(path: string): Promise<string>;
-}
 
 const TIMEOUT_MS = 60_000;
 const LOG_BYTES = 256 * 1024;

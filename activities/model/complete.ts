@@ -3,7 +3,7 @@ import { EnvHttpProxyAgent, fetch } from 'undici';
 import type { Usage } from '../../contracts/result.js';
 import type { Completion, Prompt } from './api.js';
 import { chat } from './chat.js';
-import { faultOf, finalFault } from './faults.js';
+import { finalFault, modelFaultOf } from './faults.js';
 import { responses } from './responses.js';
 import { type Call, type Message, originOf, type Reply } from './transcript.js';
 
@@ -50,7 +50,7 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
   }).catch((error) => {
     prompt.signal.throwIfAborted();
     const late = new Error(`no reply within ${model.timeoutSeconds} s (FIELDWORK_MODEL_TIMEOUT).`);
-    throw faultOf(deadline.aborted ? late : error, model);
+    throw modelFaultOf(deadline.aborted ? late : error, model);
   });
 
   const taken = new Set(

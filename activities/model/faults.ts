@@ -60,7 +60,7 @@ function delayOf(headers: Headers | undefined): number | undefined {
 const rootOf = (fault: Fault): Fault => (fault.cause?.message ? rootOf(fault.cause) : fault);
 
 /** Says whether a fault will pass, for Temporal to retry, or is final, and what to do about it. */
-export function faultOf(error: unknown, model: ModelSettings): ApplicationFailure {
+export function modelFaultOf(error: unknown, model: ModelSettings): ApplicationFailure {
   const { status, code, type, headers } = error as Fault;
   const { message } = rootOf(error as Fault);
   const masked = maskSecrets(model.apiKey ? message.replaceAll(model.apiKey, '***') : message)

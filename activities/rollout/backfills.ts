@@ -1,6 +1,6 @@
-import { migrationOf } from '../compatibility/migration-tools.js';
+import { migrationOf } from '../syntax/migration-tools.js';
 import { shellWord } from '../syntax/shell.js';
-import { isLive, type Steps } from './step.js';
+import { isLive, type StepsOf } from './step.js';
 
 const RUNNERS: Record<string, string> = {
   py: 'python3',
@@ -12,7 +12,7 @@ const RUNNERS: Record<string, string> = {
 };
 
 /** Fieldwork writes a backfill, and never runs one. */
-export const backfillSteps: Steps = ({ edits }) =>
+export const backfillSteps: StepsOf = ({ edits }) =>
   edits.flatMap(({ path, status, after }) => {
     const isJob = /backfill/i.test(path) && !/(^|\/)(__init__\.py|\.\w+)$/.test(path);
     if (status !== 'added' || !isJob || !after || !isLive(after) || migrationOf(after)) return [];

@@ -2,7 +2,7 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { shellWord } from '../syntax/shell.js';
 import type { Source } from '../syntax/sources.js';
-import { inWords, isLive, type Step, type Steps } from './step.js';
+import { inWords, isLive, type RepoStep, type StepsOf } from './step.js';
 
 const TYPE =
   /^(STRING|BYTES|INTEGER|INT64|FLOAT|FLOAT64|(BIG)?NUMERIC|BOOL(EAN)?|TIMESTAMP|DATE|TIME|DATETIME|GEOGRAPHY|JSON|RECORD|STRUCT|RANGE|INTERVAL)$/;
@@ -34,8 +34,8 @@ function fieldsIn(source: Source | undefined): Field[] | undefined {
 }
 
 /** A schema file describes a table; it does not change it. */
-export const bigQuerySteps: Steps = ({ edits }) =>
-  edits.flatMap(({ path, before, after }): Step[] => {
+export const bigQuerySteps: StepsOf = ({ edits }) =>
+  edits.flatMap(({ path, before, after }): RepoStep[] => {
     const [old, current] = [fieldsIn(before), fieldsIn(after)];
     if (!after || !current) return [];
     if (!old) return before ? [] : [{ kind: 'ddl', path, text: 'Create the BigQuery table from this schema.' }];
@@ -56,7 +56,7 @@ export const bigQuerySteps: Steps = ({ edits }) =>
     ];
   });
 
-function adding({ path, text }: Source, added: Field[]): Step {
+function adding({ path, text }: Source, added: Field[]): RepoStep {
   const names = (list: Field[]) => inWords(list.map(({ name }) => name));
   const required = added.filter(({ mode }) => mode === 'REQUIRED');
   const refusal = required.length ? ` BigQuery refuses to add ${names(required)} as REQUIRED; make it NULLABLE.` : '';

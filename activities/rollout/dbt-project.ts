@@ -3,7 +3,7 @@ import { baseNameOf, folderOf, type Source, type Sources, stemOf } from '../synt
 
 export type Resource = 'models' | 'seeds' | 'snapshots' | 'macros';
 
-export interface Project {
+export interface DbtProject {
   /** Empty, or with a slash at its end. */
   folder: string;
   settings: unknown;
@@ -21,7 +21,7 @@ const FOLDER_KEYS: Record<Resource, string[]> = {
 export const under = (value: unknown, key: string): unknown =>
   value && typeof value === 'object' && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
 
-function readYaml({ text }: Source): unknown {
+function yamlIn({ text }: Source): unknown {
   try {
     return parse(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
   } catch {
@@ -29,26 +29,25 @@ function readYaml({ text }: Source): unknown {
   }
 }
 
-export const entriesIn = (file: Source, resource: Resource): unknown[] =>
-  [under(readYaml(file), resource) ?? []].flat();
+export const entriesIn = (file: Source, resource: Resource): unknown[] => [under(yamlIn(file), resource) ?? []].flat();
 
 /** Innermost first. */
-export async function projectsIn(sources: Sources): Promise<Project[]> {
+export async function projectsIn(sources: Sources): Promise<DbtProject[]> {
   const files = await sources.read(sources.all.filter(({ path }) => baseNameOf(path) === 'dbt_project.yml'));
   return files
-    .map((file) => ({ folder: folderOf(file.path), settings: readYaml(file) }))
+    .map((file) => ({ folder: folderOf(file.path), settings: yamlIn(file) }))
     .sort((a, b) => b.folder.length - a.folder.length);
 }
 
-/** A file's place in a project. */
-export interface Place {
-  project: Project;
+/** The project that a file belongs to, and as what. */
+export interface Membership {
+  project: DbtProject;
   resource: Resource;
   /** Its folders and its name, below the resource's folder. */
   parts: string[];
 }
 
-export function placeOf(projects: Project[], path: string): Place | undefined {
+export function membershipOf(projects: DbtProject[], path: string): Membership | undefined {
   const project = projects.find(({ folder }) => path.startsWith(folder));
   if (!project) return undefined;
   for (const resource of Object.keys(FOLDER_KEYS) as Resource[]) {
@@ -63,7 +62,7 @@ export function placeOf(projects: Project[], path: string): Place | undefined {
 }
 
 /** Reads a model's settings as dbt ranks them: its own file, then its YAML, then the deepest folder in the project file. */
-export function configOf(model: Source, { project, resource, parts }: Place, properties: unknown) {
+export function configOf(model: Source, { project, resource, parts }: Membership, properties: unknown) {
   const tags = model.scan.spans
     .filter(({ kind }) => kind === 'jinja')
     .map(({ start, end }) => model.text.slice(start, end))

@@ -1,15 +1,15 @@
 import type { Decisions } from '../../contracts/decisions.js';
-import { rowsOf } from '../compatibility/csv.js';
-import { changesCode, type Diff, type Edit, hunksOf } from '../compatibility/diff.js';
+import { rowsOf } from '../syntax/csv-rows.js';
+import { changesCode, type Diff, type FileDiff, hunksOf } from '../syntax/diff.js';
 import { columnsOf, modelsOf } from '../syntax/models.js';
 import { dbtRelationsIn } from '../syntax/selects.js';
 import { type Source, stemOf } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
-import { type Place, type Project, placeOf } from './dbt-project.js';
+import { type DbtProject, type Membership, membershipOf } from './dbt-project.js';
 import { starredBy } from './stars.js';
 
 /** A model, seed or snapshot that exists already, and whose output the change alters. */
-export interface Reached extends Place {
+export interface Reached extends Membership {
   name: string;
   source: Source;
   gained: string[];
@@ -27,34 +27,34 @@ function columnsIn(source: Source | undefined): string[] {
 }
 
 /** The decided names that a file gained, which finds the columns that Jinja writes. */
-const namesGained = ({ before, after }: Edit, { fields }: Decisions) =>
+const namesGained = ({ before, after }: FileDiff, { fields }: Decisions) =>
   [...new Set(fields.map(({ name }) => name))].filter(
     (name) => findName(after?.code ?? '', name).length && !findName(before?.code ?? '', name).length,
   );
 
-function edited(edit: Edit, source: Source, place: Place, decisions: Decisions): Reached {
+function reachedByEdit(edit: FileDiff, source: Source, membership: Membership, decisions: Decisions): Reached {
   const [old, current] = [columnsIn(edit.before), columnsIn(source)];
   const seen = current.filter((name) => !old.includes(name));
   const gained = seen.length ? seen : namesGained(edit, decisions);
-  return { ...place, name: nameOf(source), source, gained, lost: old.filter((name) => !current.includes(name)) };
+  return { ...membership, name: nameOf(source), source, gained, lost: old.filter((name) => !current.includes(name)) };
 }
 
 /** The macros of a file that hold a changed line. */
-function changedMacros(edit: Edit, { code, scan }: Source): string[] {
+function changedMacros(edit: FileDiff, { code, scan }: Source): string[] {
   const heads = Array.from(code.matchAll(/\{%-?\s*macro\s+(?:\w+?__)?(\w+)/g));
   const holding = (line: number) => heads.findLast(({ index }) => index < (scan.lineStarts[line] ?? code.length))?.[1];
   return [...new Set(hunksOf(edit).flatMap(({ line }) => holding(line) ?? []))];
 }
 
 /** All that the change reaches, each after those that it reads. */
-export async function reachedBy(diff: Diff, projects: Project[], decisions: Decisions): Promise<Reached[]> {
+export async function reachedBy(diff: Diff, projects: DbtProject[], decisions: Decisions): Promise<Reached[]> {
   const reached = new Map<string, Reached>();
   const added = new Set(diff.edits.filter(({ status }) => status === 'added').map(({ path }) => path));
   const extend = (source: Source, change: Pick<Reached, 'gained' | 'lost' | 'through'>) => {
-    const place = placeOf(projects, source.path);
-    if (!place || place.resource === 'macros' || added.has(source.path)) return false;
+    const membership = membershipOf(projects, source.path);
+    if (!membership || membership.resource === 'macros' || added.has(source.path)) return false;
     const known = reached.get(source.path) ?? {
-      ...place,
+      ...membership,
       name: nameOf(source),
       source,
       gained: [],
@@ -69,10 +69,11 @@ export async function reachedBy(diff: Diff, projects: Project[], decisions: Deci
 
   const macros = new Map<string, string[]>();
   for (const edit of diff.edits.filter((one) => one.before && /\.(sql|csv)$/.test(one.path) && changesCode(one))) {
-    const place = placeOf(projects, edit.path);
-    if (!edit.after || !place) continue;
+    const membership = membershipOf(projects, edit.path);
+    if (!edit.after || !membership) continue;
     const gained = namesGained(edit, decisions);
-    if (place.resource !== 'macros') reached.set(edit.path, edited(edit, edit.after, place, decisions));
+    if (membership.resource !== 'macros')
+      reached.set(edit.path, reachedByEdit(edit, edit.after, membership, decisions));
     else if (gained.length) for (const macro of changedMacros(edit, edit.after)) macros.set(macro, gained);
   }
   for (const caller of await naming([...macros.keys()])) {

@@ -1,15 +1,15 @@
 import { dbtRelationsIn } from '../syntax/selects.js';
 import { shellWord } from '../syntax/shell.js';
 import type { Source } from '../syntax/sources.js';
-import { configOf, entriesIn, type Project, projectsIn, under } from './dbt-project.js';
+import { configOf, type DbtProject, entriesIn, projectsIn, under } from './dbt-project.js';
 import { type Reached, reachedBy } from './dbt-reach.js';
-import { inWords, type Step, type Steps } from './step.js';
+import { inWords, type RepoStep, type StepsOf } from './step.js';
 
 const REBUILT =
   'A full refresh rebuilds them from what the sources still hold; where those lack the value, it is null.';
 
 /** dbt rebuilds views and tables on every run. Incremental models, snapshots and seeds keep what they have. */
-export const dbtSteps: Steps = async (diff, decisions) => {
+export const dbtSteps: StepsOf = async (diff, decisions) => {
   const projects = await projectsIn(diff.after);
   const reached = projects.length ? await reachedBy(diff, projects, decisions) : [];
   const names = reached.map(({ name }) => name);
@@ -29,12 +29,12 @@ export const dbtSteps: Steps = async (diff, decisions) => {
   });
 };
 
-function command(verb: string, { name, project }: { name: string; project: Project }, refresh = true): string {
+function command(verb: string, { name, project }: { name: string; project: DbtProject }, refresh = true): string {
   const folder = project.folder ? ['--project-dir', shellWord(`./${project.folder.slice(0, -1)}`)] : [];
   return ['dbt', verb, '--select', shellWord(name), ...(refresh ? ['--full-refresh'] : []), ...folder].join(' ');
 }
 
-function seedSteps(seed: Reached): Step[] {
+function seedSteps(seed: Reached): RepoStep[] {
   const reshaped = seed.gained.length + seed.lost.length > 0;
   const why = reshaped ? ' Its columns changed, and a plain dbt seed keeps the old table and fails.' : '';
   const text = `Load the seed ${seed.name} again.${why}`;
@@ -42,7 +42,7 @@ function seedSteps(seed: Reached): Step[] {
   return [{ kind: 'refresh', path: seed.source.path, text, command: command('seed', seed, reshaped), oldRows }];
 }
 
-function snapshotSteps(snapshot: Reached): Step[] {
+function snapshotSteps(snapshot: Reached): RepoStep[] {
   if (!snapshot.gained.length) return [];
   const names = inWords(snapshot.gained);
   return [
@@ -77,7 +77,7 @@ function nextRun({ gained, lost }: Reached, onSchemaChange = 'ignore'): { outcom
   return { outcome: `has no on_schema_change that adapts its table, so a normal run ${effect}`, adapts: false };
 }
 
-function modelSteps(model: Reached, properties: unknown): Step[] {
+function modelSteps(model: Reached, properties: unknown): RepoStep[] {
   const { name, source, through, gained, lost } = model;
   const config = configOf(source, model, properties);
   if (!isIncremental(source, config('materialized'))) return [];

@@ -1,4 +1,4 @@
-import { codeIn, itemsOf } from '../compatibility/lists.js';
+import { codeIn, itemsOf } from '../syntax/lists.js';
 import { inside, type Range } from '../syntax/scan.js';
 import { tableNameOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';

@@ -1,6 +1,6 @@
-import type { Diff } from '../compatibility/diff.js';
-import { sqlOf } from '../compatibility/embedded-sql.js';
-import { migrationOf } from '../compatibility/migration-tools.js';
+import type { Diff } from '../syntax/diff.js';
+import { sqlOf } from '../syntax/embedded-sql.js';
+import { migrationOf } from '../syntax/migration-tools.js';
 import type { Source } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
 import { type Column, type Created, createdIn } from './ddl.js';

@@ -1,9 +1,9 @@
-import { sqlOf } from '../compatibility/embedded-sql.js';
-import { byVersion, migrationOf } from '../compatibility/migration-tools.js';
+import { sqlOf } from '../syntax/embedded-sql.js';
+import { byVersion, migrationOf } from '../syntax/migration-tools.js';
 import { shellPath } from '../syntax/shell.js';
 import type { Source } from '../syntax/sources.js';
 import { columnsAddedIn, oldRowsOf } from './ddl.js';
-import { inWords, type Steps } from './step.js';
+import { inWords, type StepsOf } from './step.js';
 
 const DOWN_FILE = /[./]down\.\w+$/;
 const WAY_DOWN =
@@ -20,7 +20,7 @@ function oldRowsAfter(sources: Source[]): string | undefined {
 }
 
 /** One step for each series of migrations that has new files. */
-export const migrationSteps: Steps = ({ edits }) => {
+export const migrationSteps: StepsOf = ({ edits }) => {
   const added = edits
     .flatMap(({ status, after }) => {
       const migration = status === 'added' ? migrationOf(after) : undefined;

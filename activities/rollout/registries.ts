@@ -1,8 +1,8 @@
-import { isAvro } from '../compatibility/avro.js';
-import { changesCode, type Diff } from '../compatibility/diff.js';
+import { isAvro } from '../syntax/avro.js';
+import { changesCode, type Diff } from '../syntax/diff.js';
 import { natureOfPath } from '../syntax/nature.js';
 import type { Source } from '../syntax/sources.js';
-import { isLive, type Step, type Steps } from './step.js';
+import { isLive, type RepoStep, type StepsOf } from './step.js';
 
 interface Registry {
   name: string;
@@ -43,11 +43,11 @@ const REGISTRIES: Registry[] = [
 ];
 
 /** A producer that may not register schemas itself fails until someone has. */
-export const registrySteps: Steps = async (diff) => {
+export const registrySteps: StepsOf = async (diff) => {
   let schemas = diff.edits.flatMap((edit) =>
     edit.after && isLive(edit.after) && changesCode(edit) ? [edit.after] : [],
   );
-  const steps: Step[] = [];
+  const steps: RepoStep[] = [];
   for (const registry of REGISTRIES) {
     const taken = schemas.filter(registry.takes);
     if (!taken.length || !(await isUsed(diff, registry))) continue;

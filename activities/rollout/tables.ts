@@ -1,7 +1,7 @@
-import type { Diff } from '../compatibility/diff.js';
+import type { Diff } from '../syntax/diff.js';
 import { type Column, oldRowsOf } from './ddl.js';
 import { changedDefinitions, type Definition, gainedBy, isMigrated, lacking, unchangedNear } from './definitions.js';
-import { inWords, type Step, type Steps } from './step.js';
+import { inWords, type RepoStep, type StepsOf } from './step.js';
 
 interface Dialect {
   /** Matches a `CREATE TABLE` in it. */
@@ -38,7 +38,7 @@ const DISTRIBUTED = /\bengine ?= ?Distributed ?\((?:[^,]*,){2} ?['"`]?(\w+)/i;
 const namesOf = (columns: Column[]) => inWords(columns.map(({ name }) => name));
 
 /** Editing a `CREATE TABLE` changes only databases that are made afterwards. */
-export const tableSteps: Steps = async (diff) => {
+export const tableSteps: StepsOf = async (diff) => {
   const tables = changedDefinitions(diff).filter(({ kind, columns }) => kind === 'table' && columns.length);
   const mirrors = await staleMirrors(diff, tables);
   // A Distributed table that had a column before its local table would fail every insert.
@@ -55,7 +55,7 @@ async function staleMirrors(diff: Diff, tables: Definition[]): Promise<Definitio
   });
 }
 
-function stepsFor(diff: Diff, table: Definition): Step[] {
+function stepsFor(diff: Diff, table: Definition): RepoStep[] {
   const { name, was, source } = table;
   const step = { kind: 'ddl', path: source.path } as const;
   if (isMigrated(diff, name) && !was) return [];
@@ -78,7 +78,7 @@ function stepsFor(diff: Diff, table: Definition): Step[] {
 
 const typeOf = ({ definition }: Column) => definition.replace(/\s*\b(comment\b|options ?\().*/is, '').toLowerCase();
 
-type Part = Omit<Step, 'kind'> | undefined;
+type Part = Omit<RepoStep, 'kind'> | undefined;
 
 function adding({ name, target, text, columns }: Definition, added: Column[]): Part {
   if (!added.length) return undefined;

@@ -1,13 +1,13 @@
 import { modelAt } from '../syntax/models.js';
 import { changedDefinitions, type Definition, gainedBy, isMigrated, unchangedNear } from './definitions.js';
 import { starredBy } from './stars.js';
-import type { Step, Steps } from './step.js';
+import type { RepoStep, StepsOf } from './step.js';
 
 /** A longer statement is better read from its file than from a report. */
 const LONGEST_COMMAND = 2000;
 
 /** A view keeps the query and the columns that it was created with. */
-export const viewSteps: Steps = async (diff) => {
+export const viewSteps: StepsOf = async (diff) => {
   const changed = changedDefinitions(diff);
   const grown = changed.filter((definition) =>
     definition.kind === 'table' ? gainedBy(definition).length : definition.was,
@@ -37,11 +37,11 @@ function mayRead({ text }: Definition, { name, target }: Definition): boolean {
   return !own || !read.length || read.includes(own);
 }
 
-function creating({ kind, name, source }: Definition): Step {
+function creating({ kind, name, source }: Definition): RepoStep {
   return { kind: 'ddl', path: source.path, text: `Create the ${kind} ${name} from its definition.` };
 }
 
-function recreating(view: Definition, why: string): Step {
+function recreating(view: Definition, why: string): RepoStep {
   const { kind, name, source, text } = view;
   const step = { kind: 'ddl', path: source.path } as const;
   const isRunnable = text.length <= LONGEST_COMMAND && !/\{[{%]|\$\{/.test(text);

@@ -67,7 +67,7 @@ export const create = tool(
   },
 );
 
-export const remove = tool('delete', 'Deletes a file.', z.object({ path: z.string() }), async (turn, { path }) => {
+export const deleteFile = tool('delete', 'Deletes a file.', z.object({ path: z.string() }), async (turn, { path }) => {
   const file = await writable(turn, path);
   await contentOf(file);
   await write(turn, file, null);

@@ -1,70 +1,15 @@
-import { z } from 'zod';
-import { identifier } from '../../contracts/field.js';
-import type { Finding } from '../../contracts/site.js';
-import { maskSecrets } from '../checks/index.js';
+import type { z } from 'zod';
 import { keyOf } from '../run/checkpoint.js';
 import { decisionsOf } from '../run/decisions.js';
 import { baseOf, changedFilesOf, treeOf } from '../run/open-run.js';
 import { parses } from '../syntax/parses.js';
+import { account, type Finish, report } from './account.js';
 import { locate } from './paths.js';
 import { ToolError, type Turn, tool } from './tool.js';
 
-const words = (most: number) =>
-  z
-    .string()
-    .trim()
-    .min(1)
-    .transform((text) => maskSecrets(text).slice(0, most));
+export type { Finish };
 
-const findings = z
-  .array(z.object({ path: z.string(), line: z.int().min(1).default(1), message: words(1500) }))
-  .max(50)
-  .default([]);
-
-const account = z.object({
-  summary: words(1000).describe('One or two sentences.'),
-  sites: z
-    .array(z.object({ ids: z.array(z.int()), outcome: z.enum(['changed', 'skipped', 'open']), reason: words(800) }))
-    .describe(
-      'Every one of your sites. changed: by you or the draft. skipped: needs nothing. open: needs work that you could not do.',
-    ),
-  findings: findings.describe("Places in others' files that need something which their sites miss."),
-  decisions: z
-    .array(
-      z.object({
-        field: z.string().describe('As the request names it.'),
-        repo: z.string().optional().describe('Only if it holds for one of your repositories alone.'),
-        name: identifier.optional(),
-        declaredType: z
-          .string()
-          .max(200)
-          .optional()
-          .describe('Only if it is not the usual form of the requested type.'),
-        nullable: z.boolean().optional(),
-        number: z.int().optional().describe('Its wire number, in every file.'),
-        sample: z.unknown().optional(),
-        after: z.string().max(200).optional(),
-        reason: words(300),
-      }),
-    )
-    .max(100)
-    .default([])
-    .describe(
-      'Only what you changed in the decisions. Once another has edited the repository, a new name or type counts as an objection, and the old one stands.',
-    ),
-  assumptions: z.array(words(500)).max(20).default([]),
-  rollout: z
-    .array(words(500))
-    .max(10)
-    .default([])
-    .describe(
-      'What a person must do for this to reach live data, besides merging, migrating and refreshing what you changed.',
-    ),
-});
-
-export type Finish = Omit<z.output<typeof account>, 'findings'> & { findings: Omit<Finding, 'rule'>[] };
-
-function located(turn: Turn, given: z.output<typeof findings>): Promise<Finish['findings']> {
+function located(turn: Turn, given: z.output<typeof account>['findings']): Promise<Finish['findings']> {
   const each = given.map(async ({ path: written, ...finding }) => {
     const { repo, path } = await locate(turn, written);
     if (!path) throw new ToolError('A finding names a file: one that exists, or one that should.');
@@ -137,10 +82,7 @@ export const finishEditing = tool(
 export const finishReading = tool(
   'finish',
   'Ends your work, with your report.',
-  z.object({
-    summary: words(12_000).describe('Your report, in Markdown.'),
-    findings: findings.describe('Each thing that must be changed, and how.'),
-  }),
+  report,
   async (turn, { summary, findings: given }) => {
     turn.work.finish = {
       summary,

@@ -3,14 +3,15 @@ import type { ToolDefinition } from '../model/api.js';
 import type { Call } from '../model/transcript.js';
 import { type Run, specialistFor } from '../run/open-run.js';
 import { namedChecks } from '../run/plan.js';
-import { ask, check } from './asking.js';
-import { create, remove, replace } from './editing.js';
+import { ask } from './ask.js';
+import { check } from './check.js';
+import { create, deleteFile, replace } from './editing.js';
 import { finishEditing, finishReading } from './finish.js';
 import { BUILT_IN_RARE, searchTools, useTool } from './rare.js';
 import { read, search } from './reading.js';
 import { parametersOf, type Tool, ToolError, type Turn } from './tool.js';
 
-const EDITS = [replace, create, remove];
+const EDITS = [replace, create, deleteFile];
 
 /** The list is the same on every turn, so each request only appends to the last and the provider's cache holds. */
 function toolsFor(run: Run, owner: string): Tool[] {

@@ -38,7 +38,7 @@ function offsetIn(file: string, shown: string, offset: number): number {
  * `original`, which a model sees as `old`, made to read as `replacement`. Lines that stay keep their own bytes, changed
  * lines their endings, and new lines end as the one before does. `lastEnding` is that of the line which it ends in.
  */
-function edited(original: string, old: string, replacement: string, lastEnding: string): string {
+function rewritten(original: string, old: string, replacement: string, lastEnding: string): string {
   const parts = original.split(/(\r?\n)/);
   const endingOf = (line: number) => parts[line * 2 + 1] ?? lastEnding;
   const lines: { text: string; ending: string }[] = [];
@@ -66,7 +66,7 @@ const endingAt = (file: string, offset: number) =>
 export function rewrite(content: Buffer, text: string): Buffer {
   const [, bom = '', file = ''] = /^(\xef\xbb\xbf)?(.*)$/s.exec(content.toString('latin1')) ?? [];
   const shown = new TextDecoder().decode(content);
-  return Buffer.from(bom + edited(file, shown, text, endingAt(file, file.length)), 'latin1');
+  return Buffer.from(bom + rewritten(file, shown, text, endingAt(file, file.length)), 'latin1');
 }
 
 /** Replaces the one match of `old`, and no other byte. */
@@ -92,6 +92,6 @@ export function replaceOnce(
   }
   const start = offsetIn(file, shown, match);
   const end = offsetIn(file, shown, match + bytesOf(old).length);
-  const middle = edited(file.slice(start, end), old, replacement, endingAt(file, end));
+  const middle = rewritten(file.slice(start, end), old, replacement, endingAt(file, end));
   return { content: Buffer.from(file.slice(0, start) + middle + file.slice(end), 'latin1'), line: lineAt(file, start) };
 }

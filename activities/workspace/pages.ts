@@ -20,7 +20,11 @@ import { parseYaml } from './yaml.js';
 export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('fieldwork/package.json'));
 
 /** The files of one kind, by name. A workspace's file replaces the package's of the same name. */
-export async function filesOf(kind: string, ending: RegExp, folder: string | undefined): Promise<Map<string, string>> {
+export async function filesByName(
+  kind: string,
+  ending: RegExp,
+  folder: string | undefined,
+): Promise<Map<string, string>> {
   const files = new Map<string, string>();
   const roots = [join(PACKAGE_ROOT, kind), ...(folder ? [join(folder, ADDITIONS, kind)] : [])];
   for (const root of roots.filter((path) => existsSync(path))) {
@@ -48,7 +52,7 @@ async function readPage<Schema extends z.ZodObject>(schema: Schema, name: string
 }
 
 export async function readSpecialists(folder: string | undefined): Promise<Specialist[]> {
-  const files = [...(await filesOf('specialists', /\.md$/, folder))];
+  const files = [...(await filesByName('specialists', /\.md$/, folder))];
   return Promise.all(
     files.map(async ([name, file]) => {
       const specialist = await readPage(specialistFrontMatter, name, file);
@@ -60,6 +64,6 @@ export async function readSpecialists(folder: string | undefined): Promise<Speci
 }
 
 export async function readKnowledge(folder: string | undefined): Promise<Knowledge[]> {
-  const files = [...(await filesOf('knowledge', /\.md$/, folder))];
+  const files = [...(await filesByName('knowledge', /\.md$/, folder))];
   return Promise.all(files.map(([name, file]) => readPage(knowledgeFrontMatter, name, file)));
 }

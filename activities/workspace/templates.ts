@@ -1,7 +1,7 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { canEdit, type Specialist } from '../../contracts/specialist.js';
 import { type Template, type TemplateSource, template } from '../../contracts/template.js';
-import { filesOf, readSpecialists } from './pages.js';
+import { filesByName, readSpecialists } from './pages.js';
 import { readText } from './text-file.js';
 import { parseYaml } from './yaml.js';
 
@@ -9,7 +9,7 @@ import { parseYaml } from './yaml.js';
 export async function templatesOf(folder: string | undefined, builtIn: TemplateSource[]): Promise<Template[]> {
   const specialists = await readSpecialists(folder);
   const templates = new Map(builtIn.map((source) => [source.name, { place: source.name, ...template.parse(source) }]));
-  for (const file of (await filesOf('templates', /\.(ya?ml|json)$/, folder)).values()) {
+  for (const file of (await filesByName('templates', /\.(ya?ml|json)$/, folder)).values()) {
     const own = parseYaml(template, await readText(file), file);
     templates.set(own.name, { place: file, ...own });
   }

@@ -1,9 +1,8 @@
 import { diffOfRun, patchOfRun } from '../../activities/run/diff.js';
 import type { Options } from '../options.js';
 import { openWorkspaceOf, withRun } from '../session.js';
-import { print, type Style, say } from '../terminal/print.js';
-
-const STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan', d: 'bold' };
+import { printDiff } from '../terminal/diff.js';
+import { say } from '../terminal/print.js';
 
 export default async function diff(run: string, options: Options & { repo?: string }): Promise<void> {
   const { file } = await openWorkspaceOf(options);
@@ -19,5 +18,5 @@ export default async function diff(run: string, options: Options & { repo?: stri
   const body = text.replace(/\n$/, '');
   // A program that reads the diff needs it exactly, carriage returns and all.
   if (!process.stdout.isTTY) process.stdout.write(`${body}\n`);
-  else for (const line of body.split(/\r?\n/)) print(line, STYLES[line.charAt(0)]);
+  else printDiff(body);
 }

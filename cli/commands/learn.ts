@@ -7,7 +7,8 @@ import { INTERRUPTED_EXIT } from '../exit-status.js';
 import { accept, type Proposal, propose } from '../learn/proposals.js';
 import { commandLine, type Options } from '../options.js';
 import { openWorkspaceOf, withSession } from '../session.js';
-import { print, printJson, type Style, say } from '../terminal/print.js';
+import { printDiff } from '../terminal/diff.js';
+import { print, printJson, say } from '../terminal/print.js';
 import { ask, canAsk } from '../terminal/prompts.js';
 
 interface LearnOptions extends Options {
@@ -16,7 +17,6 @@ interface LearnOptions extends Options {
 
 const READ_AT_ONCE = 8;
 const RUNS_SHOWN = 5;
-const STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
 /** The results of the runs that have ended, oldest first. */
 async function resultsOf(fieldwork: Fieldwork, workspace: string | undefined): Promise<Result[]> {
@@ -30,7 +30,7 @@ function show({ id, kind, specialists, diff, evidence: { runs, count, excerpts }
   print(`${id}  ${kind}, for ${specialists.join(', ')}`, 'bold');
   print(`  Seen ${pluralize('time', count, true)}, in ${runs.slice(0, RUNS_SHOWN).join(', ')}${more}`);
   for (const { runId, text } of excerpts) print(`  ${runId}: ${JSON.stringify(text)}`, 'dim');
-  for (const line of diff.split(/\r?\n/)) print(line, STYLES[line.charAt(0)]);
+  printDiff(diff);
 }
 
 async function apply(proposal: Proposal, folder: string): Promise<void> {

@@ -1,14 +1,13 @@
 import type { Options } from '../options.js';
-import { openWorkspaceOf, withSession } from '../session.js';
+import { scopeOf } from '../scope.js';
+import { withSession } from '../session.js';
 import { print, printJson, table } from '../terminal/print.js';
 
 /** Swedish writes local time as 2027-01-04 09:00. */
 const LOCAL_TIME = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'short' });
 
 export default async function list(options: Options): Promise<void> {
-  // A cluster serves many workspaces. The embedded host has the runs of one, whatever it was named at the time.
-  const isShared = process.env.TEMPORAL_ADDRESS && options.workspace;
-  const workspace = isShared ? (await openWorkspaceOf(options)).workspace.name : undefined;
+  const workspace = await scopeOf(options);
   const runs = await withSession(options, 'read', (session) =>
     session.use((fieldwork) => fieldwork.list({ workspace })),
   );

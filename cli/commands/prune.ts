@@ -1,10 +1,10 @@
 import { basename, join } from 'node:path';
 import type { OpenWorkspace } from '../../activities/workspace/index.js';
 import { parse } from '../../contracts/bad-input.js';
-import { duration } from '../../contracts/workspace.js';
+import { duration } from '../../contracts/command.js';
 import type { Options } from '../options.js';
 import { collectGarbage, free, holdingsOf, namesIn } from '../prune/holdings.js';
-import { type Judgement, judge, type Policy } from '../prune/judge.js';
+import { type Judgement, judge, type Retention } from '../prune/judge.js';
 import { holdingOffStarts } from '../prune/lease.js';
 import { openWorkspaceOf, withSession } from '../session.js';
 import { print, printJson, say, table } from '../terminal/print.js';
@@ -14,7 +14,7 @@ interface Flags extends Options {
   dryRun?: boolean;
 }
 
-async function policyOf({ home, file, workspace }: OpenWorkspace, { olderThan }: Flags): Promise<Policy> {
+async function retentionOf({ home, file, workspace }: OpenWorkspace, { olderThan }: Flags): Promise<Retention> {
   const isCluster = Boolean(process.env.TEMPORAL_ADDRESS);
   const hosts = await namesIn(join(home, 'hosts'));
   return {
@@ -37,17 +37,17 @@ function show(runs: Judgement[], { dryRun }: Flags): void {
 
 export default async function prune(flags: Flags): Promise<void> {
   const opened = await openWorkspaceOf(flags);
-  const policy = await policyOf(opened, flags);
+  const retention = await retentionOf(opened, flags);
   const holdings = await holdingsOf(opened);
   const runs: Judgement[] = [];
   await withSession(flags, 'read', async (session) => {
     for (const holding of holdings) {
       const judgement = await session.use(async ({ temporal }) => {
-        const first = await judge(temporal, holding, policy);
+        const first = await judge(temporal, holding, retention);
         if (first.keep || flags.dryRun) return first;
         return holdingOffStarts(temporal, holding.runId, async () => {
           // It may have been started again since the first look.
-          const second = await judge(temporal, holding, policy);
+          const second = await judge(temporal, holding, retention);
           if (!second.keep) await free(opened, holding);
           return second;
         });

@@ -1,7 +1,9 @@
 import type { Options } from '../options.js';
-import { openWorkspaceOf, withSession } from '../session.js';
+import { scopeOf } from '../scope.js';
+import { withSession } from '../session.js';
 import { gather } from '../stats/gather.js';
 import { type Stats, summarise } from '../stats/summarise.js';
+import { percent } from '../terminal/percent.js';
 import { print, printJson, table } from '../terminal/print.js';
 
 const UNITS = [
@@ -10,13 +12,11 @@ const UNITS = [
   ['min', 60],
 ] as const;
 
-function inWords(seconds: number | null): string {
+function durationText(seconds: number | null): string {
   if (seconds === null) return '-';
   const [unit, size] = UNITS.find(([, each]) => seconds >= each) ?? ['s', 1];
   return `${Number((seconds / size).toFixed(1))} ${unit}`;
 }
-
-const percent = (share: number | null) => (share === null ? '-' : `${Math.round(share * 100)}%`);
 
 function headline({ runs, tokens, pullRequests }: Stats): string[] {
   const { open, merged, closed, withoutSignificantEdits, share } = pullRequests;
@@ -39,7 +39,7 @@ function sections(stats: Stats): string[][] {
     headline(stats),
     tabulate(
       ['FROM REQUEST TO', 'RUNS', 'MEDIAN', '90TH PERCENTILE'],
-      times.map(([end, { runs, median, p90 }]) => [end, runs, inWords(median), inWords(p90)]),
+      times.map(([end, { runs, median, p90 }]) => [end, runs, durationText(median), durationText(p90)]),
     ),
     tabulate(
       ['TEMPLATE', 'RUNS', 'SUCCEEDED', 'NEED ATTENTION', 'FAILED', 'TOKENS', 'LANDED'],
@@ -61,9 +61,7 @@ function sections(stats: Stats): string[][] {
 }
 
 export default async function stats(options: Options): Promise<void> {
-  // As `list` does: a cluster serves many workspaces, and the embedded host only one.
-  const isShared = process.env.TEMPORAL_ADDRESS && options.workspace;
-  const workspace = isShared ? (await openWorkspaceOf(options)).workspace.name : undefined;
+  const workspace = await scopeOf(options);
   const records = await withSession(options, 'read', (session) =>
     session.use((fieldwork) => gather(fieldwork, workspace)),
   );

@@ -2,20 +2,20 @@ import { tmpdir } from 'node:os';
 import { sandboxProblem } from '../../activities/checks/index.js';
 import { git } from '../../activities/store/git.js';
 import type { Settings } from '../../contracts/settings.js';
-import { type Finding, fault, note, ok, PATIENCE_SECONDS } from './diagnosis.js';
+import { type Condition, fault, note, ok, PATIENCE_SECONDS } from './diagnosis.js';
 
 /** The first with `merge-tree --write-tree`, which merges with no checkout. */
 const OLDEST_GIT = '2.38';
 
 export const INSTALL_GIT = `Install git ${OLDEST_GIT} or newer, and put it on PATH.`;
 
-export async function gitVersion(): Promise<Finding> {
+export async function gitVersion(): Promise<Condition> {
   const version = /\d+(\.\d+)+/.exec(await git(tmpdir(), ['version']))?.[0] ?? '0';
   const isOld = version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0;
   return isOld ? fault(`Version ${version} is too old.`, INSTALL_GIT) : ok(`Version ${version}.`);
 }
 
-export async function sandbox(settings: Settings): Promise<Finding> {
+export async function sandbox(settings: Settings): Promise<Condition> {
   if (!settings.sandbox) return note('Commands run unconfined.', 'Unset FIELDWORK_SANDBOX to confine them.');
   const problem = await sandboxProblem();
   if (!problem) return ok('Commands are confined.');
@@ -25,7 +25,7 @@ export async function sandbox(settings: Settings): Promise<Finding> {
 }
 
 /** One real call, with a tool, since an endpoint that cannot call tools is of no use to a specialist. */
-export async function model({ model: configured }: Settings): Promise<Finding> {
+export async function model({ model: configured }: Settings): Promise<Condition> {
   if (!configured) {
     return note('There is none, so runs have only the draft.', 'Set FIELDWORK_MODEL and OPENAI_API_KEY to use one.');
   }

@@ -7,13 +7,13 @@ import { hasSearchAttributes } from '../../worker/search-attributes.js';
 import { impatientClient, promptly, temporalProblem } from '../../worker/temporal.js';
 import type { Options } from '../options.js';
 import { hostSession } from '../session.js';
-import { type Diagnosis, examine, type Finding, fault, note, ok } from './diagnosis.js';
+import { type Condition, type Diagnosis, examine, fault, note, ok } from './diagnosis.js';
 
 /** A poll lasts a minute at most. A worker that was killed stays listed for several. */
 const POLL_SECONDS = 90;
 const SHORT_RETENTION_DAYS = 30;
 
-export async function embeddedHost(options: Options): Promise<Finding> {
+export async function embeddedHost(options: Options): Promise<Condition> {
   const session = await hostSession(options, 'read');
   try {
     await session.use((fieldwork) => fieldwork.temporal.workflow.count());
@@ -23,7 +23,7 @@ export async function embeddedHost(options: Options): Promise<Finding> {
   }
 }
 
-async function worker(temporal: Client, taskQueue: string): Promise<Finding> {
+async function worker(temporal: Client, taskQueue: string): Promise<Condition> {
   const { pollers } = await promptly(temporal, () =>
     temporal.workflowService.describeTaskQueue({
       namespace: temporal.options.namespace,
@@ -37,7 +37,7 @@ async function worker(temporal: Client, taskQueue: string): Promise<Finding> {
     : fault(`Nothing polls the task queue "${taskQueue}".`, 'Start `fieldwork worker`, or check FIELDWORK_TASK_QUEUE.');
 }
 
-async function retention(temporal: Client): Promise<Finding> {
+async function retention(temporal: Client): Promise<Condition> {
   const { namespace } = temporal.options;
   const { config } = await promptly(temporal, () => temporal.workflowService.describeNamespace({ namespace }));
   const days = Math.round((optionalTsToMs(config?.workflowExecutionRetentionTtl) ?? 0) / 86_400_000);
@@ -46,7 +46,7 @@ async function retention(temporal: Client): Promise<Finding> {
   return days < SHORT_RETENTION_DAYS ? note(kept, mend) : ok(kept);
 }
 
-async function searchAttributes(temporal: Client): Promise<Finding> {
+async function searchAttributes(temporal: Client): Promise<Condition> {
   return (await hasSearchAttributes(temporal))
     ? ok('Runs can be found by template, entity, workspace and status.')
     : note(

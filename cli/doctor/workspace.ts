@@ -11,15 +11,15 @@ import { readKnowledge } from '../../activities/workspace/pages.js';
 import { didYouMean } from '../../contracts/bad-input.js';
 import type { Repo } from '../../contracts/workspace.js';
 import { TEMPLATES } from '../../workflows/templates/index.js';
-import { type Finding, fault, note, ok, PATIENCE_SECONDS } from './diagnosis.js';
+import { type Condition, fault, note, ok, PATIENCE_SECONDS } from './diagnosis.js';
 
 /** Reads what a run would: the specialists, the knowledge and the templates, with the workspace's own. */
-export async function pages({ file, folder, workspace }: OpenWorkspace): Promise<Finding> {
+export async function pages({ file, folder, workspace }: OpenWorkspace): Promise<Condition> {
   await Promise.all([templatesOf(folder, TEMPLATES), readKnowledge(folder)]);
   return ok(`${workspace.name}, in ${file}.`);
 }
 
-export async function repository(repo: Repo, { folder, home }: OpenWorkspace): Promise<Finding> {
+export async function repository(repo: Repo, { folder, home }: OpenWorkspace): Promise<Condition> {
   const source = repositoryOf(repo, folder, home);
   await prepare(source);
   // Git asks the far end for the right to push, and then sends nothing.
@@ -35,13 +35,13 @@ export async function repository(repo: Repo, { folder, home }: OpenWorkspace): P
   return repo.checks.length ? ok(reached) : note(reached, 'Give it "checks": without any, no change is verified.');
 }
 
-export async function forge(repo: Repo): Promise<Finding> {
+export async function forge(repo: Repo): Promise<Condition> {
   const account = await forgeOf(repo, process.env)?.whoami();
   return ok(`Pull requests are opened on ${repo.forge?.kind} as ${account}.`);
 }
 
 /** Saves something as a run would, and takes it away again. */
-export async function store(opened: OpenWorkspace): Promise<Finding> {
+export async function store(opened: OpenWorkspace): Promise<Condition> {
   const probe = `doctor-${randomUUID()}`;
   const remote = remoteOf(opened);
   try {

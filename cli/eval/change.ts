@@ -2,7 +2,7 @@ import { changedFiles, diffText, type Tree } from '../../activities/store/tree.j
 import { codeLines, isDocs, type Tally, tallyChange } from './lines.js';
 
 /** What people, or Fieldwork, did to one file. */
-export interface FileChange {
+export interface ComparedFile {
   /** `repo/path`. */
   file: string;
   isNew: boolean;
@@ -17,8 +17,8 @@ export type IsIgnored = (repo: string, path: string) => boolean;
  * The sum of some commits, each against its own parent, so that other work in between does not count. A file in which
  * only comments or spacing changed is left out.
  */
-export async function changeOf(steps: { before: Tree; after: Tree }[], isIgnored: IsIgnored): Promise<FileChange[]> {
-  const changes = new Map<string, FileChange>();
+export async function changeOf(steps: { before: Tree; after: Tree }[], isIgnored: IsIgnored): Promise<ComparedFile[]> {
+  const changes = new Map<string, ComparedFile>();
   const judgedWhole = new Set<string>();
   for (const { before, after } of steps) {
     const files = (await changedFiles(before, after)).filter(({ path }) => !isIgnored(after.repo, path));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { natureOfPath } from '../../activities/syntax/nature.js';
 import type { Result } from '../../contracts/result.js';
-import type { FileChange } from './change.js';
+import type { ComparedFile } from './change.js';
 import { sharedBy, sizeOf } from './lines.js';
 
 /** A share is null where there is nothing to take it of. */
@@ -29,8 +29,8 @@ export interface Measure {
 
 /** One file as people changed it, as Fieldwork did, or both. */
 export interface Pair {
-  real?: FileChange;
-  made?: FileChange;
+  real?: ComparedFile;
+  made?: ComparedFile;
 }
 
 const CLOSE = 0.8;
@@ -48,13 +48,13 @@ const overlapOf = (real: number, made: number, shared: number): Overlap => ({
 });
 
 /** The name of a new migration, or of its folder, holds a date or a number that nobody could guess. */
-const kindOf = ({ file }: FileChange) => {
+const kindOf = ({ file }: ComparedFile) => {
   const [repo, ...folders] = posix.dirname(file).split('/');
   return [repo, ...folders.map((folder) => folder.replace(/^\d.*/, '0')), posix.extname(file)].join('/');
 };
 
 /** Pairs files by path, and then new files of one kind by the lines that they share. */
-export function pairsOf(real: FileChange[], made: FileChange[]): Pair[] {
+export function pairsOf(real: ComparedFile[], made: ComparedFile[]): Pair[] {
   const pairs = real.map((each) => ({ real: each, made: made.find(({ file }) => file === each.file) }));
   const left = new Set(made.filter((each) => !pairs.some((pair) => pair.made === each)));
   const candidates = pairs
@@ -88,7 +88,7 @@ export function measure(pairs: Pair[], result: Pick<Result, 'status' | 'sites'> 
   const extra = pairs.flatMap(({ real, made }) => (made && !real ? made.file : []));
   const files = { ...overlapOf(reals.length, mades.length, reals.length - missed.length), missed, extra };
 
-  const linesIn = (changes: FileChange[]) => sum(changes.map(({ lines }) => sizeOf(lines)));
+  const linesIn = (changes: ComparedFile[]) => sum(changes.map(({ lines }) => sizeOf(lines)));
   const shared = sum(pairs.map(({ real, made }) => (real && made ? sharedBy(real.lines, made.lines) : 0)));
   const lines = overlapOf(linesIn(reals), linesIn(mades), shared);
 

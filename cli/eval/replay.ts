@@ -7,7 +7,7 @@ import { NO_USAGE, type Result } from '../../contracts/result.js';
 import type { Workspace } from '../../contracts/workspace.js';
 import { liveProgress } from '../terminal/live.js';
 import type { Case } from './cases.js';
-import { changeOf, type FileChange, type IsIgnored } from './change.js';
+import { type ComparedFile, changeOf, type IsIgnored } from './change.js';
 import { cloneAt, type Start } from './history.js';
 import { measure, pairsOf } from './measure.js';
 import type { CaseResult } from './totals.js';
@@ -28,14 +28,14 @@ function ignoredIn({ ignore, workspace }: Replay): IsIgnored {
   };
 }
 
-function realChange(replay: Replay): Promise<FileChange[]> {
+function realChange(replay: Replay): Promise<ComparedFile[]> {
   const steps = replay.starts.flatMap(({ history: { repo, dir }, real }) =>
     real.map(({ id, parent }) => ({ before: treeAt(repo, dir, parent), after: treeAt(repo, dir, id) })),
   );
   return changeOf(steps, ignoredIn(replay));
 }
 
-function madeChange(replay: Replay, { repos }: Result): Promise<FileChange[]> {
+function madeChange(replay: Replay, { repos }: Result): Promise<ComparedFile[]> {
   const steps = repos.map(({ name, base, commit }) => {
     const dir = join(replay.folder, cloneOf(name));
     return { before: treeAt(name, dir, base), after: treeAt(name, dir, commit) };
@@ -58,7 +58,7 @@ async function run(fieldwork: Fieldwork, { workspace, request }: Replay, signal:
 /** Replays a case and measures it. Whatever goes wrong makes it a failed case that missed everything. */
 export async function replayCase(fieldwork: Fieldwork, replay: Replay, signal: AbortSignal): Promise<CaseResult> {
   const { name, starts, folder } = replay;
-  let real: FileChange[] = [];
+  let real: ComparedFile[] = [];
   try {
     real = await realChange(replay);
     if (!real.length) throw new Error('The commits change only comments, spacing or ignored files. Remove the case.');

@@ -1,7 +1,8 @@
 import pluralize from 'pluralize';
 import { tokensOf } from '../../contracts/result.js';
+import { percent } from '../terminal/percent.js';
 import { plain, print, printJson, table } from '../terminal/print.js';
-import type { Pair, Share } from './measure.js';
+import type { Pair } from './measure.js';
 import { type CaseResult, type Totals, totalsOf } from './totals.js';
 
 interface Evaluation {
@@ -15,8 +16,6 @@ interface Evaluation {
 const HEADINGS = ['CASE', 'STATUS', 'LIKENESS', 'FILES R/P', 'LINES R/P', 'SITES', 'CALLS', 'TOKENS', 'TIME'];
 const FILES_SHOWN = 8;
 const PIPED_WIDTH = 160;
-
-const percent = (share: Share) => (share === null ? '-' : `${Math.round(share * 100)}%`);
 
 function figuresOf({ files, lines, sites, usage, seconds }: CaseResult | Totals): string[] {
   const shares = [files, lines].map(({ recall, precision }) => `${percent(recall)} / ${percent(precision)}`);

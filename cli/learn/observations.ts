@@ -1,5 +1,7 @@
+import { specialistOf } from '../../activities/run/checkpoint.js';
 import { namesIn } from '../../contracts/request.js';
 import type { Lesson, Result, SiteResult } from '../../contracts/result.js';
+import { checkKey } from '../../contracts/result.js';
 
 /** One thing that went wrong in one run, or that a person set right. */
 export interface Observation {
@@ -20,9 +22,6 @@ export interface Observation {
 type Seen = Omit<Observation, 'runId' | 'names'>;
 
 export const unique = <Item>(items: Item[]) => [...new Set(items)];
-
-/** An owner such as `population:kafka` is one specialist at work on one source. */
-const specialistOf = (owner: string) => owner.replace(/:.*/, '');
 
 /** Review reads every change, so it hears of what has no owner. */
 function concerned(sites: SiteResult[], owners = sites.flatMap(({ owner }) => owner ?? [])) {
@@ -59,7 +58,7 @@ const failedChecksOf = (result: Result): Seen[] =>
     .filter(({ outcome, alreadyFailing }) => outcome === 'failed' && !alreadyFailing)
     .map(({ repo, name, excerpt = '' }) => ({
       kind: 'check',
-      rule: repo ? `${repo}/${name}` : name,
+      rule: checkKey({ repo, name }),
       repo,
       text: tellingLine(excerpt),
       ...concerned(changedIn(result, repo)),

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { parseDocument, stringify } from 'yaml';
 import { matchesAny } from '../../activities/workspace/globs.js';
-import { filesOf } from '../../activities/workspace/pages.js';
+import { filesByName } from '../../activities/workspace/pages.js';
 import { readText } from '../../activities/workspace/text-file.js';
 import { ADDITIONS } from '../../activities/workspace/workspace-file.js';
 import type { Specialist } from '../../contracts/specialist.js';
 import { unique } from './observations.js';
 
 /** A line to add to a knowledge page, and the globs of the files for which the page must then load. */
-export interface Edit {
+export interface PageEdit {
   page: string;
   line: string;
   paths: string[];
@@ -30,7 +30,7 @@ export const fileOf = (page: string) => posix.join(ADDITIONS, 'knowledge', `${pa
 
 export async function readPages(folder: string): Promise<Pages> {
   const pages: Pages = new Map();
-  for (const [name, file] of await filesOf('knowledge', /\.md$/, folder)) {
+  for (const [name, file] of await filesByName('knowledge', /\.md$/, folder)) {
     pages.set(name, { file, text: await readText(file) });
   }
   return pages;
@@ -73,7 +73,7 @@ function withPaths(text: string, paths: string[]): string {
 }
 
 /** A page's text after an edit. With no text, the page is new. */
-export function edited(text: string | undefined, { line, paths }: Edit): string {
+export function withEdit(text: string | undefined, { line, paths }: PageEdit): string {
   const before = withPaths((text ?? NEW_PAGE).replaceAll('\r\n', '\n'), paths).trimEnd();
   const endsInSection = before.match(/^## .*/gm)?.at(-1) === HEADING;
   const after = `${before}\n${endsInSection ? '' : `\n${HEADING}\n${PREFACE}\n`}${line}\n`;

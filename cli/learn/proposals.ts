@@ -7,23 +7,23 @@ import type { Result } from '../../contracts/result.js';
 import type { Specialist } from '../../contracts/specialist.js';
 import { type Group, groupsOf, markOf, runsOf } from './groups.js';
 import { type Observation, observationsOf, unique } from './observations.js';
-import { type Edit, edited, fileOf, marked, marksIn, type Pages, placeFor, readPages } from './pages.js';
-import { excerptOf, lineOf } from './wording.js';
+import { fileOf, marked, marksIn, type PageEdit, type Pages, placeFor, readPages, withEdit } from './pages.js';
+import { shortened, wordingOf } from './wording.js';
 
 export interface Proposal {
   /** A digest of the edits, so that accepting it can apply nothing but what was shown. */
   id: string;
   kind: Observation['kind'];
   specialists: string[];
-  edits: Edit[];
+  edits: PageEdit[];
   diff: string;
   evidence: { runs: string[]; count: number; excerpts: { runId: string; text: string }[] };
 }
 
 const EXCERPTS = 3;
 
-function editsFor(group: Group, specialists: Specialist[], pages: Pages): Edit[] {
-  const line = marked(lineOf(group), markOf(group[0]));
+function editsFor(group: Group, specialists: Specialist[], pages: Pages): PageEdit[] {
+  const line = marked(wordingOf(group), markOf(group[0]));
   const places = specialists.flatMap((specialist) => {
     const own = group.filter((each) => each.specialists.includes(specialist.name));
     const paths = own.flatMap((each) => each.paths);
@@ -37,17 +37,17 @@ function editsFor(group: Group, specialists: Specialist[], pages: Pages): Edit[]
 }
 
 /** A page that is first copied from the package is shown against the package's, so that the new line stands out. */
-function diffOf(edit: Edit, pages: Pages, folder: string): string {
+function diffOf(edit: PageEdit, pages: Pages, folder: string): string {
   const path = fileOf(edit.page);
   const { file = '/dev/null', text } = pages.get(edit.page) ?? {};
   const from = file === join(folder, path) ? `a/${path}` : file;
   const options = { context: 1, headerOptions: FILE_HEADERS_ONLY };
-  return createTwoFilesPatch(from, `b/${path}`, text ?? '', edited(text, edit), undefined, undefined, options);
+  return createTwoFilesPatch(from, `b/${path}`, text ?? '', withEdit(text, edit), undefined, undefined, options);
 }
 
 function evidenceOf(group: Group): Proposal['evidence'] {
   const excerpts = group
-    .map(({ runId, text }) => ({ runId, text: excerptOf(text) }))
+    .map(({ runId, text }) => ({ runId, text: shortened(text) }))
     .filter(({ text }, index, all) => all.findIndex((other) => other.text === text) === index);
   return { runs: runsOf(group), count: group.length, excerpts: excerpts.slice(0, EXCERPTS) };
 }
@@ -78,6 +78,7 @@ export async function propose(results: Result[], folder: string): Promise<Propos
 /** Applies a proposal to the pages as they now stand, and gives the files that it wrote. */
 export async function accept({ edits }: Proposal, folder: string): Promise<string[]> {
   const pages = await readPages(folder);
-  for (const edit of edits) await writeWhole(join(folder, fileOf(edit.page)), edited(pages.get(edit.page)?.text, edit));
+  for (const edit of edits)
+    await writeWhole(join(folder, fileOf(edit.page)), withEdit(pages.get(edit.page)?.text, edit));
   return edits.map(({ page }) => fileOf(page));
 }

@@ -6,7 +6,7 @@ import { unique } from './observations.js';
 const LONGEST = 240;
 
 /** Text from a log, a model or a person as one short line, with no secret and nothing unseen in it. */
-export function excerptOf(text: string): string {
+export function shortened(text: string): string {
   const line = maskSecrets(stripVTControlCharacters(text))
     .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
     .trim();
@@ -15,7 +15,7 @@ export function excerptOf(text: string): string {
 }
 
 /** A code span that nothing inside it can close. */
-const quoted = (text: string) => `\`${excerptOf(text).replaceAll('`', "'")}\``;
+const quoted = (text: string) => `\`${shortened(text).replaceAll('`', "'")}\``;
 
 function placeOf(group: Group): string {
   const paths = unique(group.flatMap(({ paths }) => paths));
@@ -24,7 +24,7 @@ function placeOf(group: Group): string {
 }
 
 /** What a specialist is told of a group. The oldest case speaks for it, so that a later run seldom alters the line. */
-export function lineOf(group: Group): string {
+export function wordingOf(group: Group): string {
   const [{ kind, rule = '', repo = '', text }] = group;
   const mend = group.find((each) => each.mend)?.mend;
   const advice = mend ? `The mend was: ${quoted(mend)}` : 'Rule that out before you finish.';

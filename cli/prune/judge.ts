@@ -6,7 +6,7 @@ import type { Holding } from './holdings.js';
 
 const RESUMABLE: Status[] = ['needs-attention', 'blocked', 'cancelled', 'failed'];
 
-export interface Policy {
+export interface Retention {
   /** Runs that could be resumed are freed too if they ended before this time. */
   before?: number;
   /** On a cluster, whose other workspaces may share the store. */
@@ -22,10 +22,10 @@ export interface Judgement {
 }
 
 /** Asks the server about the run itself, since lists of runs lag behind. */
-export async function judge(temporal: Client, { runId, savedAt }: Holding, policy: Policy): Promise<Judgement> {
+export async function judge(temporal: Client, { runId, savedAt }: Holding, retention: Retention): Promise<Judgement> {
   const keep = (reason: string) => ({ runId, keep: true, reason });
   const free = (reason: string) => ({ runId, keep: false, reason });
-  const isOld = (time: number) => policy.before !== undefined && time < policy.before;
+  const isOld = (time: number) => retention.before !== undefined && time < retention.before;
 
   // In this order: a run starts to follow its pull requests before it ends.
   const execution = await lastExecution(temporal, runId);
@@ -33,11 +33,11 @@ export async function judge(temporal: Client, { runId, savedAt }: Holding, polic
   const following = await lastExecution(temporal, followIdOf(runId));
   if (following && isOpen(following)) return keep('its pull requests are still followed');
   if (!execution) {
-    if (policy.isShared) return keep("it may belong to another workspace file's host");
+    if (retention.isShared) return keep("it may belong to another workspace file's host");
     return (isOld(savedAt) ? free : keep)('Temporal does not know it');
   }
   const { status, workspace } = progressOf(execution);
-  if (policy.workspace && workspace && workspace !== policy.workspace) return keep(`it belongs to ${workspace}`);
+  if (retention.workspace && workspace && workspace !== retention.workspace) return keep(`it belongs to ${workspace}`);
   if (!RESUMABLE.includes(status) || isOld(execution.closeTime?.getTime() ?? 0)) return free(status);
   return keep(`it can be resumed (${status})`);
 }

@@ -2,8 +2,8 @@ import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
 import { inputOf, lastExecution, outcomeOf } from '../../client/execution.js';
 import type { Fieldwork } from '../../client.js';
-import { type Following, followIdOf, type Landing } from '../../contracts/follow.js';
-import { type Result, tokensOf } from '../../contracts/result.js';
+import { type Following, followIdOf } from '../../contracts/follow.js';
+import { type Landing, type Result, tokensOf } from '../../contracts/result.js';
 import type { Progress } from '../../contracts/run.js';
 
 const RUNS_AT_ONCE = 8;

@@ -1,5 +1,5 @@
 import { specialistOf } from '../../activities/run/checkpoint.js';
-import type { Landing } from '../../contracts/follow.js';
+import type { Landing } from '../../contracts/result.js';
 import { type Result, tokensOf } from '../../contracts/result.js';
 import type { RunRecord } from './gather.js';
 

@@ -3,8 +3,8 @@ import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { BadInput } from '../../../contracts/bad-input.js';
-import type { Command } from '../../../contracts/workspace.js';
-import type { CommandContext } from '../context.js';
+import type { Command } from '../../../contracts/command.js';
+import type { CommandContext, Invocation } from '../context.js';
 import { CERTIFICATE_VARIABLES } from '../environment.js';
 import { isWithin, remove } from '../folders.js';
 import { type Launch, runProcess } from '../process.js';
@@ -27,13 +27,6 @@ const CACHES = {
   npm_config_cache: 'npm',
 };
 
-/** How a command is being used. */
-export interface Use {
-  repo?: string;
-  args?: string[];
-  isSetup?: boolean;
-}
-
 const holdsHome = (path: string) =>
   existsSync(path) && isWithin(existsSync(homedir()) ? realpathSync(homedir()) : homedir(), realpathSync(path));
 
@@ -53,22 +46,28 @@ function grantedFiles(folder: string, command: Command): string[] {
 }
 
 /** The same launch, inside this system's sandbox. */
-export async function confine(launch: Launch, context: CommandContext, slot: Slot, command: Command, use: Use) {
+export async function confine(
+  launch: Launch,
+  context: CommandContext,
+  slot: Slot,
+  command: Command,
+  invocation: Invocation,
+) {
   const sandbox = SANDBOXES[process.platform];
   if (!sandbox) throw new BadInput(`${NO_SANDBOX} Set FIELDWORK_SANDBOX=off to run commands unconfined.`);
   // Set-up has the network, so it must not meet what a model's code could have left in a cache.
-  const cache = join(await realpath(context.home), 'cache', use.isSetup ? 'setup' : 'commands');
+  const cache = join(await realpath(context.home), 'cache', invocation.isSetup ? 'setup' : 'commands');
   await mkdir(cache, { recursive: true });
 
   const granted = grantedFiles(context.folder, command);
   const certificates = CERTIFICATE_VARIABLES.flatMap((name) => process.env[name] ?? []);
   const toolchains = [...toolchainPaths(sandbox.system), ...certificates].filter((path) => !holdsHome(path));
-  const secrets = use.repo ? [] : await secretsIn(launch.cwd);
+  const secrets = invocation.repo ? [] : await secretsIn(launch.cwd);
   const policy: Policy = {
     rules: rulesFrom([
       ['read', [...sandbox.system, ...toolchains]],
       ['none', [homedir(), context.folder]],
-      ['read', use.repo ? [] : workspacePaths(launch.cwd, command)],
+      ['read', invocation.repo ? [] : workspacePaths(launch.cwd, command)],
       ['none', [...sandbox.secrets, ...secrets, context.home]],
       ['read', [...granted, slot.git, slot.decisions]],
       ['write', [slot.repos, slot.home, cache]],
@@ -78,7 +77,7 @@ export async function confine(launch: Launch, context: CommandContext, slot: Slo
     tmp: slot.tmp,
   };
 
-  const throughHome = use.isSetup ? [] : FOUND_THROUGH_HOME.map((path) => join(homedir(), path));
+  const throughHome = invocation.isSetup ? [] : FOUND_THROUGH_HOME.map((path) => join(homedir(), path));
   for (const path of [...granted, ...throughHome]) await linkIntoHome(slot.home, path);
   const installedBySetup = ['.local/bin', 'go/bin', '.cargo/bin'].map((bin) => join(slot.home, bin));
   const env = {

@@ -1,6 +1,6 @@
-import type { Rule, Sandbox } from './policy.js';
+import type { PathRule, Sandbox } from './policy.js';
 
-function mountOf({ path, access, isFolder }: Rule): string[] {
+function mountOf({ path, access, isFolder }: PathRule): string[] {
   if (access === 'none') return isFolder ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
   return [access === 'write' ? '--bind' : '--ro-bind', path, path];
 }

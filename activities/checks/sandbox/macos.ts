@@ -1,4 +1,4 @@
-import type { Policy, Rule, Sandbox } from './policy.js';
+import type { PathRule, Policy, Sandbox } from './policy.js';
 
 const SYSCTL_GROUPS = ['hw.', 'machdep.', 'vm.', 'sysctl.', 'net.routetable.', 'kern.os', 'kern.max', 'kern.tcsm_'];
 const SYSCTLS = [
@@ -60,7 +60,7 @@ const NETWORK = `(allow network* (local ip) (remote ip))
   (global-name "com.apple.trustd")
   (global-name "com.apple.trustd.agent"))`;
 
-function clausesOf({ access, isFolder }: Rule, index: number): string[] {
+function clausesOf({ access, isFolder }: PathRule, index: number): string[] {
   const where = `(${isFolder ? 'subpath' : 'literal'} (param "PATH_${index}"))`;
   if (access === 'read') return [`(allow file-read* ${where})`, `(deny file-write* ${where})`];
   // Programs look at each folder on the way to one that they may use.
@@ -75,7 +75,7 @@ function clausesOf({ access, isFolder }: Rule, index: number): string[] {
 
 /** Paths go in as parameters, so that no name can be read as part of the profile. A later clause overrides an earlier. */
 function wrap(policy: Policy, argv: string[]): string[] {
-  const rules: Rule[] = [...policy.rules, { path: policy.tmp, access: 'write', isFolder: true }];
+  const rules: PathRule[] = [...policy.rules, { path: policy.tmp, access: 'write', isFolder: true }];
   const profile = [
     ...['(version 1)', '(deny default)', PROCESSES, SERVICES, FILES],
     `(allow file-read* file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/[0TC]/${subfolderOf(policy)}(/|$)"))`,

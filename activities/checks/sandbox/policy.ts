@@ -4,7 +4,7 @@ import { isWithin } from '../folders.js';
 
 export type Access = 'read' | 'write' | 'none';
 
-export interface Rule {
+export interface PathRule {
   path: string;
   access: Access;
   isFolder: boolean;
@@ -13,7 +13,7 @@ export interface Rule {
 /** What a confined command may do, in terms that every system's sandbox can be given. */
 export interface Policy {
   /** Outer paths first: a rule overrides those before it. What no rule covers is out of reach. */
-  rules: Rule[];
+  rules: PathRule[];
   network: boolean;
   cwd: string;
   /** The command's private temporary folder. */
@@ -35,7 +35,7 @@ export interface Sandbox {
 }
 
 /** Rules for the paths that exist, and for where their links lead. Of two wishes for one path, the later holds. */
-export function rulesFrom(wishes: [Access, string[]][]): Rule[] {
+export function rulesFrom(wishes: [Access, string[]][]): PathRule[] {
   const accessByPath = new Map<string, Access>();
   for (const [access, paths] of wishes) {
     for (const path of paths.filter(existsSync)) {
@@ -44,7 +44,7 @@ export function rulesFrom(wishes: [Access, string[]][]): Rule[] {
       if (access !== 'none') accessByPath.set(resolve(path), access);
     }
   }
-  const rules: Rule[] = [];
+  const rules: PathRule[] = [];
   for (const [path, access] of [...accessByPath].sort(([a], [b]) => a.length - b.length)) {
     const inherited = rules.findLast((rule) => isWithin(path, rule.path))?.access ?? 'none';
     if (access !== inherited) rules.push({ path, access, isFolder: statSync(path).isDirectory() });

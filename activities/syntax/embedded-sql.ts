@@ -1,6 +1,6 @@
-import { isSql } from '../syntax/models.js';
-import { scan, spanAt } from '../syntax/scan.js';
-import type { Source } from '../syntax/sources.js';
+import { isSql } from './models.js';
+import { scan, spanAt } from './scan.js';
+import type { Source } from './sources.js';
 
 /** Stands where a program joins something to a string, so that the statement is known to be incomplete. */
 export const GAP = '…';

@@ -27,13 +27,3 @@ export const check = tool(
     return passed ? 'Passed.' : `Failed:\n${excerptOf(log)}`;
   },
 );
-
-export const ask = tool(
-  'ask',
-  'Asks the person who made the request, which may take days. Only for what neither the request nor the code can tell you.',
-  z.object({ question: z.string().trim().min(1).max(2000) }),
-  async (turn, { question }) => {
-    turn.question = [turn.question, question].filter(Boolean).join('\n');
-    return 'Asked. The answer follows.';
-  },
-);

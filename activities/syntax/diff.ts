@@ -1,22 +1,22 @@
 import { structuredPatch } from 'diff';
 import { type ChangedFile, changedFiles, type Tree } from '../store/tree.js';
-import { type Source, type Sources, sourcesOf } from '../syntax/sources.js';
+import { type Source, type Sources, sourcesOf } from './sources.js';
 
 /** One repository at its base and at the run's commit. */
-export interface Change {
+export interface RepoChange {
   before: Tree;
   after: Tree;
 }
 
 /** A changed text file. It has no `before` if it was added, and no `after` if it was deleted. */
-export interface Edit extends ChangedFile {
+export interface FileDiff extends ChangedFile {
   before?: Source;
   after?: Source;
 }
 
 export interface Diff {
   repo: string;
-  edits: Edit[];
+  edits: FileDiff[];
   before: Sources;
   after: Sources;
 }
@@ -37,7 +37,7 @@ export interface Hunk {
 const MOST_CHANGED_LINES = 5000;
 
 /** Leaves out other people's code, and files that are binary or too large on either side. */
-export async function diffOf(change: Change): Promise<Diff> {
+export async function diffOf(change: RepoChange): Promise<Diff> {
   const { repo } = change.after;
   const [files, before, after] = await Promise.all([
     changedFiles(change.before, change.after),
@@ -55,7 +55,7 @@ export async function diffOf(change: Change): Promise<Diff> {
 }
 
 /** What changed in a file's code. A line that was commented out counts as removed. */
-export function hunksOf({ before, after }: Edit): Hunk[] {
+export function hunksOf({ before, after }: FileDiff): Hunk[] {
   const codeOf = (source?: Source) => source?.code.replace(/\r?\n?$/, '\n').replaceAll('\r\n', '\n') ?? '';
   const options = { context: 0, maxEditLength: MOST_CHANGED_LINES };
   const patch = structuredPatch('', '', codeOf(before), codeOf(after), '', '', options);
@@ -72,4 +72,4 @@ export function hunksOf({ before, after }: Edit): Hunk[] {
 export const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
 /** More than its comments and spacing changed. */
-export const changesCode = ({ before, after }: Edit) => oneLine(before?.code ?? '') !== oneLine(after?.code ?? '');
+export const changesCode = ({ before, after }: FileDiff) => oneLine(before?.code ?? '') !== oneLine(after?.code ?? '');

@@ -1,4 +1,4 @@
-import { baseNameOf, folderOf, type Source, stemOf } from '../syntax/sources.js';
+import { baseNameOf, folderOf, type Source, stemOf } from './sources.js';
 
 /** A migration's own id, and the ids of those that it follows. */
 export interface Links {

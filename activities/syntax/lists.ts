@@ -1,5 +1,5 @@
-import { type Range, type Scan, spanAt } from '../syntax/scan.js';
-import type { Source } from '../syntax/sources.js';
+import { type Range, type Scan, spanAt } from './scan.js';
+import type { Source } from './sources.js';
 
 /** The parts of a range between its own commas, trimmed. Those in brackets, or in `STRUCT<...>`, are not its own. */
 export function itemsOf({ masked, partner }: Scan, { start, end }: Range): Range[] {
