@@ -3,7 +3,7 @@ import type { OpenWorkspace } from '../../activities/workspace/index.js';
 import { parse } from '../../contracts/bad-input.js';
 import { duration } from '../../contracts/command.js';
 import type { Options } from '../options.js';
-import { collectGarbage, free, holdingsOf, namesIn } from '../prune/holdings.js';
+import { collectGarbage, foldersIn, free, holdingsOf } from '../prune/holdings.js';
 import { type Judgement, judge, type Retention } from '../prune/judge.js';
 import { holdingOffStarts } from '../prune/lease.js';
 import { openWorkspaceOf, withSession } from '../session.js';
@@ -16,7 +16,7 @@ interface Flags extends Options {
 
 async function retentionOf({ home, file, workspace }: OpenWorkspace, { olderThan }: Flags): Promise<Retention> {
   const isCluster = Boolean(process.env.TEMPORAL_ADDRESS);
-  const hosts = await namesIn(join(home, 'hosts'));
+  const hosts = await foldersIn(join(home, 'hosts'));
   return {
     before: olderThan === undefined ? undefined : Date.now() - parse(duration, olderThan, '--older-than') * 1000,
     workspace: isCluster ? workspace.name : undefined,

@@ -1,4 +1,5 @@
 import { maskSecrets } from '../../activities/checks/index.js';
+import { GitError, withGitSignal } from '../../activities/store/git.js';
 
 /** A `note` is something to know that stops no run. */
 export interface Condition {
@@ -11,6 +12,14 @@ export type Diagnosis = Condition & { subject: string };
 
 /** How long anything outside this machine gets to answer. */
 export const PATIENCE_SECONDS = 30;
+
+/** Ends the git calls of `work` once patience runs out. A run waits much longer for a silent remote. */
+export async function withinPatience<Value>(work: () => Promise<Value>): Promise<Value> {
+  const deadline = AbortSignal.timeout(PATIENCE_SECONDS * 1000);
+  return withGitSignal(deadline, work).catch((error) => {
+    throw deadline.aborted ? new GitError(`It gave no answer within ${PATIENCE_SECONDS} seconds.`) : error;
+  });
+}
 
 export const ok = (detail: string): Condition => ({ outcome: 'ok', detail });
 export const note = (detail: string, mend: string): Condition => ({ outcome: 'note', detail, mend });

@@ -11,7 +11,7 @@ import { readKnowledge } from '../../activities/workspace/pages.js';
 import { didYouMean } from '../../contracts/bad-input.js';
 import type { Repo } from '../../contracts/workspace.js';
 import { TEMPLATES } from '../../workflows/templates/index.js';
-import { type Condition, fault, note, ok, PATIENCE_SECONDS } from './diagnosis.js';
+import { type Condition, fault, note, ok, withinPatience } from './diagnosis.js';
 
 /** Reads what a run would: the specialists, the knowledge and the templates, with the workspace's own. */
 export async function pages({ file, folder, workspace }: OpenWorkspace): Promise<Condition> {
@@ -21,11 +21,11 @@ export async function pages({ file, folder, workspace }: OpenWorkspace): Promise
 
 export async function repository(repo: Repo, { folder, home }: OpenWorkspace): Promise<Condition> {
   const source = repositoryOf(repo, folder, home);
-  await prepare(source);
   // Git asks the far end for the right to push, and then sends nothing.
   const rehearsal = ['push', '-q', '--dry-run', source.source, `:refs/heads/fieldwork/${randomUUID()}`];
-  await git(source.dir, rehearsal, { signal: AbortSignal.timeout(PATIENCE_SECONDS * 1000) });
-  const { tips, tracked, defaultBranch } = await branchesOf(source);
+  await withinPatience(() => prepare(source));
+  await withinPatience(() => git(source.dir, rehearsal));
+  const { tips, tracked, defaultBranch } = await withinPatience(() => branchesOf(source));
   const base = repo.base ?? defaultBranch;
   if (!base) return fault('It has no default branch with a commit.', 'Name the branch to start from in "base".');
   if (!tips.has(base) && !tracked.has(base)) {
@@ -47,7 +47,7 @@ export async function store(opened: OpenWorkspace): Promise<Condition> {
   try {
     const trial = openStore(opened, probe);
     await trial.put(probe);
-    await trial.share();
+    await withinPatience(() => trial.share());
   } finally {
     await rm(join(storeFolder(opened.home), probe), { recursive: true, force: true });
     const refs =
@@ -55,7 +55,7 @@ export async function store(opened: OpenWorkspace): Promise<Condition> {
     if (remote && refs) await git(remote.dir, ['update-ref', '--stdin'], { input: `${refs}\n` });
   }
   if (remote) {
-    await forget(remote, await parcelsOn(remote, probe));
+    await withinPatience(async () => forget(remote, await parcelsOn(remote, probe)));
     return ok(`${withoutCredentials(remote.url)} can be written to.`);
   }
   const writable = `${opened.home} can be written to.`;

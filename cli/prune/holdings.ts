@@ -32,11 +32,15 @@ export interface Holding {
   savedAt: number;
 }
 
-export const namesIn = async (folder: string) => (existsSync(folder) ? readdir(folder) : []);
+/** The names of the folders in a folder. A file there, such as Finder's `.DS_Store`, is not Fieldwork's. */
+export async function foldersIn(folder: string): Promise<string[]> {
+  const entries = existsSync(folder) ? await readdir(folder, { withFileTypes: true }) : [];
+  return entries.filter((entry) => !entry.isFile()).map(({ name }) => name);
+}
 
 async function gitDirsOf(opened: OpenWorkspace): Promise<string[]> {
   const repos = join(opened.home, 'repos');
-  const dirs = [...(await namesIn(repos)).map((name) => join(repos, name)), join(opened.home, 'store.git')];
+  const dirs = [...(await foldersIn(repos)).map((name) => join(repos, name)), join(opened.home, 'store.git')];
   return dirs.filter((dir) => dir.endsWith('.git') && existsSync(dir));
 }
 
@@ -60,7 +64,7 @@ export async function holdingsOf(opened: OpenWorkspace): Promise<Holding[]> {
     holdings.set(runId, holding);
     return holding;
   }
-  for (const runId of await namesIn(storeFolder(opened.home))) {
+  for (const runId of await foldersIn(storeFolder(opened.home))) {
     const folder = join(storeFolder(opened.home), runId);
     const entry = await stat(folder);
     if (entry.isDirectory()) of(runId, entry.mtimeMs).folder = folder;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pinBase, repositoryOf } from '../../activities/store/repository.js';
-import { collectGarbage, holdingsOf } from '../../cli/prune/holdings.js';
+import { collectGarbage, foldersIn, holdingsOf } from '../../cli/prune/holdings.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
 
 test('a run that has made no commit yet can still read a shallow base after a prune', async () => {
@@ -21,4 +21,15 @@ test('a store of a newer format is not pruned', async () => {
   const home = scratch();
   writeFiles(home, { format: '2\n' });
   await expect(holdingsOf({ home, workspace: {} })).rejects.toThrow('Upgrade Fieldwork');
+});
+
+test('what Finder leaves behind is no host, run or repository', async () => {
+  const home = scratch();
+  const litter = ['hosts/.DS_Store', 'store/.DS_Store', 'repos/.DS_Store', 'repos/._shop.git'];
+  writeFiles(home, Object.fromEntries([...litter, 'hosts/.hidden.yaml/log'].map((path) => [path, 'x'])));
+
+  // A workspace file may be hidden, and its host's runs must still be kept.
+  expect(await foldersIn(join(home, 'hosts'))).toEqual(['.hidden.yaml']);
+  expect(await holdingsOf({ home, workspace: {} })).toEqual([]);
+  expect(await collectGarbage({ home })).toEqual([]);
 });
