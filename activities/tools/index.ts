@@ -23,12 +23,17 @@ function toolsFor(run: Run, owner: string): Tool[] {
   return [...granted, searchTools, useTool, canEdit(specialist) ? finishEditing : finishReading];
 }
 
-export const definitionsFor = (run: Run, owner: string): ToolDefinition[] =>
-  toolsFor(run, owner).map((each) => ({
-    name: each.name,
-    description: each.description,
-    parameters: parametersOf(each),
-  }));
+/** Every model call sends them, and writing a JSON Schema is slow. */
+const definitions = new Map<Tool, ToolDefinition>();
+
+function definitionOf(each: Tool): ToolDefinition {
+  const { name, description } = each;
+  const definition = definitions.get(each) ?? { name, description, parameters: parametersOf(each) };
+  definitions.set(each, definition);
+  return definition;
+}
+
+export const definitionsFor = (run: Run, owner: string) => toolsFor(run, owner).map(definitionOf);
 
 /** Whether a call belongs on the queue for builds. */
 export const runsCommands = (call: Call) =>

@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { type Workspace, workspace } from '../../contracts/workspace.js';
 import { readText } from './text-file.js';
 import { parseYaml } from './yaml.js';
@@ -11,11 +12,16 @@ export interface OpenWorkspace {
   home: string;
 }
 
+/** By the file's text. Every activity reads the file, so that an edit needs no restart; only parsing it is saved. */
+const parsed = new LRUCache<string, Workspace>({ max: 100 });
+
 export async function openWorkspace(path: string): Promise<OpenWorkspace> {
   const text = await readText(path, 'Write one with "fieldwork init REPO...", or name it with --workspace.');
   const file = resolve(path);
   const folder = dirname(file);
-  return { workspace: parseYaml(workspace, text, path), file, folder, home: join(folder, '.fieldwork') };
+  const value = parsed.get(text) ?? parseYaml(workspace, text, path);
+  parsed.set(text, value);
+  return { workspace: structuredClone(value), file, folder, home: join(folder, '.fieldwork') };
 }
 
 /** The folder beside a workspace file that holds its own specialists, knowledge and templates. */
