@@ -30,6 +30,8 @@ const USES = {
   constraint: { role: 'reads', does: 'is in a key or a constraint', needed: false },
 } satisfies Record<string, Use>;
 
+export const SEED_COLUMN: Use = { role: 'declares', does: 'is a column of this seed', needed: true };
+
 const CONDITION = /^\s*(?:\}\s*)?(?:if|elif|else if|while|assert\w*|when|switch|expect)\b|[=!]==?\s|&&|\|\|/;
 const CONSTRAINT_KEY =
   /^(required|.*keys?|(order|sort|partition|cluster)(ing|ed)?(_?by)?|index(es)?|unique.*|tests|data_tests|combination_of_columns)$/i;
@@ -48,7 +50,9 @@ export function useOf(mention: Mention, unit: Search['unit'], homes: Place[]): U
   const { source, place, start } = mention;
   const span = spanAt(source.scan, start);
   if (span?.kind === 'comment') return USES.comment;
-  if (source.nature === 'docs') return useInDocs(mention);
+  // A text file may list a build's sources, and so an event's own, but it declares no field.
+  const isNotes = unit === 'field' && source.nature === 'source' && source.scan.language.name === 'markdown';
+  if (source.nature === 'docs' || isNotes) return useInDocs(mention);
   if (isInSentence(source, start)) return USES.prose;
   if (unit !== 'field') return useOfName(mention, unit);
   if (place.model && span?.kind !== 'jinja')

@@ -8,8 +8,9 @@ import { identifierOf, type Mention } from './mentions.js';
 import { namingOf } from './naming.js';
 import { isData, lineOf } from './places.js';
 import { presentAt } from './present.js';
-import { isInTest, type Use, useOf } from './roles.js';
+import { isInTest, SEED_COLUMN, type Use, useOf } from './roles.js';
 import type { Hop } from './route.js';
+import { isSeedOnRoute } from './seeds.js';
 import { useOfTable } from './tables.js';
 import { type Scope, type Tie, tieOf, tieOfName } from './ties.js';
 
@@ -52,7 +53,8 @@ function doubtAbout(mention: Mention, use: Use, tie: Tie, scope: Scope): string 
   if (!use.needed) return '';
   if (unit === 'field' && followed.alias?.side === 'before' && !followed.alias.place.model)
     return 'The new field may have another source.';
-  if (isInTest(place) && (tie.byCompany || !isWholeRecord(mention, scope))) return 'The test may hold as it is.';
+  if (use !== SEED_COLUMN && isInTest(place) && (tie.byCompany || !isWholeRecord(mention, scope)))
+    return 'The test may hold as it is.';
   return undefined;
 }
 
@@ -80,8 +82,9 @@ function strangersAt({ place: { model, select }, text }: Mention, { hop }: Tie, 
   return origins.some((table) => route.has(keyOf(table))) ? [] : origins;
 }
 
-function useAt(mention: Mention, tie: Tie, { search, homes, entity }: Scope): Use {
+function useAt(mention: Mention, tie: Tie, { search, homes, entity, route }: Scope): Use {
   if (search.unit === 'entity') return useOfTable(mention);
+  if (mention.line === 1 && isSeedOnRoute(mention.source, route)) return SEED_COLUMN;
   const use = useOf(mention, search.unit, homes);
   const isAnother = tie.hop && tie.hop.distance > 0 && !isExact(entity.fit(tie.hop.name));
   const isTaken = !search.adds.length && mention.place.select && isAnother && use.role !== 'describes';
@@ -114,7 +117,7 @@ export function judge(mention: Mention, scope: Scope): Judged | undefined {
     line,
     rank: tie.rank,
     reason: `${subject} ${use.does}${tie.why && `${tie.rank === 'elsewhere' ? ', but' : ':'} ${tie.why}`}.`,
-    role: isInTest(place) ? 'tests' : use.role,
+    role: use !== SEED_COLUMN && isInTest(place) ? 'tests' : use.role,
     name: text,
     generated: source.nature === 'generated',
   };

@@ -1,7 +1,9 @@
 import { sameName } from '../syntax/spellings.js';
 import { asBytes, insertion } from './edits.js';
 import { unquoted } from './entries.js';
-import { ALREADY_THERE, copyEach, type Drafted, open, skipped, type Task } from './task.js';
+import { type Addition, ALREADY_THERE, copyEach, type Drafted, isComputed, open, skipped, type Task } from './task.js';
+
+const NEEDS_VALUES = 'this data needs real values for the new column';
 
 interface Cell {
   text: string;
@@ -29,24 +31,34 @@ function cellText(value: unknown, separator: string): string {
   return asBytes(separator === ',' && /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 }
 
-/** Adds a column to a fixture, with the sample wherever the precedent has a value. */
+/** A seed's rows are real data, where a sample would pass for a fact. They get what a table's old rows would. */
+function oldRowsValue(addition: Addition): unknown {
+  if (isComputed(addition) || (!addition.nullable && addition.default === undefined)) throw open(NEEDS_VALUES);
+  return addition.default;
+}
+
+/** Adds a column to a seed, or to a fixture, which gets the sample wherever the precedent has a value. */
 export function draftColumn(task: Task): Drafted {
   const separator = task.path.endsWith('.tsv') ? '\t' : ',';
   const [header = [], ...rows] = rowsOf(task.scan.text, separator);
   const column = header.findIndex(({ text }) => [task.precedent, ...task.aliases].some((name) => sameName(text, name)));
   if (column < 0 || task.adding === 'member')
     throw open(`${task.precedent} is a value in a row here: write the new row`);
-  if (task.role !== 'tests') throw open('this data needs real values for the new column');
+  const isSeed = task.role === 'declares';
+  if (!isSeed && task.role !== 'tests') throw open(NEEDS_VALUES);
   if (rows.some((row) => row.length !== header.length))
     throw open('the rows differ in length, so the column has no sure place');
   const { copies, ...verdict } = copyEach(task, (addition) => {
     if (header.some(({ text }) => sameName(unquoted(text), addition.name))) throw skipped(ALREADY_THERE);
-    const sample = cellText(addition.sample ?? '', separator);
+    const filler = cellText((isSeed ? oldRowsValue(addition) : addition.sample) ?? '', separator);
     return [header, ...rows].map((row) => {
       const { text = '', end = 0 } = row[column] ?? {};
-      const value = row === header ? text.replace(/[\w-]+/, addition.name) : text || !addition.nullable ? sample : '';
+      const isFilled = isSeed || text || !addition.nullable;
+      const value = row === header ? text.replace(/[\w-]+/, addition.name) : isFilled ? filler : '';
       return insertion(end, separator + value);
     });
   });
-  return { ...verdict, at: 0, edits: copies.flat() };
+  const isBlank = isSeed && verdict.outcome === 'changed' && task.additions.some((each) => each.default === undefined);
+  const reason = isBlank ? `${verdict.reason}, and empty in every row: fill in the values` : verdict.reason;
+  return { ...verdict, reason, at: 0, edits: copies.flat() };
 }
