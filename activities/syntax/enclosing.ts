@@ -57,8 +57,9 @@ function byBrackets(scan: Scan, line: number): number[] {
     const isBelow =
       textOf(scan, own, scan.masked).trim() === '{' && /[\w)>]\s*$/.test(textOf(scan, own - 1, scan.masked));
     const head = lineRange(scan, isBelow && own > 1 ? own - 1 : own);
-    const closer = scan.masked.slice(head.start, Math.min(head.end, at)).search(/(?<=^[^(]*)\)/);
-    lines.push(lineAt(scan, (closer < 0 ? undefined : scan.partner.get(head.start + closer)) ?? head.start));
+    const first = /[()]/.exec(scan.masked.slice(head.start, Math.min(head.end, at)));
+    const opener = first?.[0] === ')' ? scan.partner.get(head.start + first.index) : undefined;
+    lines.push(lineAt(scan, opener ?? head.start));
   }
   return lines;
 }
