@@ -16,7 +16,7 @@ import { presentIn } from './present.js';
 import { depthsOf } from './route.js';
 import { modelsNamed } from './tables.js';
 import { type Trace, trace } from './trace.js';
-import { requireEntity } from './unknown.js';
+import { requireEntity, strangerNotes } from './unknown.js';
 import { sitesInStepWith, sitesOfSilentHop } from './unnamed.js';
 import { cutAtUntil } from './until.js';
 
@@ -52,6 +52,9 @@ async function follow(trees: Tree[], sources: Sources, entity: Entity, search: S
     notes.push(
       `Only the first ${MENTIONS_A_FILE} lines of ${file.repo}/${file.path} that have the name were looked at.`,
     );
+  }
+  if (search.unit === 'field' && search.adds.length && traced.judged.every(({ site }) => site.rank === 'elsewhere')) {
+    notes.push(...(await strangerNotes(sources, entity, search)));
   }
   return { sites, notes, route: routeAmong(sites, depthOf), history: traced.history };
 }

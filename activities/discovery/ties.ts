@@ -135,6 +135,7 @@ function tieByCompany(place: Place, naming: Naming, scope: Scope): Tie {
   const subject = subjectOf(scope);
   const company = companyOf(place, scope.homes);
   const why = `it stands among ${pluralize('other field', company.shared - 1, true)} of ${subject}`;
+  const doubted = `${why}, but may be another entity's`;
   const changedBefore = scope.changedBefore.has(fileKey(place.source));
   const usesEntity =
     place.within.length > 0 && namesEntity(place.source.code.slice(place.start, place.end), scope.entity);
@@ -144,9 +145,11 @@ function tieByCompany(place: Place, naming: Naming, scope: Scope): Tie {
     const hasOwnName = place.isType && company.level !== 'same' && naming.extra > 0;
     const isSure =
       (scope.isRare || (isBacked && company.shared >= 5)) && !hasOwnName && !hasCloserSibling(place, scope);
-    return { rank: isSure ? 'edit' : 'consider', why, byCompany: !isBacked };
+    return isSure
+      ? { rank: 'edit', why, byCompany: !isBacked }
+      : { rank: 'consider', why: doubted, byCompany: !isBacked };
   }
-  if (company.level === 'some' && (isBacked || scope.isRare)) return { rank: 'consider', why };
+  if (company.level === 'some' && (isBacked || scope.isRare)) return { rank: 'consider', why: doubted };
   if (changedBefore) return { rank: 'consider', why: `this file changed when ${subject} last gained a field` };
   if (usesEntity && company.shared > 1) return { rank: 'consider', why: `the code around it names ${subject}` };
   const isOtherList = place.declared !== undefined || membersOf(place).length > 2;

@@ -9,6 +9,7 @@ import { filesNaming, listsOf } from './fields.js';
 import { nearestFiles } from './nearest.js';
 
 const FILES_READ = 200;
+const FIELDS_SHOWN = 12;
 const DECLARATION = '(class|struct|message|interface|record|table|view|name.?:) +.?[A-Za-z_]';
 
 /** Refuses an entity none of whose words occurs, in a path or a file. */
@@ -45,11 +46,28 @@ export async function requireNames(read: Source[], hits: FileRef[], sources: Sou
 }
 
 async function unknownName(name: string, sources: Sources, entity: Entity): Promise<BadInput> {
-  const fields = listsOf(await filesNaming(sources, entity), entity).flatMap(({ names }) => names);
+  const unknown = `like: "${name}" occurs in none of the repositories.`;
+  const fields = await namesListedFor(sources, entity);
+  if (fields.length) return new BadInput(unknown + (didYouMean(name, fields) || ` ${choiceAmong(fields, entity)}`));
   const sharing = await sources.containing([...wordsOf(name).filter((word) => word.length > 2), ...entity.needles]);
   const files = await sources.read(nearestFiles(sharing, entity, FILES_READ));
   const identifiers = new Set(files.flatMap(({ text }) => text.match(/\w{2,80}/g) ?? []));
   const others = [...identifiers].filter((other) => !findName(other, name).length);
-  const advice = didYouMean(name, fields) || didYouMean(name, others) || ' Name one that exists, or leave it out.';
-  return new BadInput(`like: "${name}" occurs in none of the repositories.${advice}`);
+  return new BadInput(unknown + (didYouMean(name, others) || ' Name one that exists, or leave it out.'));
+}
+
+/** What to say when the precedent occurs, but only in other entities. */
+export async function strangerNotes(sources: Sources, entity: Entity, { follow }: Search): Promise<string[]> {
+  const fields = await namesListedFor(sources, entity);
+  const stranger = `${follow.join(', ')} was found only outside ${entity.names.join(', ')}, so it shows no route.`;
+  return fields.length ? [`${stranger} ${choiceAmong(fields, entity)}`] : [];
+}
+
+async function namesListedFor(sources: Sources, entity: Entity): Promise<string[]> {
+  return [...new Set(listsOf(await filesNaming(sources, entity), entity).flatMap(({ names }) => names))];
+}
+
+function choiceAmong(fields: string[], { names }: Entity): string {
+  const shown = [...fields.slice(0, FIELDS_SHOWN), ...(fields.length > FIELDS_SHOWN ? ['…'] : [])];
+  return `Leave it out, or name one that ${names.join(', ')} has: ${shown.join(', ')}`;
 }

@@ -23,11 +23,19 @@ const FORGE_FOLDERS: Record<ForgeKind, RegExp> = {
 
 const MOST_LISTED = 8;
 
+/** A job that runs only on a label or a merge would be waited for in vain. */
+const everyPush = z.object({
+  types: listOf(z.string())
+    .refine((types) => types.includes('synchronize'))
+    .optional(),
+});
+
 const actionsWorkflow = z.object({
   name: z.string().optional(),
-  on: z
-    .union([listOf(z.string()), z.record(z.string(), z.unknown()).transform(Object.keys)])
-    .refine((events) => events.includes('pull_request')),
+  on: z.union([
+    listOf(z.string()).refine((events) => events.includes('pull_request')),
+    z.object({ pull_request: everyPush.nullable() }),
+  ]),
   jobs: z.record(z.string(), z.object({ name: z.string().optional(), strategy: z.unknown().optional() })),
 });
 

@@ -38,7 +38,8 @@ function whyNotVerified({ verified, repos, patches, checks }: Result): string[] 
       .map((check) => {
         if (check.pending) return `${checkKey(check)} does not count yet. ${check.pending}`;
         if (check.outcome === 'not-run') return `${checkKey(check)} did not run.`;
-        return `${checkKey(check)} fails${check.alreadyFailing ? ', as it does on the base' : ''}.`;
+        if (!check.alreadyFailing) return `${checkKey(check)} fails.`;
+        return `${checkKey(check)} fails, as it does on the base. Mend it there, or take it out of the workspace file.`;
       }),
   ];
   return reasons.length ? reasons : ['The checks did not all run on the final commits.'];
@@ -80,6 +81,7 @@ function decisionLines({ precedent, fields, notes }: Decisions): string[] {
 function checkLines({ status, checks, proof, repos }: Result): string[] {
   if (status === 'planned') return checks.map((check) => `would run ${checkKey(check)}`);
   if (!repos.length && checks.every(({ outcome }) => outcome === 'not-run')) return [];
+  if (!checks.length && proof === 'not-run') return [];
   const lines = checks.map((check) => {
     const remark = phrase(
       ', ',

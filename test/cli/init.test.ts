@@ -255,12 +255,14 @@ describe('how changes are shipped', () => {
       'CHANGELOG.md': '# Log\n\n## [Unreleased]\n\n* Old\n',
       'db/migrations/V1__start.sql': '',
       '.github/workflows/ci.yml': 'on: [pull_request]\njobs:\n  lint: {}\n  test: { name: Tests, strategy: {} }\n',
+      '.github/workflows/merged.yml': 'on: { pull_request: { types: [closed] } }\njobs:\n  announce: {}\n',
+      '.github/workflows/style.yml': 'on: { pull_request: }\njobs:\n  style: {}\n',
       '.github/workflows/release.yml': 'on: { push: {} }\njobs:\n  publish: {}\n',
     });
     expect(repo).toMatchObject({ changelog: { under: '## [Unreleased]', entry: { default: '* {title}' } }, ci: [] });
     expect(workspace.parse(parse(text.replace(/# (?=(forge|ci|parts):)/g, ''))).repos[0]).toMatchObject({
       forge: { kind: 'github' },
-      ci: ['lint', 'Tests*'],
+      ci: ['lint', 'Tests*', 'style'],
       parts: [{ name: 'migration', paths: ['db/migrations/**'] }],
     });
   });

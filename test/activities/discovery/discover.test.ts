@@ -100,12 +100,29 @@ describe('with no precedent', () => {
 test.each([
   [{ entity: ['ordres'] }, /^entity: "ordres" .* Did you mean "orders?"/i],
   [{ follow: ['promo_cod'] }, /^like: "promo_cod" .* Did you mean "promo_code"/],
+  [{ follow: ['card'] }, /^like: "card" .* name one that orders has: .*order_id, customer_id/],
   [{ until: ['stg_ordrs'] }, /^until: "stg_ordrs" .* Did you mean "stg_orders"/],
   [{ entity: ['--(*'] }, /^entity: /],
 ])('refuses %j', async (search, expected) => {
   const error = await searchTrees(PIPELINE, search).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(BadInput);
   expect(error.message).toMatch(expected);
+});
+
+test("says so when the precedent is another entity's, and lists the entity's own fields", async () => {
+  const files = { 'orders.sql': table('orders', FIELDS), 'people.sql': table('people', ['id', 'born', 'surname']) };
+
+  expect((await searchFiles(files, { follow: ['surname'] })).notes).toEqual([
+    expect.stringMatching(/^surname was found only outside orders.*: order_id, customer_id/),
+  ]);
+  expect((await searchFiles(files)).notes).toEqual([]);
+});
+
+test('gets past a page whose script is one line of a megabyte', async () => {
+  const page = `<script>${'a=1;'.repeat(250_000)}var b={\npromo_code:1}</script>`;
+  const found = await searchFiles({ 'orders.sql': table('orders', FIELDS), 'site/index.html': page });
+
+  expect(found.files('edit')).toEqual(['orders.sql']);
 });
 
 test('counts far hits by folder, and still finds the near one', async () => {

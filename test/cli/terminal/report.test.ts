@@ -27,6 +27,11 @@ describe('the report', () => {
     expect(text).toMatch(/Not verified\n {2}warehouse has no checks.*\n {2}app\/build fails, as it does on the base/);
   });
 
+  it('has no list of checks where there is nothing to list', () => {
+    expect(reportOf({ repos: [repo('app')] })).not.toContain('\nChecks\n');
+    expect(reportOf({ repos: [repo('app')], proof: 'passed' })).toContain('\nChecks\n  passed   proof');
+  });
+
   it('groups a long list of sites by folder', () => {
     const site = (index) => ({
       repo: 'app',
