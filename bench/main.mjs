@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { markdownOf, refreshed } from './table.mjs';
 
-/** The rows that start processes come first, since the larger this process has grown, the more a start costs it. */
-const ROWS = ['help', 'cold', 'discovery', 'scale', 'warm', 'history', 'batch', 'isolation'];
+/** The rows that time a short process come first, since the larger this process has grown, the more a start costs it. */
+const ROWS = ['help', 'discovery', 'cold', 'scale', 'warm', 'history', 'batch', 'isolation'];
 const PAGE = new URL('../docs/figures.md', import.meta.url);
 
 const { positionals, values } = parseArgs({ allowPositionals: true, options: { write: { type: 'boolean' } } });

@@ -9,6 +9,7 @@ const judged = (target, holds) => `${target}: ${holds ? 'met' : '**missed**'}`;
 const HEADS = {
   ratios: ['what', 'against', 'Fieldwork', 'baseline', 'ratio', 'target'],
   run: ['a run', 'no model', 'with a model'],
+  profile: ['a warm run', 'no model', 'with a model'],
   day: ['10,000 runs a day, with a model', 'a day', 'on average'],
 };
 

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findTemporalCli, installTemporalCli } from '../../dist/cli/host/temporal-cli.js';
+import { bundleBare } from '../bare/bundle.mjs';
 import { fieldwork, node } from '../command.mjs';
 import { requestFor } from '../entities.mjs';
 import { sideBySide, timed } from '../measure.mjs';
@@ -14,12 +15,16 @@ const program = (name) => fileURLToPath(new URL(`../bare/${name}`, import.meta.u
 /** Both sides start with no process and no database. Neither side's shutdown is timed. */
 export async function measure(folder) {
   const temporal = findTemporalCli() ?? (await installTemporalCli());
-  const bundle = await (await import('../bare/bundle.mjs')).bundleBare(folder);
+  const bundle = await bundleBare(folder);
 
   async function wholeRun(turn) {
     const { folder: cwd } = makePipeline(join(folder, `cold-${turn}`), { entities: 10 });
     writeFileSync(join(cwd, 'request.json'), JSON.stringify(requestFor(0)));
-    return timed(() => fieldwork(['run', 'request.json'], { cwd })).finally(() => fieldwork(['stop'], { cwd }));
+    const exited = fieldwork(['run', 'request.json'], { cwd });
+    // The command's first word is that the run has started, which it says once the server and the worker are up.
+    const times = Promise.all([timed(() => exited), timed(() => once(exited.child.stderr, 'data'))]);
+    const [whole, start] = await times.finally(() => fieldwork(['stop'], { cwd }));
+    return { ms: whole.ms, startMs: start.ms };
   }
 
   async function bareStart(turn) {
@@ -30,14 +35,9 @@ export async function measure(folder) {
   }
 
   const [ours, bare] = await sideBySide({ turns: 5, warmUps: 1 }, wholeRun, bareStart);
+  const both = { against: 'starting a bare Temporal server and worker', theirs: bare.ms, unit: 'ms', atMost: 1.5 };
   return [
-    ratio({
-      what: 'a cold `fieldwork run`, to its report',
-      against: 'starting a bare Temporal server and worker',
-      ours: ours.ms,
-      theirs: bare.ms,
-      unit: 'ms',
-      atMost: 1.5,
-    }),
+    ratio({ what: 'a cold `fieldwork run`, until the run starts', ours: ours.startMs, ...both }),
+    ratio({ what: 'a cold `fieldwork run`, to its report', ours: ours.ms, ...both }),
   ];
 }

@@ -23,17 +23,20 @@ function bytesUnder(folder) {
 function compare(address, folder, script) {
   const pipeline = makePipeline(folder, { entities: 10 });
   const home = join(folder, '.fieldwork');
-  return withService({ address, pipeline, script }, ({ run, fieldwork: { temporal } }) => {
+  return withService({ address, pipeline, script }, ({ run, worker, fieldwork: { temporal } }) => {
     let history;
     let stored = 0;
 
     async function realRun() {
+      const atStart = await worker.usage();
       const { result, requests } = await run(requestFor(pipeline.addEntity()));
+      const atEnd = await worker.usage();
+      const used = { cpuMs: atEnd.cpuMs - atStart.cpuMs, processes: atEnd.processes - atStart.processes };
       history = await historyOf(temporal, result.runId);
       const before = stored;
       stored = bytesUnder(home);
       const sent = { calls: requests.length, tokens: inputTokens(requests), repeated: repeatedTokens(requests) };
-      return { ms: history.ms, ...history.totals, stored: stored - before, ...sent };
+      return { ms: history.ms, ...history.totals, ...history.msIn, ...used, stored: stored - before, ...sent };
     }
 
     async function bareRun() {
@@ -42,7 +45,7 @@ function compare(address, folder, script) {
       return { ms: (await historyOf(temporal, workflowId)).ms };
     }
 
-    return sideBySide({ turns: 9, warmUps: 3 }, realRun, bareRun);
+    return sideBySide({ turns: 7, warmUps: 3 }, realRun, bareRun);
   });
 }
 
@@ -67,16 +70,28 @@ const FACTS = {
   "input that repeats the previous request's prefix": (run) => (run.tokens ? percent(run.repeated / run.tokens) : ''),
 };
 
+const PROFILE = {
+  'git commands started': (run) => amount(run.processes),
+  "the worker's own CPU time": (run) => amount(run.cpuMs, 'ms'),
+  'pinning the bases': (run) => percent(run.load / run.ms),
+  searching: (run) => percent(run.lookForTarget / run.ms),
+  'drafting and briefing': (run) => percent(run.assign / run.ms),
+  publishing: (run) => percent(run.publish / run.ms),
+};
+
 export function measure(folder) {
   return withServer(folder, async (address) => {
     const bareWorker = await forkWorker('./bare/worker.mjs', [address, await bundleBare(folder)]);
     try {
       const plain = await compare(address, join(folder, 'plain'));
       const modelled = await compare(address, join(folder, 'modelled'), editor());
+      const rowsOf = (table, facts) =>
+        Object.entries(facts).map(([name, show]) => row(table, name, show(plain[0]), show(modelled[0])));
       return [
         against('a run on a warm worker, with a model', modelled),
         against('a run on a warm worker, with no model', plain),
-        ...Object.entries(FACTS).map(([name, show]) => row('run', name, show(plain[0]), show(modelled[0]))),
+        ...rowsOf('run', FACTS),
+        ...rowsOf('profile', PROFILE),
         ...dayOf(modelled[0]),
       ];
     } finally {

@@ -3,10 +3,10 @@ import { chmodSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { fieldwork, fieldworkJson, makeWorkspace } from '../cli/fixture.js';
 import { git, scratch, writeFiles } from '../support/repos.js';
 import { editWorkspace, ownQueue, serve } from '../support/service.js';
 import { shareThroughGit } from '../worker/apart.js';
-import { fieldwork, fieldworkJson, makeWorkspace } from './fixture.js';
 
 /** Answers every request alike, as a model endpoint or as a forge. */
 async function answering(status, body) {
