@@ -1,23 +1,14 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { readKnowledge } from '../activities/workspace/pages.js';
 import { templatesOf } from '../activities/workspace/templates.js';
+import { readCases } from '../cli/eval/cases.js';
 import { parseRequest } from '../contracts/request.js';
 import { workspace } from '../contracts/workspace.js';
 import { TEMPLATES } from '../workflows/templates/index.js';
+import { blocks, PAGES, read } from './support/docs.js';
 import { scratch, writeFiles } from './support/repos.js';
-
-const PAGES = [
-  'README.md',
-  'CONTRIBUTING.md',
-  ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
-];
-
-const read = (page) => readFileSync(page, 'utf8');
-const blocks = (page, language) =>
-  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, 'gms'))].map(([, text]) => text);
 
 test('the workspaces and requests in the docs are valid', async () => {
   const examples = PAGES.flatMap((page) => blocks(page, 'yaml')).map((text) => parse(text));
@@ -34,25 +25,38 @@ test('the workspaces and requests in the docs are valid', async () => {
   }
 });
 
-test('the specialist, data source and template in the docs load', async () => {
+test("eval's example is a list of cases", async () => {
   const folder = scratch();
-  const [specialist, source] = blocks('docs/extending.md', 'markdown');
-  writeFiles(join(folder, 'fieldwork.d'), {
-    'specialists/dashboards.md': specialist,
-    'knowledge/sources/mqtt.md': source,
-    'templates/chart-field.yaml': blocks('docs/extending.md', 'yaml')[0],
-  });
+  writeFiles(folder, { 'cases.yaml': blocks('docs/eval.md', 'yaml')[0] });
 
-  const [template] = await templatesOf(folder, []);
+  const cases = await readCases(join(folder, 'cases.yaml'), await templatesOf(undefined, TEMPLATES));
 
-  expect(Object.keys(template.inputs)).toEqual(['entity', 'like', 'fields', 'ticket', 'panel']);
-  expect((await readKnowledge(folder)).map(({ name }) => name)).toContain('sources/mqtt');
+  expect(cases.map(({ request, commits }) => [request.entity, commits.length])).toEqual([
+    [['orders'], 1],
+    [['orders'], 3],
+  ]);
 });
 
-test('every template is listed, and every link leads to a file', () => {
+test('every template is listed', () => {
   expect(TEMPLATES.filter(({ name }) => !read('docs/requests.md').includes(`| \`${name}\` |`))).toEqual([]);
-  const links = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, path]) => join(dirname(page), path)),
+});
+
+const proseOf = (page) => read(page).replace(/^```.*?^```/gms, '');
+
+/** As GitHub makes them. */
+const anchorsOf = (page) =>
+  [...proseOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
   );
-  expect(links.filter((path) => !existsSync(path))).toEqual([]);
+
+test.each(PAGES)('every link of %s leads to a file, and to a heading in it', (page) => {
+  const broken = [...proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+
+  expect(broken.map(([link]) => link)).toEqual([]);
 });
