@@ -1,15 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { type Logger, NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from './activities/index.js';
 import { openWorkspace } from './activities/workspace/index.js';
-import { PACKAGE_ROOT } from './activities/workspace/pages.js';
 import { Unavailable } from './client/unavailable.js';
 import { BadInput } from './contracts/bad-input.js';
 import { type ConnectionOptions, connectionOptions } from './contracts/connection.js';
 import { queuesOf } from './contracts/run.js';
 import { readSettings, type Settings } from './contracts/settings.js';
+import { WORKFLOW_BUNDLE } from './worker/bundle.js';
 import { observe } from './worker/observe.js';
 import { installRuntime, type Telemetry } from './worker/runtime.js';
 import { ensureSearchAttributes } from './worker/search-attributes.js';
@@ -33,8 +32,6 @@ export interface RunningWorker {
   problem(): Promise<string | undefined>;
   log: Logger;
 }
-
-export const WORKFLOW_BUNDLE = join(PACKAGE_ROOT, 'dist/workflow-bundle.js');
 
 async function workspacesByName(files: string[]): Promise<Map<string, string>> {
   const byName = new Map<string, string>();

@@ -8,7 +8,6 @@ import {
 } from '@temporalio/client';
 import { fromPayloadsAtIndex } from '@temporalio/common';
 import { BadInput } from '../contracts/bad-input.js';
-import { type Following, followIdOf, RETRYING } from '../contracts/follow.js';
 import type { Request } from '../contracts/request.js';
 import { NO_USAGE, type Result, type Status } from '../contracts/result.js';
 import { BAD_INPUT, type Progress, type RunInput } from '../contracts/run.js';
@@ -25,22 +24,6 @@ export async function lastExecution(temporal: Client, runId: string): Promise<Ex
     if (error instanceof WorkflowNotFoundError) return undefined;
     throw error;
   }
-}
-
-/** A result as its pull requests have left it: CI reports, pins are raised and parts are merged after the run ends. */
-export async function asFollowed(temporal: Client, result: Result): Promise<Result> {
-  const isProposed = result.repos.some(({ pullRequest }) => pullRequest);
-  const follower = isProposed ? await lastExecution(temporal, followIdOf(result.runId)) : undefined;
-  if (!follower) return result;
-  const { standing, landings } = (follower.memo?.following as Following | undefined) ?? {};
-  const { waitingFor, step } = progressOf(follower);
-  const warnings = [
-    ...result.warnings,
-    ...(step.startsWith(RETRYING) ? [`Its pull requests are not up to date. It ${step}`] : []),
-  ];
-  // A monitor's breach, or a cancel, is the run's own word, of which the pull requests know nothing.
-  const own = result.status === 'succeeded' ? {} : { summary: result.summary };
-  return { ...result, ...standing, ...own, landings, waitingFor, warnings };
 }
 
 /** How a run stands before a worker has taken it. */

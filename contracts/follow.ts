@@ -11,7 +11,7 @@ export const RETRYING = 'will try again';
 export const followIdOf = (runId: string) => `${runId}/pull-requests`;
 
 /** What in a run's result can change after it has ended, as CI reports and pull requests are merged. */
-export type Standing = Pick<Result, 'verified' | 'summary' | 'repos' | 'checks'>;
+export type Standing = Pick<Result, 'status' | 'verified' | 'summary' | 'repos' | 'checks' | 'warnings'>;
 
 /** The memo `following` of that workflow. Its `progress` memo has the tokens that the run has used in all. */
 export interface Following {

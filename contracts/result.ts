@@ -112,7 +112,7 @@ export interface Branch {
   baseBranch: string;
   branch: string;
   commit: string;
-  /** Work is left, a check fails, or something must happen before it is merged. */
+  /** Work is left, a check fails, or something must happen before it is merged. A pull request is one until it is verified too. */
   draft: boolean;
   /** What must happen before it is merged. */
   waitsFor?: string[];

@@ -10,9 +10,10 @@ const globs = listOf(z.string().min(1));
 
 export { type Command, duration } from './command.js';
 
+/** In any letter case, since names become folders, and a Mac's file system ignores case. */
 function uniqueNames(list: { name: string }[], context: z.RefinementCtx) {
   for (const [index, item] of list.entries()) {
-    if (list.findIndex((other) => other.name === item.name) === index) continue;
+    if (list.findIndex((other) => other.name.toLowerCase() === item.name.toLowerCase()) === index) continue;
     context.addIssue({ code: 'custom', path: [index, 'name'], message: `"${item.name}" is used twice. Rename one.` });
   }
 }

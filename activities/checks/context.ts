@@ -13,8 +13,8 @@ export interface CommandContext {
   bases: Tree[];
   /** Every repository, at the commits to run on. */
   trees: Tree[];
-  /** What stands in for a base when set-up runs: the same with a pin raised. */
-  pins?: Tree[];
+  /** What set-up runs on, where that is not `bases`: a base with its pins raised, or without another run's change. */
+  setUpOn?: Tree[];
   /** Commands that point a repository at another's checkout, upstream first. They run before each command. */
   links?: { repo: string; command: Command }[];
   /** Rejects if these commands may not run. */

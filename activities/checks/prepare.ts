@@ -18,7 +18,7 @@ const NOTHING_TRACKED = new Map();
 const repoOf = (context: CommandContext, tree: Tree) => context.workspace.repos.find(({ name }) => name === tree.repo);
 const baseOf = (context: CommandContext, tree: Tree) => context.bases.find(({ repo }) => repo === tree.repo) ?? tree;
 const toSetUp = (context: CommandContext, tree: Tree) =>
-  context.pins?.find(({ repo }) => repo === tree.repo) ?? baseOf(context, tree);
+  context.setUpOn?.find(({ repo }) => repo === tree.repo) ?? baseOf(context, tree);
 const homeBackup = (slot: Slot) => join(slot.kept, 'home');
 
 /** Named after all that a set-up's results depend on, so that a change to any of it finds nothing kept. */

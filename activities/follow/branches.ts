@@ -1,13 +1,16 @@
 import type { PullRequest } from '../forge/index.js';
+import { settle } from '../run/checkpoint.js';
 import { baseOf, moveTo, type Run, repository, stampOf, treeOf } from '../run/open-run.js';
 import { forkOf, isAncestor, mergeOf } from '../ship/ancestry.js';
+import { movePins } from '../ship/bump.js';
 import { publishedIn } from '../ship/parts.js';
 import { commitFrom } from '../store/commit.js';
 import { branchesOf, pinBase, tipOf } from '../store/repository.js';
+import { changedFiles, type Tree } from '../store/tree.js';
 import { moveBase, redoOn } from './conflict.js';
-import type { OpenPull } from './pulls.js';
+import type { FollowedPull } from './pulls.js';
 
-export type Seen = OpenPull & { pull: PullRequest };
+export type Seen = FollowedPull & { pull: PullRequest };
 
 /** Takes in what has happened to a repository's branches: people's pushes, a part's merge, and a base that conflicts. */
 export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promise<void> {
@@ -25,12 +28,16 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
   const leaveToPeople = (text: string) => highest.forge.reply(highest.number, text, text);
 
   const { commit: whole, conflicts } = await joined(run, repo, tips);
+  const { following } = run.state;
+  if (following)
+    following.tangled = [...following.tangled.filter((each) => each !== repo), ...(conflicts.length ? [repo] : [])];
   if (conflicts.length) {
     return leaveToPeople(
       `An earlier part conflicts with this one in ${conflicts.join(', ')}. Merge it into this branch.`,
     );
   }
   let base = baseOf(run, repo).commit;
+  const before = treeOf(run, repo);
   if (open.some(({ published }, index) => published.commit !== tips[index])) {
     // People have pushed. Their tips are the change from now on, and whatever Fieldwork adds goes on top of them.
     base = await forkOf(source.dir, baseTip, whole);
@@ -41,6 +48,7 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
       await run.store.keep(source, base, published.commit);
     }
     run.state.generated[repo] = whole;
+    await settleEdited(run, before, base);
   }
   await moveBase(run, repo, { branch: await unstacked(run, repo, baseBranch, baseTip), commit: base });
   const hasLostPart = seen.some(({ pull }) => pull.state === 'merged');
@@ -49,6 +57,21 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
     await leaveToPeople(
       `${baseBranch} conflicts with people's edits to ${inTheWay.join(', ')}, so Fieldwork leaves the merge to them.`,
     );
+  }
+  if (treeOf(run, repo).commit !== before.commit) await movePins(run, repo);
+}
+
+/** A site that was left for a person is theirs, and done once they have edited its file. */
+async function settleEdited(run: Run, before: Tree, base: string): Promise<void> {
+  const after = treeOf(run, before.repo);
+  const [moved, changed] = [
+    await changedFiles(before, after),
+    await changedFiles(treeOf(run, before.repo, { [before.repo]: base }), after),
+  ];
+  const isEdited = (path: string) => [moved, changed].every((files) => files.some((file) => file.path === path));
+  for (const site of run.state.sites) {
+    if (site.repo === before.repo && site.outcome === 'open' && isEdited(site.path))
+      settle(site, 'changed', 'A person has edited the file.');
   }
 }
 

@@ -4,13 +4,12 @@ import { plainText } from '../checks/output.js';
 import type { CommitStatus } from '../forge/index.js';
 import { recordCheck } from '../run/check.js';
 import { forgetFailure, resultOf, sendFailure } from '../run/commands.js';
-import { baseOf, type Run, repoOf, treeOf } from '../run/open-run.js';
+import { baseOf, type Run, repoOf } from '../run/open-run.js';
 import { ciRef } from '../ship/ci.js';
 import { oldPackageIn } from '../ship/needs.js';
 import { isWhole } from '../ship/waits.js';
-import type { Tree } from '../store/tree.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
-import type { OpenPull } from './pulls.js';
+import type { FollowedPull } from './pulls.js';
 
 const jobsCalled = (job: string, statuses: CommitStatus[]) => statuses.filter(({ name }) => matchesWildcard(job, name));
 
@@ -23,17 +22,8 @@ function whyPending(jobs: CommitStatus[], all: CommitStatus[]): string | undefin
     .slice(0, 500)}.`;
 }
 
-/** A log names files by where the runner checked them out. */
-async function withOwnPaths(tree: Tree, log: string): Promise<string> {
-  const tracked = await tree.entries();
-  return log.replace(/(?<![\w./-])(?:\/[\w.@+-]+){2,40}/g, (path) => {
-    const endings = [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
-    return endings.find((ending) => tracked.has(ending)) ?? path;
-  });
-}
-
 /** Reads what CI says of a pull request's exact commit, and sends a new failure to its owner, with the log. */
-export async function readCi(run: Run, { published, forge, followed }: OpenPull): Promise<void> {
+export async function readCi(run: Run, { published, forge, followed }: FollowedPull): Promise<void> {
   const { repo, commit } = published;
   const { ci } = repoOf(run, repo);
   const statuses = ci.length ? await forge.statuses(commit) : [];
@@ -52,7 +42,7 @@ export async function readCi(run: Run, { published, forge, followed }: OpenPull)
     if (pending) record({ outcome: 'not-run', pending, flaky });
     else if (!failed) record({ outcome: 'passed', flaky });
     else {
-      const log = await withOwnPaths(treeOf(run, repo), maskSecrets(plainText(await failed.log())));
+      const log = maskSecrets(plainText(await failed.log()));
       const result = await resultOf(run, ref, { passed: false, timedOut: false, log, stdout: '' });
       const onBase = jobsCalled(job, await forge.statuses(baseOf(run, repo).commit));
       const alreadyFailing = onBase.some(({ name, state }) => name === failed.name && state === 'failed');

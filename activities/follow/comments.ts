@@ -4,10 +4,10 @@ import { keyOf } from '../run/checkpoint.js';
 import { changedFilesOf, type Run } from '../run/open-run.js';
 import { sendToOwner, whyLocked } from '../run/sites.js';
 import { clip } from '../specialist/text.js';
-import type { OpenPull } from './pulls.js';
+import type { FollowedPull } from './pulls.js';
 
 /** Takes up, once, each comment of someone who may push. */
-export async function takeComments(run: Run, { published, forge, number, followed }: OpenPull): Promise<void> {
+export async function takeComments(run: Run, { published, forge, number, followed }: FollowedPull): Promise<void> {
   for (const comment of await forge.comments(number)) {
     if (!comment.canWrite || followed.comments.includes(comment.id)) continue;
     followed.comments.push(comment.id);

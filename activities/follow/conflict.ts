@@ -15,13 +15,15 @@ import { diffText } from '../store/tree.js';
 
 export async function moveBase(run: Run, repo: string, base: Base): Promise<void> {
   run.snapshot.bases[repo] = base;
+  if (run.snapshot.stackedOn[repo] !== base.branch) delete run.snapshot.forks[repo];
   run.state.snapshot = await run.store.put(run.snapshot);
 }
 
 async function editedByPeople(dir: string, base: string, commit: string): Promise<string[]> {
   const log = await git(dir, [
     'log',
-    '--no-merges',
+    // Of a merge, this lists what was resolved or edited by hand.
+    '--cc',
     '--no-renames',
     '--name-only',
     '--format=%x00%ce',

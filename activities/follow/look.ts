@@ -5,6 +5,7 @@ import { isPending } from '../run/checkpoint.js';
 import type { Run } from '../run/open-run.js';
 import { planOf } from '../run/plan.js';
 import { pinsToRaise } from '../ship/bump.js';
+import { ciResults } from '../ship/ci.js';
 import { lookForReleases } from '../ship/releases.js';
 import { type Seen, takeBranches } from './branches.js';
 import { readCi } from './ci.js';
@@ -12,13 +13,18 @@ import { takeComments } from './comments.js';
 import { lookForDeployments, lookForMerges } from './earlier.js';
 import { measure } from './landing.js';
 import { shownOf, standingOf } from './propose.js';
-import { type OpenPull, openPulls } from './pulls.js';
+import { type FollowedPull, pullsOf } from './pulls.js';
 
 /** Sees what has happened to each open pull request and to what it waits for, and turns what calls for work into sites. */
 export async function look(run: Run, dropped: Usage): Promise<Look & Partial<Step>> {
   const { state } = run;
   if (dropped.modelCalls) state.usage.dropped = addUsage(state.usage.dropped ?? NO_USAGE, dropped);
-  const all = openPulls(run);
+  // One that was closed may be opened again, and a job may report after its pull request is merged.
+  const all = pullsOf(run).filter(({ followed }) => followed.landing.state !== 'merged');
+  for (const each of pullsOf(run).filter((pull) => !all.some(({ published }) => published === pull.published))) {
+    const isUnsettled = ciResults(run).some((check) => check.pending && partKey(check) === partKey(each.published));
+    if (isUnsettled) await readCi(run, each);
+  }
   for (const repo of new Set(all.map(({ published }) => published.repo))) {
     const seen: Seen[] = [];
     for (const each of all.filter(({ published }) => published.repo === repo)) seen.push(await see(run, each));
@@ -40,7 +46,7 @@ export async function look(run: Run, dropped: Usage): Promise<Look & Partial<Ste
   };
 }
 
-async function see(run: Run, open: OpenPull): Promise<Seen> {
+async function see(run: Run, open: FollowedPull): Promise<Seen> {
   const { published, forge, number, followed } = open;
   const pull = await forge.pullRequest(number);
   if (pull.state === 'merged') {

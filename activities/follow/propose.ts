@@ -7,12 +7,12 @@ import { baseOf, type Run, treeOf } from '../run/open-run.js';
 import { resultOf } from '../run/result.js';
 import { leaveOpen } from '../run/sites.js';
 import { totalUsage } from '../run/step.js';
-import { type Verdict, verdictOf } from '../run/verdict.js';
-import { ciResults, isCi } from '../ship/ci.js';
+import { verdictOf } from '../run/verdict.js';
+import { ciResults } from '../ship/ci.js';
 import { labelsFor, titleIn } from '../ship/house-rules.js';
 import { baseBranchOf, partBelow } from '../ship/parts.js';
 import { reposOf } from '../ship/published.js';
-import { isWhole, waitsFor } from '../ship/waits.js';
+import { stanceOf, waitsFor } from '../ship/waits.js';
 import { hash } from '../store/hash.js';
 import { changedFiles } from '../store/tree.js';
 import { changedLines } from './landing.js';
@@ -23,17 +23,6 @@ function spanOf(run: Run, published: Published) {
   const { repo, commit } = published;
   const below = partBelow(run, published)?.commit ?? baseOf(run, repo).commit;
   return [treeOf(run, repo, { [repo]: below }), treeOf(run, repo, { [repo]: commit })] as const;
-}
-
-/** Another pull request's pending check does not hold this one back: it may be waiting for this one's merge. */
-export function isReady(run: Run, published: Published, { status, isSound, checks }: Verdict): boolean {
-  const isOwnPending = checks.some(
-    (check) =>
-      check.pending &&
-      check.repo === published.repo &&
-      (isCi(check) ? check.part === published.part : isWhole(run, published)),
-  );
-  return status === 'succeeded' && isSound && !isOwnPending && !waitsFor(run, published).length;
 }
 
 /** Opens a pull request, or brings it up to date. Reviewers are asked when it opens, and never again. */
@@ -69,8 +58,9 @@ export const shownOf = (run: Run) =>
 
 export async function standingOf(run: Run): Promise<Standing> {
   const verdict = await verdictOf(run);
-  const { verified, summary, checks } = verdict;
-  return { verified, summary, checks, repos: reposOf(run, verdict) };
+  const { status, verified, summary, checks } = verdict;
+  const warnings = [...run.state.gateWarnings, ...run.state.warnings];
+  return { status, verified, summary, checks, warnings, repos: reposOf(run, verdict) };
 }
 
 /** One pull request for each part that has a forge. One that is not verified, or must wait, opens as a draft. */
@@ -80,14 +70,15 @@ export async function propose(run: Run): Promise<object> {
   const [result, verdict] = [await resultOf(run, run.template.stages.length), await verdictOf(run)];
   // The second time, the addresses of the later ones are known.
   for (const each of [...proposed, ...proposed.slice(0, -1)]) {
-    await describe(run, each, result, !isReady(run, each.published, verdict));
+    await describe(run, each, result, stanceOf(run, each.published, verdict) !== 'ready');
   }
 
-  run.state.following = { usedBefore: totalUsage(run), pulls: {}, shown: shownOf(run) };
+  run.state.following = { usedBefore: totalUsage(run), pulls: {}, tangled: [], shown: shownOf(run) };
   for (const { published } of proposed) {
     const { repo, part, pullRequest } = published;
     run.state.following.pulls[partKey(published)] = {
       first: await run.store.put(await changedLines(...spanOf(run, published))),
+      stance: stanceOf(run, published, verdict),
       comments: [],
       repairs: {},
       pins: [],

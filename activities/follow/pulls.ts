@@ -17,16 +17,19 @@ export function onForges(run: Run): Proposed[] {
   });
 }
 
-export interface OpenPull extends Proposed {
+export interface FollowedPull extends Proposed {
   number: number;
   followed: Followed;
 }
 
-/** The pull requests that were open at the last look, in the order of their merge. */
-export function openPulls(run: Run): OpenPull[] {
+/** The pull requests, in the order of their merge. */
+export function pullsOf(run: Run): FollowedPull[] {
   return onForges(run).flatMap((each) => {
     const followed = run.state.following?.pulls[partKey(each.published)];
     const number = each.published.pullRequest?.number;
-    return number && followed?.landing.state === 'open' ? { ...each, number, followed } : [];
+    return number && followed ? { ...each, number, followed } : [];
   });
 }
+
+/** Those that were open at the last look. */
+export const openPulls = (run: Run) => pullsOf(run).filter(({ followed }) => followed.landing.state === 'open');

@@ -5,17 +5,18 @@ import { leaveOpen } from '../run/sites.js';
 import { verdictOf } from '../run/verdict.js';
 import { isAncestor } from '../ship/ancestry.js';
 import { baseBranchOf, type Layer, layersOf, partBelow, publishedIn } from '../ship/parts.js';
+import { stanceOf } from '../ship/waits.js';
 import { commitFrom } from '../store/commit.js';
 import { pushWithLease } from '../store/push.js';
 import { changedFiles } from '../store/tree.js';
-import { describe, isReady, shownOf, standingOf } from './propose.js';
-import { type OpenPull, openPulls } from './pulls.js';
+import { describe, shownOf, standingOf } from './propose.js';
+import { type FollowedPull, openPulls } from './pulls.js';
 
 /**
  * Adds one commit on top of a branch, so nothing on it is ever overwritten. It is a merge if what lies below has moved.
  * It lacks the run's trailer, so a later execution of the run, which knows nothing of it, will not push over it either.
  */
-async function push(run: Run, { published, followed }: OpenPull, { tree, isWhole }: Layer): Promise<void> {
+async function push(run: Run, { published, followed }: FollowedPull, { tree, isWhole }: Layer): Promise<void> {
   const { repo, branch } = published;
   const { state } = run;
   const source = repository(run, repo);
@@ -45,13 +46,27 @@ async function warnOfUnpublished(run: Run, repo: string): Promise<void> {
   if (paths.length) warn(run, `${repo} has no open pull request for the later edits to ${paths.join(', ')}.`);
 }
 
+async function answerComments({ state }: Run, { published, forge, number, followed }: FollowedPull, answer?: string) {
+  for (const site of state.sites) {
+    if (!site.comment || site.repo !== published.repo || !followed.comments.includes(site.comment)) continue;
+    const done = { changed: 'Changed', skipped: 'Left as it is', open: 'Left for a person' }[site.outcome ?? 'open'];
+    await forge.reply(number, site.comment, answer ?? `${done} (${site.path}): ${site.verdict ?? site.reason}`);
+    site.comment = undefined;
+  }
+}
+
 /** Pushes what the specialists have done, brings the pull requests up to date, and answers the comments. */
 export async function update(run: Run): Promise<Pick<Look, 'standing'>> {
   const { state } = run;
-  const open = openPulls(run);
   leaveOpen(run);
+  const open: FollowedPull[] = [];
+  for (const each of openPulls(run)) {
+    if ((await each.forge.pullRequest(each.number)).state === 'open') open.push(each);
+    else await answerComments(run, each, 'This was merged or closed before anything could be pushed.');
+  }
   for (const repo of Object.keys(state.commits)) {
-    const own = open.filter(({ published }) => published.repo === repo);
+    const isTangled = state.following?.tangled.includes(repo);
+    const own = open.filter(({ published }) => published.repo === repo && !isTangled);
     for (const layer of own.length ? await layersOf(run, repo) : []) {
       const pull = own.find(({ published }) => published.part === layer.part);
       if (pull) await push(run, pull, layer);
@@ -65,20 +80,12 @@ export async function update(run: Run): Promise<Pick<Look, 'standing'>> {
     const pull = await forge.pullRequest(number);
     // Describing one that has just been merged would open another.
     if (pull.state !== 'open') continue;
-    // A person who has marked unverified work as ready is not overruled.
-    await describe(
-      run,
-      each,
-      result,
-      result.status !== 'succeeded' || (pull.draft && !isReady(run, published, verdict)),
-    );
-    for (const site of state.sites.filter(
-      ({ repo, comment = '' }) => repo === published.repo && followed.comments.includes(comment),
-    )) {
-      const done = { changed: 'Changed', skipped: 'Left as it is', open: 'Left for a person' }[site.outcome ?? 'open'];
-      await forge.reply(number, site.comment ?? '', `${done} (${site.path}): ${site.verdict ?? site.reason}`);
-      site.comment = undefined;
-    }
+    // Only a change of stance moves the mark, so a person who has moved it since is not overruled.
+    const stance = stanceOf(run, published, verdict);
+    const isMoved = stance !== followed.stance && stance !== 'unverified';
+    await describe(run, each, result, isMoved ? stance === 'held' : pull.draft);
+    followed.stance = stance;
+    await answerComments(run, each);
   }
   if (state.following) state.following.shown = shownOf(run);
   return { standing: await standingOf(run) };

@@ -25,6 +25,8 @@ export interface Snapshot {
   start: Commits;
   /** The other runs' branches that stand in for bases. */
   stackedOn: Record<string, string>;
+  /** Where each of those left the real base: the last commit that holds nothing a model wrote. */
+  forks: Commits;
   hasModel: boolean;
 }
 
@@ -62,7 +64,12 @@ export interface Context {
 /** A repository's change, or one part of it. That of a read-only repository has no branch. */
 export type Published = PartRef & Pick<Branch, 'branch' | 'commit' | 'pullRequest'>;
 
+/** `held`: work is left, a check fails, or something must happen first. */
+export type Stance = 'ready' | 'unverified' | 'held';
+
 export interface Followed {
+  /** As Fieldwork last judged it. */
+  stance: Stance;
   /** The lines of the change as it was first proposed, in the store. */
   first: string;
   /** The ids of the comments that have been taken up. */
@@ -136,6 +143,8 @@ export interface Checkpoint {
     usedBefore: Usage;
     /** By the key of their part. */
     pulls: Record<string, Followed>;
+    /** The repositories in which a person's commit to one part conflicts with a later part, and so is unchecked. */
+    tangled: string[];
     /** The hash of all that the pull requests were last brought up to date with. */
     shown?: string;
   };

@@ -8,15 +8,18 @@ import { shellWord } from '../syntax/shell.js';
 import { keyOf, settle } from './checkpoint.js';
 import { permit } from './credentials.js';
 import { decisionsOf } from './decisions.js';
-import { baseCommits, changedFilesOf, changesOf, type Run, repoOf, treeOf, treesOf } from './open-run.js';
+import { baseCommits, changedFilesOf, changesOf, type Run, repoOf, treesOf } from './open-run.js';
 import { addSite, dropSites, sendToOwner, whyLocked } from './sites.js';
 import { isConfined } from './snapshot.js';
 
 /**
  * What a command runs on: the run's `change`, or a specialist's work on it; a `part` of it, which is merged with the
- * pins as they are; or the `base`, which holds nothing that a model wrote.
+ * pins as they are; the `base`; or what is `settled`, which holds nothing that a model wrote.
  */
-export type Subject = 'change' | 'part' | 'base';
+export type Subject = 'change' | 'part' | 'base' | 'settled';
+
+/** The bases, less the branches of a batch's earlier runs, which nobody has merged. */
+export const settledCommits = (run: Run) => ({ ...baseCommits(run), ...run.snapshot.forks });
 
 export async function contextOf(
   run: Run,
@@ -25,14 +28,15 @@ export async function contextOf(
 ): Promise<CommandContext> {
   const { state, snapshot } = run;
   const isUnmerged = subject === 'change' && hash(commits) !== hash(state.commits);
-  const written = subject === 'base' ? undefined : isUnmerged ? hash(commits) : state.written;
+  const isSettled = subject === 'settled' || (subject === 'base' && !Object.keys(snapshot.forks).length);
+  const written = isSettled ? undefined : isUnmerged ? hash(commits) : state.written;
   // The base is linked too, so that a broken link shows as already failing.
   const links = snapshot.workspace.repos.flatMap(({ name: repo }) =>
     unmetNeeds(run, repo, isUnmerged ? commits : state.commits).flatMap(({ link }) =>
       link ? { repo, command: link } : [],
     ),
   );
-  const pins = Object.entries(state.pins).map(([repo, { commit }]) => treeOf(run, repo, { [repo]: commit }));
+  const raised = Object.entries(subject === 'part' ? {} : state.pins).map(([repo, { commit }]) => [repo, commit]);
   return {
     workspace: snapshot.workspace,
     folder: run.live.folder,
@@ -40,8 +44,9 @@ export async function contextOf(
     sandbox: await isConfined(run),
     bases: treesOf(run, baseCommits(run)),
     trees: treesOf(run, commits),
-    ...(subject !== 'part' && { links, pins }),
-    permit: (commands) => permit(run, written, commands),
+    setUpOn: treesOf(run, { ...settledCommits(run), ...Object.fromEntries(raised) }),
+    links: subject === 'part' ? [] : links,
+    permit: (commands) => permit(run, written, commits, commands),
     decisions: { request: state.request, ...decisionsOf(run) },
     signal: run.signal,
   };

@@ -1,6 +1,7 @@
 import type { Step } from '../../contracts/activities.js';
 import type { Command } from '../../contracts/workspace.js';
 import { ToolError } from '../tools/tool.js';
+import type { Commits } from './checkpoint.js';
 import { gatesThatHold, judge } from './gates.js';
 import type { Run } from './open-run.js';
 
@@ -14,9 +15,14 @@ class Withheld extends ToolError {
 }
 
 /** Rejects if a gate stands between commands with credentials and that version of a model's code. */
-export async function permit(run: Run, written: string | undefined, commands: Command[]): Promise<void> {
+export async function permit(
+  run: Run,
+  written: string | undefined,
+  commits: Commits,
+  commands: Command[],
+): Promise<void> {
   if (!written || !commands.some(({ env, files }) => env?.length || files?.length)) return;
-  const gates = (await gatesThatHold(run, written)).filter(({ credentials }) => credentials);
+  const gates = (await gatesThatHold(run, written, commits)).filter(({ credentials }) => credentials);
   const step = await judge(run, gates, written);
   if (step.ending || step.waitingFor) throw new Withheld(step);
 }

@@ -29,11 +29,15 @@ async function incidentGates({ live, signal }: Run): Promise<Gate[]> {
 }
 
 /** `exposed` is the version of a model's code that is about to meet credentials, if any is. */
-export async function gatesThatHold(run: Run, exposed: string | undefined): Promise<Gate[]> {
+export async function gatesThatHold(
+  run: Run,
+  exposed: string | undefined,
+  commits = run.state.commits,
+): Promise<Gate[]> {
   // Other work goes on from the last file that could be read. Gates must be those of now.
   run.live = await openWorkspace(run.live.file);
   const { request, sites } = run.state;
-  const changed = await changedFilesOf(run);
+  const changed = await changedFilesOf(run, commits);
   const files = [
     ...sites.filter((site) => site.rank === 'edit' && site.origin === 'search' && site.outcome !== 'skipped'),
     ...changed,

@@ -33,7 +33,9 @@ export async function load(around: Surroundings, input: LoadInput): Promise<Step
   }
 
   const pinned = resumed
-    ? await store.get<Snapshot>(resumed.snapshot).then(({ bases, start, stackedOn }) => ({ bases, start, stackedOn }))
+    ? await store
+        .get<Snapshot>(resumed.snapshot)
+        .then(({ bases, start, stackedOn, forks }) => ({ bases, start, stackedOn, forks }))
     : await pinBranch(around, input.id, await pinBases(around, input.id, input.stackOn), template, request);
   const added = around.live.workspace.repos.find(({ name }) => !(name in pinned.bases));
   if (added)
@@ -83,7 +85,11 @@ function askingForTicket({ repos }: Workspace, template: Template): Template {
   return { ...template, inputs: { ...template.inputs, ticket: { ...ticket, optional: false } } };
 }
 
-function freshState(snapshotId: string, { start }: Snapshot, request: Checkpoint['request']): Checkpoint {
+function freshState(
+  snapshotId: string,
+  { start, forks, hasModel }: Snapshot,
+  request: Checkpoint['request'],
+): Checkpoint {
   return {
     version: 1,
     snapshot: snapshotId,
@@ -105,6 +111,7 @@ function freshState(snapshotId: string, { start }: Snapshot, request: Checkpoint
     lessons: [],
     usage: {},
     versions: {},
+    ...(hasModel && Object.keys(forks).length > 0 && { written: hash(start) }),
     logged: [],
     published: [],
     landed: {},

@@ -2,15 +2,15 @@ import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Request } from '../../contracts/request.js';
 import type { Template } from '../../contracts/template.js';
 import { sandboxProblem } from '../checks/index.js';
-import { git } from '../store/git.js';
+import { forkOf } from '../ship/ancestry.js';
 import { type Base, branchesOf, pinBase, tipOf } from '../store/repository.js';
 import { type Known, refuseUnknownNames } from '../workspace/names.js';
 import { readKnowledge, readSpecialists } from '../workspace/pages.js';
 import { protectedGlobs } from '../workspace/protect.js';
-import type { Snapshot } from './checkpoint.js';
+import type { Commits, Snapshot } from './checkpoint.js';
 import { repository, type Surroundings } from './open-run.js';
 
-type Pinned = Pick<Snapshot, 'bases' | 'start' | 'stackedOn'>;
+type Pinned = Pick<Snapshot, 'bases' | 'start' | 'stackedOn' | 'forks'>;
 
 export async function pinBases(around: Surroundings, runId: string, stackedOn: Pinned['stackedOn']): Promise<Pinned> {
   const pinned = await Promise.all(
@@ -22,8 +22,15 @@ export async function pinBases(around: Surroundings, runId: string, stackedOn: P
       }
     }),
   );
+  const forks: Commits = {};
+  for (const [name, { commit }] of pinned.filter(([each]) => each in stackedOn)) {
+    const source = repository(around, name);
+    const real = await pinBase(source, around.live.workspace.repos.find((repo) => repo.name === name)?.base, runId);
+    forks[name] = (await forkOf(source.dir, real.commit, commit)) || real.commit;
+  }
   return {
     stackedOn,
+    forks,
     bases: Object.fromEntries(pinned),
     start: Object.fromEntries(pinned.map(([name, base]) => [name, base.commit])),
   };
@@ -48,7 +55,7 @@ export async function pinBranch(
     for (const each of [...branches.tips.keys(), ...branches.tracked.keys()]) known.add(each);
     const tip = await tipOf(source, branches, branch, runId);
     if (!tip) continue;
-    const fork = await git(source.dir, ['merge-base', base.commit, tip], { allow: [1] });
+    const fork = await forkOf(source.dir, base.commit, tip);
     if (!fork)
       throw new BadInput(`${key}: in ${name}, "${branch}" shares no history with ${base.branch}. Fetch more history.`);
     if (fork === tip) continue;

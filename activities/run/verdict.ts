@@ -122,7 +122,13 @@ export async function verdictOf(run: Run): Promise<Verdict> {
   const pending = checks.filter((check) => check.pending);
   const allPassed = checks.length > 0 && checks.every((check) => check.outcome === 'passed' || check.pending);
   const isSound = changed.length > 0 && !isUnchecked && !lacksCommand && allPassed;
-  const facts = { verified: isSound && !pending.length, isSound, sites, checks, changed };
+  const facts = {
+    verified: isSound && !pending.length && !state.following?.tangled.length,
+    isSound,
+    sites,
+    checks,
+    changed,
+  };
   const problems = [
     ...(open[0]
       ? [

@@ -1,17 +1,18 @@
 import { runWriter } from '../checks/index.js';
 import { recordCheck } from '../run/check.js';
-import { contextOf, resultOf, withVariables } from '../run/commands.js';
-import { baseCommits, baseOf, moveTo, type Run, repository, stampOf, treeOf } from '../run/open-run.js';
+import { keyOf } from '../run/checkpoint.js';
+import { contextOf, resultOf, settledCommits, withVariables } from '../run/commands.js';
+import { baseOf, moveTo, type Run, repository, stampOf, treeOf, treesOf } from '../run/open-run.js';
 import { commitFiles, commitFrom } from '../store/commit.js';
 import { mergeOf } from './ancestry.js';
-import { hasChanged, unmetNeeds } from './needs.js';
+import { hasChanged, pinsDue } from './needs.js';
 
 /** The pins that a release has come for. `bump` is read live, so that a wrong one can be mended while runs wait. */
 export function pinsToRaise(run: Run) {
   return run.snapshot.workspace.repos
     .filter(({ name }) => hasChanged(run, name))
     .flatMap(({ name: repo }) =>
-      unmetNeeds(run, repo).flatMap(({ repo: upstream }) => {
+      pinsDue(run, repo).flatMap(({ repo: upstream }) => {
         const needs = run.live.workspace.repos.find(({ name }) => name === repo)?.needs;
         const command = needs?.find((need) => need.repo === upstream)?.bump;
         const release = run.state.releases[upstream];
@@ -26,10 +27,10 @@ export async function raisePins(run: Run): Promise<void> {
   for (const { repo, upstream, command, release } of pinsToRaise(run)) {
     const ref = { repo, name: `bump-${upstream}` };
     state.checks = state.checks.filter((each) => each.repo !== repo || each.name !== ref.name);
-    const before = treeOf(run, repo, { [repo]: state.pins[repo]?.commit ?? baseOf(run, repo).commit });
-    const context = await contextOf(run, { ...baseCommits(run), [repo]: before.commit }, 'base');
+    const before = treeOf(run, repo, { [repo]: state.pins[repo]?.commit ?? settledCommits(run)[repo] ?? '' });
+    const context = await contextOf(run, { ...settledCommits(run), [repo]: before.commit }, 'settled');
     const done = await runWriter(
-      { ...context, links: [] },
+      { ...context, bases: treesOf(run, settledCommits(run)), links: [] },
       withVariables(command, { FIELDWORK_TAG: release.tag, FIELDWORK_VERSION: release.version }),
       { repo },
     );
@@ -50,4 +51,22 @@ export async function raisePins(run: Run): Promise<void> {
     const paths = [...(state.pins[repo]?.paths ?? []), ...done.changes.map(({ path }) => path)];
     state.pins[repo] = { commit: pin.commit, raised: [...(state.pins[repo]?.raised ?? []), upstream], paths };
   }
+}
+
+/** Set-up must see the base as it now is, and the pins as the branch now has them, unless a model has edited their file. */
+export async function movePins(run: Run, repo: string): Promise<void> {
+  const pins = run.state.pins[repo];
+  if (!pins) return;
+  const stamp = stampOf(run, 'Keep the pins');
+  const isOwned = (path: string) => keyOf({ repo, path }) in run.state.owners;
+  const base = treeOf(run, repo, settledCommits(run));
+  const kept = await commitFrom(base, treeOf(run, repo, { [repo]: pins.commit }), stamp, pins.paths.filter(isOwned));
+  const moved = await commitFrom(
+    kept,
+    treeOf(run, repo),
+    stamp,
+    pins.paths.filter((path) => !isOwned(path)),
+  );
+  pins.commit = moved.commit;
+  await run.store.keep(repository(run, repo), base.commit, moved.commit);
 }

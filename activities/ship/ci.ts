@@ -3,7 +3,7 @@ import { checkKey } from '../../contracts/result.js';
 import type { Checkpoint, Published } from '../run/checkpoint.js';
 import { type Run, repoOf } from '../run/open-run.js';
 import { hasChanged } from './needs.js';
-import { publishedIn } from './parts.js';
+import { isOpen, publishedIn } from './parts.js';
 
 const PREFIX = 'ci:';
 
@@ -29,6 +29,10 @@ export function ciResults(run: Run): Checkpoint['checks'] {
         const reported = run.state.checks.find(
           (check) => checkKey(check) === checkKey(ref) && check.on === each.commit,
         );
+        const isPast = each.commit !== undefined && !isOpen(run, each);
+        // Nothing can mend it now, and it must not hold back the pull requests that are left.
+        if (isPast && reported?.outcome === 'failed')
+          return { ...reported, pending: 'Its pull request is no longer open.' };
         return reported ?? { ...ref, outcome: 'not-run' as const, pending, on: '' };
       }),
     );

@@ -14,7 +14,6 @@ export const hasChanged = (run: Run, repo: string, commits = run.state.commits) 
  * base has the change already, which says nothing of their releases.
  */
 export function unmetNeeds(run: Run, repo: string, commits: Commits = run.state.commits): Need[] {
-  if (run.template.removes) return [];
   const raised = run.state.pins[repo]?.raised ?? [];
   return repoOf(run, repo).needs.filter(
     ({ repo: upstream }) =>
@@ -22,9 +21,12 @@ export function unmetNeeds(run: Run, repo: string, commits: Commits = run.state.
   );
 }
 
+/** The pins to raise before a repository's change is merged. One that only stops reading goes first, with its old pins. */
+export const pinsDue = (run: Run, repo: string) => (run.template.removes ? [] : unmetNeeds(run, repo));
+
 /** Why a result on a repository's whole change cannot count, if it cannot. A link helps local commands, never CI. */
 export function oldPackageIn(run: Run, repo: string, where: 'here' | 'in CI'): string | undefined {
   if (!hasChanged(run, repo)) return undefined;
-  const old = unmetNeeds(run, repo).filter(({ link }) => where === 'in CI' || !link);
+  const old = where === 'in CI' ? pinsDue(run, repo) : unmetNeeds(run, repo).filter(({ link }) => !link);
   return old.length ? `It has the old package of ${old.map((need) => need.repo).join(' and ')}.` : undefined;
 }

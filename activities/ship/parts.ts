@@ -4,7 +4,7 @@ import { baseOf, type Run, repoOf, stampOf, treeOf } from '../run/open-run.js';
 import { commitFrom } from '../store/commit.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
-import { forkOf } from './ancestry.js';
+import { mergeOf } from './ancestry.js';
 
 export function mergeOrder({ snapshot, template }: Run): PartRef[] {
   const order = mergeOrderOf(snapshot.workspace);
@@ -40,12 +40,13 @@ export interface Layer extends PartRef {
 }
 
 /**
- * A repository's change as it stands, part by part. Once it is published the parts are the open ones, and a file that
- * a branch has changed stays in it, wherever `paths` would put it: a person may have put it there.
+ * A repository's change as it stands, part by part. Once it is published the parts are the open ones, and each keeps
+ * what people have committed to its branch, wherever `paths` would put that.
  */
 export async function layersOf(run: Run, repo: string): Promise<Layer[]> {
   const [base, whole] = [baseOf(run, repo), treeOf(run, repo)];
-  const changed = (await changedFiles(base, whole)).map(({ path }) => path);
+  const pathsBetween = async (from: Tree) => (await changedFiles(from, whole)).map(({ path }) => path);
+  const changed = await pathsBetween(base);
   const order = mergeOrder(run).filter((each) => each.repo === repo);
   const rankOf = (part: string | undefined) => order.findIndex((each) => each.part === part);
   const published = publishedIn(run, repo);
@@ -54,20 +55,19 @@ export async function layersOf(run: Run, repo: string): Promise<Layer[]> {
     : order.filter(({ part }) => changed.some((path) => partOf(run, repo, path) === part));
 
   const layers: Layer[] = [];
-  const onBranches = new Set<string>();
+  const stamp = stampOf(run, 'Part');
   for (const [index, { part }] of parts.entries()) {
     const branch = published[index];
     if (branch && !isOpen(run, branch)) continue;
     if (index === parts.length - 1) return [...layers, { repo, part, tree: whole, isWhole: true }];
-    for (const path of branch ? await changedOn(run, branch) : []) onBranches.add(path);
-    const paths = changed.filter((path) => onBranches.has(path) || rankOf(partOf(run, repo, path)) <= rankOf(part));
-    layers.push({ repo, part, tree: await commitFrom(base, whole, stampOf(run, 'Part'), paths), isWhole: false });
+    const below = layers.at(-1)?.tree ?? base;
+    const merged = branch && (await mergeOf(base.dir, below.commit, branch.commit));
+    const start = merged
+      ? await commitFrom(below, treeOf(run, repo, { [repo]: merged.tree }), { ...stamp, merges: branch.commit })
+      : below;
+    const isOwn = (path: string) => merged?.conflicts.includes(path) || rankOf(partOf(run, repo, path)) <= rankOf(part);
+    const tree = await commitFrom(start, whole, stamp, (await pathsBetween(start)).filter(isOwn));
+    layers.push({ repo, part, tree, isWhole: false });
   }
   return layers;
-}
-
-async function changedOn(run: Run, { repo, commit }: Published): Promise<string[]> {
-  const base = baseOf(run, repo);
-  const fork = treeOf(run, repo, { [repo]: await forkOf(base.dir, base.commit, commit) });
-  return (await changedFiles(fork, treeOf(run, repo, { [repo]: commit }))).map(({ path }) => path);
 }

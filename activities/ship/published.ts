@@ -4,19 +4,20 @@ import { baseOf, type Run, repoOf, treeOf } from '../run/open-run.js';
 import type { Verdict } from '../run/verdict.js';
 import { git, gitBytes } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
-import { baseBranchOf, publishedIn } from './parts.js';
-import { waitsFor } from './waits.js';
+import { baseBranchOf, isOpen, publishedIn } from './parts.js';
+import { stanceOf, waitsFor } from './waits.js';
 
 const LONGEST_DIFF = 64 * 1024;
 
-function branchOf(run: Run, published: Published, { status }: Verdict): Branch {
+function branchOf(run: Run, published: Published, verdict: Verdict): Branch {
   const { branch, commit, pullRequest } = published;
   const waits = waitsFor(run, published);
+  const stance = isOpen(run, published) ? stanceOf(run, published, verdict) : 'ready';
   return {
     baseBranch: baseBranchOf(run, published),
     branch,
     commit,
-    draft: status !== 'succeeded' || waits.length > 0,
+    draft: pullRequest ? stance !== 'ready' : stance === 'held',
     ...(waits.length > 0 && { waitsFor: waits }),
     ...(pullRequest && { pullRequest }),
   };

@@ -6,13 +6,15 @@ import { fetchCommit } from '../store/repository.js';
 import { spellings } from '../syntax/spellings.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
 import { holdsChange, isAncestor } from './ancestry.js';
-import { hasChanged, placesAlreadyDone, unmetNeeds } from './needs.js';
+import { hasChanged, pinsDue, placesAlreadyDone } from './needs.js';
 import { publishedIn } from './parts.js';
 
-const PLAIN_TAG = /^v?\d+(\.\d+)*$/;
-/** A pre-release, such as 2.0.0-rc1, has none. */
-const versionOf = (tag: string) =>
-  /(?:^|[^\d.])(\d+(?:\.\d+)*)$/.exec(tag.replace(/-(rc|alpha|beta|dev|pre).*/i, '-'))?.[1];
+/** The version that a release's tag ends in. A pre-release, such as 2.0.0-rc1 or 2.0b2, has none. */
+export function versionOf(tag: string, pattern: string | undefined): string | undefined {
+  if (!pattern) return /^v?(\d+(?:\.\d+)*)$/.exec(tag)?.[1];
+  const prefix = pattern.replace(/[\d.]*(\*.*)?$/, '');
+  return matchesWildcard(pattern, tag) ? /^\D*(\d+(?:\.\d+)*)$/.exec(tag.slice(prefix.length))?.[1] : undefined;
+}
 
 /** The release with the highest version, so that a pin is never lowered. */
 async function newestRelease(run: Run, { repo, tags }: Need) {
@@ -23,9 +25,8 @@ async function newestRelease(run: Run, { repo, tags }: Need) {
     [...listing.matchAll(/^(\w+)\trefs\/tags\/([^^\n]+)/gm)].map(([, id = '', tag = '']) => [tag, id]),
   );
   const [newest] = [...commits]
-    .filter(([tag]) => (tags ? matchesWildcard(tags, tag) : PLAIN_TAG.test(tag)))
     .flatMap(([tag, commit]) => {
-      const version = versionOf(tag);
+      const version = versionOf(tag, tags);
       return version ? { tag, commit, version } : [];
     })
     .sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }));
@@ -51,10 +52,10 @@ async function hasTheChange(run: Run, repo: string, commit: string): Promise<boo
 /** Notes each needed repository that has a release with the change in it. */
 export async function lookForReleases(run: Run): Promise<void> {
   const { state, snapshot } = run;
-  const needs = snapshot.workspace.repos.flatMap(({ name }) => (hasChanged(run, name) ? unmetNeeds(run, name) : []));
+  const needs = snapshot.workspace.repos.flatMap(({ name }) => (hasChanged(run, name) ? pinsDue(run, name) : []));
   for (const need of needs) {
     const isUnpublished = hasChanged(run, need.repo) && !publishedIn(run, need.repo).length;
-    if (state.releases[need.repo] || isUnpublished) continue;
+    if (isUnpublished) continue;
     const newest = await newestRelease(run, need);
     if (newest && (await hasTheChange(run, need.repo, newest.commit))) {
       state.releases[need.repo] = { tag: newest.tag, version: newest.version };

@@ -2,11 +2,11 @@ import { partKey } from '../../contracts/merge-order.js';
 import type { RolloutStep } from '../../contracts/result.js';
 import type { Published } from '../run/checkpoint.js';
 import { type Run, repoOf } from '../run/open-run.js';
-import { unmetNeeds } from './needs.js';
+import { pinsDue } from './needs.js';
 import { deployedOf, isWhole } from './waits.js';
 
 function pinSteps(run: Run, { repo, part, branch }: Published): RolloutStep[] {
-  return unmetNeeds(run, repo).flatMap(({ repo: upstream, bump }): RolloutStep[] => {
+  return pinsDue(run, repo).flatMap(({ repo: upstream, bump }): RolloutStep[] => {
     const isAutomatic = bump && repoOf(run, repo).forge;
     const text = isAutomatic
       ? `Fieldwork raises the pin of ${upstream} in ${repo} once it sees the release's tag.`

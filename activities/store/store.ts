@@ -23,6 +23,9 @@ export interface Store {
   share(): Promise<void>;
 }
 
+/** A git directory names the one that it borrows from, which may have moved since another process last saw to it. */
+const prepared = new Set<string>();
+
 export const storeFolder = (home: string) => join(home, 'store');
 
 export function remoteOf({ workspace, folder, home }: OpenWorkspace): Remote | undefined {
@@ -73,9 +76,10 @@ export function openStore(opened: OpenWorkspace, runId: string): Store {
       );
     },
     async bring(repository, base, commit) {
-      const isPrepared = existsSync(repository.dir);
+      const isPrepared = prepared.has(repository.dir) && existsSync(repository.dir);
       if (isPrepared && (!remote || (await hasCommit(repository, commit)))) return;
       await prepare(repository);
+      prepared.add(repository.dir);
       await fetchCommit(repository, base.commit, `refs/heads/${base.branch}`, runId);
       await fetchCommit(repository, base.commit, base.commit, runId);
       if (await hasCommit(repository, commit)) return;

@@ -3,7 +3,7 @@ import type { History } from '@temporalio/common/lib/proto-utils';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { lastExecution } from '../../client/execution.js';
 import { followIdOf } from '../../contracts/follow.js';
-import { WORKFLOW_BUNDLE } from '../../worker.js';
+import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
 import type { Options } from '../options.js';
 import { withRun } from '../session.js';
 import { print, say } from '../terminal/print.js';

@@ -41,6 +41,7 @@ test.each([
   [{ store: { title: '{tiket}' } }, '{tiket} stands for nothing. Did you mean "ticket"?'],
   [{ store: { changelog: '../CHANGELOG.md' } }, 'write a path within the repository'],
   [{ gates: [{ action: 'block', until: '04/01/2027' }] }, 'write a date with the year first'],
+  [{ store: { name: 'Schemas' } }, '"Schemas" is used twice'],
   [{ outside: [{ name: 'BI', reads: 'stor' }] }, 'outside[0]: there is no repository "stor"'],
 ])('%j is refused', (settings, message) => {
   expect(() => read(settings)).toThrow(message);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
-import { WORKFLOW_BUNDLE } from '../../worker.js';
+import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
 import { fieldwork } from '../cli/fixture.js';
 import { agreeable } from '../support/scripts.js';
 import { eventually, serve } from '../support/service.js';

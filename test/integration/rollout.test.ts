@@ -10,7 +10,9 @@ import { hostOn } from '../support/forges/hosting.js';
 import { commit, git, scratch } from '../support/repos.js';
 import { agreeable, finish } from '../support/scripts.js';
 import { readYaml, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
+
+const STAGING = 'models/stg_visits.sql';
 
 let gitea;
 beforeAll(async () => {
@@ -137,12 +139,17 @@ test("a person's commit to an earlier part reaches the later, which waits for a 
   expect((await warehouse.pull(1)).labels.map(({ name }) => name).sort()).toEqual(['part: table', 'schema']);
   git(warehouse.clone, 'fetch', '-q', 'origin');
   git(warehouse.clone, 'switch', '-q', table.branch);
-  const theirs = commit(warehouse.clone, { 'NOTES.md': 'Apply at night.\n' });
+  const theirs = commit(warehouse.clone, { [STAGING]: `-- Apply at night.\n${VISITS.warehouse[STAGING]}` });
   git(warehouse.clone, 'push', '-q', 'origin', table.branch);
   await eventually(async () => (await warehouse.pull(2)).head.sha !== rest.commit);
-  expect(onBranch(warehouse, rest.branch, 'NOTES.md')).toBe('Apply at night.');
+  expect(onBranch(warehouse, rest.branch, STAGING)).toMatch(/^-- Apply at night.*campaign/s);
   expect(git(warehouse.clone, 'rev-parse', `origin/${table.branch}`)).toBe(theirs);
   expect(await isDraft(warehouse, 1)).toBe(true);
+  await eventually(async () => (await service.fieldwork.status(result.runId)).repos[0].commit !== rest.commit);
+  expect(await service.fieldwork.start({ workspace: service.workspace, request: ADD_CAMPAIGN })).toMatchObject({
+    joined: true,
+  });
+  await expect(service.fieldwork.resume(result.runId)).rejects.toThrow('have moved on');
 
   const tracker = join(service.folder, 'tracker');
   spawnSync('git', ['apply'], { cwd: tracker, input: result.patches[0].diff });
@@ -155,4 +162,32 @@ test("a person's commit to an earlier part reaches the later, which waits for a 
   writeFileSync(live, '');
   await untilReady(warehouse, 2);
   expect((await warehouse.pull(2)).changed_files).toBe(3);
+});
+
+test("a person's mend closes an open site, and a red job on a merged part holds nothing back", async () => {
+  const checks = [{ name: 'ok', run: 'test -d .' }];
+  const warehouse = { checks, ci: 'build', protect: ['docs/**'], parts: [{ name: 'table', paths: ['tables/**'] }] };
+  const file = makeVisits({ tracker: { checks }, warehouse });
+  const { repos, writer, env } = await hostOn(gitea, file, ['tracker']);
+  const { clone, setStatus } = repos.warehouse;
+  const service = await serve(file, { env });
+  const result = await service.run(ADD_CAMPAIGN);
+  const [table, rest] = result.repos[1].parts;
+  const now = () => service.fieldwork.status(result.runId);
+  expect(result.status).toBe('needs-attention');
+
+  git(clone, 'fetch', '-q', 'origin');
+  git(clone, 'switch', '-q', rest.branch);
+  const theirs = commit(clone, { 'docs/visits.md': `${VISITS.warehouse['docs/visits.md']}| campaign | Ours. |\n` });
+  git(clone, 'push', '-q', 'origin', rest.branch);
+  await eventually(async () => (await now()).status === 'succeeded');
+  await setStatus(table.commit, { name: 'build', state: 'failure' });
+  await eventually(async () => (await repos.warehouse.pull(2)).body.includes('**failed**'));
+  await gitea.call(writer, 'PATCH', `${repos.warehouse.path}/pulls/1`, { title: 'Merged over a red job' });
+  await repos.warehouse.merge(writer, 1, 'squash');
+  await eventually(async () => (await repos.warehouse.pull(2)).head.sha !== theirs);
+  await setStatus((await repos.warehouse.pull(2)).head.sha, { name: 'build', state: 'success' });
+
+  await untilReady(repos.warehouse, 2);
+  expect(onBranch(repos.warehouse, rest.branch, 'docs/visits.md')).toContain('Ours.');
 });

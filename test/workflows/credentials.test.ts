@@ -62,3 +62,16 @@ test('a push to a remote, where CI may run it, waits for approval too', async ()
   await service.fieldwork.wait(runId);
   expect(service.branches('warehouse')).toHaveLength(1);
 });
+
+test("in a batch, set-up never runs on an earlier run's branch", async () => {
+  const seen = join(scratch(), 'seen');
+  const warehouse = { setup: `cat models/stg_visits.sql >> ${seen}`, checks: [{ name: 'ok', run: 'test -d .' }] };
+  const { fieldwork, workspace } = await serve(makeVisits({ warehouse }));
+  const requests = [ADD_CAMPAIGN, { ...ADD_CAMPAIGN, fields: [{ name: 'medium' }] }];
+
+  const results = await fieldwork.waitForBatch(await fieldwork.startBatch({ workspace, requests }));
+
+  expect(results.map(({ verified }) => verified)).toEqual([true, true]);
+  expect(readFileSync(seen, 'utf8')).toContain('referrer');
+  expect(readFileSync(seen, 'utf8')).not.toContain('campaign');
+});

@@ -4,9 +4,14 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { patchOfRun } from '../../activities/run/diff.js';
 import { commit, git } from '../support/repos.js';
+import { diligent, filesAfter } from '../support/scripts.js';
 import { serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
 
+const WITHOUT_LOCALE = [
+  { repo: 'tracker', path: 'proto/visits.proto', find: 'string locale = 3;', replace: 'reserved 3;' },
+  { repo: 'warehouse', path: 'models/stg_visits.sql', find: '    locale,\n', replace: '' },
+];
 const PASSES = { checks: [{ name: 'ok', run: 'test -d .' }] };
 const filesOn = (service, repo, from, to) =>
   git(join(service.folder, repo), 'diff', '--name-only', from, to).split('\n');
@@ -56,6 +61,18 @@ describe('a repository that pins another', () => {
       { name: 'builds', outcome: 'failed', pending },
       { name: 'ok', outcome: 'passed', pending },
     ]);
+  });
+
+  test('is checked against a removal through the link, and is merged before it', async () => {
+    const checks = [{ name: 'reads', run: 'grep -q locale package' }];
+    const warehouse = pinning({ link: LINK }, { checks, setup: 'echo locale > package' });
+    const script = (request) => diligent(filesAfter(service.folder, WITHOUT_LOCALE))(request);
+    const service = await serve(makeVisits({ tracker: PASSES, warehouse, files, budget: { repairs: 0 } }), { script });
+
+    const result = await service.run({ template: 'remove-field', entity: 'visits', field: 'locale' });
+
+    expect(result.checks).toContainEqual(expect.objectContaining({ name: 'reads', outcome: 'failed' }));
+    expect(result.repos.map(({ waitsFor }) => waitsFor)).toEqual([['the merge of warehouse'], undefined]);
   });
 
   test('has its pin raised at once where the field is released already, to the newest release', async () => {

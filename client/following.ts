@@ -1,0 +1,31 @@
+import type { Client } from '@temporalio/client';
+import { type Following, followIdOf, RETRYING } from '../contracts/follow.js';
+import type { Result } from '../contracts/result.js';
+import { isOpen, lastExecution, progressOf } from './execution.js';
+
+async function followerOf(temporal: Client, { runId, repos }: Result) {
+  const follower = repos.some(({ pullRequest }) => pullRequest) && (await lastExecution(temporal, followIdOf(runId)));
+  return follower ? { follower, ...(follower.memo?.following as Partial<Following> | undefined) } : undefined;
+}
+
+/** A result as its pull requests have left it: CI reports, pins are raised and parts are merged after the run ends. */
+export async function asFollowed(temporal: Client, result: Result): Promise<Result> {
+  const { follower, standing, landings } = (await followerOf(temporal, result)) ?? {};
+  if (!follower) return result;
+  const { waitingFor, step } = progressOf(follower);
+  const isLeft = !isOpen(follower) && landings?.some(({ state }) => state === 'open');
+  const fault = step.startsWith(RETRYING) && `Its pull requests are not up to date. It ${step}`;
+  const warning = isLeft ? 'Its pull requests are no longer followed, so this is how they last stood.' : fault;
+  // A monitor's breach, or a cancel, is the run's own word, of which the pull requests know nothing.
+  const isOwnWord = result.status === 'cancelled' || result.rollout.some(({ kind }) => kind === 'revert');
+  const now = { ...result, ...standing, ...(isOwnWord && { status: result.status, summary: result.summary }) };
+  return { ...now, landings, waitingFor, warnings: warning ? [warning, ...now.warnings] : now.warnings };
+}
+
+/** Whether pull requests are still followed, and have a commit or a merge that a new execution would know nothing of. */
+export async function hasMovedOn(temporal: Client, result: Result): Promise<boolean> {
+  const { follower, standing = result, landings = [] } = (await followerOf(temporal, result)) ?? {};
+  const tips = ({ repos }: Pick<Result, 'repos'>) => String(repos.map(({ commit }) => commit));
+  const isMerged = landings.some(({ state }) => state === 'merged');
+  return follower !== undefined && isOpen(follower) && (isMerged || tips(standing) !== tips(result));
+}
