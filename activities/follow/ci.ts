@@ -35,8 +35,9 @@ export async function readCi(run: Run, { published, forge, followed }: FollowedP
     const failed = jobs.find(({ state }) => state === 'failed');
     const oldPackage = isWhole(run, published) ? oldPackageIn(run, repo, 'in CI') : undefined;
     const pending = oldPackage ?? (failed ? undefined : whyPending(jobs, statuses));
-    if (failed && !pending && earlier?.outcome === 'failed') continue;
-    forgetFailure(run, ref);
+    const isKnown = failed && !pending && earlier?.outcome === 'failed';
+    if (!isKnown || followed.landing.state !== 'open') forgetFailure(run, ref);
+    if (isKnown) continue;
     // A failure stays on record while its job runs again, so that a pass then shows as flaky.
     const flaky = earlier?.flaky || (earlier?.outcome === 'failed' ? true : undefined);
     if (pending) record({ outcome: 'not-run', pending, flaky });

@@ -66,7 +66,7 @@ test('a push to a remote, where CI may run it, waits for approval too', async ()
 test("in a batch, set-up never runs on an earlier run's branch", async () => {
   const seen = join(scratch(), 'seen');
   const warehouse = { setup: `cat models/stg_visits.sql >> ${seen}`, checks: [{ name: 'ok', run: 'test -d .' }] };
-  const { fieldwork, workspace } = await serve(makeVisits({ warehouse }));
+  const { fieldwork, workspace } = await serve(makeVisits({ warehouse, tracker: { checks: warehouse.checks } }));
   const requests = [ADD_CAMPAIGN, { ...ADD_CAMPAIGN, fields: [{ name: 'medium' }] }];
 
   const results = await fieldwork.waitForBatch(await fieldwork.startBatch({ workspace, requests }));
