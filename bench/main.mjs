@@ -21,7 +21,8 @@ for (const name of Object.keys(process.env)) if (/^(FIELDWORK|OPENAI|TEMPORAL)_/
 
 const memory = `${Math.round(totalmem() / 2 ** 30)} GB`;
 const machine = `${availableParallelism()} cores (${cpus()[0].model}), ${memory}, ${type()}, Node ${process.versions.node}`;
-console.error(`${machine}. The load is ${loadavg()[0].toFixed(1)}; times mean little unless it is near 0.`);
+const hardware = `Hardware: ${machine}. The load at the start was ${loadavg()[0].toFixed(1)}.`;
+console.error(`${hardware} Times mean little unless that is near 0.`);
 
 const rows = [];
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'fieldwork-bench-')));
@@ -39,6 +40,6 @@ try {
 
 console.log(`\n${markdownOf(rows)}`);
 if (values.write) {
-  const page = readFileSync(PAGE, 'utf8').replace(/^Hardware: .*$/m, () => `Hardware: ${machine}.`);
+  const page = readFileSync(PAGE, 'utf8').replace(/^Hardware: .*$/m, () => hardware);
   writeFileSync(PAGE, refreshed(page, rows));
 }
