@@ -3,7 +3,7 @@ import { BadInput } from '../contracts/bad-input.js';
 import type { Result, WaitingFor } from '../contracts/result.js';
 import { exitStatusOf, INTERRUPTED_EXIT } from './exit-status.js';
 import { commandLine, type Options } from './options.js';
-import type { Session } from './session.js';
+import type { Session } from './session-interface.js';
 import { liveProgress } from './terminal/live.js';
 import { printJson, say } from './terminal/print.js';
 import { askAll, askVerdict, canAsk } from './terminal/prompts.js';

@@ -1,5 +1,5 @@
-import type { Landing, Standing } from './follow.js';
-import type { Approval, Question, Result, StageResult, Status, Usage, WaitingFor } from './result.js';
+import type { Standing } from './follow.js';
+import type { Approval, Landing, Question, Result, StageResult, Status, Usage, WaitingFor } from './result.js';
 import type { TemplateSource } from './template.js';
 
 /** The stage of a site that is due at once. */

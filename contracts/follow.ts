@@ -1,7 +1,5 @@
 import type { Landing, Result } from './result.js';
 
-export type { Landing };
-
 /** The workflow that follows a run's pull requests until each is merged or closed. */
 export const FOLLOW_WORKFLOW = 'followPullRequests';
 

@@ -8,8 +8,6 @@ import { slug } from './template.js';
 const name = z.string().regex(/^\w[\w.-]{0,99}$/, 'use letters, digits, "_", "." and "-"');
 const globs = listOf(z.string().min(1));
 
-export { type Command, duration } from './command.js';
-
 /** In any letter case, since names become folders, and a Mac's file system ignores case. */
 function uniqueNames(list: { name: string }[], context: z.RefinementCtx) {
   for (const [index, item] of list.entries()) {

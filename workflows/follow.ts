@@ -1,7 +1,7 @@
 import { continueAsNew, isCancellation, upsertMemo, workflowInfo } from '@temporalio/workflow';
 import { REPAIR, type RunRef, type Step } from '../contracts/activities.js';
-import { type Following, type Landing, RETRYING } from '../contracts/follow.js';
-import { addUsage, NO_USAGE, usageSince, type WaitingFor } from '../contracts/result.js';
+import { type Following, RETRYING } from '../contracts/follow.js';
+import { addUsage, type Landing, NO_USAGE, usageSince, type WaitingFor } from '../contracts/result.js';
 import { runInput } from '../contracts/run.js';
 import { act } from './activities.js';
 import { workOn } from './delegate.js';

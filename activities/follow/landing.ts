@@ -1,4 +1,4 @@
-import type { Landing } from '../../contracts/follow.js';
+import type { Landing } from '../../contracts/result.js';
 import type { PullRequest } from '../forge/index.js';
 import { baseOf, type Run, repository, treeOf } from '../run/open-run.js';
 import { GitError, git } from '../store/git.js';

@@ -1,7 +1,7 @@
 import { type CheckRef, REPAIR } from '../../contracts/activities.js';
+import type { Command } from '../../contracts/command.js';
 import { partKey, REST } from '../../contracts/merge-order.js';
 import { type CheckResult, checkKey, isBlamed } from '../../contracts/result.js';
-import type { Command } from '../../contracts/workspace.js';
 import { runCommand } from '../checks/index.js';
 import { isCi } from '../ship/ci.js';
 import { oldPackageIn } from '../ship/needs.js';

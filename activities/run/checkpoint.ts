@@ -1,9 +1,8 @@
 import type { Ending } from '../../contracts/activities.js';
 import type { Decisions } from '../../contracts/decisions.js';
-import type { Landing } from '../../contracts/follow.js';
 import type { PartRef } from '../../contracts/merge-order.js';
 import type { Request } from '../../contracts/request.js';
-import type { Approval, Branch, CheckResult, Lesson, Result, Usage } from '../../contracts/result.js';
+import type { Approval, Branch, CheckResult, Landing, Lesson, Result, Usage } from '../../contracts/result.js';
 import type { FileRef, Outcome, Site } from '../../contracts/site.js';
 import type { Knowledge, Specialist } from '../../contracts/specialist.js';
 import type { Template } from '../../contracts/template.js';

@@ -1,6 +1,6 @@
 import type { CheckRef } from '../../contracts/activities.js';
+import type { Command } from '../../contracts/command.js';
 import { type CheckResult, checkKey } from '../../contracts/result.js';
-import type { Command } from '../../contracts/workspace.js';
 import { type CommandContext, type CommandRun, excerptOf, placesIn } from '../checks/index.js';
 import { unmetNeeds } from '../ship/needs.js';
 import { hash } from '../store/hash.js';

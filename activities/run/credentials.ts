@@ -1,5 +1,5 @@
 import type { Step } from '../../contracts/activities.js';
-import type { Command } from '../../contracts/workspace.js';
+import type { Command } from '../../contracts/command.js';
 import { ToolError } from '../tools/tool.js';
 import type { Commits } from './checkpoint.js';
 import { gatesThatHold, judge } from './gates.js';

@@ -1,5 +1,6 @@
+import type { Command } from '../../contracts/command.js';
 import { checkKey } from '../../contracts/result.js';
-import type { Command, Generator, Repo } from '../../contracts/workspace.js';
+import type { Generator, Repo } from '../../contracts/workspace.js';
 import { type CommandRun, runWriter } from '../checks/index.js';
 import { raisePins } from '../ship/bump.js';
 import { addToChangelog } from '../ship/changelog.js';

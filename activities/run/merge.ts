@@ -4,7 +4,7 @@ import { canEdit } from '../../contracts/specialist.js';
 import { readWork, type Work } from '../specialist/work.js';
 import { commitFrom } from '../store/commit.js';
 import { hash } from '../store/hash.js';
-import type { Finish } from '../tools/finish.js';
+import type { Finish } from '../tools/account.js';
 import { keyOf, settle, type TrackedSite } from './checkpoint.js';
 import { amend, decisionsOf } from './decisions.js';
 import { bring, changedFilesOf, changesOf, moveTo, type Run, specialistFor, stampOf, treeOf } from './open-run.js';

@@ -1,6 +1,6 @@
+import type { Command } from '../../contracts/command.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import type { CheckResult } from '../../contracts/result.js';
-import type { Command } from '../../contracts/workspace.js';
 import type { Published, Stance } from '../run/checkpoint.js';
 import { type Run, repoOf } from '../run/open-run.js';
 import type { Verdict } from '../run/verdict.js';

@@ -2,7 +2,7 @@ import { BadInput } from '../../contracts/bad-input.js';
 import type { Call } from '../model/transcript.js';
 import type { Commits } from '../run/checkpoint.js';
 import type { Store } from '../store/store.js';
-import type { Finish } from '../tools/finish.js';
+import type { Finish } from '../tools/account.js';
 
 /** One specialist's progress on one assignment. Like a checkpoint, each turn stores the next. */
 export interface Work {

@@ -7,8 +7,6 @@ import { account, type Finish, report } from './account.js';
 import { locate } from './paths.js';
 import { ToolError, type Turn, tool } from './tool.js';
 
-export type { Finish };
-
 function located(turn: Turn, given: z.output<typeof account>['findings']): Promise<Finish['findings']> {
   const each = given.map(async ({ path: written, ...finding }) => {
     const { repo, path } = await locate(turn, written);

@@ -3,7 +3,7 @@ import type { Connection } from '@temporalio/client';
 import type { Fieldwork } from '../../client.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { readSettings } from '../../contracts/settings.js';
-import type { Session, WorkerNeed } from '../session.js';
+import type { Session, WorkerNeed } from '../session-interface.js';
 import { say } from '../terminal/print.js';
 import { type HostOptions, type Link, reachHost } from './link.js';
 import { type Identity, identityOf } from './protocol.js';
