@@ -13,6 +13,9 @@ export interface FileRef {
   path: string;
 }
 
+/** A repository's name holds no slash, so this tells every file from every other. */
+export const fileKey = ({ repo, path }: FileRef) => `${repo}/${path}`;
+
 /** A place that may need the change, with the reason why. */
 export interface Site extends FileRef {
   /** From 1, in the commit that was searched. */

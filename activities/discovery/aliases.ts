@@ -1,7 +1,7 @@
 import type { Search } from '../../contracts/site.js';
 import { holds } from '../syntax/scan.js';
 import { wordsOf } from '../syntax/spellings.js';
-import { isStructural, keyOf } from './entity.js';
+import { isStructural, nameKey } from './entity.js';
 import type { Followed, Mention } from './mentions.js';
 import { lineOf } from './places.js';
 import { renamingIn } from './roles.js';
@@ -30,14 +30,14 @@ function soleColumnOf(item: string): string | undefined {
 /** The other name that a line gives to a followed one, or takes it from. */
 function aliasAt(mention: Mention): Followed | undefined {
   const [target, origin] = sidesOf(mention);
-  if (!target || !origin || keyOf(target) === keyOf(origin)) return undefined;
+  if (!target || !origin || nameKey(target) === nameKey(origin)) return undefined;
   const { followed, place } = mention;
   const of = followed.alias?.of ?? followed.name;
-  const key = keyOf(followed.name);
+  const key = nameKey(followed.name);
   // An alias is followed only further away from the name that was asked for.
-  if (keyOf(origin) === key && followed.alias?.side !== 'before')
+  if (nameKey(origin) === key && followed.alias?.side !== 'before')
     return { name: target, alias: { of, side: 'after', place } };
-  if (keyOf(target) === key && followed.alias?.side !== 'after')
+  if (nameKey(target) === key && followed.alias?.side !== 'after')
     return { name: origin, alias: { of, side: 'before', place } };
   return undefined;
 }
@@ -54,11 +54,11 @@ function shortFormAt({ followed: { name, alias }, place }: Mention, [added = '']
 /** The names, not followed yet, that the mentions give to what is followed. */
 export function aliasesAt(mentions: Mention[], followed: Followed[], { unit, adds, follow }: Search): Followed[] {
   const found = new Map<string, Followed>();
-  const taken = [...followed.map(({ name }) => name), ...adds].map(keyOf);
+  const taken = [...followed.map(({ name }) => name), ...adds].map(nameKey);
   for (const mention of mentions) {
     const alias = unit === 'field' ? aliasAt(mention) : unit === 'event' ? shortFormAt(mention, adds) : undefined;
-    if (alias && !taken.includes(keyOf(alias.name)) && !found.has(keyOf(alias.name)))
-      found.set(keyOf(alias.name), alias);
+    if (alias && !taken.includes(nameKey(alias.name)) && !found.has(nameKey(alias.name)))
+      found.set(nameKey(alias.name), alias);
   }
   return [...found.values()].slice(0, Math.max(0, ALIASES + follow.length - followed.length));
 }

@@ -1,4 +1,4 @@
-import { bestFit, byFit, type Entity, keyOf } from './entity.js';
+import { bestFit, byFit, type Entity, nameKey } from './entity.js';
 import { keysIn } from './mentions.js';
 import { namingOf } from './naming.js';
 import { membersOf, type Place } from './places.js';
@@ -27,7 +27,7 @@ export function homesAmong(places: Place[], entity: Entity): Place[] {
 const memberKeys = new WeakMap<Place, string[]>();
 
 function memberKeysOf(place: Place): string[] {
-  const keys = memberKeys.get(place) ?? membersOf(place).map(keyOf);
+  const keys = memberKeys.get(place) ?? membersOf(place).map(nameKey);
   memberKeys.set(place, keys);
   return keys;
 }

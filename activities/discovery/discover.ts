@@ -1,10 +1,11 @@
 import { inKilobytes, LIMITS } from '../../contracts/limits.js';
 import type { Discovery, FileRef, Search, Site } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
 import { isSql, modelNameOf } from '../syntax/models.js';
 import { natureOfPath } from '../syntax/nature.js';
-import { fileKey, refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
-import { type Entity, entityOf, keyOf } from './entity.js';
+import { refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
+import { type Entity, entityOf, nameKey } from './entity.js';
 import { declarationsOf, filesNaming, listsOf } from './fields.js';
 import { kindsOf } from './kinds.js';
 import { listSites, routeAmong } from './listing.js';
@@ -70,7 +71,7 @@ const unreadSite = (file: FileRef, { follow }: Search): Site => ({
 /** For a SQL file, how many models of the route lie before it. */
 function sqlDepths({ judged, scope }: Trace): (file: FileRef) => number | undefined {
   const ofHop = depthsOf(scope.route);
-  const ofFile = new Map(judged.map(({ site, tie }) => [fileKey(site), ofHop.get(keyOf(tie.hop?.name ?? ''))]));
+  const ofFile = new Map(judged.map(({ site, tie }) => [fileKey(site), ofHop.get(nameKey(tie.hop?.name ?? ''))]));
   return (file) => (isSql(file.path) ? (ofFile.get(fileKey(file)) ?? 0) : undefined);
 }
 
@@ -94,9 +95,9 @@ async function sitesOf({ judged, names, scope }: Trace, sources: Sources, search
     const ownFiles = new Set(own.map(fileKey));
     return [...own, ...named.filter((site) => !ownFiles.has(fileKey(site)))];
   }
-  const keys = search.follow.map(keyOf);
+  const keys = search.follow.map(nameKey);
   const filed = await sources.read(
-    sources.all.filter(({ path }) => isSql(path) && keys.includes(keyOf(modelNameOf(path)))),
+    sources.all.filter(({ path }) => isSql(path) && keys.includes(nameKey(modelNameOf(path)))),
   );
   return [...modelsNamed(filed, search), ...named];
 }

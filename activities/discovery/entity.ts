@@ -38,7 +38,7 @@ const STRUCTURAL = listed(`adapter add all api avro builder by class client colu
 const isVersion = (word: string) => /^v\d+$/.test(word);
 
 /** A name without its case and separators, so that all its spellings are equal. */
-export const keyOf = (name: string) => name.toLowerCase().replace(/[^\p{L}\d]/gu, '');
+export const nameKey = (name: string) => name.toLowerCase().replace(/[^\p{L}\d]/gu, '');
 
 export const isExact = ({ share, extra }: Fit) => share === 1 && extra === 0;
 export const byFit = (a: Fit, b: Fit) => b.share - a.share || a.extra - b.extra;

@@ -4,7 +4,7 @@ import { columnsOf, finalSelect, modelsOf } from '../syntax/models.js';
 import { natureOfPath } from '../syntax/nature.js';
 import { lineAt } from '../syntax/scan.js';
 import { refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
-import { bestFit, byFit, type Entity, entityOf, keyOf, namesEntity } from './entity.js';
+import { bestFit, byFit, type Entity, entityOf, nameKey, namesEntity } from './entity.js';
 import { memberOf } from './members.js';
 import { namingOf } from './naming.js';
 import { nearestFiles } from './nearest.js';
@@ -128,11 +128,11 @@ export function listsOf(files: Source[], entity: Entity): Listed[] {
 
   const models = own.flatMap(({ place }) => place.model ?? []);
   const depths = depthsOf(
-    new Map(models.map((model) => [keyOf(model.name), { name: model.name, distance: 0, models: [model] }])),
+    new Map(models.map((model) => [nameKey(model.name), { name: model.name, distance: 0, models: [model] }])),
   );
   const order = ({ place, role }: Listed) =>
     place.model
-      ? 3 + (depths.get(keyOf(place.model.name)) ?? 0) / 100 + Number(role !== 'declares') / 200
+      ? 3 + (depths.get(nameKey(place.model.name)) ?? 0) / 100 + Number(role !== 'declares') / 200
       : ROLE_ORDER.indexOf(role);
   return own.sort((a, b) => order(a) - order(b));
 }

@@ -2,7 +2,7 @@ import type { FileRef } from '../../contracts/site.js';
 import { isSql, type Model, modelNameOf, modelsOf } from '../syntax/models.js';
 import { natureOfPath } from '../syntax/nature.js';
 import type { Source, Sources } from '../syntax/sources.js';
-import { keyOf } from './entity.js';
+import { nameKey } from './entity.js';
 
 /** The SQL of a workspace, read only as far as it is needed. */
 export interface Graph {
@@ -25,9 +25,9 @@ const SQL_FILES = ['*.sql*', '*.SQL', '*.ddl', '*.hql', '*.ksql', '*.psql', '*.c
 const holdsModels = (path: string) => isSql(path) && ['source', 'generated', 'migration'].includes(natureOfPath(path));
 
 function index<T>(lists: Map<string, T[]>, name: string, value: T): void {
-  const list = lists.get(keyOf(name)) ?? [];
+  const list = lists.get(nameKey(name)) ?? [];
   list.push(value);
-  lists.set(keyOf(name), list);
+  lists.set(nameKey(name), list);
 }
 
 export function graphOf(sources: Sources): Graph {
@@ -54,11 +54,11 @@ export function graphOf(sources: Sources): Graph {
   return {
     models,
     filed: sql.filter(({ path }) => holdsModels(path)).map(({ path }) => modelNameOf(path)),
-    isFiled: (name) => files.has(keyOf(name)),
+    isFiled: (name) => files.has(nameKey(name)),
     add,
-    defining: (name) => makers.get(keyOf(name)) ?? [],
-    reading: (name) => readers.get(keyOf(name)) ?? [],
-    open: async (names) => add(await sources.read(names.flatMap((name) => files.get(keyOf(name)) ?? []))),
+    defining: (name) => makers.get(nameKey(name)) ?? [],
+    reading: (name) => readers.get(nameKey(name)) ?? [],
+    open: async (names) => add(await sources.read(names.flatMap((name) => files.get(nameKey(name)) ?? []))),
     async load(names) {
       const fresh = names.filter((name) => !searched.has(name));
       for (const name of fresh) searched.add(name);

@@ -2,7 +2,7 @@ import type { FileRef } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
 import type { Model } from '../syntax/models.js';
 import { refOf, type Sources, sourcesOf } from '../syntax/sources.js';
-import { bestFit, byFit, type Entity, entityOf, keyOf } from './entity.js';
+import { bestFit, byFit, type Entity, entityOf, nameKey } from './entity.js';
 import { type Graph, graphOf } from './graph.js';
 
 /** A table or model, and how far it lies from the entity: below zero upstream, above zero downstream. */
@@ -32,8 +32,8 @@ export async function walk(graph: Graph, starts: string[], steps = EVERY_STEP, r
   const stages = new Map<string, Stage>();
   const enter = async (names: string[], distance: number, via?: string) => {
     await graph.open(names);
-    for (const name of names.filter((candidate) => !stages.has(keyOf(candidate)))) {
-      stages.set(keyOf(name), { name, distance, via, models: graph.defining(name) });
+    for (const name of names.filter((candidate) => !stages.has(nameKey(candidate)))) {
+      stages.set(nameKey(name), { name, distance, via, models: graph.defining(name) });
     }
   };
   await enter(starts, 0);
@@ -61,7 +61,7 @@ export async function walk(graph: Graph, starts: string[], steps = EVERY_STEP, r
 export function modelsFor(graph: Graph, entity: Entity): string[] {
   const all = [...graph.filed, ...graph.models.flatMap(({ name, reads }) => [name, ...reads])];
   const names = [...new Set(all)].filter(entity.mayOccurIn);
-  const spelt = names.filter((name) => entity.names.some((own) => keyOf(own) === keyOf(name)));
+  const spelt = names.filter((name) => entity.names.some((own) => nameKey(own) === nameKey(name)));
   const best = bestFit(names.map(entity.fit));
   const fitting = best.share < 1 ? [] : names.filter((name) => byFit(entity.fit(name), best) === 0);
   return spelt.length >= entity.names.length ? spelt : fitting;

@@ -1,7 +1,8 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import type { FileRef, Role, Site } from '../../contracts/site.js';
-import { distinctFiles, fileKey, folderOf, refOf } from '../syntax/sources.js';
+import { fileKey } from '../../contracts/site.js';
+import { distinctFiles, folderOf, refOf } from '../syntax/sources.js';
 
 const RANKS: Site['rank'][] = ['edit', 'consider', 'elsewhere'];
 const ON_ROUTE: (Role | undefined)[] = ['declares', 'fills', 'carries'];

@@ -2,7 +2,7 @@ import type { Search } from '../../contracts/site.js';
 import { lineAt } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
 import { findName, type Occurrence, wordsOf } from '../syntax/spellings.js';
-import { type Entity, keyOf } from './entity.js';
+import { type Entity, nameKey } from './entity.js';
 import { type Place, placeAt } from './places.js';
 import { withoutProse } from './prose.js';
 
@@ -82,5 +82,5 @@ export function keysIn(place: Place): Set<string> {
 export function keysOf(code: string): Set<string> {
   const identifiers = new Set([...(code.match(/\w+/g) ?? []), ...(code.match(/\b\w+(?:-\w+)+/g) ?? [])]);
   const accessed = [...identifiers].map((name) => name.replace(/^(?:get|set|with|Get|Set)(?:_|(?=[A-Z]))/, ''));
-  return new Set([...identifiers, ...accessed].map(keyOf));
+  return new Set([...identifiers, ...accessed].map(nameKey));
 }

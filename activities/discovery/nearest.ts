@@ -1,6 +1,7 @@
 import type { FileRef } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { natureOfPath } from '../syntax/nature.js';
-import { distinctFiles, fileKey, type Sources } from '../syntax/sources.js';
+import { distinctFiles, type Sources } from '../syntax/sources.js';
 import { byFit, type Entity } from './entity.js';
 
 /** With more hits than this, only files that also name the entity are read. */

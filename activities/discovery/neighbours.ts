@@ -1,9 +1,10 @@
 import type { FileRef, Role, Site } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { isSql, modelNameOf } from '../syntax/models.js';
 import { type Nature, natureOfPath } from '../syntax/nature.js';
-import { fileKey, refOf, type Sources } from '../syntax/sources.js';
+import { refOf, type Sources } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
-import { isExact, keyOf } from './entity.js';
+import { isExact, nameKey } from './entity.js';
 import type { Trace } from './trace.js';
 
 const NAMED_FILES = 6;
@@ -12,9 +13,9 @@ const ROLES: Partial<Record<Nature, Role>> = { source: 'carries', test: 'tests',
 /** The models that the entity reads and that have the new names' words: the value may come from one of them. */
 export async function likelySources({ scope }: Trace, sources: Sources): Promise<Site[]> {
   const own = [...scope.route.values()].filter(({ distance }) => distance === 0).flatMap(({ models }) => models);
-  const inputs = new Set(own.flatMap(({ reads }) => reads.map(keyOf)).filter((key) => !scope.route.has(key)));
+  const inputs = new Set(own.flatMap(({ reads }) => reads.map(nameKey)).filter((key) => !scope.route.has(key)));
   const files = inputs.size
-    ? sources.all.filter(({ path }) => isSql(path) && inputs.has(keyOf(modelNameOf(path))))
+    ? sources.all.filter(({ path }) => isSql(path) && inputs.has(nameKey(modelNameOf(path))))
     : [];
   const words = scope.search.adds.flatMap(wordsOf).filter((word) => word.length > 2);
   const weighed = (await sources.read(files))

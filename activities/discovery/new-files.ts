@@ -1,9 +1,10 @@
 import type { Search, Site } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { modelAt } from '../syntax/models.js';
 import { natureOfPath } from '../syntax/nature.js';
-import { baseNameOf, fileKey, folderOf, refOf, type Source, type Sources, stemOf } from '../syntax/sources.js';
+import { baseNameOf, folderOf, refOf, type Source, type Sources, stemOf } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
-import { type Entity, isExact, isStructural, keyOf, namesEntity } from './entity.js';
+import { type Entity, isExact, isStructural, nameKey, namesEntity } from './entity.js';
 import type { Followed } from './mentions.js';
 import { hasLongerForm } from './ties.js';
 
@@ -17,7 +18,7 @@ function addsTo(source: Source, name: string, entity: Entity, tables: Set<string
   return findName(source.code, name).some(({ whole, start }) => {
     if (unit === 'event' || unit === 'entity') return true;
     const table = modelAt(source, start)?.name;
-    if (table) return whole && (tables.has(keyOf(table)) || isExact(entity.fit(table)));
+    if (table) return whole && (tables.has(nameKey(table)) || isExact(entity.fit(table)));
     return whole && (entity.fitOfPath(source.path).share === 1 || namesEntity(source.code, entity));
   });
 }
@@ -48,7 +49,7 @@ export async function settleMigrations(
           const source = files.find((file) => file.path === path);
           return (source && modelAt(source, source.scan.lineStarts[line] ?? source.text.length - 1)?.name) ?? [];
         })
-        .map(keyOf),
+        .map(nameKey),
     );
     const later = await sources.containing(search.adds, [`:(literal)${familyOf(best.path) || '.'}`]);
     const siblings = await sources.read(
@@ -74,8 +75,8 @@ function isNamedAfter(path: string, name: string): boolean {
 /** The files named after an event or a table, each of which the new one needs the like of. */
 export async function filesNamedAfter(followed: Followed[], sources: Sources, search: Search): Promise<Site[]> {
   const names = followed.map(({ name }) => name);
-  const keys = names.map(keyOf);
-  const near = sources.all.filter(({ path }) => keys.some((key) => keyOf(baseNameOf(path)).includes(key)));
+  const keys = names.map(nameKey);
+  const near = sources.all.filter(({ path }) => keys.some((key) => nameKey(baseNameOf(path)).includes(key)));
   const files = await sources.read(near.filter(({ path }) => names.some((name) => isNamedAfter(path, name))));
   return files
     .filter(({ nature }) => nature !== 'foreign' && nature !== 'migration')

@@ -1,7 +1,7 @@
 import type { Search } from '../../contracts/site.js';
 import { distinctFiles, type Source, stemOf } from '../syntax/sources.js';
 import { styleOf, wordsOf } from '../syntax/spellings.js';
-import { type Entity, isExact, isStructural, keyOf } from './entity.js';
+import { type Entity, isExact, isStructural, nameKey } from './entity.js';
 import { type Listed, listsIn, listsOf } from './fields.js';
 import { keysOf } from './mentions.js';
 import { membersOf } from './places.js';
@@ -45,18 +45,18 @@ function pickField(lists: Listed[], { adds, entity }: Search): Picked | undefine
   const files = distinctFiles(lists.map(({ place }) => place.source));
   const holding = new Map<string, Set<Source>>();
   for (const { names, place } of lists) {
-    for (const key of names.map(keyOf)) holding.set(key, (holding.get(key) ?? new Set()).add(place.source));
+    for (const key of names.map(nameKey)) holding.set(key, (holding.get(key) ?? new Set()).add(place.source));
   }
-  const widthOf = (name: string) => holding.get(keyOf(name))?.size ?? 0;
+  const widthOf = (name: string) => holding.get(nameKey(name))?.size ?? 0;
   const names = [...new Set(stages.flatMap((list) => list.names))].filter(
-    (name) => /^\w+$/.test(name) && !adds.some((added) => keyOf(added) === keyOf(name)),
+    (name) => /^\w+$/.test(name) && !adds.some((added) => nameKey(added) === nameKey(name)),
   );
   const widest = Math.max(1, ...names.map(widthOf));
   const logic = usesInLogic(files);
   const scoreOf = (name: string) =>
     widthOf(name) / widest +
     0.4 * likeness(name, adds) -
-    0.08 * Math.min(3, logic.get(keyOf(name)) ?? 0) -
+    0.08 * Math.min(3, logic.get(nameKey(name)) ?? 0) -
     (isSpecial(name) && likeness(name, adds) === 0 ? 0.3 : 0) -
     (wordsOf(name).length === 1 ? 0.15 : 0);
   const best = names
@@ -64,8 +64,8 @@ function pickField(lists: Listed[], { adds, entity }: Search): Picked | undefine
     .sort((a, b) => a.score - b.score)
     .at(-1)?.name;
   if (!best) return undefined;
-  const name = names.find((spelt) => keyOf(spelt) === keyOf(best)) ?? best;
-  const plain = logic.has(keyOf(name)) ? '' : ', no logic there depends on it';
+  const name = names.find((spelt) => nameKey(spelt) === nameKey(best)) ?? best;
+  const plain = logic.has(nameKey(name)) ? '' : ', no logic there depends on it';
   const alike = likeness(name, adds) > 0 ? `, and its name is like ${adds[0]}` : '';
   return {
     name,
@@ -96,10 +96,10 @@ function enumeratedIn(source: Source): [name: string, weight: number][] {
 function pickSibling(files: Source[], entity: Entity, { adds }: Search): Picked | undefined {
   const [added = ''] = adds;
   const held = files.map(({ code }) => keysOf(code));
-  const widthOf = (name: string) => held.filter((keys) => keys.has(keyOf(name))).length;
+  const widthOf = (name: string) => held.filter((keys) => keys.has(nameKey(name))).length;
   const isSibling = (name: string) =>
     !isExact(entity.fit(name)) &&
-    !keyOf(name).includes(keyOf(added)) &&
+    !nameKey(name).includes(nameKey(added)) &&
     !wordsOf(name).every(isStructural) &&
     !/unknown$|unspecified|^other$|invalid|error|v\d+$/i.test(name);
   const offered = files.flatMap(enumeratedIn).filter(([name, weight]) => weight > 0 && isSibling(name));

@@ -1,6 +1,6 @@
 import type { Search } from '../../contracts/site.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
-import { keyOf } from './entity.js';
+import { nameKey } from './entity.js';
 import { identifierOf, keysIn, keysOf, type Mention } from './mentions.js';
 import type { Place } from './places.js';
 import { hasColumn } from './route.js';
@@ -14,18 +14,18 @@ function keysHeld(place: Place): Set<string> {
 
 /** Those of the new names that a place has. A model that gives a column has it in all its selects. */
 export function presentIn(place: Place, adds: string[]): string[] {
-  return adds.filter((name) => keysHeld(place).has(keyOf(name)) || (place.model && hasColumn(place.model, name)));
+  return adds.filter((name) => keysHeld(place).has(nameKey(name)) || (place.model && hasColumn(place.model, name)));
 }
 
 /** The forms that a new name would take at a mention: in the same longer identifier, or shortened as its alias is. */
 function formsOf(name: string, mention: Mention): string[] {
   const forms = [identifierOf(mention).replace(mention.text, () => name)];
-  const [own, original] = [mention.followed.name, mention.followed.alias?.of ?? mention.followed.name].map(keyOf);
+  const [own, original] = [mention.followed.name, mention.followed.alias?.of ?? mention.followed.name].map(nameKey);
   if (own && original && own !== original) {
-    if (own.includes(original)) forms.push(own.replace(original, keyOf(name)));
-    if (original.endsWith(own)) forms.push(keyOf(name).replace(original.slice(0, -own.length), ''));
+    if (own.includes(original)) forms.push(own.replace(original, nameKey(name)));
+    if (original.endsWith(own)) forms.push(nameKey(name).replace(original.slice(0, -own.length), ''));
   }
-  return forms.map(keyOf);
+  return forms.map(nameKey);
 }
 
 /** The code has the name only as a field of something that it does not fill, such as its input. */

@@ -2,7 +2,7 @@ import type { Role, Search } from '../../contracts/site.js';
 import { holds, spanAt } from '../syntax/scan.js';
 import type { Select } from '../syntax/selects.js';
 import { findName } from '../syntax/spellings.js';
-import { keyOf } from './entity.js';
+import { nameKey } from './entity.js';
 import { memberOf } from './members.js';
 import { identifierOf, keysOf, type Mention } from './mentions.js';
 import { FIELD_LIST, isData, lineOf, membersOf, type Place } from './places.js';
@@ -89,7 +89,7 @@ function useInSelect(mention: Mention, select: Select): Use {
   }
   if (isName(item.column, mention)) return USES.carries;
   const before = source.code.slice(Math.max(item.start, identifier.start - 40), identifier.start);
-  if (isName(item.output, mention) && keyOf(item.output ?? '') === keyOf(identifierOf(mention))) return USES.fills;
+  if (isName(item.output, mention) && nameKey(item.output ?? '') === nameKey(identifierOf(mention))) return USES.fills;
   if (/\bas\s+["`]?$/i.test(before)) return USES.fills;
   // The members of a struct or a row, one to a line.
   const isListed = /^\s*,?\s*[\w.]+,?\s*$/.test(lineOf(source, mention.line));
@@ -165,11 +165,11 @@ const leadOf = (line: string) => /^\s*(?:\w+|\S)?/.exec(line)?.[0];
 /** How many of the entity's other fields a text names. */
 function fellowsIn(text: string, { followed }: Mention, homes: Place[]): number {
   const keys = keysOf(text.slice(0, 20_000));
-  keys.delete(keyOf(followed.name));
+  keys.delete(nameKey(followed.name));
   return new Set(
     homes
       .flatMap(membersOf)
-      .map(keyOf)
+      .map(nameKey)
       .filter((field) => keys.has(field)),
   ).size;
 }

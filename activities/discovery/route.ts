@@ -3,7 +3,7 @@ import { columnsOf, type Model, originsOf } from '../syntax/models.js';
 import type { Select } from '../syntax/selects.js';
 import { findName } from '../syntax/spellings.js';
 import { companyOf } from './company.js';
-import { type Entity, isExact, keyOf } from './entity.js';
+import { type Entity, isExact, nameKey } from './entity.js';
 import type { Graph } from './graph.js';
 import { modelsFor, type Stage, walk } from './lineage.js';
 import { namingOf } from './naming.js';
@@ -33,7 +33,7 @@ export const selectsNaming = ({ selects, source }: Model, names: string[]): Sele
 
 export function hasColumn(model: Model, name: string): boolean {
   if (!model.selects.length) return isNamed(model.source.code.slice(model.start, model.end), [name]);
-  return columnsOf(model).names.some((column) => keyOf(column) === keyOf(name));
+  return columnsOf(model).names.some((column) => nameKey(column) === nameKey(name));
 }
 
 /** The tables that a model takes the names from. */
@@ -47,7 +47,7 @@ const gives = (model: Model, names: string[]) => columnsOf(model).open || names.
 
 /** The columns of the stage before, with those that reach it through `*`. */
 function columnsBefore({ via }: Stage, stages: Map<string, Stage>): string[] {
-  const before = stages.get(keyOf(via ?? ''));
+  const before = stages.get(nameKey(via ?? ''));
   if (!before) return [];
   const columns = before.models.map(columnsOf);
   const inherited = columns.some(({ open }) => open) ? columnsBefore(before, stages) : [];
@@ -59,7 +59,7 @@ function doubtAbout(stage: Stage, stages: Map<string, Stage>, names: string[], s
   const before = columnsBefore(stage, stages);
   for (const model of stage.models) {
     const { source, start, end } = model;
-    const strangers = inputsFor(model, names).filter((table) => !stages.has(keyOf(table)));
+    const strangers = inputsFor(model, names).filter((table) => !stages.has(nameKey(table)));
     const isUnion = /\bunion\b/i.test(source.code.slice(start, end));
     if (isUnion && strangers.length > 1)
       return `it unites ${stage.via} with ${strangers.length} tables that will not have the new field`;
@@ -109,7 +109,7 @@ export async function routeOf(graph: Graph, starts: string[], names: string[], s
         !doubtAbout(stage, known, names, search),
       down: (reader, stage) => {
         const inputs = selectsNaming(reader, names).length ? inputsFor(reader, names) : reader.reads;
-        return inputs.some((table) => keyOf(table) === keyOf(stage.name));
+        return inputs.some((table) => nameKey(table) === nameKey(stage.name));
       },
     },
     ROUNDS,
@@ -118,17 +118,17 @@ export async function routeOf(graph: Graph, starts: string[], names: string[], s
   for (const [key, stage] of stages) route.set(key, { ...stage, doubt: doubtAbout(stage, stages, names, search) });
   for (const last of search.until) {
     for (const hop of after(route, last))
-      if (!search.until.some((name) => keyOf(name) === keyOf(hop.name))) hop.past ??= last;
+      if (!search.until.some((name) => nameKey(name) === nameKey(hop.name))) hop.past ??= last;
   }
   return route;
 }
 
 /** The hops that read a table, directly or not. */
 function after(route: Route, table: string): Hop[] {
-  const reached = new Set([keyOf(table)]);
+  const reached = new Set([nameKey(table)]);
   for (const key of reached) {
     for (const [other, { models }] of route) {
-      if (models.some(({ reads }) => reads.some((name) => keyOf(name) === key))) reached.add(other);
+      if (models.some(({ reads }) => reads.some((name) => nameKey(name) === key))) reached.add(other);
     }
   }
   return [...reached].slice(1).flatMap((key) => route.get(key) ?? []);
@@ -142,7 +142,7 @@ export function depthsOf(stages: Map<string, Stage>): Map<string, number> {
     if (known !== undefined) return known;
     // A model may read itself, or one that reads it.
     depths.set(key, 0);
-    const inputs = stages.get(key)?.models.flatMap(({ reads }) => reads.map(keyOf)) ?? [];
+    const inputs = stages.get(key)?.models.flatMap(({ reads }) => reads.map(nameKey)) ?? [];
     const depth = Math.max(-1, ...inputs.filter((input) => stages.has(input)).map(depthOf)) + 1;
     depths.set(key, depth);
     return depth;

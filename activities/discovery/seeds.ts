@@ -1,5 +1,5 @@
 import { type Source, stemOf } from '../syntax/sources.js';
-import { keyOf } from './entity.js';
+import { nameKey } from './entity.js';
 import type { Route } from './route.js';
 
 const REF = /\bref\s*\([^)]*?["'](\w+)["']\s*\)/g;
@@ -10,7 +10,7 @@ const REF = /\bref\s*\([^)]*?["'](\w+)["']\s*\)/g;
  */
 export function isSeedOnRoute({ path }: Source, route: Route): boolean {
   const name = stemOf(path);
-  const hop = route.get(keyOf(name));
+  const hop = route.get(nameKey(name));
   if (!path.endsWith('.csv') || !hop || hop.models.length) return false;
   const models = [...route.values()].flatMap((each) => each.models);
   return models.some(({ source }) => [...source.code.matchAll(REF)].some(([, asked]) => asked === name));

@@ -2,7 +2,7 @@ import type { Site } from '../../contracts/site.js';
 import { originsOf } from '../syntax/models.js';
 import { refOf } from '../syntax/sources.js';
 import { companyOf, isClose } from './company.js';
-import { isExact, keyOf } from './entity.js';
+import { isExact, nameKey } from './entity.js';
 import { memberOf } from './members.js';
 import { identifierOf, type Mention } from './mentions.js';
 import { namingOf } from './naming.js';
@@ -34,7 +34,7 @@ function aliasHolds(
   const isOwn = rank === 'edit' || namingOf(place, entity).share === 1;
   if (!origin.model) return source === origin.source || (alias.side === 'after' && isOwn);
   if (place.model === origin.model) return true;
-  const from = route.get(keyOf(origin.model.name));
+  const from = route.get(nameKey(origin.model.name));
   if (!hop || !from) return alias.side === 'before' && !place.model && rank === 'edit';
   if (alias.side === 'after') return hop.distance >= from.distance;
   return hop.distance <= from.distance && (hop !== from || place.model !== undefined);
@@ -79,7 +79,7 @@ function isWholeRecord({ place, source, line, text }: Mention, { homes, search, 
 function strangersAt({ place: { model, select }, text }: Mention, { hop }: Tie, { route }: Scope): string[] {
   if (!model || !select || !hop || hop.distance <= 0) return [];
   const origins = originsOf(model, select, [text]);
-  return origins.some((table) => route.has(keyOf(table))) ? [] : origins;
+  return origins.some((table) => route.has(nameKey(table))) ? [] : origins;
 }
 
 function useAt(mention: Mention, tie: Tie, { search, homes, entity, route }: Scope): Use {

@@ -2,7 +2,7 @@ import type { Role, Search, Site } from '../../contracts/site.js';
 import { finalSelect, modelsOf } from '../syntax/models.js';
 import { lineAt, spanAt } from '../syntax/scan.js';
 import { refOf, type Source } from '../syntax/sources.js';
-import { keyOf } from './entity.js';
+import { nameKey } from './entity.js';
 import { identifierOf, type Mention } from './mentions.js';
 import { isData, lineOf } from './places.js';
 import { isInTest, type Use } from './roles.js';
@@ -45,16 +45,16 @@ export function useOfTable(mention: Mention): Use {
   }
   return use(
     isInTest(place) ? 'tests' : 'carries',
-    keyOf(identifierOf(mention)) === keyOf(mention.followed.name) && !place.model,
+    nameKey(identifierOf(mention)) === nameKey(mention.followed.name) && !place.model,
   );
 }
 
 /** A model that has its name from its file is declared there, though the file never spells it. */
 export function modelsNamed(files: Source[], { follow, reach }: Search): Site[] {
-  const keys = follow.map(keyOf);
+  const keys = follow.map(nameKey);
   return files.flatMap(modelsOf).flatMap((model) => {
     const { source, name } = model;
-    if (!keys.includes(keyOf(name)) || source.code.slice(model.start, model.end).includes(name)) return [];
+    if (!keys.includes(nameKey(name)) || source.code.slice(model.start, model.end).includes(name)) return [];
     const line = lineAt(source.scan, finalSelect(model)?.start ?? model.start);
     const rank = reach === 'readers' ? 'consider' : 'edit';
     return { ...refOf(source), line, rank, reason: `${name} is made by this file.`, role: 'declares' };

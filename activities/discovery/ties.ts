@@ -1,10 +1,11 @@
 import pluralize from 'pluralize';
 import type { FileRef, Search, Site } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { modelNameOf } from '../syntax/models.js';
-import { fileKey, type Source } from '../syntax/sources.js';
+import type { Source } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
 import { companyOf, isClose } from './company.js';
-import { byFit, type Entity, isExact, keyOf, namesEntity } from './entity.js';
+import { byFit, type Entity, isExact, nameKey, namesEntity } from './entity.js';
 import type { Followed, Mention } from './mentions.js';
 import { declarationNaming, type Naming, namingOf } from './naming.js';
 import { isData, membersOf, type Place } from './places.js';
@@ -52,14 +53,14 @@ function tablesOf({ declared, source, within, model }: Place): string[] {
 /** In dbt, tables of several sources may have one name. The one on the route is the one whose source it asks for. */
 function isNamesake({ within }: Place, hop: Hop, { route }: Scope): boolean {
   const schema = within[0]?.name === 'sources' ? within[1]?.name : undefined;
-  const readers = route.get(keyOf(hop.via ?? ''))?.models ?? [];
+  const readers = route.get(nameKey(hop.via ?? ''))?.models ?? [];
   const asked = readers.flatMap(({ source }) => source.code.match(/\bsource\s*\([^)]*\)/g) ?? []);
   return schema !== undefined && hop.distance < 0 && asked.length > 0 && !asked.some((call) => call.includes(schema));
 }
 
 function tieByRoute(place: Place, scope: Scope): Tie | undefined {
   const hop = tablesOf(place)
-    .map((table) => scope.route.get(keyOf(table)))
+    .map((table) => scope.route.get(nameKey(table)))
     .find(Boolean);
   if (!hop || isNamesake(place, hop, scope)) return undefined;
   if (hop.past) return { rank: 'elsewhere', why: `${hop.name} lies past ${hop.past}, where the request stops`, hop };

@@ -1,6 +1,7 @@
 import type { Discovery, FileRef, Search } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
-import { distinctFiles, fileKey, folderOf, type Source, type Sources } from '../syntax/sources.js';
+import { distinctFiles, folderOf, type Source, type Sources } from '../syntax/sources.js';
 import { aliasesAt } from './aliases.js';
 import { homesAmong } from './company.js';
 import type { Entity } from './entity.js';

@@ -2,7 +2,7 @@ import type { Role, Site } from '../../contracts/site.js';
 import { columnsOf, finalSelect } from '../syntax/models.js';
 import { holds, lineAt, openerAt, type Scan } from '../syntax/scan.js';
 import { refOf } from '../syntax/sources.js';
-import { keyOf } from './entity.js';
+import { nameKey } from './entity.js';
 import type { Mention } from './mentions.js';
 import { membersOf, placeAt } from './places.js';
 import { presentIn } from './present.js';
@@ -131,7 +131,7 @@ export function sitesOfSilentHop(hop: Hop, names: string[], adds: string[]): Sit
     const { source } = model;
     const isSilent = !selectsNaming(model, names).length && !columnsOf(model).open;
     if (!select || !isSilent || source.nature !== 'source') return [];
-    const reads = hop.via && keyOf(hop.via) !== keyOf(hop.name) ? `reads ${hop.via} and ` : '';
+    const reads = hop.via && nameKey(hop.via) !== nameKey(hop.name) ? `reads ${hop.via} and ` : '';
     return {
       ...refOf(source),
       line: lineAt(source.scan, select.start),

@@ -1,8 +1,9 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { FileRef, Site } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { modelNameOf } from '../syntax/models.js';
-import { fileKey, type Sources } from '../syntax/sources.js';
-import { keyOf } from './entity.js';
+import type { Sources } from '../syntax/sources.js';
+import { nameKey } from './entity.js';
 import type { Trace } from './trace.js';
 
 /**
@@ -13,9 +14,9 @@ export function cutAtUntil(sites: Site[], route: FileRef[], { scope, judged }: T
   const namesOf = (file: FileRef) => [file.repo, file.path, modelNameOf(file.path)];
   const declaredIn = (file: FileRef) =>
     judged.flatMap(({ site, mention }) => (fileKey(site) === fileKey(file) && mention.place.declared) || []);
-  const stops = scope.search.until.filter((name) => !scope.route.has(keyOf(name)));
+  const stops = scope.search.until.filter((name) => !scope.route.has(nameKey(name)));
   const positions = stops.map((stop) => {
-    const isStop = (name: string) => keyOf(name) === keyOf(stop);
+    const isStop = (name: string) => nameKey(name) === nameKey(stop);
     const position = route.findLastIndex((file) => [...namesOf(file), ...declaredIn(file)].some(isStop));
     const names = position < 0 ? sources.all.flatMap(namesOf) : [stop];
     if (names.some(isStop)) return position;

@@ -1,7 +1,7 @@
 import { holds, type Range, type Scan, spanAt } from '../syntax/scan.js';
 import { declarationOf } from './declarations.js';
 import { codeOf, rangesOf, textOf } from './edits.js';
-import { entryOf, isData, isString, keyOf, partsOf } from './entries.js';
+import { entryKey, entryOf, isData, isString, partsOf } from './entries.js';
 import { levelsAt, outerCode, splitAt, type Unit } from './levels.js';
 import { mentionsIn, namesPrecedent } from './names.js';
 import { NAME_KEY } from './records.js';
@@ -25,7 +25,7 @@ function isPartOfOuter(task: Task, unit: Unit, outer: Unit | undefined, offset: 
   const entry = entryOf(scan, unit);
   if (entry.target) {
     if (holds(entry.target, offset) || namesPrecedent(task, entry.target)) return false;
-    return isString(scan, entry.value) || NAME_KEY.test(keyOf(scan, entry)) || scan.language.name === 'yaml';
+    return isString(scan, entry.value) || NAME_KEY.test(entryKey(scan, entry)) || scan.language.name === 'yaml';
   }
   if (unit.opener === undefined || !outer) return /^&/.test(codeOf(scan, unit));
   const bracket = scan.masked[unit.opener];
@@ -85,7 +85,7 @@ function linkOf(task: Task, unit: Unit): Unit | undefined {
 const isTableOfNames = (scan: Scan, { peers }: Unit) =>
   peers.length > 1 &&
   peers.every(
-    (peer) => /^"+\s*(:|=>)\s*"+$/.test(codeOf(scan, peer)) && !NAME_KEY.test(keyOf(scan, entryOf(scan, peer))),
+    (peer) => /^"+\s*(:|=>)\s*"+$/.test(codeOf(scan, peer)) && !NAME_KEY.test(entryKey(scan, entryOf(scan, peer))),
   );
 
 /** What introduces a list, with its strings, since a key may be one. */
@@ -105,7 +105,7 @@ function chooseInCode(task: Task, levels: Unit[], offset: number): Unit {
     if (link) return link;
     if (unit === statement && !isYaml) return isField ? unit : unionMember(scan, unit, offset);
     if (declarationOf(scan, unit, unit.lead)) return unit;
-    const key = keyOf(scan, entryOf(scan, unit));
+    const key = entryKey(scan, entryOf(scan, unit));
     const isYamlItem = isYaml && unit.lead === '-' && !key;
     if (!isYamlItem && !isPartOfOuter(task, unit, levels[index + 1], offset)) {
       if (isField && !key && SELECTIONS.test(leadText(scan, unit))) throw onlyUsed(task);
@@ -123,11 +123,11 @@ function chooseInCode(task: Task, levels: Unit[], offset: number): Unit {
 function referenceIn(task: Task, levels: Unit[]): Unit {
   const { scan } = task;
   const own = levels.find((unit) =>
-    partsOf(scan, unit).some((part) => NAME_KEY.test(keyOf(scan, part)) && namesPrecedent(task, part.value)),
+    partsOf(scan, unit).some((part) => NAME_KEY.test(entryKey(scan, part)) && namesPrecedent(task, part.value)),
   );
   if (own) return own;
   const [entry] = levels;
-  const key = entry ? keyOf(scan, entryOf(scan, entry)) : '';
+  const key = entry ? entryKey(scan, entryOf(scan, entry)) : '';
   if (/^(from|to|source|target|dest|src|input|output|path|sql|expr)/i.test(key)) {
     throw open(`${task.precedent} is mapped by \`${key}\` here: decide whether the new field is too`);
   }

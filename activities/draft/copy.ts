@@ -5,7 +5,7 @@ import { padded } from './align.js';
 import { chooseUnit } from './choose.js';
 import { copyDeclaration, type Declaration, declarationOf, nextNumber } from './declarations.js';
 import { codeOf, replacement, textOf } from './edits.js';
-import { type Entry, entryOf, isData, isString, keyOf, partsOf, unquoted } from './entries.js';
+import { type Entry, entryKey, entryOf, isData, isString, partsOf, unquoted } from './entries.js';
 import { type Copy, commentsLike, insertAfter } from './insert.js';
 import { levelsAt, type Unit } from './levels.js';
 import { copyMember, lastMember } from './members.js';
@@ -121,7 +121,7 @@ function hasTwinList(task: Task, unit: Unit): boolean {
 function copyListed(task: Task, addition: Addition, unit: Unit, entry: Entry): string {
   const { scan } = task;
   const holder = levelsAt(scan, unit.start).find((level) => level.start < unit.start);
-  if (holder && keyOf(scan, entryOf(scan, holder)) === 'required' && addition.nullable) {
+  if (holder && entryKey(scan, entryOf(scan, holder)) === 'required' && addition.nullable) {
     throw skipped('the new field may be absent, so it is not required');
   }
   if (isData(scan) && /\s/.test(unquoted(textOf(scan, entry.value)))) throw onlyUsed(task);

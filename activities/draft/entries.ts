@@ -38,7 +38,7 @@ export function entryOf(scan: Scan, { start, end }: Range, lead = ''): Entry {
 
 export const isData = ({ language }: Scan) => language.kind === 'data';
 export const unquoted = (text: string) => text.replace(/^[rbuf]?(["'`]+)(.*?)\1$/s, '$2');
-export const keyOf = (scan: Scan, { target }: Entry) => (target ? unquoted(textOf(scan, target)) : '');
+export const entryKey = (scan: Scan, { target }: Entry) => (target ? unquoted(textOf(scan, target)) : '');
 export const isString = (scan: Scan, range: Range) => /^[rbuf]?"["\s]*$/.test(codeOf(scan, range));
 
 /** What a unit's value is made of: an object's entries, a call's arguments, a tuple's items or a YAML block. */

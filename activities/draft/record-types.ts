@@ -13,7 +13,7 @@ import {
   typeWordIn,
 } from '../syntax/types.js';
 import { codeOf, edited, textOf } from './edits.js';
-import { type Entry, isString, keyOf, partsOf, unquoted } from './entries.js';
+import { type Entry, entryKey, isString, partsOf, unquoted } from './entries.js';
 import type { Unit } from './levels.js';
 import { literal } from './literals.js';
 import { retype, retypeWords, unknownType } from './retype.js';
@@ -50,16 +50,16 @@ export function typePartOf(scan: Scan, record: Range): Entry | undefined {
           .match(/\w+/g)
           ?.some((word) => (/^[A-Z]/.test(word) || index > 0 ? typeWordIn(word) : false));
   return (
-    parts.find((part) => TYPE_KEY.test(keyOf(scan, part))) ??
+    parts.find((part) => TYPE_KEY.test(entryKey(scan, part))) ??
     parts.find((part, index) => !part.target && namesType(part, index))
   );
 }
 
 export function recordType(scan: Scan, record: Range): FieldType | undefined {
   const part = typePartOf(scan, record);
-  if (!part || keyOf(scan, part) === '$ref') return undefined;
+  if (!part || entryKey(scan, part) === '$ref') return undefined;
   const others = partsOf(scan, record).filter((other) =>
-    /^(format|items|args|logicalType|mode)$/.test(keyOf(scan, other)),
+    /^(format|items|args|logicalType|mode)$/.test(entryKey(scan, other)),
   );
   const written = textOf(scan, part.value);
   const all = [written, ...others.map((other) => textOf(scan, other.value))].join(' ');

@@ -2,7 +2,7 @@ import { type FieldType, itemType } from '../../contracts/field.js';
 import { openerAt, type Range, type Scan } from '../syntax/scan.js';
 import { fitsLoosely } from '../syntax/types.js';
 import { codeOf, type Edit, edited, encode, insertion, lineBreakAt, prefixOf, replacement, textOf } from './edits.js';
-import { type Entry, entryOf, isData, isString, keyOf, partsOf, unquoted } from './entries.js';
+import { type Entry, entryKey, entryOf, isData, isString, partsOf, unquoted } from './entries.js';
 import { othersOf, type Unit } from './levels.js';
 import { descriptionLiteral, literal, NULL } from './literals.js';
 import { isOwnName, mentionsIn, peersAlike, renames } from './names.js';
@@ -23,7 +23,7 @@ const OWN_KEY =
 export function recordName(scan: Scan, record: Range): Range | undefined {
   const parts = partsOf(scan, record);
   const named = parts.find(
-    (part) => NAME_KEY.test(keyOf(scan, part)) && /^["']?[\w.-]+["']?$/.test(textOf(scan, part.value)),
+    (part) => NAME_KEY.test(entryKey(scan, part)) && /^["']?[\w.-]+["']?$/.test(textOf(scan, part.value)),
   );
   return entryOf(scan, record).target ?? named?.value ?? parts.find((part) => !part.target && isString(scan, part));
 }
@@ -51,7 +51,7 @@ function description(task: Task, addition: Addition, unit: Unit, { value }: Entr
 
 /** What the decisions say of a key. `undefined` drops it, and `false` leaves it to the general rules. */
 function decided(task: Task, addition: Addition, unit: Unit, part: Entry): string | undefined | false {
-  const key = keyOf(task.scan, part);
+  const key = entryKey(task.scan, part);
   const written = textOf(task.scan, part.value);
   const like = (value: unknown) => literal(task, value, written);
   if (DESCRIPTION_KEY.test(key)) return description(task, addition, unit, part);
@@ -80,10 +80,10 @@ function isShared(task: Task, unit: Unit, part: Entry): boolean {
   );
   const enough = mentionsIn(task, part).length ? Math.max(2, unit.peers.length / 2) : 1;
   if (spellsName || NULL.test(textOf(scan, part)) || peersAlike(task, unit, part) >= enough) return true;
-  const key = keyOf(scan, part);
+  const key = entryKey(scan, part);
   const others = othersOf(unit);
   const isOnAll =
-    others.length > 0 && others.every((peer) => partsOf(scan, peer).some((own) => keyOf(scan, own) === key));
+    others.length > 0 && others.every((peer) => partsOf(scan, peer).some((own) => entryKey(scan, own) === key));
   if (!key || (isOnAll && !partsOf(scan, part).length)) {
     throw open(
       `\`${encode(textOf(scan, part)).toString().slice(0, 40)}\` is particular to ${task.precedent}: choose the new field's`,
@@ -135,7 +135,7 @@ function borrowedKeys(task: Task, addition: Addition, unit: Unit): [string, stri
   const { scan } = task;
   const theirs = unit.peers.slice(0, 200).flatMap((peer) => partsOf(scan, peer));
   return theirs.flatMap((part): [string, string][] => {
-    const key = keyOf(scan, part);
+    const key = entryKey(scan, part);
     const isDescription = DESCRIPTION_KEY.test(key);
     const value = isDescription || NULLABILITY_KEY.test(key) ? decided(task, addition, unit, part) : undefined;
     return value && (isDescription || value === textOf(scan, part.value)) ? [[key, value]] : [];
@@ -151,7 +151,7 @@ function fateOf(
   type?: WrittenType,
 ): string | true | undefined {
   const { scan } = task;
-  const key = keyOf(scan, part);
+  const key = entryKey(scan, part);
   const code = codeOf(scan, part);
   if (part.value.start === recordName(scan, unit)?.start || /^&\S+$/.test(code)) return true;
   if (FORMAT_KEY.test(key) || TYPE_KEY.test(key)) {
@@ -191,7 +191,7 @@ export function copyRecord(given: Task, addition: Addition, precedent: Unit): st
     rewritten.push(replacement(typePart.target, textOf(scan, typePart.target).replace(/[\w$]+/, type.key)));
   }
   const missing = new Map([...borrowedKeys(task, addition, unit), ...Object.entries(type?.extra ?? {})]);
-  for (const part of kept) missing.delete(keyOf(scan, part));
+  for (const part of kept) missing.delete(entryKey(scan, part));
   const opening = { start: unit.start, end: parts[0]?.start ?? unit.end };
   return edited(
     scan.text,

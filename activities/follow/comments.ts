@@ -1,6 +1,6 @@
+import { fileKey } from '../../contracts/site.js';
 import { maskSecrets } from '../checks/index.js';
 import type { Comment } from '../forge/index.js';
-import { keyOf } from '../run/checkpoint.js';
 import { changedFilesOf, type Run } from '../run/open-run.js';
 import { sendToOwner, whyLocked } from '../run/sites.js';
 import { clip } from '../specialist/text.js';
@@ -23,7 +23,7 @@ async function takeUp(
   { id, author, body, path, line = 1 }: Comment,
 ): Promise<string | undefined> {
   if (!path && !/^\W*fieldwork\b/i.test(body)) return undefined;
-  const owned = (await changedFilesOf(run)).find((file) => file.repo === repo && keyOf(file) in run.state.owners);
+  const owned = (await changedFilesOf(run)).find((file) => file.repo === repo && fileKey(file) in run.state.owners);
   const file = { repo, path: path ?? owned?.path ?? '.' };
   const text = clip(maskSecrets(body), 4000);
   const refusal = run.snapshot.hasModel ? whyLocked(run, file) : 'Fieldwork has no model here.';

@@ -3,7 +3,7 @@ import type { Decisions } from '../../contracts/decisions.js';
 import type { PartRef } from '../../contracts/merge-order.js';
 import type { Request } from '../../contracts/request.js';
 import type { Approval, Branch, CheckResult, Landing, Lesson, Result, Usage } from '../../contracts/result.js';
-import type { FileRef, Outcome, Site } from '../../contracts/site.js';
+import type { Outcome, Site } from '../../contracts/site.js';
 import type { Knowledge, Specialist } from '../../contracts/specialist.js';
 import type { Template } from '../../contracts/template.js';
 import type { Workspace } from '../../contracts/workspace.js';
@@ -151,8 +151,6 @@ export interface Checkpoint {
   breach?: string;
   ended?: Ending & { seconds: number; stagesReached: number };
 }
-
-export const keyOf = ({ repo, path }: FileRef) => `${repo}/${path}`;
 
 export const specialistOf = (owner: string) => owner.split(':')[0] ?? owner;
 

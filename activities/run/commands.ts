@@ -1,11 +1,12 @@
 import type { CheckRef } from '../../contracts/activities.js';
 import type { Command } from '../../contracts/command.js';
 import { type CheckResult, checkKey } from '../../contracts/result.js';
+import { fileKey } from '../../contracts/site.js';
 import { type CommandContext, type CommandRun, excerptOf, placesIn } from '../checks/index.js';
 import { unmetNeeds } from '../ship/needs.js';
 import { hash } from '../store/hash.js';
 import { shellWord } from '../syntax/shell.js';
-import { keyOf, settle } from './checkpoint.js';
+import { settle } from './checkpoint.js';
 import { permit } from './credentials.js';
 import { decisionsOf } from './decisions.js';
 import { baseCommits, changedFilesOf, changesOf, type Run, repoOf, treesOf } from './open-run.js';
@@ -88,12 +89,12 @@ export async function sendFailure(run: Run, check: CheckResult, log: string): Pr
     reason: `${raisedBy} fails${check.part ? ` on the part "${check.part}", which is merged before any later one` : ''}.`,
     detail: check.excerpt,
   } as const;
-  const changed = (await changedFilesOf(run)).map(keyOf);
+  const changed = (await changedFilesOf(run)).map(fileKey);
   const named = (await placesIn(log, treesOf(run), check.repo || undefined)).filter((place) => !whyLocked(run, place));
   // A file that the change left alone, such as a test, is where a fault shows, and seldom where it lies.
-  const touched = named.filter((place) => changed.includes(keyOf(place)) || keyOf(place) in run.state.owners);
+  const touched = named.filter((place) => changed.includes(fileKey(place)) || fileKey(place) in run.state.owners);
   const places = touched.filter(
-    (place, index) => touched.findIndex((other) => keyOf(other) === keyOf(place)) === index,
+    (place, index) => touched.findIndex((other) => fileKey(other) === fileKey(place)) === index,
   );
   for (const place of places.slice(0, 3)) await sendToOwner(run, { ...failure, ...place });
   if (places.length) return;

@@ -1,5 +1,5 @@
+import { fileKey } from '../../contracts/site.js';
 import { checkCompatibility as findingsIn } from '../compatibility/index.js';
-import { keyOf } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
 import { changesOf, type Run, warn } from './open-run.js';
 import { dropSites, sendFinding } from './sites.js';
@@ -15,7 +15,7 @@ export async function checkCompatibility(run: Run): Promise<object> {
   const earlier = run.state.sites.filter(({ origin }) => origin === 'compatibility');
   dropSites(run, (site) => earlier.includes(site));
   for (const finding of findings) {
-    if (ONLY_FLAGGED.includes(finding.rule)) warn(run, `${keyOf(finding)}:${finding.line}: ${finding.message}`);
+    if (ONLY_FLAGGED.includes(finding.rule)) warn(run, `${fileKey(finding)}:${finding.line}: ${finding.message}`);
     else {
       const site = await sendFinding(run, finding, 'compatibility');
       const answered = earlier.find(

@@ -1,6 +1,7 @@
 import type { Step } from '../../contracts/activities.js';
 import type { Discovery, Site } from '../../contracts/site.js';
-import { isPending, keyOf, settle } from './checkpoint.js';
+import { fileKey } from '../../contracts/site.js';
+import { isPending, settle } from './checkpoint.js';
 import { checkCompatibility } from './compatibility.js';
 import { seedDecisions } from './decisions.js';
 import { type Run, specialistFor, treesOf, warn } from './open-run.js';
@@ -26,7 +27,7 @@ export async function discover(run: Run): Promise<Partial<Step>> {
   state.owners = ownersOf(run, files);
   state.decisions = seedDecisions(run, found, files);
   for (const site of ranked) {
-    const owner = site.rank === 'edit' ? state.owners[keyOf(site)] : undefined;
+    const owner = site.rank === 'edit' ? state.owners[fileKey(site)] : undefined;
     const tracked = addSite(run, { ...site, origin: 'search', owner, stage: owner ? stageOf(run, owner) : 0 });
     if (site.rank !== 'edit') settle(tracked, 'skipped', site.reason);
     else if (owner) continue;
@@ -46,7 +47,7 @@ function refuse(run: Run, { sites, follow }: Discovery): Step['ending'] {
   if (!inTheWay.length) return undefined;
   run.state.sites = [];
   for (const site of inTheWay) settle(addSite(run, { ...site, origin: 'search' }), 'open', site.reason);
-  const places = [...new Set(inTheWay.map(keyOf))];
+  const places = [...new Set(inTheWay.map(fileKey))];
   const summary = `${follow.join(', ')} is still used in ${places.slice(0, 5).join(', ')}${places.length > 5 ? ' and more' : ''}.`;
   return { status: 'blocked', summary: `${summary} Change those first. ${searchedIn(run)}` };
 }
@@ -80,12 +81,12 @@ async function namedSourceSites(run: Run, found: Discovery): Promise<Site[]> {
   const files = (await filesOf(run, hits.flat())).filter(
     (file) => !generatorOf(run, file) && !/test|\.md$/i.test(file.path),
   );
-  const edited = new Set(found.sites.filter(({ rank }) => rank === 'edit').map(keyOf));
+  const edited = new Set(found.sites.filter(({ rank }) => rank === 'edit').map(fileKey));
   return wanted.flatMap(({ field, source }) => {
     const own = files
       .filter((file) => sourceOf(knowledge, file) === source)
       .sort((a, b) => b.sites.length - a.sites.length);
-    if (own.some((file) => edited.has(keyOf(file)))) return [];
+    if (own.some((file) => edited.has(fileKey(file)))) return [];
     return own.slice(0, 1).map(({ repo, path }): Site => {
       const line = hits.flat().findLast((hit) => hit.repo === repo && hit.path === path)?.line ?? 1;
       return {

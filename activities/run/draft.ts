@@ -1,8 +1,9 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
 import type { Search } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { draft } from '../draft/index.js';
 import { commitFiles } from '../store/commit.js';
-import { keyOf, type TrackedSite } from './checkpoint.js';
+import type { TrackedSite } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
 import { formAt, formsIn, hopsOf } from './forms.js';
 import { moveTo, type Run, stampOf, treeOf } from './open-run.js';
@@ -58,6 +59,6 @@ async function draftIn(run: Run, repo: string, search: Search, fields: FieldDeci
     if (decision) decision.numbers = { ...decision.numbers, [path]: number };
   }
   const creator = sites.find((site) => site.newFile)?.owner ?? sites[0]?.owner ?? '';
-  for (const { path } of changes) run.state.owners[keyOf({ repo, path })] ??= creator;
+  for (const { path } of changes) run.state.owners[fileKey({ repo, path })] ??= creator;
   await moveTo(run, await commitFiles(tree, changes, stampOf(run, 'Draft')));
 }

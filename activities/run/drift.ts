@@ -1,8 +1,8 @@
 import { snakeCase } from 'change-case';
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Finding } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { discover, fieldsOf } from '../discovery/index.js';
-import { keyOf } from './checkpoint.js';
 import { type Run, treesOf } from './open-run.js';
 
 /** Compares the fields of an entity's stages. Declarations must agree; a model may leave fields out on purpose. */
@@ -25,7 +25,7 @@ export async function driftOf(run: Run): Promise<{ findings: Finding[]; text: st
     stage.open ? [] : declared.filter((name) => !stage.names.includes(name));
   const findings = declarations.flatMap((stage) =>
     lackOf(stage).map((name) => {
-      const holders = declarations.filter(({ names }) => names.includes(name)).map(keyOf);
+      const holders = declarations.filter(({ names }) => names.includes(name)).map(fileKey);
       const { repo, path, line } = stage;
       return {
         rule: 'drift',
@@ -38,7 +38,7 @@ export async function driftOf(run: Run): Promise<{ findings: Finding[]; text: st
   );
   const lines = stages.map((stage) => {
     const lack = lackOf(stage);
-    return `- ${keyOf(stage)} (${stage.role}): ${lack.length ? `lacks ${lack.join(', ')}` : 'has every declared field'}`;
+    return `- ${fileKey(stage)} (${stage.role}): ${lack.length ? `lacks ${lack.join(', ')}` : 'has every declared field'}`;
   });
   return { findings, text: lines.join('\n') };
 }

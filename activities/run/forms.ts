@@ -1,9 +1,9 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Field, Hop } from '../../contracts/field.js';
 import type { Discovery, FileRef } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { isSql, modelNameOf } from '../syntax/models.js';
 import { sameName } from '../syntax/spellings.js';
-import { keyOf } from './checkpoint.js';
 import type { Run } from './open-run.js';
 
 /** A requested field as it is between two hops. */
@@ -14,7 +14,7 @@ export interface Form {
 }
 
 const isNamed = (file: FileRef, at: string) =>
-  [file.path, keyOf(file), file.path.split('/').at(-1)].includes(at) || sameName(modelNameOf(file.path), at);
+  [file.path, fileKey(file), file.path.split('/').at(-1)].includes(at) || sameName(modelNameOf(file.path), at);
 
 function placeOf(run: Run, { route }: Discovery, hop: Hop, key: string): NonNullable<Form['from']> {
   const repos = run.snapshot.workspace.repos.map(({ name }) => name);
@@ -67,7 +67,7 @@ export function formsIn(run: Run, found: Discovery, repo: string): Form[][] {
 export function formAt(forms: Form[], { route }: Discovery, file: FileRef): Form | undefined {
   if (forms.length === 1) return forms[0];
   const indexOf = (each: FileRef | undefined) =>
-    each && isSql(each.path) ? route.findIndex((other) => keyOf(other) === keyOf(each)) : -1;
+    each && isSql(each.path) ? route.findIndex((other) => fileKey(other) === fileKey(each)) : -1;
   const [own, hops] = [indexOf(file), forms.slice(1).map(({ from }) => indexOf(from?.file))];
   if (own < 0 || hops.some((hop) => hop < 0 || hop === own)) return undefined;
   return forms[hops.filter((hop) => hop < own).length];

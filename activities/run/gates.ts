@@ -3,6 +3,7 @@ import type { Step } from '../../contracts/activities.js';
 import { BadInput, listOf } from '../../contracts/bad-input.js';
 import { namesIn } from '../../contracts/request.js';
 import type { Approval } from '../../contracts/result.js';
+import { fileKey } from '../../contracts/site.js';
 import { type Gate, gate } from '../../contracts/workspace.js';
 import { excerptOf, runTrusted } from '../checks/index.js';
 import { clip } from '../specialist/text.js';
@@ -11,7 +12,6 @@ import { diffText } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
 import { openWorkspace } from '../workspace/index.js';
 import { parseYaml } from '../workspace/yaml.js';
-import { keyOf } from './checkpoint.js';
 import { entityKey, everyNameOf } from './entities.js';
 import { changedFilesOf, changesOf, type Run, repoOf, repository } from './open-run.js';
 
@@ -58,7 +58,7 @@ export async function gatesThatHold(
         everyNameOf(run.live.workspace.repos, entity).some((name) =>
           entities.some((each) => each.includes(entityKey(name.split('.').at(-1) ?? name))),
         )) &&
-      (!path || files.some((file) => matchesAny(path, file.path) || matchesAny(path, keyOf(file)))) &&
+      (!path || files.some((file) => matchesAny(path, file.path) || matchesAny(path, fileKey(file)))) &&
       (pii === undefined || pii === isPersonal) &&
       (!from || Date.parse(from) <= now) &&
       (!until || now < endOf(until)),

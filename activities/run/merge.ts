@@ -1,11 +1,12 @@
 import type { Handback } from '../../contracts/activities.js';
 import { addUsage, NO_USAGE } from '../../contracts/result.js';
+import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { readWork, type Work } from '../specialist/work.js';
 import { commitFrom } from '../store/commit.js';
 import { hash } from '../store/hash.js';
 import type { Finish } from '../tools/account.js';
-import { keyOf, settle, type TrackedSite } from './checkpoint.js';
+import { settle, type TrackedSite } from './checkpoint.js';
 import { amend, decisionsOf } from './decisions.js';
 import { bring, changedFilesOf, changesOf, moveTo, type Run, specialistFor, stampOf, treeOf } from './open-run.js';
 import { sendFinding } from './sites.js';
@@ -32,8 +33,8 @@ async function overlay(run: Run, { owner, start, commits }: Work, finish: Finish
   const { state } = run;
   await bring(run, commits);
   const files = await changedFilesOf(run, commits, start);
-  if (files.some((file) => (state.owners[keyOf(file)] ?? owner) !== owner)) return false;
-  for (const file of files) state.owners[keyOf(file)] = owner;
+  if (files.some((file) => (state.owners[fileKey(file)] ?? owner) !== owner)) return false;
+  for (const file of files) state.owners[fileKey(file)] = owner;
   for (const { after } of changesOf(run, commits, start)) {
     const paths = files.filter(({ repo }) => repo === after.repo).map(({ path }) => path);
     await moveTo(run, await commitFrom(treeOf(run, after.repo), after, stampOf(run, owner), paths));

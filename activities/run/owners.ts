@@ -1,8 +1,9 @@
 import { capitalCase } from 'change-case';
 import type { FileRef, Site } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { canEdit, type Specialist } from '../../contracts/specialist.js';
 import { matchesAny } from '../workspace/globs.js';
-import { keyOf, specialistOf } from './checkpoint.js';
+import { specialistOf } from './checkpoint.js';
 import { type Run, repoOf, specialistFor, treeOf } from './open-run.js';
 import { best, scoreOf, sourceOf, type TextFile } from './patterns.js';
 
@@ -18,9 +19,9 @@ export type SiteFile = FileRef & TextFile & { sites: Pick<Site, 'role'>[] };
 export async function filesOf(run: Run, sites: (FileRef & Pick<Site, 'role'>)[], commits = run.state.commits) {
   const files = new Map<string, SiteFile>();
   for (const site of sites) {
-    const file = files.get(keyOf(site)) ?? { repo: site.repo, path: site.path, text: '', sites: [] };
+    const file = files.get(fileKey(site)) ?? { repo: site.repo, path: site.path, text: '', sites: [] };
     file.sites.push(site);
-    files.set(keyOf(site), file);
+    files.set(fileKey(site), file);
   }
   for (const repo of new Set(sites.map((site) => site.repo))) {
     const own = [...files.values()].filter((file) => file.repo === repo);
@@ -71,8 +72,8 @@ export function ownersOf(run: Run, files: SiteFile[]): Record<string, string> {
   return Object.fromEntries(
     files.map((file, index) => {
       const owner = owners[index] as string;
-      if (isSmall && !chosenByWorkspace(run, file)) return [keyOf(file), whole];
-      return [keyOf(file), owner.includes(':') ? owner : withSource(specialistFor(run, owner), onlySource)];
+      if (isSmall && !chosenByWorkspace(run, file)) return [fileKey(file), whole];
+      return [fileKey(file), owner.includes(':') ? owner : withSource(specialistFor(run, owner), onlySource)];
     }),
   );
 }
@@ -84,10 +85,10 @@ export async function adopt(run: Run, file: FileRef): Promise<string> {
   const [read] = await filesOf(run, [file]);
   const isUnsplit = present.length === 1 && Object.keys(owners).some((key) => key.startsWith(`${file.repo}/`));
   const owner =
-    owners[keyOf(file)] ??
+    owners[fileKey(file)] ??
     (isUnsplit && !chosenByWorkspace(run, file) ? present[0] : undefined) ??
     bestOwner(run, read as SiteFile);
-  owners[keyOf(file)] = owner;
+  owners[fileKey(file)] = owner;
   return owner;
 }
 

@@ -2,8 +2,8 @@ import { snakeCase } from 'change-case';
 import { BadInput } from '../../contracts/bad-input.js';
 import { namesIn } from '../../contracts/request.js';
 import type { Discovery, Role, Site } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { discover, fieldsOf } from '../discovery/index.js';
-import { keyOf } from './checkpoint.js';
 import { driftOf } from './drift.js';
 import { type Run, treesOf } from './open-run.js';
 import { filesOf } from './owners.js';
@@ -20,7 +20,7 @@ const HEADINGS: Record<Role, string> = {
 
 function placesOf(sites: Site[]): string {
   const lines = new Map<string, number[]>();
-  for (const site of sites) lines.set(keyOf(site), [...(lines.get(keyOf(site)) ?? []), site.line]);
+  for (const site of sites) lines.set(fileKey(site), [...(lines.get(fileKey(site)) ?? []), site.line]);
   return [...lines].map(([file, numbers]) => `- ${file}:${numbers.join(',')}`).join('\n');
 }
 
@@ -61,7 +61,7 @@ async function readers(run: Run, found: Discovery): Promise<string> {
   const unmapped = (old ?? [])
     .filter((column) => !isMapped(column))
     .map((column) => {
-      const users = files.filter(({ text }) => text.split(/\W+/).includes(column)).map(keyOf);
+      const users = files.filter(({ text }) => text.split(/\W+/).includes(column)).map(fileKey);
       return `- ${column}: ${users.length ? `used by ${users.join(', ')}` : 'no reader names it'}`;
     });
   const verdict =

@@ -1,9 +1,9 @@
 import type { Ending } from '../../contracts/activities.js';
 import type { Result, RolloutStep } from '../../contracts/result.js';
+import { fileKey } from '../../contracts/site.js';
 import { rolloutOf } from '../rollout/index.js';
 import { patchesOf, reposOf } from '../ship/published.js';
 import { mergeSteps, revertSteps } from '../ship/steps.js';
-import { keyOf } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
 import { fitted } from './fit.js';
 import { changesOf, type Run } from './open-run.js';
@@ -20,7 +20,7 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
   const unknown = sites.filter(
     (site) => site.generated && !generatorOf(run, site) && published.some(({ repo }) => repo === site.repo),
   );
-  const generate = [...new Map(unknown.map((site) => [keyOf(site), site])).values()].map(
+  const generate = [...new Map(unknown.map((site) => [fileKey(site), site])).values()].map(
     ({ repo, path }): RolloutStep => ({
       kind: 'generate',
       repo,

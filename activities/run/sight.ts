@@ -1,5 +1,5 @@
 import type { Discovery } from '../../contracts/site.js';
-import { keyOf } from './checkpoint.js';
+import { fileKey } from '../../contracts/site.js';
 import type { Run } from './open-run.js';
 
 export const searchedIn = ({ snapshot }: Run) =>
@@ -22,8 +22,8 @@ export function outOfSight(run: Run, { sites, route, follow }: Discovery): strin
     met.length > 0 &&
       unmet.length > 0 &&
       `${subject} is not on a route through ${unmet.join(', ')}. If it has other names there, list them under "entities".`,
-    first && `${subject} is first seen in ${keyOf(first)}. What comes before that is out of sight.`,
-    last && `${subject} is last seen in ${keyOf(last)}. Readers beyond that, such as dashboards, are out of sight.`,
+    first && `${subject} is first seen in ${fileKey(first)}. What comes before that is out of sight.`,
+    last && `${subject} is last seen in ${fileKey(last)}. Readers beyond that, such as dashboards, are out of sight.`,
     ...outside.flatMap(({ name, reads, feeds }) => [
       touched(feeds) && `${name} feeds ${touched(feeds)}, and was neither searched nor changed.`,
       touched(reads) && `${name} reads ${touched(reads)}, and was neither searched nor changed.`,

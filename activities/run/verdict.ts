@@ -3,12 +3,13 @@ import type { Ending } from '../../contracts/activities.js';
 import { namesIn } from '../../contracts/request.js';
 import { type CheckResult, checkKey, isBlamed, type SiteResult } from '../../contracts/result.js';
 import type { FileRef } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { changelogOf } from '../ship/changelog.js';
 import { ciResults, isCi } from '../ship/ci.js';
 import { matchesAny } from '../workspace/globs.js';
 import { isCurrent } from './check.js';
-import { keyOf, type TrackedSite } from './checkpoint.js';
+import type { TrackedSite } from './checkpoint.js';
 import { isStale } from './generate.js';
 import { baseCommits, changedFilesOf, type Run, repoOf, specialistFor } from './open-run.js';
 import { generatorOf } from './owners.js';
@@ -78,19 +79,19 @@ function writtenByCode(run: Run, { repo, path }: FileRef): string {
 async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteResult[]; changed: string[] }> {
   const files = await changedFilesOf(run);
   const changed = [...new Set([...files, ...run.state.published].map(({ repo }) => repo))];
-  const edited = new Set(run.template.report ? [] : files.map(keyOf));
+  const edited = new Set(run.template.report ? [] : files.map(fileKey));
   const isReporting = ({ owner, outcome }: TrackedSite) =>
     owner && !canEdit(specialistFor(run, owner)) && outcome === 'skipped';
   const sites = run.state.sites
     .filter((site) => !isReporting(site))
     .map((site): SiteResult => {
       const { repo, path, line, owner, outcome = 'open', verdict = site.reason } = site;
-      if (site.generated && edited.has(keyOf(site)))
+      if (site.generated && edited.has(fileKey(site)))
         return { repo, path, line, outcome: 'changed', reason: 'Generated again.' };
       const source =
         site.generated &&
         !generatorOf(run, site) &&
-        files.find((file) => edited.has(keyOf(file)) && isSourceOf(file, site));
+        files.find((file) => edited.has(fileKey(file)) && isSourceOf(file, site));
       if (source) {
         const reason = `It is generated, and ${source.path} has changed. Generate it again, or give the workspace its generator.`;
         return { repo, path, line, outcome: 'open', reason };
@@ -98,9 +99,11 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
       const isUnmended = site.origin === 'compatibility' && outcome === 'skipped';
       return { repo, path, line, outcome: isUnmended ? 'open' : outcome, reason: verdict, owner };
     });
-  const listed = new Set(sites.filter(({ outcome }) => outcome === 'changed').map(keyOf));
-  for (const { repo, path, status } of files.filter((file) => edited.has(keyOf(file)) && !listed.has(keyOf(file)))) {
-    const owner = run.state.owners[keyOf({ repo, path })];
+  const listed = new Set(sites.filter(({ outcome }) => outcome === 'changed').map(fileKey));
+  for (const { repo, path, status } of files.filter(
+    (file) => edited.has(fileKey(file)) && !listed.has(fileKey(file)),
+  )) {
+    const owner = run.state.owners[fileKey({ repo, path })];
     const reason = owner
       ? `${{ added: 'Created', modified: 'Also changed', deleted: 'Deleted' }[status]} by ${owner}.`
       : writtenByCode(run, { repo, path });
@@ -132,7 +135,7 @@ export async function verdictOf(run: Run): Promise<Verdict> {
   const problems = [
     ...(open[0]
       ? [
-          `${count(open, 'site is', 'sites are')} open, ${open.length > 1 ? 'the first ' : ''}at ${keyOf(open[0])}:${open[0].line}.`,
+          `${count(open, 'site is', 'sites are')} open, ${open.length > 1 ? 'the first ' : ''}at ${fileKey(open[0])}:${open[0].line}.`,
         ]
       : []),
     ...(failed.length ? [`${failed.map(checkKey).join(', ')} ${failed.length === 1 ? 'fails' : 'fail'}.`] : []),

@@ -1,6 +1,6 @@
+import { fileKey } from '../../contracts/site.js';
 import { runWriter } from '../checks/index.js';
 import { recordCheck } from '../run/check.js';
-import { keyOf } from '../run/checkpoint.js';
 import { contextOf, resultOf, settledCommits, withVariables } from '../run/commands.js';
 import { baseOf, moveTo, type Run, repository, stampOf, treeOf, treesOf } from '../run/open-run.js';
 import { commitFiles, commitFrom } from '../store/commit.js';
@@ -58,7 +58,7 @@ export async function movePins(run: Run, repo: string): Promise<void> {
   const pins = run.state.pins[repo];
   if (!pins) return;
   const stamp = stampOf(run, 'Keep the pins');
-  const isOwned = (path: string) => keyOf({ repo, path }) in run.state.owners;
+  const isOwned = (path: string) => fileKey({ repo, path }) in run.state.owners;
   const base = treeOf(run, repo, settledCommits(run));
   const kept = await commitFrom(base, treeOf(run, repo, { [repo]: pins.commit }), stamp, pins.paths.filter(isOwned));
   const moved = await commitFrom(

@@ -1,5 +1,5 @@
 import type { Discovery, FileRef } from '../../contracts/site.js';
-import { keyOf } from '../run/checkpoint.js';
+import { fileKey } from '../../contracts/site.js';
 import { baseOf, type Run, treeOf } from '../run/open-run.js';
 import { namedChecks } from '../run/plan.js';
 import { discoveryOf } from '../run/target.js';
@@ -30,7 +30,7 @@ export async function background(run: Run, files: FileRef[], isEditor: boolean):
   const [last] = commits;
   return [
     section('Repositories', listed([...about, ...shared], 30)),
-    section('Route, upstream first', listed(route.map(keyOf), 40)),
+    section('Route, upstream first', listed(route.map(fileKey), 40)),
     section(
       'Recent commits that seem to have added a field to this entity',
       [
@@ -49,13 +49,13 @@ export async function background(run: Run, files: FileRef[], isEditor: boolean):
 async function leftAlone(run: Run, commits: Discovery['history'], files: FileRef[]): Promise<string> {
   const oldest = commits.at(-1);
   if (!oldest || commits.length < 2) return '';
-  const touched = commits.flatMap(({ repo, paths }) => paths.map((path) => keyOf({ repo, path })));
+  const touched = commits.flatMap(({ repo, paths }) => paths.map((path) => fileKey({ repo, path })));
   const there = await treeOf(run, oldest.repo, { [oldest.repo]: oldest.commit }).entries();
   const left = files.filter(
-    (file) => file.repo === oldest.repo && there.has(file.path) && !touched.includes(keyOf(file)),
+    (file) => file.repo === oldest.repo && there.has(file.path) && !touched.includes(fileKey(file)),
   );
   if (!left.length || left.length === files.length) return '';
-  return `None of them changed these files of yours, which were there: ${clip(left.map(keyOf).join(', '), 1500)}. One that is only a demo or an example of its own, and works without the field, needs nothing.`;
+  return `None of them changed these files of yours, which were there: ${clip(left.map(fileKey).join(', '), 1500)}. One that is only a demo or an example of its own, and works without the field, needs nothing.`;
 }
 
 const PATCH_CHARACTERS = 5000;

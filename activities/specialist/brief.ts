@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
 import { checkKey } from '../../contracts/result.js';
+import { fileKey } from '../../contracts/site.js';
 import { canEdit, type Knowledge } from '../../contracts/specialist.js';
 import { maskSecrets } from '../checks/index.js';
 import { append, type Message } from '../model/transcript.js';
-import { type Commits, isPending, keyOf, type TrackedSite } from '../run/checkpoint.js';
+import { type Commits, isPending, type TrackedSite } from '../run/checkpoint.js';
 import { decisionsOf } from '../run/decisions.js';
 import { baseCommits, bring, changedFilesOf, changesOf, type Run, specialistFor } from '../run/open-run.js';
 import { filesOf, generatorOf } from '../run/owners.js';
@@ -130,7 +131,7 @@ function decisions(run: Run): string {
   const { precedent, fields, notes } = decisionsOf(run);
   const isComputed = fields.some(({ expression }) => expression);
   const born = [
-    ...new Set(run.state.sites.filter(({ role, rank }) => role === 'fills' && rank === 'edit').map(keyOf)),
+    ...new Set(run.state.sites.filter(({ role, rank }) => role === 'fills' && rank === 'edit').map(fileKey)),
   ].slice(0, 5);
   const entries = new Map<string, string[]>();
   for (const { repo, name, type = 'as the precedent', declaredType, nullable, after, numbers, ...rest } of fields) {
@@ -159,7 +160,7 @@ function decisions(run: Run): string {
 
 /** The diff, less generated files and those that are shown anyway. One who only reads gets more of each file. */
 async function diffSince(run: Run, from: Commits, shown: string[], isEditor: boolean): Promise<string> {
-  const files = (await changedFilesOf(run, run.state.commits, from)).filter((file) => !shown.includes(keyOf(file)));
+  const files = (await changedFilesOf(run, run.state.commits, from)).filter((file) => !shown.includes(fileKey(file)));
   const generated = files.filter((file) => generatorOf(run, file));
   const diffs = await Promise.all(
     changesOf(run, run.state.commits, from).map(({ before, after }) => {
@@ -175,7 +176,7 @@ async function diffSince(run: Run, from: Commits, shown: string[], isEditor: boo
     .replace(/^(diff --git|index|new file mode|deleted file mode) .*\n/gm, '');
   return [
     diff && fenced(clip(diff, isEditor ? 16_000 : 80_000, 'Read the files for the rest.')),
-    generated.length && `Generated again:\n${listed(generated.map(keyOf), 10)}`,
+    generated.length && `Generated again:\n${listed(generated.map(fileKey), 10)}`,
   ]
     .filter(Boolean)
     .join('\n');
@@ -184,7 +185,7 @@ async function diffSince(run: Run, from: Commits, shown: string[], isEditor: boo
 /** So that an editor neither tries those files nor reports places in them that are known already. */
 function othersWork({ state }: Run, owner: string): string {
   const lines = Object.entries(state.owners).flatMap(([key, other]) => {
-    const due = state.sites.filter((site) => keyOf(site) === key && site.origin === 'search' && isPending(site));
+    const due = state.sites.filter((site) => fileKey(site) === key && site.origin === 'search' && isPending(site));
     const left = due.length ? `, yet to do line ${due.map(({ line }) => line).join(', ')}` : '';
     return other === owner ? [] : `${key} (${other}${left})`;
   });
@@ -202,7 +203,7 @@ function accounts({ state }: Run): string {
       Object.values(state.owners).includes(owner) ? `${owner}: ${summary}` : [],
     ),
     ...[...new Set(left.map(why))].map(
-      (reason) => `${reason} (${[...new Set(left.filter((site) => why(site) === reason).map(keyOf))].join(', ')})`,
+      (reason) => `${reason} (${[...new Set(left.filter((site) => why(site) === reason).map(fileKey))].join(', ')})`,
     ),
     ...state.checks.map(
       (check) => `${checkKey(check)} ${check.outcome}${check.alreadyFailing ? ', as on the base' : ''}`,

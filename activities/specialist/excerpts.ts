@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
-import { isPending, keyOf, type TrackedSite } from '../run/checkpoint.js';
+import { fileKey } from '../../contracts/site.js';
+import { isPending, type TrackedSite } from '../run/checkpoint.js';
 import { baseOf, type Run, treeOf } from '../run/open-run.js';
 import { anchorLines } from './anchors.js';
 import { fenced, linesOf, numbered } from './text.js';
@@ -62,12 +63,12 @@ async function viewOf(run: Run, sites: TrackedSite[]): Promise<View> {
   for (const commit of new Set([base, ...sites.map(({ at }) => at)]))
     since.set(commit, compare(await linesAt(commit), lines));
   const others = run.state.sites.filter(
-    (site) => site.rank !== 'edit' && site.name && keyOf(site) === keyOf({ repo, path }),
+    (site) => site.rank !== 'edit' && site.name && fileKey(site) === fileKey({ repo, path }),
   );
   const head = lines.findIndex((line) => /^\s*[\w{]/.test(line)) + 1;
   return {
     glances: [head + GLANCE, ...others.map(({ line }) => since.get(base)?.moved[line - 1] ?? line)],
-    key: keyOf({ repo, path }),
+    key: fileKey({ repo, path }),
     lines,
     added: since.get(base)?.added ?? new Set(),
     sites: sites.map((site) => ({ site, line: since.get(site.at)?.moved[site.line - 1] ?? site.line })),
@@ -135,11 +136,11 @@ export async function excerpts(
   sites: TrackedSite[],
 ): Promise<{ text: string; shown: string[] }> {
   const views: View[] = [];
-  for (const key of new Set(sites.map(keyOf)))
+  for (const key of new Set(sites.map(fileKey)))
     views.push(
       await viewOf(
         run,
-        sites.filter((site) => keyOf(site) === key),
+        sites.filter((site) => fileKey(site) === key),
       ),
     );
   let bodies: string[] = [];

@@ -1,4 +1,5 @@
 import type { FileRef } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { git } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
 import { type Nature, natureOf } from './nature.js';
@@ -24,7 +25,6 @@ export interface Sources {
   read(files: FileRef[]): Promise<Source[]>;
 }
 
-export const fileKey = ({ repo, path }: FileRef) => `${repo}\0${path}`;
 export const refOf = ({ repo, path }: FileRef): FileRef => ({ repo, path });
 export const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
 export const baseNameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../../contracts/limits.js';
-import { keyOf } from '../run/checkpoint.js';
+import { fileKey } from '../../contracts/site.js';
 import { baseOf, moveTo, stampOf } from '../run/open-run.js';
 import { commitFiles } from '../store/commit.js';
 import { isFile } from '../store/tree.js';
@@ -10,7 +10,7 @@ import { ToolError, type Turn, tool } from './tool.js';
 
 async function write({ run, work }: Turn, file: Located, content: Buffer | null): Promise<void> {
   if (content && content.length > LIMITS.fileBytes) throw new ToolError('That would make the file too large.');
-  work.seen.push(keyOf(file));
+  work.seen.push(fileKey(file));
   // A file that is deleted and made again keeps its mode.
   const onBase = (await baseOf(run, file.repo).entries()).get(file.path);
   const change = { path: file.path, content, mode: isFile(onBase) ? onBase.mode : undefined };

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { keyOf } from '../run/checkpoint.js';
+import { fileKey } from '../../contracts/site.js';
 import { decisionsOf } from '../run/decisions.js';
 import { baseOf, changedFilesOf, treeOf } from '../run/open-run.js';
 import { parses } from '../syntax/parses.js';
@@ -26,18 +26,18 @@ async function faultsIn(turn: Turn, finish: Finish): Promise<string[]> {
   const outcomeOf = (id: number) => finish.sites.find(({ ids }) => ids.includes(id))?.outcome;
   const faults = sites.flatMap((site) => {
     const outcome = outcomeOf(site.id);
-    const isChanged = changed.some((file) => keyOf(file) === keyOf(site));
+    const isChanged = changed.some((file) => fileKey(file) === fileKey(site));
     // A hit is changed in its own file. A failure, a finding or a task may be met in another. What a
     // neighbour noticed may have been done meanwhile.
     const isTrue =
       site.origin !== 'search'
         ? edited.length > 0 || (isChanged && site.origin === 'finding' && !site.comment && site.raisedBy !== 'review')
-        : isChanged || (site.newFile && changed.some((file) => isOwn(keyOf(file))));
-    const name = `Site ${site.id} (${keyOf(site)})`;
+        : isChanged || (site.newFile && changed.some((file) => isOwn(fileKey(file))));
+    const name = `Site ${site.id} (${fileKey(site)})`;
     if (!outcome) return `${name} is not accounted for.`;
     if (outcome === 'changed' && !isTrue)
       return `${name} is given as changed, but it has not been. If it needs nothing more, it is skipped.`;
-    const isUnseen = site.origin === 'search' && !work.seen.includes(keyOf(site));
+    const isUnseen = site.origin === 'search' && !work.seen.includes(fileKey(site));
     return isUnseen && outcome !== 'open' ? `${name} is in a file that you have not read.` : [];
   });
   for (const { repo, path } of edited) {
@@ -66,10 +66,10 @@ export const finishEditing = tool(
       throw new ToolError('Not finished: an edit in this turn failed. Make it again, or finish without it.');
     if (turn.question) throw new ToolError('Not finished: wait for the answer to your question.');
     const finish = { ...input, findings: await located(turn, input.findings) };
-    const own = finish.findings.find((finding) => turn.run.state.owners[keyOf(finding)] === turn.work.owner);
+    const own = finish.findings.find((finding) => turn.run.state.owners[fileKey(finding)] === turn.work.owner);
     const faults = [
       ...(await faultsIn(turn, finish)),
-      ...(own ? [`${keyOf(own)} is yours: edit it, or leave its site open.`] : []),
+      ...(own ? [`${fileKey(own)} is yours: edit it, or leave its site open.`] : []),
     ];
     if (faults.length) throw new ToolError(`Not finished:\n${faults.slice(0, 40).join('\n')}`);
     turn.work.finish = finish;

@@ -1,7 +1,7 @@
 import { didYouMean } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import type { FileRef } from '../../contracts/site.js';
-import { keyOf } from '../run/checkpoint.js';
+import { fileKey } from '../../contracts/site.js';
 import { baseOf, treeOf } from '../run/open-run.js';
 import { whyLocked } from '../run/sites.js';
 import { type Entry, isFile, type Tree } from '../store/tree.js';
@@ -53,15 +53,15 @@ export async function contentOf(file: Located): Promise<Buffer> {
     const advice = namesakes.length
       ? ` Files of that name: ${namesakes.map((path) => `${file.repo}/${path}`).join(', ')}`
       : didYouMean(file.path, entries.size < 5000 ? entries.keys() : []);
-    throw new ToolError(`There is no file ${keyOf(file)}.${advice}`);
+    throw new ToolError(`There is no file ${fileKey(file)}.${advice}`);
   }
   if (!isFile(entry))
-    throw new ToolError(`${keyOf(file)} is a symbolic link or a submodule, which tools do not follow.`);
+    throw new ToolError(`${fileKey(file)} is a symbolic link or a submodule, which tools do not follow.`);
   const content = await file.tree.read(file.path);
-  if (!content) throw new ToolError(`${keyOf(file)} is larger than ${LIMITS.fileBytes / 2 ** 20} MB.`);
-  if (content.includes(0)) throw new ToolError(`${keyOf(file)} is not text.`);
+  if (!content) throw new ToolError(`${fileKey(file)} is larger than ${LIMITS.fileBytes / 2 ** 20} MB.`);
+  if (content.includes(0)) throw new ToolError(`${fileKey(file)} is not text.`);
   if (content.toString('latin1', 0, 64).startsWith('version https://git-lfs'))
-    throw new ToolError(`${keyOf(file)} is kept in Git LFS, which tools do not follow.`);
+    throw new ToolError(`${fileKey(file)} is kept in Git LFS, which tools do not follow.`);
   return content;
 }
 
@@ -69,15 +69,15 @@ export async function contentOf(file: Located): Promise<Buffer> {
 export async function writable(turn: Turn, written: string): Promise<Located> {
   const file = await locate(turn, written);
   const { owners, sites } = turn.run.state;
-  const isGenerated = sites.some((site) => site.generated && keyOf(site) === keyOf(file));
+  const isGenerated = sites.some((site) => site.generated && fileKey(site) === fileKey(file));
   const paths = await aliasesOf(baseOf(turn.run, file.repo), file.path);
   const locked =
     paths.map((path) => whyLocked(turn.run, { repo: file.repo, path })).find(Boolean) ??
     (isGenerated ? 'It is generated: change its source instead.' : undefined);
-  if (locked) throw new ToolError(`Refused: ${keyOf(file)} cannot be changed. ${locked}`);
-  const owner = owners[keyOf(file)] ?? turn.work.owner;
+  if (locked) throw new ToolError(`Refused: ${fileKey(file)} cannot be changed. ${locked}`);
+  const owner = owners[fileKey(file)] ?? turn.work.owner;
   if (owner === turn.work.owner) return file;
   throw new ToolError(
-    `Refused: ${keyOf(file)} belongs to ${owner}. If it needs something that its sites miss, give a finding in finish.`,
+    `Refused: ${fileKey(file)} belongs to ${owner}. If it needs something that its sites miss, give a finding in finish.`,
   );
 }

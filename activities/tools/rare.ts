@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { fileKey } from '../../contracts/site.js';
 import { runCommand } from '../checks/index.js';
 import { historyOf, lineageOf } from '../discovery/index.js';
-import { keyOf } from '../run/checkpoint.js';
 import { contextOf } from '../run/commands.js';
 import { baseOf, treesOf } from '../run/open-run.js';
 import { shelfOf } from '../specialist/knowledge.js';
@@ -19,7 +19,7 @@ const lineage = tool(
     const side = (name: 'upstream' | 'downstream') =>
       `${name}:\n${
         listed(
-          found[name].map((each) => `${each.name} (${keyOf(each)})`),
+          found[name].map((each) => `${each.name} (${fileKey(each)})`),
           60,
         ) || 'none found'
       }`;

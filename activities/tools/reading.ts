@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { keyOf } from '../run/checkpoint.js';
+import { fileKey } from '../../contracts/site.js';
 import { treesOf } from '../run/open-run.js';
 import { clip, linesOf, numbered } from '../specialist/text.js';
 import { GitError } from '../store/git.js';
@@ -24,7 +24,7 @@ export const read = tool(
     if (names.length)
       return (names.length > 200 ? [...names.slice(0, 100), '…', ...names.slice(-100)] : names).join('\n');
     const lines = linesOf(await contentOf(file));
-    turn.work.seen.push(keyOf(file));
+    turn.work.seen.push(fileKey(file));
     const last = Math.min(to, from + READ_LINES - 1, lines.length);
     const text = lines
       .slice(from - 1, last)
@@ -58,14 +58,14 @@ export const search = tool(
       ),
     ).catch((error) => Promise.reject(error instanceof GitError ? new ToolError(error.message) : error));
     // Generated code repeats every name many times, and would crowd out the files that matter.
-    const generated = new Set(turn.run.state.sites.filter((site) => site.generated).map(keyOf));
-    const hits = found.flat().sort((a, b) => Number(generated.has(keyOf(a))) - Number(generated.has(keyOf(b))));
+    const generated = new Set(turn.run.state.sites.filter((site) => site.generated).map(fileKey));
+    const hits = found.flat().sort((a, b) => Number(generated.has(fileKey(a))) - Number(generated.has(fileKey(b))));
     const shown = hits.slice(0, HITS);
     const rows = shown.flatMap((hit, index) => [
-      ...(shown[index - 1]?.path === hit.path ? [] : [keyOf(hit)]),
+      ...(shown[index - 1]?.path === hit.path ? [] : [fileKey(hit)]),
       numbered(hit.line, around(hit.text.replace(/\r$/, ''), text)),
     ]);
-    const rest = [...new Set(hits.slice(HITS).map(keyOf))];
+    const rest = [...new Set(hits.slice(HITS).map(fileKey))];
     if (rest.length) rows.push(`[${hits.length - HITS} more lines, in: ${clip(rest.join(', '), 2500)}]`);
     return rows.join('\n') || `Nothing matches${regex ? '' : ' that plain text'}${path ? ` under ${path}` : ''}.`;
   },
