@@ -5,7 +5,7 @@ import type { Piscina } from 'piscina';
 import type { Step } from '../contracts/activities.js';
 import type { Outcome, Task } from './aside-thread.js';
 import type { Run } from './run/open-run.js';
-import { PACKAGE_ROOT } from './workspace/pages.js';
+import { PACKAGE_ROOT } from './workspace/package-root.js';
 
 const IDLE_SECONDS = 30;
 

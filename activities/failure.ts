@@ -2,9 +2,9 @@ import { ApplicationFailure, type Info } from '@temporalio/activity';
 import type { ApplicationFailureOptions } from '@temporalio/common';
 import { BadInput } from '../contracts/bad-input.js';
 import { BAD_INPUT } from '../contracts/run.js';
-import { maskSecrets } from './checks/index.js';
 import { GitError } from './store/git.js';
 import { DISK_IS_FULL, FREE_SOME } from './store/space.js';
+import { maskSecrets } from './text/secrets.js';
 
 /** The first and the longest pause before another try, in milliseconds. */
 const PAUSES = { model: [1000, 60_000], other: [300, 30_000] } as const;

@@ -1,4 +1,4 @@
 import { join } from 'node:path';
-import { PACKAGE_ROOT } from '../activities/workspace/pages.js';
+import { PACKAGE_ROOT } from '../activities/workspace/package-root.js';
 
 export const WORKFLOW_BUNDLE = join(PACKAGE_ROOT, 'dist/workflow-bundle.js');

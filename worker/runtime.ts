@@ -1,6 +1,6 @@
 import { type Logger, Runtime } from '@temporalio/worker';
 import pino from 'pino';
-import { maskSecrets } from '../activities/checks/index.js';
+import { maskSecrets } from '../activities/text/secrets.js';
 import { BadInput } from '../contracts/bad-input.js';
 
 export interface Telemetry {

@@ -3,4 +3,3 @@ export { excerptOf } from './excerpt.js';
 export { placesIn } from './places.js';
 export { runCommand, runTrusted, runWriter } from './run.js';
 export { sandboxProblem } from './sandbox/confine.js';
-export { maskSecrets } from './secrets.js';

@@ -1,5 +1,4 @@
 import { type CheckResult, checkKey } from '../../contracts/result.js';
-import { maskSecrets } from '../checks/index.js';
 import { plainText } from '../checks/output.js';
 import type { CommitStatus } from '../forge/index.js';
 import { recordCheck } from '../run/check.js';
@@ -8,6 +7,7 @@ import { baseOf, type Run, repoOf } from '../run/open-run.js';
 import { ciRef } from '../ship/ci.js';
 import { oldPackageIn } from '../ship/needs.js';
 import { isWhole } from '../ship/waits.js';
+import { maskSecrets } from '../text/secrets.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
 import type { FollowedPull } from './pulls.js';
 

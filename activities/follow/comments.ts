@@ -1,9 +1,9 @@
 import { fileKey } from '../../contracts/site.js';
-import { maskSecrets } from '../checks/index.js';
 import type { Comment } from '../forge/index.js';
 import { changedFilesOf, type Run } from '../run/open-run.js';
 import { sendToOwner, whyLocked } from '../run/sites.js';
-import { clip } from '../specialist/text.js';
+import { clip } from '../text/clip.js';
+import { maskSecrets } from '../text/secrets.js';
 import type { FollowedPull } from './pulls.js';
 
 /** Takes up, once, each comment of someone who may push. */

@@ -7,11 +7,11 @@ import { addSite, dropSites, sendToOwner, whyLocked } from '../run/sites.js';
 import { discoveryOf, searchOf } from '../run/target.js';
 import { mergeOf } from '../ship/ancestry.js';
 import { changelogOf } from '../ship/changelog.js';
-import { clip } from '../specialist/text.js';
 import { COMMITTER, commitFrom } from '../store/commit.js';
 import { git } from '../store/git.js';
 import type { Base } from '../store/repository.js';
 import { diffText } from '../store/tree.js';
+import { clip } from '../text/clip.js';
 
 export async function moveBase(run: Run, repo: string, base: Base): Promise<void> {
   run.snapshot.bases[repo] = base;

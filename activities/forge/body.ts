@@ -1,8 +1,8 @@
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import { type CheckResult, checkKey, type Result } from '../../contracts/result.js';
 import { fieldText } from '../text/field.js';
+import { block, code, text } from '../text/markdown.js';
 import { phrase } from '../text/phrase.js';
-import { block, code, text } from './markdown.js';
 import { fillTemplate, type Topic } from './template.js';
 
 /** `repo` and `part` say which pull request this is. */

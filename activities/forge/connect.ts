@@ -1,11 +1,11 @@
 import type { Repo } from '../../contracts/workspace.js';
 import { hash } from '../store/hash.js';
+import { cut, paragraphs } from '../text/markdown.js';
 import { addressOf } from './address.js';
 import { ForgeError, unlessRefused } from './error.js';
 import type { Comment, Driver, Forge, ListedComment, Proposal } from './forge.js';
 import { httpFor } from './http.js';
 import { KINDS } from './kinds.js';
-import { cut, paragraphs } from './markdown.js';
 import { inTurn } from './turns.js';
 
 /** All three forges take 255 characters. The rest is room for the prefix of a draft. */

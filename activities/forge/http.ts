@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { z } from 'zod';
-import { maskSecrets } from '../checks/secrets.js';
+import { maskSecrets } from '../text/secrets.js';
 import { ForgeError } from './error.js';
 import type { Http, Kind, Method } from './forge.js';
 import { inTurn } from './turns.js';

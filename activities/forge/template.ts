@@ -1,5 +1,5 @@
 import type { Tree } from '../store/tree.js';
-import { withoutClosing } from './markdown.js';
+import { withoutClosing } from '../text/markdown.js';
 
 /** Where the forges look, in order. */
 const PLACES = [

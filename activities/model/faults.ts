@@ -1,7 +1,7 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import type { Usage } from '../../contracts/result.js';
 import type { ModelSettings } from '../../contracts/settings.js';
-import { maskSecrets } from '../checks/secrets.js';
+import { maskSecrets } from '../text/secrets.js';
 
 /** What the `openai` client's errors have, where they have it. */
 interface Fault {

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../contracts/limits.js';
 import type { Result } from '../../contracts/result.js';
-import { clip } from '../specialist/text.js';
+import { clip } from '../text/clip.js';
 
 const MOST_KEPT = 100;
 

@@ -1,7 +1,8 @@
 import type { Repo } from '../../contracts/workspace.js';
 import { moveTo, type Run, stampOf, treeOf, warn } from '../run/open-run.js';
 import { commitFiles } from '../store/commit.js';
-import { asSegment, fill, inert, ruleFor } from './house-rules.js';
+import { inert } from '../text/markdown.js';
+import { asSegment, fill, ruleFor } from './house-rules.js';
 
 export const changelogOf = (run: Run, { changelog }: Repo) => changelog && fill(run, changelog.path, asSegment);
 

@@ -1,15 +1,8 @@
 import type { Placeholder } from '../../contracts/house-rules.js';
 import { type PartRef, REST } from '../../contracts/merge-order.js';
 import { namesIn, titleFor } from '../../contracts/request.js';
-import { withoutClosing } from '../forge/markdown.js';
 import { type Run, repoOf } from '../run/open-run.js';
-
-/** One line that a forge reads as no mention, and no order to close a ticket or skip CI. A zero-width space sees to it. */
-export const inert = (text: string) =>
-  withoutClosing(text.replace(/[\p{Cc}\p{Bidi_Control}]+/gu, ' ')).replace(
-    /[@#](?=\w)|\[(?=[^\]]*(?:skip|no[ -_]))|skip(?=-checks)|NO(?=_CI)/gi,
-    '$&\u200b',
-  );
+import { inert } from '../text/markdown.js';
 
 /** As one segment of a branch's name or a path. */
 export const asSegment = (text: string) => text.replace(/[^\w-]+/g, '-').replace(/^-+|-+$/g, '') || 'none';

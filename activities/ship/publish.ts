@@ -1,13 +1,14 @@
 import type { Step } from '../../contracts/activities.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
-import { maskSecrets } from '../checks/index.js';
 import { decisionsOf } from '../run/decisions.js';
 import { baseOf, type Run, repoOf, repository, stampOf, treeOf, warn } from '../run/open-run.js';
 import { type Verdict, verdictOf } from '../run/verdict.js';
 import { commitFrom } from '../store/commit.js';
 import { GitError } from '../store/git.js';
 import { pushBranch, RUN_TRAILER } from '../store/push.js';
-import { branchFor, inert, titleIn } from './house-rules.js';
+import { inert } from '../text/markdown.js';
+import { maskSecrets } from '../text/secrets.js';
+import { branchFor, titleIn } from './house-rules.js';
 import { layersOf, mergeOrder, publishedIn } from './parts.js';
 
 function messageOf(run: Run, part: PartRef, { status, summary }: Verdict): string {

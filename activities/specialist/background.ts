@@ -4,8 +4,9 @@ import { baseOf, type Run, treeOf } from '../run/open-run.js';
 import { namedChecks } from '../run/plan.js';
 import { discoveryOf } from '../run/target.js';
 import { git } from '../store/git.js';
+import { clip } from '../text/clip.js';
 import { trueAdditions } from './additions.js';
-import { clip, fenced, listed, section } from './text.js';
+import { fenced, listed, section } from './text.js';
 
 /** What a maintainer would look at before starting: the route, the house rules, and how this was done last time. */
 export async function background(run: Run, files: FileRef[], isEditor: boolean): Promise<string[]> {

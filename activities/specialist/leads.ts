@@ -5,7 +5,8 @@ import { baseCommits, changedFilesOf, type Run, specialistFor, treesOf } from '.
 import { bestOwner, filesOf } from '../run/owners.js';
 import { searchOf } from '../run/target.js';
 import { spellings } from '../syntax/spellings.js';
-import { clip, listed } from './text.js';
+import { clip } from '../text/clip.js';
+import { listed } from './text.js';
 
 const MOST_FILES = 20;
 

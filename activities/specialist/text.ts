@@ -4,11 +4,6 @@ export function linesOf(content: Buffer | undefined): string[] {
   return text ? text.split(/\r?\n/) : [];
 }
 
-export const clip = (text: string, most: number, advice = '') =>
-  text.length > most
-    ? `${text.slice(0, most)}… [cut: ${text.length - most} more characters.${advice && ` ${advice}`}]`
-    : text;
-
 const LINE_END = 500;
 
 /** A long line loses its middle, since its end is where a list is added to. */

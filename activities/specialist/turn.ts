@@ -1,9 +1,9 @@
 import type { ModelActivities, RunActivities } from '../../contracts/activities.js';
-import { maskSecrets } from '../checks/index.js';
 import { finalFault, isContextFull } from '../model/faults.js';
 import { append, type Message, readTranscript } from '../model/transcript.js';
 import { bring, type Run } from '../run/open-run.js';
 import { hash } from '../store/hash.js';
+import { maskSecrets } from '../text/secrets.js';
 import { callTool, definitionsFor, runsCommands } from '../tools/index.js';
 import type { Turn } from '../tools/tool.js';
 import { startOver } from './brief.js';

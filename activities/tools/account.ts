@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { identifier } from '../../contracts/field.js';
 import type { Finding } from '../../contracts/site.js';
-import { maskSecrets } from '../checks/index.js';
+import { maskSecrets } from '../text/secrets.js';
 
 const words = (most: number) =>
   z

@@ -5,8 +5,9 @@ import { historyOf, lineageOf } from '../discovery/index.js';
 import { contextOf } from '../run/commands.js';
 import { baseOf, treesOf } from '../run/open-run.js';
 import { shelfOf } from '../specialist/knowledge.js';
-import { clip, listed } from '../specialist/text.js';
+import { listed } from '../specialist/text.js';
 import { git } from '../store/git.js';
+import { clip } from '../text/clip.js';
 import { locate } from './paths.js';
 import { parametersOf, type Tool, ToolError, type Turn, tool } from './tool.js';
 

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { treesOf } from '../run/open-run.js';
-import { clip, linesOf, numbered } from '../specialist/text.js';
+import { linesOf, numbered } from '../specialist/text.js';
 import { GitError } from '../store/git.js';
+import { clip } from '../text/clip.js';
 import { contentOf, locate } from './paths.js';
 import { ToolError, tool } from './tool.js';
 

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { dirname, join, sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
 import { BadInput } from '../../contracts/bad-input.js';
@@ -13,11 +12,10 @@ import {
   specialistFrontMatter,
 } from '../../contracts/specialist.js';
 import { hash } from '../store/hash.js';
+import { PACKAGE_ROOT } from './package-root.js';
 import { readText } from './text-file.js';
 import { ADDITIONS } from './workspace-file.js';
 import { parseYaml } from './yaml.js';
-
-export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('fieldwork/package.json'));
 
 /** The files of one kind, by name. A workspace's file replaces the package's of the same name. */
 export async function filesByName(

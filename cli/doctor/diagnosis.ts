@@ -1,5 +1,5 @@
-import { maskSecrets } from '../../activities/checks/index.js';
 import { GitError, withGitSignal } from '../../activities/store/git.js';
+import { maskSecrets } from '../../activities/text/secrets.js';
 
 /** A `note` is something to know that stops no run. */
 export interface Condition {

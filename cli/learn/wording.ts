@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { maskSecrets } from '../../activities/checks/secrets.js';
+import { maskSecrets } from '../../activities/text/secrets.js';
 import type { Group } from './groups.js';
 import { unique } from './observations.js';
 

@@ -1,4 +1,6 @@
 import pluralize from 'pluralize';
+import { fieldText } from '../../activities/text/field.js';
+import { phrase } from '../../activities/text/phrase.js';
 import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
 import { partKey } from '../../contracts/merge-order.js';
 import { checkKey, type Result, type RolloutStep, type Status } from '../../contracts/result.js';
@@ -25,8 +27,6 @@ const COLOURS: Record<Status, 'green' | 'yellow' | 'red' | 'cyan'> = {
   failed: 'red',
 };
 
-const phrase = (separator: string, ...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(separator);
-
 function whyNotVerified({ verified, repos, patches, checks }: Result): string[] {
   const changed = [...repos.map(({ name }) => name), ...patches.map(({ repo }) => repo)];
   if (verified || !changed.length) return [];
@@ -52,25 +52,13 @@ function waitLines({ waitingFor }: Result): string[] {
   );
 }
 
-function fieldText(field: FieldDecision): string {
-  const numbers = [...new Set(Object.values(field.numbers ?? {}))];
-  return phrase(
-    ', ',
-    phrase(': ', field.name, field.declaredType ?? field.type),
-    field.nullable ? 'nullable' : 'required',
-    field.default !== undefined && `default ${JSON.stringify(field.default)}`,
-    field.at && `from ${field.at} on`,
-    field.after && `after ${field.after}`,
-    numbers.length > 0 && `number ${numbers.join(' and ')}`,
-    field.pii && 'personal data',
-    field.sample !== undefined && `sample ${JSON.stringify(field.sample)}`,
-  );
-}
+/** Less where its value comes from, which the person has just typed. */
+const fieldLine = (field: FieldDecision) => fieldText({ ...field, expression: undefined, source: undefined });
 
 /** A field that looks the same in several repositories is said once. */
 function decisionLines({ precedent, fields, notes }: Decisions): string[] {
   const repos = new Map<string, string[]>();
-  for (const field of fields) repos.set(fieldText(field), [...(repos.get(fieldText(field)) ?? []), field.repo]);
+  for (const field of fields) repos.set(fieldLine(field), [...(repos.get(fieldLine(field)) ?? []), field.repo]);
   return [
     ...(precedent ? [phrase(': ', `precedent ${precedent.name}`, precedent.reason)] : []),
     ...[...repos].map(([text, names]) => `${text} (${names.join(', ')})`),

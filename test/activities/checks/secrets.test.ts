@@ -1,5 +1,5 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { maskSecrets } from '../../../activities/checks/index.js';
+import { maskSecrets } from '../../../activities/text/secrets.js';
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { pullRequestBody, pullRequestTemplate } from '../../../activities/forge/index.js';
-import { text } from '../../../activities/forge/markdown.js';
+import { text } from '../../../activities/text/markdown.js';
 import { HOSTILE, resultWith } from '../../support/forges/result.js';
 import { makeTree } from '../../support/repos.js';
 

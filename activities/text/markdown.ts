@@ -15,6 +15,13 @@ export const withoutClosing = (markdown: string) =>
     `$&${BREAK}`,
   );
 
+/** One line that a forge reads as no mention, and no order to close a ticket or skip CI. A zero-width space sees to it. */
+export const inert = (text: string) =>
+  withoutClosing(text.replace(/[\p{Cc}\p{Bidi_Control}]+/gu, ' ')).replace(
+    /[@#](?=\w)|\[(?=[^\]]*(?:skip|no[ -_]))|skip(?=-checks)|NO(?=_CI)/gi,
+    '$&\u200b',
+  );
+
 function oneLine(written: string): string {
   const line = written.replace(UNSEEN, ' ').replace(/\s+/g, ' ').trim();
   return line.length > LONGEST_LINE ? `${[...line].slice(0, LONGEST_LINE).join('')}…` : line;
