@@ -13,7 +13,7 @@ export const pattern = z.string().superRefine((source, context) => {
   }
 });
 
-export const INPUT_KINDS = [
+const INPUT_KINDS = [
   'entity',
   'name',
   'names',
@@ -56,7 +56,6 @@ const stage = keyed({
   /** A workspace command that runs on timers, for its window, once the branches are published. */
   watch: slug.optional(),
 });
-export type Stage = z.output<typeof stage>;
 
 /** What discovery looks for. `follow` and `adds` name inputs. */
 const search = keyed({

@@ -21,7 +21,6 @@ const check = keyed({
   ...commandKeys,
   after: slug.optional().describe('A stage after which the check can already pass.'),
 });
-export type Check = z.output<typeof check>;
 
 const generator = keyed({ ...commandKeys, run: commandKeys.run.optional(), inputs: globs, outputs: globs });
 export type Generator = z.output<typeof generator>;

@@ -26,7 +26,7 @@ const RULES: Rule[] = [
 ];
 
 /** What a change breaks that a build may not show. What the base had already is never reported. */
-export async function checkCompatibility(changes: RepoChange[], decisions: Decisions): Promise<Finding[]> {
+export async function findingsIn(changes: RepoChange[], decisions: Decisions): Promise<Finding[]> {
   const diffs = await Promise.all(changes.map(diffOf));
   return (await Promise.all(diffs.flatMap((diff) => RULES.map((rule) => rule(diff, decisions))))).flat();
 }

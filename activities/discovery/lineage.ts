@@ -6,7 +6,7 @@ import { bestFit, byFit, type Entity, entityOf, nameKey } from './entity.js';
 import { type Graph, graphOf } from './graph.js';
 
 /** A table or model, and how far it lies from the entity: below zero upstream, above zero downstream. */
-export interface Stage {
+export interface LineageNode {
   name: string;
   distance: number;
   /** The stage before it on the way out from the entity. */
@@ -20,16 +20,16 @@ export interface Steps {
   /** The tables to go up to. */
   up(model: Model): string[];
   /** Whether to look at the readers of a stage. */
-  goesOn(stage: Stage, stages: Map<string, Stage>): boolean;
+  goesOn(stage: LineageNode, stages: Map<string, LineageNode>): boolean;
   /** Whether to go down from a stage to one of its readers. */
-  down(reader: Model, stage: Stage): boolean;
+  down(reader: Model, stage: LineageNode): boolean;
 }
 
 const EVERY_STEP: Steps = { up: (model) => model.reads, goesOn: () => true, down: () => true };
 
 /** The stages that `steps` leads to from `starts`, by the key of their names. Each round costs one search. */
 export async function walk(graph: Graph, starts: string[], steps = EVERY_STEP, rounds = 30) {
-  const stages = new Map<string, Stage>();
+  const stages = new Map<string, LineageNode>();
   const enter = async (names: string[], distance: number, via?: string) => {
     await graph.open(names);
     for (const name of names.filter((candidate) => !stages.has(nameKey(candidate)))) {
@@ -40,7 +40,7 @@ export async function walk(graph: Graph, starts: string[], steps = EVERY_STEP, r
   // A map's iterator also visits what is added on the way.
   for (const stage of stages.values()) await enter(stage.models.flatMap(steps.up), stage.distance - 1, stage.name);
 
-  const goesOn = (stage: Stage) => stage.distance >= 0 && steps.goesOn(stage, stages);
+  const goesOn = (stage: LineageNode) => stage.distance >= 0 && steps.goesOn(stage, stages);
   const descend = async () => {
     for (const stage of stages.values()) {
       const readers = goesOn(stage) ? graph.reading(stage.name).filter((reader) => steps.down(reader, stage)) : [];
@@ -68,7 +68,7 @@ export function modelsFor(graph: Graph, entity: Entity): string[] {
 }
 
 /** The entity's own tables and models, and every stage before and after them. */
-async function stagesAround(sources: Sources, entity: Entity): Promise<Stage[]> {
+async function stagesAround(sources: Sources, entity: Entity): Promise<LineageNode[]> {
   const graph = graphOf(sources);
   await graph.load(entity.needles);
   const starts = modelsFor(graph, entity);

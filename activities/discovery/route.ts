@@ -5,12 +5,12 @@ import { findName } from '../syntax/spellings.js';
 import { companyOf } from './company.js';
 import { type Entity, isExact, nameKey } from './entity.js';
 import type { Graph } from './graph.js';
-import { modelsFor, type Stage, walk } from './lineage.js';
+import { type LineageNode, modelsFor, walk } from './lineage.js';
 import { namingOf } from './naming.js';
 import type { Place } from './places.js';
 
 /** A stage on the precedent's way through SQL. */
-export interface Hop extends Stage {
+export interface RouteNode extends LineageNode {
   /** Why the new field need not come here, though the precedent does. */
   doubt?: string;
   /** The name in `until` that this stage lies beyond. */
@@ -18,7 +18,7 @@ export interface Hop extends Stage {
 }
 
 /** The hops, by the keys of their names. */
-export type Route = Map<string, Hop>;
+export type Route = Map<string, RouteNode>;
 
 /** Each round is a search, and only a chain of `select *` models needs more than one. */
 const ROUNDS = 8;
@@ -46,7 +46,7 @@ function inputsFor(model: Model, names: string[]): string[] {
 const gives = (model: Model, names: string[]) => columnsOf(model).open || names.some((name) => hasColumn(model, name));
 
 /** The columns of the stage before, with those that reach it through `*`. */
-function columnsBefore({ via }: Stage, stages: Map<string, Stage>): string[] {
+function columnsBefore({ via }: LineageNode, stages: Map<string, LineageNode>): string[] {
   const before = stages.get(nameKey(via ?? ''));
   if (!before) return [];
   const columns = before.models.map(columnsOf);
@@ -54,7 +54,12 @@ function columnsBefore({ via }: Stage, stages: Map<string, Stage>): string[] {
   return [...new Set([...inherited, ...columns.flatMap(({ names }) => names)])];
 }
 
-function doubtAbout(stage: Stage, stages: Map<string, Stage>, names: string[], search: Search): string | undefined {
+function doubtAbout(
+  stage: LineageNode,
+  stages: Map<string, LineageNode>,
+  names: string[],
+  search: Search,
+): string | undefined {
   if (stage.distance <= 0 || !search.adds.length) return undefined;
   const before = columnsBefore(stage, stages);
   for (const model of stage.models) {
@@ -124,7 +129,7 @@ export async function routeOf(graph: Graph, starts: string[], names: string[], s
 }
 
 /** The hops that read a table, directly or not. */
-function after(route: Route, table: string): Hop[] {
+function after(route: Route, table: string): RouteNode[] {
   const reached = new Set([nameKey(table)]);
   for (const key of reached) {
     for (const [other, { models }] of route) {
@@ -135,7 +140,7 @@ function after(route: Route, table: string): Hop[] {
 }
 
 /** How many hops of the route lie before each, by the longest way. */
-export function depthsOf(stages: Map<string, Stage>): Map<string, number> {
+export function depthsOf(stages: Map<string, LineageNode>): Map<string, number> {
   const depths = new Map<string, number>();
   const depthOf = (key: string): number => {
     const known = depths.get(key);

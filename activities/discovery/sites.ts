@@ -9,7 +9,7 @@ import { namingOf } from './naming.js';
 import { isData, lineOf } from './places.js';
 import { presentAt } from './present.js';
 import { isInTest, SEED_COLUMN, type Use, useOf } from './roles.js';
-import type { Hop } from './route.js';
+import type { RouteNode } from './route.js';
 import { isSeedOnRoute } from './seeds.js';
 import { useOfTable } from './tables.js';
 import { type Scope, type Tie, tieOf, tieOfName } from './ties.js';
@@ -60,7 +60,7 @@ function doubtAbout(mention: Mention, use: Use, tie: Tie, scope: Scope): string 
 
 /** Where SQL computes the entity, what comes before the first select is its source, which stays as it is. */
 function liesUpstream({ place }: Mention, { role }: Use, { hop }: Tie, { route }: Scope): boolean {
-  const isComputed = ({ models }: Hop) => models.some(({ selects }) => selects.length);
+  const isComputed = ({ models }: RouteNode) => models.some(({ selects }) => selects.length);
   if (![...route.values()].some(isComputed)) return false;
   return hop ? hop.distance < 0 || !isComputed(hop) : !isInTest(place) && role !== 'describes';
 }

@@ -9,13 +9,13 @@ import { byFit, type Entity, isExact, nameKey, namesEntity } from './entity.js';
 import type { Followed, Mention } from './mentions.js';
 import { declarationNaming, type Naming, namingOf } from './naming.js';
 import { isData, membersOf, type Place } from './places.js';
-import type { Hop, Route } from './route.js';
+import type { Route, RouteNode } from './route.js';
 
 /** What a place has to do with the entity, and the highest rank that this allows. */
 export interface Tie {
   rank: Site['rank'];
   why: string;
-  hop?: Hop;
+  hop?: RouteNode;
   /** Only the fields around it tie it to the entity, and no name does. */
   byCompany?: boolean;
 }
@@ -51,7 +51,7 @@ function tablesOf({ declared, source, within, model }: Place): string[] {
 }
 
 /** In dbt, tables of several sources may have one name. The one on the route is the one whose source it asks for. */
-function isNamesake({ within }: Place, hop: Hop, { route }: Scope): boolean {
+function isNamesake({ within }: Place, hop: RouteNode, { route }: Scope): boolean {
   const schema = within[0]?.name === 'sources' ? within[1]?.name : undefined;
   const readers = route.get(nameKey(hop.via ?? ''))?.models ?? [];
   const asked = readers.flatMap(({ source }) => source.code.match(/\bsource\s*\([^)]*\)/g) ?? []);

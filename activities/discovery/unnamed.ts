@@ -6,7 +6,7 @@ import { nameKey } from './entity.js';
 import type { Mention } from './mentions.js';
 import { membersOf, placeAt } from './places.js';
 import { presentIn } from './present.js';
-import { type Hop, selectsNaming } from './route.js';
+import { type RouteNode, selectsNaming } from './route.js';
 
 /** A place that an edit at a mention puts out of step, though it never names the precedent. */
 interface Knock {
@@ -124,7 +124,7 @@ export function sitesInStepWith(mention: Mention, role: Role, adds: string[]): S
 }
 
 /** A model on the route that lists its columns, and not the precedent among them. One that selects `*` needs nothing. */
-export function sitesOfSilentHop(hop: Hop, names: string[], adds: string[]): Site[] {
+export function sitesOfSilentHop(hop: RouteNode, names: string[], adds: string[]): Site[] {
   if (hop.distance < 0 || hop.past) return [];
   return hop.models.flatMap((model) => {
     const select = finalSelect(model);

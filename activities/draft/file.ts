@@ -10,13 +10,13 @@ import { isOwnName, mentionsIn } from './names.js';
 import {
   ALREADY_THERE,
   type Drafted,
+  type DraftOutcome,
   gravest,
   onlyUsed,
   open,
   skipped,
   type Task,
   untouched,
-  type Verdict,
 } from './task.js';
 import { undeclaredIn } from './variables.js';
 
@@ -26,7 +26,7 @@ export type Brief = Omit<Task, 'path' | 'scan'>;
 export interface DraftedFile {
   content?: Buffer;
   /** Parallel to the sites. */
-  verdicts: (Verdict & { carries?: boolean })[];
+  verdicts: (DraftOutcome & { carries?: boolean })[];
   numbers: { field: string; number: number }[];
 }
 
@@ -106,7 +106,7 @@ export function draftFile(brief: Brief, path: string, bytes: Buffer, sites: Site
     }
   }
   const editedLines = new Set(kept.flatMap(({ edits }) => edits.map(({ start }) => lineAt(file.scan, start))));
-  const verdicts = sites.map((site, index): Verdict => {
+  const verdicts = sites.map((site, index): DraftOutcome => {
     if (!site.name && editedLines.has(site.line))
       return { outcome: 'changed', reason: 'kept in step with the new column' };
     return gravest(bySite[index]?.flatMap((at) => units.get(at) ?? []) ?? []) ?? open(site.reason);

@@ -8,7 +8,7 @@ import { decode } from './edits.js';
 import { type Brief, type DraftedFile, draftFile } from './file.js';
 import { precedentTypeAt, readingTask } from './inspect.js';
 import { draftMigration } from './migration.js';
-import { isComputed, open, skipped, type Verdict } from './task.js';
+import { type DraftOutcome, isComputed, open, skipped } from './task.js';
 
 export { typeAt, unitAt } from './inspect.js';
 
@@ -25,11 +25,11 @@ export interface DraftInput {
 export interface Draft {
   changes: FileChange[];
   /** Parallel to the sites. */
-  outcomes: Verdict[];
+  outcomes: DraftOutcome[];
   numbers: { field: string; path: string; number: number }[];
 }
 
-type Verdicts = Map<Site, DraftedFile['verdicts'][number]>;
+type DraftOutcomes = Map<Site, DraftedFile['verdicts'][number]>;
 
 const DOC_BLOCK = /\{%-?\s*docs\s+(\w+)/g;
 const docBlocksIn = (text: string) => Array.from(text.matchAll(DOC_BLOCK), ([, name = '']) => name);
@@ -82,7 +82,7 @@ async function briefOf(input: DraftInput, files: Map<string, Buffer>): Promise<B
 }
 
 /** Copying cannot compute a value or give an event its own fields, so a draft that needed either is not whole. */
-function keepUnfinishedOpen({ search, fields, sites, everySite = sites }: DraftInput, verdicts: Verdicts) {
+function keepUnfinishedOpen({ search, fields, sites, everySite = sites }: DraftInput, verdicts: DraftOutcomes) {
   const unfinished = search.unit === 'field' ? fields.find(isComputed) : fields[0];
   if (!unfinished || [...verdicts.values()].some(({ outcome }) => outcome === 'open')) return;
   const lacking = everySite.filter(({ generated, present }) => !generated && !present?.includes(unfinished.name));
@@ -104,8 +104,8 @@ export async function draft(input: DraftInput): Promise<Draft> {
   const brief = await briefOf(input, files);
   const changes: FileChange[] = [];
   const numbers: Draft['numbers'] = [];
-  const verdicts: Verdicts = new Map();
-  const record = (own: Site[], found: Verdict[]) => {
+  const verdicts: DraftOutcomes = new Map();
+  const record = (own: Site[], found: DraftOutcome[]) => {
     for (const [index, site] of own.entries()) verdicts.set(site, found[index] ?? open(site.reason));
   };
   const canCopy = brief.precedent !== '' && brief.additions.length > 0 && search.unit !== 'entity';

@@ -8,7 +8,7 @@ import { columnRest, declarationOf, declaredType } from './declarations.js';
 import { decode, edited, encode, lineBreakAt, textOf } from './edits.js';
 import { type Brief, taskAt } from './file.js';
 import { mentionsIn, renames } from './names.js';
-import { ALREADY_THERE, attempt, NotCopied, open, skipped, type Task, type Verdict } from './task.js';
+import { ALREADY_THERE, attempt, type DraftOutcome, NotCopied, open, skipped, type Task } from './task.js';
 
 const NUMBERED = /^(?<prefix>V?)(?<number>\d+)(?<joint>[_-]+)[\w-]*?(?<suffix>(?:\.up)?\.sql)$/;
 const TABLE =
@@ -102,7 +102,7 @@ export async function draftMigration(brief: Brief, tree: Tree, folder: string, s
     changes.push(file(path.replace(/(\.up)?\.sql$/, '.down.sql'), drops));
   }
   const verdicts = results.map(
-    (result): Verdict =>
+    (result): DraftOutcome =>
       result instanceof NotCopied ? result : { outcome: 'changed', reason: `added by the new migration ${path}` },
   );
   return { changes, verdicts };

@@ -25,13 +25,13 @@ export interface Task {
   embedded?: boolean;
 }
 
-export interface Verdict {
+export interface DraftOutcome {
   outcome: Outcome;
   reason: string;
 }
 
 /** What became of one unit. It may be open and have edits too, when only some additions could be copied. */
-export interface Drafted extends Verdict {
+export interface Drafted extends DraftOutcome {
   /** Where the unit starts. Sites in the same unit share one copy. */
   at: number;
   edits: Edit[];
@@ -43,7 +43,7 @@ export interface Drafted extends Verdict {
 }
 
 /** Ends the copying of a unit from any depth, with what to report. */
-export class NotCopied extends Error implements Verdict {
+export class NotCopied extends Error implements DraftOutcome {
   constructor(
     readonly outcome: 'open' | 'skipped',
     readonly reason: string,
@@ -75,18 +75,26 @@ export function attempt<T>(work: () => T): T | NotCopied {
   }
 }
 
-export const untouched = (at: number, { outcome, reason }: Verdict): Drafted => ({ at, outcome, reason, edits: [] });
+export const untouched = (at: number, { outcome, reason }: DraftOutcome): Drafted => ({
+  at,
+  outcome,
+  reason,
+  edits: [],
+});
 
 /** One verdict for several: anything open stays open, and a change outweighs a skip. */
-export function gravest<T extends Verdict>(verdicts: T[]): T | undefined {
+export function gravest<T extends DraftOutcome>(verdicts: T[]): T | undefined {
   const having = (wanted: Outcome) => verdicts.find(({ outcome }) => outcome === wanted);
   return having('open') ?? having('changed') ?? verdicts[0];
 }
 
 /** Makes one copy for each addition, and goes on past those that cannot be made. */
-export function copyEach<T>(task: Task, copy: (addition: Addition, index: number) => T): Verdict & { copies: T[] } {
+export function copyEach<T>(
+  task: Task,
+  copy: (addition: Addition, index: number) => T,
+): DraftOutcome & { copies: T[] } {
   const copies: T[] = [];
-  const verdicts = task.additions.map((addition): Verdict => {
+  const verdicts = task.additions.map((addition): DraftOutcome => {
     const made = attempt(() => copy(addition, copies.length));
     if (!(made instanceof NotCopied)) {
       copies.push(made);

@@ -1,6 +1,6 @@
 import type { PullRequest } from '../forge/index.js';
 import { settle } from '../run/checkpoint.js';
-import { baseOf, moveTo, type Run, repository, stampOf, treeOf } from '../run/open-run.js';
+import { baseOf, liveRepoOf, moveTo, type Run, repository, stampOf, treeAtCommit, treeOf } from '../run/open-run.js';
 import { forkOf, isAncestor, mergeOf } from '../ship/ancestry.js';
 import { movePins } from '../ship/bump.js';
 import { publishedIn } from '../ship/parts.js';
@@ -42,7 +42,7 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
     // People have pushed. Their tips are the change from now on, and whatever Fieldwork adds goes on top of them.
     base = await forkOf(source.dir, baseTip, whole);
     await moveBase(run, repo, { branch: baseBranch, commit: base });
-    await moveTo(run, treeOf(run, repo, { [repo]: whole }));
+    await moveTo(run, treeAtCommit(run, repo, whole));
     for (const [index, { published }] of open.entries()) {
       published.commit = tips[index] ?? published.commit;
       await run.store.keep(source, base, published.commit);
@@ -77,7 +77,7 @@ async function settleEdited(run: Run, before: Tree, base: string): Promise<void>
 
 /** The last part's tip, with whatever has been pushed to the parts below it. */
 async function joined(run: Run, repo: string, tips: string[]): Promise<{ commit: string; conflicts: string[] }> {
-  const at = (commit: string) => treeOf(run, repo, { [repo]: commit });
+  const at = (commit: string) => treeAtCommit(run, repo, commit);
   let whole = at(tips.at(-1) ?? '');
   for (const tip of tips.slice(0, -1)) {
     if (await isAncestor(whole.dir, tip, whole.commit)) continue;
@@ -92,6 +92,6 @@ async function joined(run: Run, repo: string, tips: string[]): Promise<{ commit:
 async function unstacked(run: Run, repo: string, branch: string, tip: string): Promise<string> {
   if (run.snapshot.stackedOn[repo] !== branch) return branch;
   const source = repository(run, repo);
-  const real = await pinBase(source, run.live.workspace.repos.find(({ name }) => name === repo)?.base, run.ref.id);
+  const real = await pinBase(source, liveRepoOf(run, repo)?.base, run.ref.id);
   return (await isAncestor(source.dir, tip, real.commit)) ? real.branch : branch;
 }

@@ -2,7 +2,7 @@ import { type CheckResult, checkKey } from '../../contracts/result.js';
 import { plainText } from '../checks/output.js';
 import type { CommitStatus } from '../forge/index.js';
 import { recordCheck } from '../run/check.js';
-import { forgetFailure, resultOf, sendFailure } from '../run/commands.js';
+import { checkResultOf, forgetFailure, sendFailure } from '../run/commands.js';
 import { baseOf, type Run, repoOf } from '../run/open-run.js';
 import { ciRef } from '../ship/ci.js';
 import { oldPackageIn } from '../ship/needs.js';
@@ -44,7 +44,7 @@ export async function readCi(run: Run, { published, forge, followed }: FollowedP
     else if (!failed) record({ outcome: 'passed', flaky });
     else {
       const log = maskSecrets(plainText(await failed.log()));
-      const result = await resultOf(run, ref, { passed: false, timedOut: false, log, stdout: '' });
+      const result = await checkResultOf(run, ref, { passed: false, timedOut: false, log, stdout: '' });
       const onBase = jobsCalled(job, await forge.statuses(baseOf(run, repo).commit));
       const alreadyFailing = onBase.some(({ name, state }) => name === failed.name && state === 'failed');
       record({ ...result, ...(alreadyFailing && { alreadyFailing }) });

@@ -1,7 +1,7 @@
 import { REPAIR } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { discoverEverywhere } from '../run/entities.js';
-import { baseOf, moveTo, type Run, repoOf, stampOf, treeOf } from '../run/open-run.js';
+import { baseOf, moveTo, type Run, repoOf, stampOf, treeAtCommit, treeOf } from '../run/open-run.js';
 import { adopt, generatorOf } from '../run/owners.js';
 import { addSite, dropSites, sendToOwner, whyLocked } from '../run/sites.js';
 import { discoveryOf, searchOf } from '../run/target.js';
@@ -51,7 +51,7 @@ export async function redoOn(run: Run, repo: string, commit: string, baseTip: st
   await moveBase(run, repo, { branch: run.snapshot.bases[repo]?.branch ?? '', commit: baseTip });
   const base = baseOf(run, repo);
   const stamp = stampOf(run, 'Start again from the base');
-  const marked = await commitFrom(base, treeOf(run, repo, { [repo]: merged }), stamp);
+  const marked = await commitFrom(base, treeAtCommit(run, repo, merged), stamp);
   await moveTo(run, await commitFrom(marked, base, stamp, conflicts));
   state.generated[repo] = baseTip;
   for (const context of Object.values(state.contexts)) context.commits = { ...state.commits };

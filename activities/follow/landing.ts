@@ -1,6 +1,6 @@
 import type { Landing } from '../../contracts/result.js';
 import type { PullRequest } from '../forge/index.js';
-import { baseOf, type Run, repository, treeOf } from '../run/open-run.js';
+import { baseOf, type Run, repository, treeAtCommit } from '../run/open-run.js';
 import { GitError, git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
 import { diffText, type Tree } from '../store/tree.js';
@@ -32,7 +32,7 @@ export async function measure(run: Run, repo: string, pull: PullRequest, first: 
     for (const commit of [head, mergeCommit]) await fetchCommit(source, commit, commit, run.ref.id);
     const fork =
       mergeCommit === head ? baseOf(run, repo).commit : await git(source.dir, ['merge-base', head, `${mergeCommit}^`]);
-    const merged = await changedLines(treeOf(run, repo, { [repo]: fork }), treeOf(run, repo, { [repo]: head }));
+    const merged = await changedLines(treeAtCommit(run, repo, fork), treeAtCommit(run, repo, head));
     const lines = Math.max(merged.length, first.length);
     return { lines, editedLines: lines - countShared(merged, first) };
   } catch (error) {

@@ -3,7 +3,7 @@ import { partKey } from '../../contracts/merge-order.js';
 import type { Result } from '../../contracts/result.js';
 import { pullRequestBody, pullRequestTemplate, reviewersOf } from '../forge/index.js';
 import type { Published } from '../run/checkpoint.js';
-import { baseOf, type Run, treeOf } from '../run/open-run.js';
+import { baseOf, liveRepoOf, type Run, treeAtCommit } from '../run/open-run.js';
 import { resultOf } from '../run/result.js';
 import { leaveOpen } from '../run/sites.js';
 import { totalUsage } from '../run/step.js';
@@ -22,14 +22,14 @@ import { onForges, type Proposed } from './pulls.js';
 function spanOf(run: Run, published: Published) {
   const { repo, commit } = published;
   const below = partBelow(run, published)?.commit ?? baseOf(run, repo).commit;
-  return [treeOf(run, repo, { [repo]: below }), treeOf(run, repo, { [repo]: commit })] as const;
+  return [treeAtCommit(run, repo, below), treeAtCommit(run, repo, commit)] as const;
 }
 
 /** Opens a pull request, or brings it up to date. Reviewers are asked when it opens, and never again. */
 export async function describe(run: Run, { published, forge }: Proposed, result: Result, draft: boolean) {
   const { repo, part, branch } = published;
   const base = baseOf(run, repo);
-  const kind = run.live.workspace.repos.find(({ name }) => name === repo)?.forge?.kind;
+  const kind = liveRepoOf(run, repo)?.forge?.kind;
   const paths = (await changedFiles(...spanOf(run, published))).map(({ path }) => path);
   const others = run.state.published.flatMap((each) =>
     each !== published && each.pullRequest ? { repo: each.repo, part: each.part, url: each.pullRequest.url } : [],

@@ -2,6 +2,7 @@ import { partKey } from '../../contracts/merge-order.js';
 import { type Forge, forgeOf } from '../forge/index.js';
 import type { Followed, Published } from '../run/checkpoint.js';
 import type { Run } from '../run/open-run.js';
+import { liveRepoOf } from '../run/open-run.js';
 
 export interface Proposed {
   published: Published;
@@ -11,7 +12,7 @@ export interface Proposed {
 /** The published parts that have a forge, as the workspace file now has it. */
 export function onForges(run: Run): Proposed[] {
   return run.state.published.flatMap((published) => {
-    const repo = run.live.workspace.repos.find(({ name }) => name === published.repo);
+    const repo = liveRepoOf(run, published.repo);
     const forge = repo && published.branch ? forgeOf(repo, run.env) : undefined;
     return forge ? { published, forge } : [];
   });

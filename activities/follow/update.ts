@@ -1,5 +1,5 @@
 import type { Look } from '../../contracts/activities.js';
-import { baseOf, type Run, repository, stampOf, treeOf, warn } from '../run/open-run.js';
+import { baseOf, type Run, repository, stampOf, treeAtCommit, treeOf, warn } from '../run/open-run.js';
 import { resultOf } from '../run/result.js';
 import { leaveOpen } from '../run/sites.js';
 import { verdictOf } from '../run/verdict.js';
@@ -22,7 +22,7 @@ async function push(run: Run, { published, followed }: FollowedPull, { tree, isW
   const source = repository(run, repo);
   const base = baseOf(run, repo).commit;
   const below = partBelow(run, published)?.commit ?? base;
-  const tip = treeOf(run, repo, { [repo]: published.commit });
+  const tip = treeAtCommit(run, repo, published.commit);
   const hasBelow = await isAncestor(source.dir, below, tip.commit);
   // Even a pin that changed no file gets a commit: what CI said of the last one, it said of the old package.
   const pins = (isWhole ? (state.pins[repo]?.raised ?? []) : []).filter((each) => !followed.pins.includes(each));
@@ -42,7 +42,7 @@ async function push(run: Run, { published, followed }: FollowedPull, { tree, isW
 
 async function warnOfUnpublished(run: Run, repo: string): Promise<void> {
   const last = publishedIn(run, repo).at(-1)?.commit ?? baseOf(run, repo).commit;
-  const paths = (await changedFiles(treeOf(run, repo, { [repo]: last }), treeOf(run, repo))).map(({ path }) => path);
+  const paths = (await changedFiles(treeAtCommit(run, repo, last), treeOf(run, repo))).map(({ path }) => path);
   if (paths.length) warn(run, `${repo} has no open pull request for the later edits to ${paths.join(', ')}.`);
 }
 

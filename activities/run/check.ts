@@ -8,13 +8,13 @@ import { oldPackageIn } from '../ship/needs.js';
 import { layersOf, publishedIn } from '../ship/parts.js';
 import { hash } from '../store/hash.js';
 import { type Checkpoint, type Commits, isPending } from './checkpoint.js';
-import { commandOf, contextOf, forgetFailure, resultOf, type Subject, sendFailure } from './commands.js';
+import { checkResultOf, commandContextOf, commandOf, forgetFailure, type Subject, sendFailure } from './commands.js';
 import { unlessWithheld } from './credentials.js';
 import { decisionsOf } from './decisions.js';
 import { baseCommits, type Run, repoOf, warn } from './open-run.js';
 
 const runOn = async (run: Run, command: Command, { repo }: CheckRef, commits?: Commits, subject?: Subject) =>
-  runCommand(await contextOf(run, commits, subject), command, { repo: repo || undefined });
+  runCommand(await commandContextOf(run, commits, subject), command, { repo: repo || undefined });
 
 export function recordCheck({ state }: Run, result: CheckResult, on = hash(state.commits)): void {
   const others = state.checks.filter((each) => checkKey(each) !== checkKey(result));
@@ -35,7 +35,7 @@ async function checkOn(run: Run, ref: CheckRef, commits?: Commits): Promise<void
   const attempt = () => runOn(run, command, ref, commits, commits && 'part');
   const first = await attempt();
   forgetFailure(run, ref);
-  const result = await resultOf(run, ref, first);
+  const result = await checkResultOf(run, ref, first);
   // No owner can mend what fails for want of a release, and a pass shows nothing of the new package.
   const pending = ref.repo && !commits ? oldPackageIn(run, ref.repo, 'here') : undefined;
   // A workspace's command, such as parity, judges the change itself: that it fails on the base excuses nothing.
@@ -86,7 +86,7 @@ export const prove = unlessWithheld(async (run) => {
   const hasOldPackage = run.snapshot.workspace.repos.some(({ name }) => oldPackageIn(run, name, 'here'));
   if (hasOldPackage || state.checks.some((each) => isBlamed(each) && !isCi(each))) return {};
   const after = await runOn(run, command, PROOF);
-  const result = await resultOf(run, PROOF, after);
+  const result = await checkResultOf(run, PROOF, after);
   state.proof = { ...result, on };
   if (!after.passed) await sendFailure(run, result, after.log);
   else if ((await runOn(run, command, PROOF, baseCommits(run), 'base')).passed) {
@@ -98,7 +98,7 @@ export const prove = unlessWithheld(async (run) => {
 
 export const watch = unlessWithheld(async (run, name: string) => {
   const ref = { repo: '', name };
-  const result = await resultOf(run, ref, await runOn(run, commandOf(run, ref), ref));
+  const result = await checkResultOf(run, ref, await runOn(run, commandOf(run, ref), ref));
   recordCheck(run, result);
   if (result.outcome === 'passed') return {};
   run.state.breach = result.excerpt;

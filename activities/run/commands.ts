@@ -22,7 +22,7 @@ export type Subject = 'change' | 'part' | 'base' | 'settled';
 /** The bases, less the branches of a batch's earlier runs, which nobody has merged. */
 export const settledCommits = (run: Run) => ({ ...baseCommits(run), ...run.snapshot.forks });
 
-export async function contextOf(
+export async function commandContextOf(
   run: Run,
   commits = run.state.commits,
   subject: Subject = 'change',
@@ -65,7 +65,11 @@ export const commandOf = (run: Run, { repo, name }: CheckRef) =>
     ? repoOf(run, repo).checks.find((check) => check.name === name)
     : run.snapshot.workspace.commands[name]) as Command;
 
-export async function resultOf(run: Run, check: CheckRef, { passed, timedOut, log }: CommandRun): Promise<CheckResult> {
+export async function checkResultOf(
+  run: Run,
+  check: CheckRef,
+  { passed, timedOut, log }: CommandRun,
+): Promise<CheckResult> {
   const result = { ...check, log: await run.store.put(log) };
   if (passed) return { ...result, outcome: 'passed' };
   return {

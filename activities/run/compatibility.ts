@@ -1,5 +1,5 @@
 import { fileKey } from '../../contracts/site.js';
-import { checkCompatibility as findingsIn } from '../compatibility/index.js';
+import { findingsIn } from '../compatibility/index.js';
 import { decisionsOf } from './decisions.js';
 import { changesOf, type Run, warn } from './open-run.js';
 import { dropSites, sendFinding } from './sites.js';

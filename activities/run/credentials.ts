@@ -2,7 +2,7 @@ import type { Step } from '../../contracts/activities.js';
 import type { Command } from '../../contracts/command.js';
 import { ToolError } from '../tools/tool.js';
 import type { Commits } from './checkpoint.js';
-import { gatesThatHold, judge } from './gates.js';
+import { applyGates, gatesThatHold } from './gates.js';
 import type { Run } from './open-run.js';
 
 /** A gate keeps a command from running. A specialist gets this as its tool's result; an activity returns `step`. */
@@ -23,7 +23,7 @@ export async function permit(
 ): Promise<void> {
   if (!written || !commands.some(({ env, files }) => env?.length || files?.length)) return;
   const gates = (await gatesThatHold(run, written, commits)).filter(({ credentials }) => credentials);
-  const step = await judge(run, gates, written);
+  const step = await applyGates(run, gates, written);
   if (step.ending || step.waitingFor) throw new Withheld(step);
 }
 

@@ -76,7 +76,7 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
 export const decisionsOf = ({ state }: Run): Decisions => state.decisions ?? { fields: [], notes: [] };
 
 /** What a specialist wants changed in the decisions. */
-export type Amendment = Partial<Pick<FieldDecision, 'name' | 'declaredType' | 'nullable' | 'after'>> & {
+type Amendment = Partial<Pick<FieldDecision, 'name' | 'declaredType' | 'nullable' | 'after'>> & {
   sample?: unknown;
   number?: number;
   field: string;

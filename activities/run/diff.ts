@@ -7,7 +7,7 @@ import { openWorkspace } from '../workspace/index.js';
 import { baseOf, changesOf, openRun, type Run, treeOf } from './open-run.js';
 
 /** Opens a checkpoint outside any activity, to read it. */
-export async function readRun(workspaceFile: string, id: string, checkpoint: string): Promise<Run> {
+async function readRun(workspaceFile: string, id: string, checkpoint: string): Promise<Run> {
   const live = await openWorkspace(workspaceFile);
   const around = {
     live,

@@ -92,7 +92,7 @@ export function approvalOf(run: Run, reasons: string[], plan?: string): Partial<
 }
 
 /** What the gates that hold call for: an ending, an approval or nothing. One who approves code is shown it. */
-export async function judge(run: Run, gates: Gate[], exposed: string | undefined): Promise<Partial<Step>> {
+export async function applyGates(run: Run, gates: Gate[], exposed: string | undefined): Promise<Partial<Step>> {
   const reasons = (action: Gate['action']) =>
     gates.filter((each) => each.action === action).map((each) => reasonOf(each, exposed));
   const blocks = reasons('block');
@@ -119,7 +119,7 @@ export async function readGates(run: Run, { dryRun }: { dryRun: boolean }): Prom
   run.state.gateWarnings = Object.entries(noted).flatMap(([action, lead]) =>
     gates.filter((each) => each.action === action).map((each) => lead + reasonOf(each, exposed)),
   );
-  if (!dryRun) return judge(run, gates, exposed);
+  if (!dryRun) return applyGates(run, gates, exposed);
   return {
     ending: { status: 'planned', summary: 'This was a dry run: nothing was changed, and no model was called.' },
   };

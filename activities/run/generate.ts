@@ -10,7 +10,7 @@ import { changedFiles } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
 import { recordCheck } from './check.js';
 import type { Commits } from './checkpoint.js';
-import { contextOf, forgetFailure, resultOf, sendFailure } from './commands.js';
+import { checkResultOf, commandContextOf, forgetFailure, sendFailure } from './commands.js';
 import { unlessWithheld } from './credentials.js';
 import { baseCommits, moveTo, type Run, stampOf, treeOf, warn } from './open-run.js';
 import { whyLocked } from './sites.js';
@@ -24,7 +24,7 @@ async function write(
   keep: (path: string) => boolean,
   args?: string[],
 ) {
-  const done = await runWriter(await contextOf(run, commits), command, { repo, args });
+  const done = await runWriter(await commandContextOf(run, commits), command, { repo, args });
   const changes = done.passed ? done.changes.filter(({ path }) => keep(path)) : [];
   await moveTo(run, await commitFiles(treeOf(run, repo, commits), changes, stampOf(run, 'Generate')), commits);
   return done;
@@ -72,8 +72,10 @@ export const generate = unlessWithheld(async (run) => {
       forgetFailure(run, ref);
       state.checks = state.checks.filter((each) => checkKey(each) !== checkKey(ref));
       if (done.passed) continue;
-      const result = await resultOf(run, ref, done);
-      const onBase = await runWriter(await contextOf(run, baseCommits(run), 'base'), command, { repo: repo.name });
+      const result = await checkResultOf(run, ref, done);
+      const onBase = await runWriter(await commandContextOf(run, baseCommits(run), 'base'), command, {
+        repo: repo.name,
+      });
       recordCheck(run, onBase.passed ? result : { ...result, alreadyFailing: true });
       if (onBase.passed) await sendFailure(run, result, done.log);
     }

@@ -84,6 +84,8 @@ export const baseCommits = (run: Run): Commits =>
 export const treeOf = (run: Run, repo: string, commits = run.state.commits): Tree =>
   treeAt(repo, repository(run, repo).dir, commits[repo] ?? '');
 
+export const treeAtCommit = (run: Run, repo: string, commit: string) => treeOf(run, repo, { [repo]: commit });
+
 export const baseOf = (run: Run, repo: string) => treeOf(run, repo, baseCommits(run));
 
 export const treesOf = (run: Run, commits = run.state.commits) =>
@@ -113,6 +115,10 @@ export async function moveTo(run: Run, tree: Tree, commits = run.state.commits):
 
 export const repoOf = (run: Run, name: string) =>
   run.snapshot.workspace.repos.find((repo) => repo.name === name) as Repo;
+
+/** As the workspace file has it now, where `repoOf` has it as the snapshot does. */
+export const liveRepoOf = ({ live }: Pick<Run, 'live'>, name: string) =>
+  live.workspace.repos.find((repo) => repo.name === name);
 
 /** The specialist behind an owner. Loading has made sure that every one a template names is there. */
 export const specialistFor = (run: Run, owner: string) =>

@@ -7,7 +7,7 @@ const MOST_WATCHES = 500;
 const allChecks = ({ snapshot }: Run) =>
   snapshot.workspace.repos.flatMap((repo) => repo.checks.map(({ name, after }) => ({ repo: repo.name, name, after })));
 
-const commandOf = ({ snapshot }: Run, name: string | undefined): CheckRef[] =>
+const workspaceCheck = ({ snapshot }: Run, name: string | undefined): CheckRef[] =>
   name && snapshot.workspace.commands[name] ? [{ repo: '', name }] : [];
 
 const refOf = ({ repo, name }: CheckRef) => ({ repo, name });
@@ -17,18 +17,18 @@ export function stageChecks(run: Run, index: number): CheckRef[] {
   const { stages, report } = run.template;
   const earlier = stages.slice(0, index + 1).map(({ name }) => name);
   const marked = allChecks(run).filter(({ after }) => report || (after && earlier.includes(after)));
-  return [...(stages[index]?.checks ? marked.map(refOf) : []), ...commandOf(run, stages[index]?.command)];
+  return [...(stages[index]?.checks ? marked.map(refOf) : []), ...workspaceCheck(run, stages[index]?.command)];
 }
 
 export const finalChecks = (run: Run): CheckRef[] => [
   ...allChecks(run).map(refOf),
-  ...run.template.stages.flatMap((stage) => commandOf(run, stage.command)),
+  ...run.template.stages.flatMap((stage) => workspaceCheck(run, stage.command)),
 ];
 
 /** All that a specialist may try its edits against. */
 export const namedChecks = (run: Run): CheckRef[] => [
   ...finalChecks(run),
-  ...run.template.stages.flatMap((stage) => commandOf(run, stage.watch)),
+  ...run.template.stages.flatMap((stage) => workspaceCheck(run, stage.watch)),
 ];
 
 export function planOf(run: Run, tokensSpent: number): Plan {

@@ -7,7 +7,7 @@ import { stageChecks } from './plan.js';
 
 export const totalUsage = ({ state }: Run) => Object.values(state.usage).reduce(addUsage, NO_USAGE);
 
-export const titleOf = ({ snapshot, state }: Run) => titleFor(snapshot.template, state.request);
+const titleOf = ({ snapshot, state }: Run) => titleFor(snapshot.template, state.request);
 
 export function stagesOf(run: Run): StageResult[] {
   return run.template.stages.map(({ name }, index) => {

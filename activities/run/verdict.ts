@@ -17,7 +17,7 @@ import { finalChecks } from './plan.js';
 import { searchedIn } from './sight.js';
 
 /** How a run stands, judged from its state alone. */
-export interface Verdict extends Ending {
+export interface RunVerdict extends Ending {
   verified: boolean;
   /** It would be verified, if the checks that are pending were to pass. */
   isSound: boolean;
@@ -114,7 +114,7 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
 
 const count = (items: unknown[], one: string, many: string) => `${items.length} ${items.length === 1 ? one : many}`;
 
-export async function verdictOf(run: Run): Promise<Verdict> {
+export async function verdictOf(run: Run): Promise<RunVerdict> {
   const { state, template } = run;
   const checks = checksOf(run);
   const { sites, changed } = await sitesOf(run, checks);

@@ -1,8 +1,18 @@
 import { fileKey } from '../../contracts/site.js';
 import { runWriter } from '../checks/index.js';
 import { recordCheck } from '../run/check.js';
-import { contextOf, resultOf, settledCommits, withVariables } from '../run/commands.js';
-import { baseOf, moveTo, type Run, repository, stampOf, treeOf, treesOf } from '../run/open-run.js';
+import { checkResultOf, commandContextOf, settledCommits, withVariables } from '../run/commands.js';
+import {
+  baseOf,
+  liveRepoOf,
+  moveTo,
+  type Run,
+  repository,
+  stampOf,
+  treeAtCommit,
+  treeOf,
+  treesOf,
+} from '../run/open-run.js';
 import { commitFiles, commitFrom } from '../store/commit.js';
 import { mergeOf } from './ancestry.js';
 import { hasChanged, pinsDue } from './needs.js';
@@ -13,7 +23,7 @@ export function pinsToRaise(run: Run) {
     .filter(({ name }) => hasChanged(run, name))
     .flatMap(({ name: repo }) =>
       pinsDue(run, repo).flatMap(({ repo: upstream }) => {
-        const needs = run.live.workspace.repos.find(({ name }) => name === repo)?.needs;
+        const needs = liveRepoOf(run, repo)?.needs;
         const command = needs?.find((need) => need.repo === upstream)?.bump;
         const release = run.state.releases[upstream];
         return command && release ? { repo, upstream, command, release } : [];
@@ -27,8 +37,8 @@ export async function raisePins(run: Run): Promise<void> {
   for (const { repo, upstream, command, release } of pinsToRaise(run)) {
     const ref = { repo, name: `bump-${upstream}` };
     state.checks = state.checks.filter((each) => each.repo !== repo || each.name !== ref.name);
-    const before = treeOf(run, repo, { [repo]: state.pins[repo]?.commit ?? settledCommits(run)[repo] ?? '' });
-    const context = await contextOf(run, { ...settledCommits(run), [repo]: before.commit }, 'settled');
+    const before = treeAtCommit(run, repo, state.pins[repo]?.commit ?? settledCommits(run)[repo] ?? '');
+    const context = await commandContextOf(run, { ...settledCommits(run), [repo]: before.commit }, 'settled');
     const done = await runWriter(
       { ...context, bases: treesOf(run, settledCommits(run)), links: [] },
       withVariables(command, { FIELDWORK_TAG: release.tag, FIELDWORK_VERSION: release.version }),
@@ -43,11 +53,11 @@ export async function raisePins(run: Run): Promise<void> {
       const pending = done.passed
         ? `Its edits to ${conflicts.join(', ')} conflict with the change. Raise the pin on the base branch.`
         : 'It will be tried again.';
-      recordCheck(run, { ...(await resultOf(run, ref, done)), outcome: 'failed', pending });
+      recordCheck(run, { ...(await checkResultOf(run, ref, done)), outcome: 'failed', pending });
       continue;
     }
     await run.store.keep(repository(run, repo), baseOf(run, repo).commit, pin.commit);
-    await moveTo(run, await commitFrom(change, treeOf(run, repo, { [repo]: tree }), stamp));
+    await moveTo(run, await commitFrom(change, treeAtCommit(run, repo, tree), stamp));
     const paths = [...(state.pins[repo]?.paths ?? []), ...done.changes.map(({ path }) => path)];
     state.pins[repo] = { commit: pin.commit, raised: [...(state.pins[repo]?.raised ?? []), upstream], paths };
   }
@@ -60,7 +70,7 @@ export async function movePins(run: Run, repo: string): Promise<void> {
   const stamp = stampOf(run, 'Keep the pins');
   const isOwned = (path: string) => fileKey({ repo, path }) in run.state.owners;
   const base = treeOf(run, repo, settledCommits(run));
-  const kept = await commitFrom(base, treeOf(run, repo, { [repo]: pins.commit }), stamp, pins.paths.filter(isOwned));
+  const kept = await commitFrom(base, treeAtCommit(run, repo, pins.commit), stamp, pins.paths.filter(isOwned));
   const moved = await commitFrom(
     kept,
     treeOf(run, repo),

@@ -1,6 +1,6 @@
 import { mergeOrderOf, type PartRef, partKey } from '../../contracts/merge-order.js';
 import type { Published } from '../run/checkpoint.js';
-import { baseOf, type Run, repoOf, stampOf, treeOf } from '../run/open-run.js';
+import { baseOf, type Run, repoOf, stampOf, treeAtCommit, treeOf } from '../run/open-run.js';
 import { commitFrom } from '../store/commit.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
@@ -63,7 +63,7 @@ export async function layersOf(run: Run, repo: string): Promise<Layer[]> {
     const below = layers.at(-1)?.tree ?? base;
     const merged = branch && (await mergeOf(base.dir, below.commit, branch.commit));
     const start = merged
-      ? await commitFrom(below, treeOf(run, repo, { [repo]: merged.tree }), { ...stamp, merges: branch.commit })
+      ? await commitFrom(below, treeAtCommit(run, repo, merged.tree), { ...stamp, merges: branch.commit })
       : below;
     const isOwn = (path: string) => merged?.conflicts.includes(path) || rankOf(partOf(run, repo, path)) <= rankOf(part);
     const tree = await commitFrom(start, whole, stamp, (await pathsBetween(start)).filter(isOwn));

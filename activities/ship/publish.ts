@@ -1,8 +1,8 @@
 import type { Step } from '../../contracts/activities.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import { decisionsOf } from '../run/decisions.js';
-import { baseOf, type Run, repoOf, repository, stampOf, treeOf, warn } from '../run/open-run.js';
-import { type Verdict, verdictOf } from '../run/verdict.js';
+import { baseOf, type Run, repoOf, repository, stampOf, treeAtCommit, warn } from '../run/open-run.js';
+import { type RunVerdict, verdictOf } from '../run/verdict.js';
 import { commitFrom } from '../store/commit.js';
 import { GitError } from '../store/git.js';
 import { pushBranch, RUN_TRAILER } from '../store/push.js';
@@ -11,7 +11,7 @@ import { maskSecrets } from '../text/secrets.js';
 import { branchFor, titleIn } from './house-rules.js';
 import { layersOf, mergeOrder, publishedIn } from './parts.js';
 
-function messageOf(run: Run, part: PartRef, { status, summary }: Verdict): string {
+function messageOf(run: Run, part: PartRef, { status, summary }: RunVerdict): string {
   const { request } = run.state;
   const { precedent, notes } = decisionsOf(run);
   const facts = [
@@ -38,7 +38,7 @@ export async function publish(run: Run): Promise<Partial<Step>> {
     if (!layer) continue;
     const { repo } = next;
     const [base, source] = [baseOf(run, repo), repository(run, repo)];
-    const below = treeOf(run, repo, { [repo]: publishedIn(run, repo).at(-1)?.commit ?? base.commit });
+    const below = treeAtCommit(run, repo, publishedIn(run, repo).at(-1)?.commit ?? base.commit);
     const made = await commitFrom(below, layer.tree, stampOf(run, messageOf(run, next, verdict)));
     const pushed = repoOf(run, repo).readOnly
       ? { branch: '', commit: made.commit, passedOver: undefined }

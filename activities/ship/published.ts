@@ -1,7 +1,7 @@
 import type { Branch, Patch, RepoResult } from '../../contracts/result.js';
 import type { Published } from '../run/checkpoint.js';
-import { baseOf, type Run, repoOf, treeOf } from '../run/open-run.js';
-import type { Verdict } from '../run/verdict.js';
+import { baseOf, type Run, repoOf, treeAtCommit } from '../run/open-run.js';
+import type { RunVerdict } from '../run/verdict.js';
 import { git, gitBytes } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
 import { baseBranchOf, isOpen, publishedIn } from './parts.js';
@@ -9,7 +9,7 @@ import { stanceOf, waitsFor } from './waits.js';
 
 const LONGEST_DIFF = 64 * 1024;
 
-function branchOf(run: Run, published: Published, verdict: Verdict): Branch {
+function branchOf(run: Run, published: Published, verdict: RunVerdict): Branch {
   const { branch, commit, pullRequest } = published;
   const waits = waitsFor(run, published);
   const stance = isOpen(run, published) ? stanceOf(run, published, verdict) : 'ready';
@@ -23,7 +23,7 @@ function branchOf(run: Run, published: Published, verdict: Verdict): Branch {
   };
 }
 
-export function reposOf(run: Run, verdict: Verdict): RepoResult[] {
+export function reposOf(run: Run, verdict: RunVerdict): RepoResult[] {
   return run.snapshot.workspace.repos.flatMap(({ name, readOnly }) => {
     const parts = publishedIn(run, name).map((each) => ({ part: each.part, ...branchOf(run, each, verdict) }));
     const [last, base] = [parts.at(-1), run.snapshot.bases[name]];
@@ -43,7 +43,7 @@ export function patchesOf(run: Run): Promise<Patch[]> {
     handedOver.map(async (published) => {
       const { repo, commit } = published;
       const base = baseOf(run, repo);
-      const diff = await patchOf(base, treeOf(run, repo, { [repo]: commit }));
+      const diff = await patchOf(base, treeAtCommit(run, repo, commit));
       const others = run.state.published
         .filter((each) => each.branch)
         .map((each) => each.pullRequest?.url ?? `${each.repo}: ${each.branch}`);

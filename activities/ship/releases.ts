@@ -1,6 +1,6 @@
 import { partKey } from '../../contracts/merge-order.js';
 import type { Need } from '../../contracts/workspace.js';
-import { type Run, repository, treeOf } from '../run/open-run.js';
+import { type Run, repository, treeAtCommit } from '../run/open-run.js';
 import { git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
 import { spellings } from '../syntax/spellings.js';
@@ -35,7 +35,7 @@ async function newestRelease(run: Run, { repo, tags }: Need) {
 }
 
 async function hasTheChange(run: Run, repo: string, commit: string): Promise<boolean> {
-  const tree = treeOf(run, repo, { [repo]: commit });
+  const tree = treeAtCommit(run, repo, commit);
   const last = publishedIn(run, repo).at(-1);
   if (last) {
     const merged = run.state.landed[partKey(last)]?.commit;

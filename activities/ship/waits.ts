@@ -3,7 +3,7 @@ import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import type { CheckResult } from '../../contracts/result.js';
 import type { Published, Stance } from '../run/checkpoint.js';
 import { type Run, repoOf } from '../run/open-run.js';
-import type { Verdict } from '../run/verdict.js';
+import type { RunVerdict } from '../run/verdict.js';
 import { isCi } from './ci.js';
 import { pinsDue } from './needs.js';
 import { publishedIn } from './parts.js';
@@ -44,7 +44,7 @@ export function waitsFor(run: Run, published: Published): string[] {
 }
 
 /** Another pull request's pending check does not hold this one back: it may be waiting for this one's merge. */
-export function stanceOf(run: Run, published: Published, { status, isSound, checks }: Verdict): Stance {
+export function stanceOf(run: Run, published: Published, { status, isSound, checks }: RunVerdict): Stance {
   if (status !== 'succeeded' || waitsFor(run, published).length) return 'held';
   const isOwn = (check: CheckResult) =>
     check.repo === published.repo && (isCi(check) ? check.part === published.part : isWhole(run, published));

@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import { fileKey } from '../../contracts/site.js';
 import { isPending, type TrackedSite } from '../run/checkpoint.js';
-import { baseOf, type Run, treeOf } from '../run/open-run.js';
+import { baseOf, type Run, treeAtCommit, treeOf } from '../run/open-run.js';
 import { anchorLines } from './anchors.js';
 import { fenced, linesOf, numbered } from './text.js';
 
@@ -56,7 +56,7 @@ function compare(before: string[], after: string[]) {
 
 async function viewOf(run: Run, sites: TrackedSite[]): Promise<View> {
   const [{ repo, path }] = sites as [TrackedSite];
-  const linesAt = async (commit: string) => linesOf(await treeOf(run, repo, { [repo]: commit }).read(path));
+  const linesAt = async (commit: string) => linesOf(await treeAtCommit(run, repo, commit).read(path));
   const lines = await linesAt(treeOf(run, repo).commit);
   const base = baseOf(run, repo).commit;
   const since = new Map<string, ReturnType<typeof compare>>();

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { checkKey } from '../../contracts/result.js';
 import { excerptOf, runCommand } from '../checks/index.js';
-import { commandOf, contextOf } from '../run/commands.js';
+import { commandContextOf, commandOf } from '../run/commands.js';
 import { runGenerators } from '../run/generate.js';
 import { namedChecks } from '../run/plan.js';
 import { ToolError, tool } from './tool.js';
@@ -21,7 +21,7 @@ export const check = tool(
       const failed = (await runGenerators(run, repo, commits)).find(({ done }) => !done.passed);
       if (failed) return `The generator of ${repo.name} failed:\n${excerptOf(failed.done.log)}`;
     }
-    const { passed, log } = await runCommand(await contextOf(run, commits), commandOf(run, ref), {
+    const { passed, log } = await runCommand(await commandContextOf(run, commits), commandOf(run, ref), {
       repo: ref.repo || undefined,
     });
     return passed ? 'Passed.' : `Failed:\n${excerptOf(log)}`;

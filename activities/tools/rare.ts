@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { runCommand } from '../checks/index.js';
 import { historyOf, lineageOf } from '../discovery/index.js';
-import { contextOf } from '../run/commands.js';
+import { commandContextOf } from '../run/commands.js';
 import { baseOf, treesOf } from '../run/open-run.js';
 import { shelfOf } from '../specialist/knowledge.js';
 import { listed } from '../specialist/text.js';
@@ -92,7 +92,7 @@ function commands({ run }: Turn): Tool[] {
           command.description,
           z.object({ args: z.array(z.string().max(2000)).max(20).default([]) }),
           async ({ work }, { args }) => {
-            const { passed, log } = await runCommand(await contextOf(run, work.commits), command, { args });
+            const { passed, log } = await runCommand(await commandContextOf(run, work.commits), command, { args });
             return `${passed ? '' : 'It failed.\n'}${clip(log, 12_000)}`;
           },
         )

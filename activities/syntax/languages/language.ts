@@ -38,7 +38,7 @@ export interface Language {
   reserved?: Set<string>;
   /** Those that cannot be a key or follow a dot either, if not all of them. */
   reservedAsMembers?: Set<string>;
-  declarations?: Form[];
+  declarations?: Declaration[];
   /** A declaration may end in `= value`, whether or not its neighbours do. */
   initialisers?: boolean;
   types?: TypeRow;
@@ -46,7 +46,7 @@ export interface Language {
 }
 
 /** How a typed field is declared. */
-export interface Form {
+export interface Declaration {
   /** Matches masked text. It has the `d` flag, and the groups `name`, `type`, `rest` and perhaps `number`. */
   pattern: RegExp;
   /** What must introduce the block, where the same shape is also a statement or a literal's entry. */

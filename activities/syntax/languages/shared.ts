@@ -1,4 +1,4 @@
-import type { Form } from './language.js';
+import type { Declaration } from './language.js';
 
 export const BLOCK_COMMENT = /\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/;
 export const SLASHES = [/\/\/.*/, BLOCK_COMMENT];
@@ -13,7 +13,7 @@ export const CHARACTER = /'(?:\\.[^'\n]{0,8}|[^'\\\n]{1,4})'/;
 export const C_KEYWORDS = 'break case const continue default do else enum false for if return switch true while';
 
 /** `private String code;` */
-export const TYPE_FIRST: Form = {
+export const TYPE_FIRST: Declaration = {
   pattern:
     /^(?:(?:public|private|protected|final|mutable|transient|volatile|readonly|const)\s+)*(?!(?:return|throw|delete|new|case|using|import|package|static|else|goto|val|var|let)\b)(?<type>(?:unsigned |long )*[\w.:]+(?:<.*>)?(?:\[\])?\??)\s+(?<name>\w+)(?<rest>\s*(?:=[^;]*|\{.*\})?);?$/ds,
   within: /\b(class|struct|record|public|private|protected)\b(?!.*\)\s*$)|^$/,

@@ -1,4 +1,4 @@
-import { checkCompatibility } from '../../../activities/compatibility/index.js';
+import { findingsIn } from '../../../activities/compatibility/index.js';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { makeTree } from '../../support/repos.js';
 
@@ -24,7 +24,7 @@ export const deciding = (...fields) => ({
 });
 
 export const findingsOf = async (base, edits, decisions = deciding()) =>
-  checkCompatibility([await changeOf(base, edits)], decisions);
+  findingsIn([await changeOf(base, edits)], decisions);
 
 /** The findings for one file's edit, each as `rule:line`. With no `before`, the file is new. */
 export async function rulesFor(path, before, after, decisions) {
