@@ -59,10 +59,7 @@ const runs = {
 };
 await run([adding('gift_note'), adding('channel')]);
 
-setUp({
-  forge: { kind: 'github', api: `${forge.origin}/api/v3`, project: 'acme/shop' },
-  parts: [{ name: 'table', paths: ['tables/**'] }],
-});
+setUp({ forge: { kind: 'github', api: `${forge.origin}/api/v3`, project: 'acme/shop' } });
 runs.proposed = await run(adding('campaign'));
 await sleep(3000);
 for (const { number } of forge.state.pulls) forge.close(number);
