@@ -102,8 +102,8 @@ test('the requests and sentences of requests.md do what it says', async () => {
     expect(result.status).toBe('succeeded');
     expect(show(result, 'warehouse/models/stg_orders.sql')).toContain('coupon_code,');
   }
-  expect(show(hopped, 'warehouse/tables/errors.sql')).toContain('sample_rate double');
-  expect(show(hopped, 'warehouse/models/fct_errors.sql')).toContain('sample_weight');
+  expect(show(hopped, 'warehouse/tables/errors.sql')).toContain('wait_ms double');
+  expect(show(hopped, 'warehouse/models/fct_errors.sql')).toContain('wait_seconds');
   expect(hopped.sites.filter(({ outcome }) => outcome === 'open')).toMatchObject([{ path: 'models/stg_errors.sql' }]);
   expect(impact).toMatchObject({ template: 'impact-report', repos: [] });
   expect(impact.sites.map(({ path }) => path)).toContain('models/stg_orders.sql');
