@@ -30,7 +30,6 @@ const CANNOT_HOLD: Partial<Record<string, Scalar[]>> = {
 };
 
 /** A wire format has the exact type, so there a number may not be text or lose its width either. */
-const WIRE_LANGUAGES = ['protobuf', 'thrift', 'avro'];
 const CANNOT_CARRY: Partial<Record<string, Scalar[]>> = {
   bool: ['string', 'double'],
   int32: ['string', 'double'],
@@ -78,7 +77,7 @@ function otherType(edit: FileDiff, { name, type, declaredType }: FieldDecision):
   // Where the base had the name, a changed line may be about a field of another entity.
   if (!decided || !after || findName(before?.code ?? '', name).some(({ whole }) => whole)) return [];
   if (after.nature !== 'source' && after.nature !== 'migration') return [];
-  const isWire = WIRE_LANGUAGES.includes(after.scan.language.name);
+  const isWire = after.scan.language.exactTypes;
   const wrong = [...(CANNOT_HOLD[decided] ?? []), ...((isWire && CANNOT_CARRY[decided]) || [])];
   const lines = findName(after.code, name)
     .filter((mention) => mention.whole && (isWire || !isComputed(after.code, mention)))

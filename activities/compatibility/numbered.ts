@@ -1,4 +1,4 @@
-import type { LanguageName } from '../syntax/languages/language.js';
+import type { Numbering } from '../syntax/languages/language.js';
 import { inside, type Range, type Scan } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
 
@@ -21,59 +21,29 @@ export interface Block extends Range {
   aliases: boolean;
 }
 
-interface Grammar {
-  block: RegExp;
-  field: RegExp;
-  value: RegExp;
-  /** A field in a comment, where that is the language's only way to keep a number taken. */
-  retired?: RegExp;
-  /** Numbers that no field may have. */
-  forbidden: Block['reserved'];
-}
-
-const THRIFT_FIELD =
-  /(?<![\w.])(?<number>-?\d+)\s*:\s*(?:(?<label>required|optional)\s+)?[a-z_][\w.]*(?:\s*<[^:=]*>\s*|\s+)(?<name>\w+)/gi;
-
-const GRAMMARS: Partial<Record<LanguageName, Grammar>> = {
-  protobuf: {
-    block: /\b(?<kind>message|enum)\s+(?<name>\w+)\s*\{/g,
-    field:
-      /(?<![\w.])(?:(?<label>required)\s+)?(?!option\b)(?:map\s*<[^>]*>\s*|[\w.]+\s+)(?<name>\w+)\s*=\s*(?<number>\d\w*)/g,
-    value: /\b(?<![\w.]|\boption\s+)(?<name>\w+)\s*=\s*(?<number>-?\d\w*)/g,
-    forbidden: [{ from: 19_000, to: 19_999 }],
-  },
-  thrift: {
-    block: /\b(?<kind>struct|union|exception|enum)\s+(?<name>\w+)\s*\{/g,
-    field: THRIFT_FIELD,
-    value: /\b(?<name>\w+)\s*=\s*(?<number>-?\d\w*)/g,
-    retired: /(?:\/\/|#|\/\*)\s*(?<number>\d+)\s*:\s*(?:optional|required)\b/g,
-    forbidden: [],
-  },
-};
-
-/** The blocks of a Protobuf or Thrift file; none for any other. */
+/** None for a language that does not number its fields. */
 export function blocksOf(source: Source | undefined): Block[] {
-  const grammar = source && GRAMMARS[source.scan.language.name];
-  if (!grammar) return [];
+  const numbering = source?.scan.language.numbering;
+  if (!source || !numbering) return [];
   const blocks: Block[] = [];
-  for (const { 0: header, index, groups } of source.scan.masked.matchAll(grammar.block)) {
+  for (const { 0: header, index, groups } of source.scan.masked.matchAll(numbering.block)) {
     const body = inside(source.scan, index + header.length - 1);
     const outer = blocks.findLast(({ end }) => end > index);
     const name = [outer?.name, groups?.name].filter(Boolean).join('.');
-    blocks.push({ ...body, name, ...readBody(source, body, grammar, groups?.kind === 'enum') });
+    blocks.push({ ...body, name, ...readBody(source, body, numbering, groups?.kind === 'enum') });
   }
   return blocks;
 }
 
-function readBody(source: Source, body: Range, grammar: Grammar, isEnum: boolean) {
+function readBody(source: Source, body: Range, numbering: Numbering, isEnum: boolean) {
   const own = ownText(source.scan, body);
-  const members = Array.from(own.matchAll(isEnum ? grammar.value : grammar.field), ({ index, groups = {} }) => ({
+  const members = Array.from(own.matchAll(isEnum ? numbering.value : numbering.field), ({ index, groups = {} }) => ({
     name: groups.name ?? '',
     number: Number(groups.number),
     required: groups.label === 'required',
     offset: body.start + index,
   }));
-  const reserved = isEnum ? [] : [...grammar.forbidden];
+  const reserved = isEnum ? [] : [...numbering.forbidden];
   const reservedNames: string[] = [];
   for (const { 0: statement, index } of own.matchAll(/\b(?<=(?:^|[;{}])\s*)(?:reserved|extensions)\s[^;=]*;/g)) {
     for (const [, from, to = from] of statement.matchAll(/(-?\b\d\w*)(?:\s+to\s+(-?\w+))?/g)) {
@@ -82,7 +52,9 @@ function readBody(source: Source, body: Range, grammar: Grammar, isEnum: boolean
     const written = source.code.slice(body.start + index, body.start + index + statement.length);
     reservedNames.push(...Array.from(written.matchAll(/["'](\w+)["']/g), ([, name = '']) => name));
   }
-  for (const { groups } of grammar.retired ? source.text.slice(body.start, body.end).matchAll(grammar.retired) : []) {
+  for (const { groups } of numbering.retired
+    ? source.text.slice(body.start, body.end).matchAll(numbering.retired)
+    : []) {
     reserved.push({ from: Number(groups?.number), to: Number(groups?.number) });
   }
   return { members, reserved, reservedNames, aliases: /\ballow_alias\s*=\s*true/.test(own) };

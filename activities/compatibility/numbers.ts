@@ -16,7 +16,7 @@ export const numbersKept: Rule = ({ edits }) =>
         const breach = breachBy(member, block, was);
         return breach ? [findingAt(after, member.offset, ...breach)] : [];
       });
-      return was && after.scan.language.name === 'protobuf'
+      return was && !after.scan.language.numbering?.retired
         ? [...findings, ...unreserved(after, block, was)]
         : findings;
     });

@@ -82,7 +82,7 @@ const chainAt = (scan: Scan, offset: number) =>
 function holderAmong(source: Source, chain: Enclosing[]): Enclosing | undefined {
   if (source.scan.language.name === 'markdown') return chain.at(-1);
   if (isData(source)) return chain.findLast(({ header, name }) => name && !NAMED_ITEM.test(header));
-  const declares = [TYPE, FUNCTION, ...(['java', 'cpp'].includes(source.scan.language.name) ? [METHOD] : [])];
+  const declares = [TYPE, FUNCTION, ...(source.scan.language.typedFunctions ? [METHOD] : [])];
   const declaration = chain.findLast(({ header }) => declares.some((pattern) => pattern.test(header)));
   const inner = declaration && !NAMESPACE.test(declaration.header) ? declaration : undefined;
   return inner ?? chain.find(({ header }) => !NAMESPACE.test(header));
@@ -97,7 +97,7 @@ function rangeOf(scan: Scan, header: number, offset: number): Range {
     return { start, end: next < 0 ? scan.text.length : offset + next };
   }
   let closer: number | undefined;
-  if (!['python', 'yaml'].includes(scan.language.name)) {
+  if (scan.language.name !== 'yaml' && scan.language.braces !== 'values') {
     for (let at = openerAt(scan, offset); at !== undefined && at >= start; at = openerAt(scan, at))
       closer = scan.partner.get(at);
   }

@@ -27,12 +27,11 @@ const EMPTY_VALUES: Record<string, unknown> = { string: '', bool: false, int32: 
 export function declarationOf(scan: Scan, unit: Range, lead: string): Declaration | undefined {
   const annotations = rangesOf(ANNOTATION, codeOf(scan, unit), unit.start);
   const start = annotations.at(-1)?.end ?? unit.start;
-  for (const { pattern, within } of scan.language.declarations ?? []) {
+  for (const { pattern, within, inDoubtWithin } of scan.language.declarations ?? []) {
     const match = within?.test(lead) === false ? null : pattern.exec(scan.masked.slice(start, unit.end));
     const [name, type, rest, number] = ['name', 'type', 'rest', 'number'].map((part) => groupRange(match, part, start));
     if (!name || !type || !rest) continue;
-    // An object under a key may be a type or a value; only a type's name tells them apart.
-    const isValue = /:\s*$/.test(lead) && scan.language.name === 'typescript' && !readWritten(textOf(scan, type));
+    const isValue = inDoubtWithin?.test(lead) && !readWritten(textOf(scan, type));
     if (!isValue) return { name, type, rest, number, annotations };
   }
   return undefined;
@@ -45,7 +44,7 @@ export function nextNumber(scan: Scan, holder: Range, taken: number): number {
     const brace = scan.masked.indexOf('{', holder.start + index);
     code += scan.masked.slice(brace, scan.partner.get(brace));
   }
-  const pattern = scan.language.name === 'thrift' ? /(\d+)\s*:|^\s*\w+\s*=\s*(\d+)/gm : /=\s*(\d+)/g;
+  const pattern = scan.language.numbering?.used ?? /=\s*(\d+)/g;
   const used = Array.from(code.matchAll(pattern), (match) => Number(match[1] ?? match[2]));
   const reserved = [...code.matchAll(/\b(?:reserved|extensions)\s[^;]*/g)]
     .flatMap(([list]) => [...list.matchAll(/(\d+)(?:\s+to\s+(\d+|max))?/g)])
@@ -81,10 +80,9 @@ export function columnRest(task: Task, addition: Addition, written: string): str
     .join('');
 }
 
-/** Of Protobuf options and Go tags, only those that spell the name or that are no constraint belong to a new field. */
-function keptOptions(task: Task, addition: Addition, unit: Unit, rest: Range): string {
+/** Of options and tags, only those that spell the name or that are no constraint belong to a new field. */
+function keptOptions(task: Task, addition: Addition, unit: Unit, rest: Range, pattern: RegExp): string {
   const { scan } = task;
-  const pattern = scan.language.name === 'go' ? /\w+:"[^"]*"/g : /(?<=[[,]\s*)json_name\s*=\s*"[^"]*"/g;
   const written = textOf(scan, rest);
   const options = rangesOf(pattern, written, rest.start)
     .filter((option) => !CONSTRAINT.test(textOf(scan, option)))
@@ -111,9 +109,10 @@ function restOf(task: Task, addition: Addition, unit: Unit, rest: Range, keepsTy
   const { scan } = task;
   const written = textOf(scan, rest);
   if (scan.language.name === 'sql') return columnRest(task, addition, written);
-  if (scan.language.name === 'go' || scan.language.name === 'protobuf') return keptOptions(task, addition, unit, rest);
+  if (scan.language.options) return keptOptions(task, addition, unit, rest, scan.language.options);
   const [, before, value, after = ''] = /^(\s*=\s*)(.+)$/s.exec(written) ?? /^(\s*\{)(.+)(\})$/s.exec(written) ?? [];
-  if (!value || scan.language.name === 'thrift') {
+  // A numbered field may be absent, so it needs no value of its own.
+  if (!value || scan.language.numbering) {
     if (addition.default === undefined) return value ? '' : written;
     return scan.language.initialisers ? ` = ${literal(task, addition.default)}` : written;
   }

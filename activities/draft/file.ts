@@ -64,7 +64,7 @@ function draftSite(task: Task, site: Site): Drafted[] {
 function written(file: Task, units: Drafted[]): string {
   const edits = units.flatMap((unit) => unit.edits);
   const text = edited(file.scan.text, edits);
-  if (file.scan.language.name !== 'go') return text;
+  if (!file.scan.language.tabulated) return text;
   const after = scan(file.path, text);
   const growthOf = (some: Edit[]) => some.reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
   const realigned = units.flatMap(({ edits: own, lead = '' }) => {

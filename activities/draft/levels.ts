@@ -87,15 +87,15 @@ export function sqlItems(scan: Scan, clause: Range): Range[] {
 }
 
 function endsStatement(scan: Scan, statement: Range): boolean {
-  const { name, semicolons } = scan.language;
+  const { name, semicolons, braces } = scan.language;
   if (spanAt(scan, statement.end)?.kind === 'string') return false;
   if (name === 'yaml') return true;
   const code = codeOf(scan, statement).trim();
   const next = scan.masked.slice(statement.end, statement.end + 400).trimStart();
   if (ONLY_ANNOTATIONS.test(code) || code.endsWith('\\')) return false;
-  if (name === 'python' || /^(#(?!\[)|(case\b.*|default|public|private|protected)\s*:$)/.test(code)) return true;
+  if (braces === 'values' || /^(#(?!\[)|(case\b.*|default|public|private|protected)\s*:$)/.test(code)) return true;
   if (/^(else|catch|finally)\b|^[.?:|&+{;]/.test(next) && !/^\.[\w.]+ *=/.test(next)) return false;
-  return semicolons ? code.endsWith('}') : name === 'thrift' || !/[=+,.|&:]$/.test(code);
+  return semicolons ? code.endsWith('}') : braces === 'blocks' || !/[=+,.|&:]$/.test(code);
 }
 
 /** A YAML list's dash is a statement of its own, which holds what follows it. */
@@ -170,11 +170,11 @@ function leadOf(scan: Scan, opener: number | undefined): string {
 }
 
 function isList(scan: Scan, opener: number, lead: string): boolean {
-  const { name, kind, semicolons } = scan.language;
-  if (scan.masked[opener] !== '{') return name !== 'go' || !/^(const|var|import) $/.test(lead);
-  if (kind === 'data' || name === 'python') return true;
+  const { kind, semicolons, braces, statementGroups } = scan.language;
+  if (scan.masked[opener] !== '{') return !statementGroups?.test(lead);
+  if (kind === 'data' || braces === 'values') return true;
   const code = outerCode(scan, inside(scan, opener));
-  if (name === 'thrift' || code.includes(';')) return false;
+  if (braces === 'blocks' || code.includes(';')) return false;
   if (/,\s*\n|\n\s*,/.test(code)) return true;
   if (semicolons) return !OPENS_BLOCK.test(lead);
   if (code.trim().includes('\n')) return false;
@@ -193,7 +193,7 @@ function levelsIn(scan: Scan, opener: number | undefined, offset: number): Unit[
   if (opener === undefined && /^(json|avro)$/.test(scan.language.name)) return [];
   const statements = statementsInside(scan, opener);
   const [constants] = statements;
-  if (scan.language.name === 'java' && /\benum\b/.test(lead) && constants && holds(constants, offset)) {
+  if (scan.language.enumBodies && /\benum\b/.test(lead) && constants && holds(constants, offset)) {
     return among(splitAt(scan, { start: constants.start, end: constants.end - 1 }, ','));
   }
   return blockLevels(scan, statements, offset, opener, lead);

@@ -1,6 +1,6 @@
 // A request's text as a file holds it. A value is written exactly or not at all; a description may be softened.
 import { dialectOf } from '../syntax/languages/dialects.js';
-import { TEMPLATE_SUFFIX } from '../syntax/languages.js';
+import { TEMPLATE_SUFFIX } from '../syntax/languages/index.js';
 import { asBytes } from './edits.js';
 import { open, type Task } from './task.js';
 

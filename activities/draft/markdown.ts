@@ -1,4 +1,4 @@
-import { languageTagged } from '../syntax/languages.js';
+import { languageTagged } from '../syntax/languages/index.js';
 import { holds, lineAt, lineRange, type Range } from '../syntax/scan.js';
 import { findName } from '../syntax/spellings.js';
 import { readWritten, rowAmong } from '../syntax/types.js';

@@ -30,7 +30,7 @@ export function copyMember(task: Task, addition: Addition, unit: Unit): { text: 
   if (target && digits && /enum|^const $/i.test(unit.lead) && /^\w+( +\w+)?$/.test(codeOf(scan, target))) {
     const number = nextNumber(
       scan,
-      scan.language.name === 'python' ? extent(unit.peers) : inside(scan, unit.opener),
+      scan.language.braces === 'values' ? extent(unit.peers) : inside(scan, unit.opener),
       0,
     );
     const edit = replacement({ start: value.start, end: value.start + digits.length }, String(number));

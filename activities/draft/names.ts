@@ -77,11 +77,11 @@ function styleAround(scan: Scan, unit: Unit | undefined, mention: Mention): Styl
 }
 
 function spellingAt({ scan }: Task, unit: Unit | undefined, mention: Mention, name: string): string {
-  const isGo = scan.language.name === 'go';
+  const isUsual = scan.language.initialisms === true;
   const [capitals, humps] = [count(scan.masked, /[a-z](ID|URL)\b/g), count(scan.masked, /[a-z](Id|Url)\b/g)];
   const isQuoted = spanAt(scan, mention.start) !== undefined;
-  const initialisms = !isQuoted && (capitals === humps ? isGo : capitals > humps);
-  const isInitialism = /^[A-Z]+$/.test(mention.text) && (isGo || /[a-z]/.test(textOf(scan, mention.identifier)));
+  const initialisms = !isQuoted && (capitals === humps ? isUsual : capitals > humps);
+  const isInitialism = /^[A-Z]+$/.test(mention.text) && (isUsual || /[a-z]/.test(textOf(scan, mention.identifier)));
   if (isInitialism && !isQuoted) return spell(name, 'pascal', true);
   const style = styleOf(mention.text) ?? styleAround(scan, unit, mention);
   // An event's name may hold spaces and punctuation, which only a string or prose can keep.

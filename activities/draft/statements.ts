@@ -56,7 +56,7 @@ export function copyStatement(task: Task, addition: Addition, unit: Unit): strin
   const code = outerCode(scan, unit);
   const entry = entryOf(scan, unit);
   const isGuard = /^(if|case)\b/.test(code);
-  const isResult = /^\w+$/.test(code) && scan.language.name === 'rust';
+  const isResult = /^\w+$/.test(code) && scan.language.tailExpressions;
   if ((CONTROL.test(code) && !isGuard) || REPORTS.test(code) || isResult) throw onlyUsed(task);
   if (!isGuard && isOneOfArguments(task, unit)) throw positional(task);
   const declared =

@@ -106,6 +106,10 @@ export interface Kind {
   tokenNeeds: string;
   /** The API and the project of a repository's page. */
   locate(origin: string, path: string[]): { api: string; project: string };
+  /** Matches the files that only a repository on this forge has. */
+  ownFiles: RegExp;
+  /** The pattern of the statuses that a job of an Actions workflow reports, if not the job's own name. */
+  statusOf?(job: { workflow: string; name: string }): string;
   longestBody: number;
   /** The pause between two writes. */
   writeGapMs: number;

@@ -239,6 +239,8 @@ export const gitea: Kind = {
     api: [origin, ...path.slice(0, -2), 'api/v1'].join('/'),
     project: path.slice(-2).join('/'),
   }),
+  ownFiles: /^\.(gitea|forgejo)\//,
+  statusOf: ({ workflow, name }) => `${workflow} / ${name}*`,
   // Gitea states no limit.
   longestBody: 250_000,
   writeGapMs: 0,

@@ -209,6 +209,7 @@ export const github: Kind = {
     const hosted = /[/.](github\.com|[\w-]+\.ghe\.com)$/.exec(origin)?.[1];
     return { api: hosted ? `https://api.${hosted}` : `${origin}/api/v3`, project: path.slice(-2).join('/') };
   },
+  ownFiles: /^\.github\//,
   longestBody: 65_536,
   writeGapMs: 1000,
   codeOwnersPaths: ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'],

@@ -212,6 +212,7 @@ export const gitlab: Kind = {
   tokenVariable: 'GITLAB_TOKEN',
   tokenNeeds: 'the scope "api"',
   locate: (origin, path) => ({ api: `${origin}/api/v4`, project: path.join('/') }),
+  ownFiles: /^\.gitlab(\/|-ci\.yml$)/,
   // The limit is a megabyte, and a character may take four bytes.
   longestBody: 250_000,
   writeGapMs: 0,

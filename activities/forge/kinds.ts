@@ -4,4 +4,5 @@ import { gitea } from './gitea.js';
 import { github } from './github.js';
 import { gitlab } from './gitlab.js';
 
-export const KINDS: Record<ForgeKind, Kind> = { github, gitlab, gitea };
+/** GitHub is last, since a repository that has moved away often keeps its `.github`. */
+export const KINDS: Record<ForgeKind, Kind> = { gitea, gitlab, github };

@@ -1,4 +1,4 @@
-import { languageOf } from './languages.js';
+import { languageOf } from './languages/index.js';
 import { holds, type Range } from './scan.js';
 import { dbtRelationsIn, type Select, selectsOf, tableNameOf } from './selects.js';
 import { folderOf, type Source, stemOf } from './sources.js';

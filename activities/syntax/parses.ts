@@ -1,5 +1,5 @@
 import { isMap, isScalar, parseAllDocuments, visit } from 'yaml';
-import { languageOf } from './languages.js';
+import { languageOf } from './languages/index.js';
 import { lineAt, scan } from './scan.js';
 
 function jsonProblem(path: string, text: string): string | undefined {

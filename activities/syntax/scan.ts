@@ -1,5 +1,5 @@
+import { languageOf } from './languages/index.js';
 import type { Language } from './languages/language.js';
-import { languageOf } from './languages.js';
 
 /** Offsets into a text; `end` is exclusive. */
 export interface Range {
@@ -71,7 +71,7 @@ export function scan(path: string, text: string, language = languageOf(path)): S
   let at = 0;
   const keepUpTo = (end: number) => {
     const code = text.slice(at, end);
-    for (const quote of code.matchAll(language.name === 'sql' || language.name === 'python' ? /["']/g : /"/g)) {
+    for (const quote of code.matchAll(language.quotes ?? /"/g)) {
       unpaired.push(at + quote.index);
     }
     pieces.push(code);

@@ -14,7 +14,7 @@ function isWording({ text, masked, language }: Scan, { kind, start }: Span): boo
   if (kind !== 'string') return kind === 'comment';
   const from = Math.max(0, start - LOOKED_BACK);
   const opensBlock = /(^|:[ \t\r]*\n)\s*$/.test(masked.slice(from, start));
-  const isDocstring = language.name === 'python' && opensBlock && /^("""|''')/.test(text.slice(start, start + 3));
+  const isDocstring = language.docstrings && opensBlock && /^("""|''')/.test(text.slice(start, start + 3));
   return isDocstring || WORDING_KEY.test(text.slice(from, start));
 }
 

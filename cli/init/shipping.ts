@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
+import { KINDS } from '../../activities/forge/kinds.js';
 import type { Tree } from '../../activities/store/tree.js';
 import { natureOfPath } from '../../activities/syntax/nature.js';
 import { listOf } from '../../contracts/bad-input.js';
@@ -14,12 +15,6 @@ export interface Shipping {
   migrations: string[];
   changelog?: { path: string; under?: string; entry?: string };
 }
-
-const FORGE_FOLDERS: Record<ForgeKind, RegExp> = {
-  gitea: /^\.(gitea|forgejo)\//,
-  gitlab: /^\.gitlab(\/|-ci\.yml$)/,
-  github: /^\.github\//,
-};
 
 const MOST_LISTED = 8;
 
@@ -51,7 +46,8 @@ async function jobsOf(tree: Tree, paths: string[], forge: ForgeKind | undefined)
     const { data } = actionsWorkflow.safeParse(content);
     return Object.entries(data?.jobs ?? {}).map(([id, { name = id, strategy }]) => {
       const job = name.replace(/\$\{\{.*?\}\}/g, '*');
-      return forge === 'gitea' ? `${data?.name ?? posix.basename(path)} / ${job}*` : `${job}${strategy ? '*' : ''}`;
+      const workflow = data?.name ?? posix.basename(path);
+      return (forge && KINDS[forge].statusOf?.({ workflow, name: job })) ?? `${job}${strategy ? '*' : ''}`;
     });
   });
 }
@@ -71,10 +67,10 @@ async function changelogOf(tree: Tree, paths: string[]): Promise<Shipping['chang
 
 export async function shippingOf(tree: Tree, url: string): Promise<Shipping> {
   const paths = await tree.paths();
-  const kinds = Object.keys(FORGE_FOLDERS) as ForgeKind[];
+  const kinds = Object.keys(KINDS) as ForgeKind[];
   const forge =
     kinds.find((kind) => url.includes(`${kind}.com`)) ??
-    kinds.find((kind) => paths.some((path) => FORGE_FOLDERS[kind].test(path)));
+    kinds.find((kind) => paths.some((path) => KINDS[kind].ownFiles.test(path)));
   const folders = paths.flatMap(
     (path) => (natureOfPath(path) === 'migration' && /^(.*?migrat[^/]*|.*)\//i.exec(path)?.[1]) || [],
   );

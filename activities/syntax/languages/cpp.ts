@@ -9,6 +9,7 @@ export const cpp: Language = {
   strings: [/\bR"(?<tag>\w*)\([\s\S]*?\)\k<tag>"/, DOUBLE, /(?<!\b\d\w*)'(?:\\.[^'\n]{0,8}|[^'\\\n]{1,4})'/],
   kind: 'program',
   semicolons: true,
+  typedFunctions: true,
   reserved: wordSet(`${C_KEYWORDS} alignas alignof and and_eq asm auto bitand bitor bool catch char char16_t char32_t
     char8_t class co_await co_return co_yield compl concept const_cast consteval constexpr constinit
     decltype delete double dynamic_cast errno explicit export extern float friend goto inline int

@@ -40,4 +40,5 @@ export const avro: Language = {
   files: /\.(avsc|avpr)$/,
   comments: [],
   types: AVRO,
+  exactTypes: true,
 };

@@ -7,10 +7,14 @@ export const go: Language = {
   comments: SLASHES,
   strings: [DOUBLE, CHARACTER, /`[^`]*`/],
   kind: 'program',
+  statementGroups: /^(const|var|import) $/,
+  tabulated: true,
+  initialisms: true,
   camelCase: true,
   reserved: wordSet(`break case chan const continue default defer else fallthrough for func go goto if import
     interface map package range return select struct switch type var`),
   declarations: [{ pattern: /^(?<name>\w+)\s+(?<type>[^\s"]+)(?<rest>\s*"*)$/ds, within: /\bstruct\s*$/ }],
+  options: /\w+:"[^"]*"/g,
   types: typeRow('string | bool | int32 | int64 | float64 | - | time.Time | time.Time | []byte | json.RawMessage', {
     list: '[]%',
     listIsNeverNull: true,

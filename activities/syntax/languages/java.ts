@@ -10,6 +10,8 @@ export const java: Language = {
   strings: [...TRIPLE, DOUBLE, CHARACTER],
   kind: 'program',
   semicolons: true,
+  enumBodies: true,
+  typedFunctions: true,
   camelCase: true,
   reserved: wordSet(`${C_KEYWORDS} abstract assert boolean byte catch char class double extends final finally float
     goto implements import instanceof int interface long native new null package private protected

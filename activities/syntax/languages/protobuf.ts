@@ -13,6 +13,7 @@ export const protobuf: Language = {
         /^(?<type>(?:(?:optional|required|repeated)\s+)?(?:map\s*<.*>|[\w.]+))\s+(?<name>\w+)\s*=\s*(?<number>\d+)(?<rest>.*?);$/ds,
     },
   ],
+  options: /(?<=[[,]\s*)json_name\s*=\s*"[^"]*"/g,
   types: typeRow(
     'string | bool | int32 | int64 | double | - | google.protobuf.Timestamp | - | bytes | google.protobuf.Struct',
     {
@@ -25,4 +26,12 @@ export const protobuf: Language = {
           : spelling,
     },
   ),
+  exactTypes: true,
+  numbering: {
+    block: /\b(?<kind>message|enum)\s+(?<name>\w+)\s*\{/g,
+    field:
+      /(?<![\w.])(?:(?<label>required)\s+)?(?!option\b)(?:map\s*<[^>]*>\s*|[\w.]+\s+)(?<name>\w+)\s*=\s*(?<number>\d\w*)/g,
+    value: /\b(?<![\w.]|\boption\s+)(?<name>\w+)\s*=\s*(?<number>-?\d\w*)/g,
+    forbidden: [{ from: 19_000, to: 19_999 }],
+  },
 };

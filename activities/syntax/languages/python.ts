@@ -6,8 +6,11 @@ export const python: Language = {
   files: /\.(pyi?|bzl)$/,
   comments: [HASH],
   strings: [...TRIPLE, DOUBLE, SINGLE],
+  quotes: /["']/g,
+  docstrings: true,
   kind: 'program',
   indented: true,
+  braces: 'values',
   reserved: wordSet(`False None True and as assert async await break class continue def del elif else except finally
     for from global if import in is lambda nonlocal not or pass raise return try while with yield`),
   declarations: [{ pattern: NAME_FIRST, within: /^class\b/m }],

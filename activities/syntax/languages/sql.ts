@@ -16,6 +16,7 @@ export const sql: Language = {
   files: /\.(sql|sqlx|ddl|hql|cql|ksql|psql|bq)$/,
   comments: [/--.*/, BLOCK_COMMENT, /(?<!\S)# .*/],
   strings: SQL_STRINGS,
+  quotes: /["']/g,
   jinja: true,
   // Those of PostgreSQL and SQLite, and those that several others share. A dialect may add more.
   reserved: wordSet(`add all alter analyse analyze and any array as asc asymmetric authorization autoincrement

@@ -16,7 +16,9 @@ export const typescript: Language = {
     implements import in instanceof interface let new null package private protected public static
     super this throw try typeof var void with yield`),
   reservedAsMembers: wordSet('constructor'),
-  declarations: [{ pattern: NAME_FIRST, within: /\b(interface|class)\s|\btype\s.*=|\w\??:\s*$/ }],
+  declarations: [
+    { pattern: NAME_FIRST, within: /\b(interface|class)\s|\btype\s.*=|\w\??:\s*$/, inDoubtWithin: /:\s*$/ },
+  ],
   types: typeRow('string | boolean | number | number | number | number | Date | Date | Uint8Array | unknown', {
     list: '%[]',
   }),

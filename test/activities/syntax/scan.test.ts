@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { enclosing } from '../../../activities/syntax/enclosing.js';
-import { languageOf } from '../../../activities/syntax/languages.js';
+import { languageOf } from '../../../activities/syntax/languages/index.js';
 import { scan } from '../../../activities/syntax/scan.js';
 
 describe('languageOf', () => {

@@ -1,16 +1,16 @@
-import { cpp } from './languages/cpp.js';
-import { avro, json, yaml } from './languages/data.js';
-import { generic } from './languages/generic.js';
-import { go } from './languages/go.js';
-import { java } from './languages/java.js';
-import type { Language } from './languages/language.js';
-import { markdown } from './languages/markdown.js';
-import { protobuf } from './languages/protobuf.js';
-import { python } from './languages/python.js';
-import { rust } from './languages/rust.js';
-import { sql } from './languages/sql.js';
-import { thrift } from './languages/thrift.js';
-import { typescript } from './languages/typescript.js';
+import { cpp } from './cpp.js';
+import { avro, json, yaml } from './data.js';
+import { generic } from './generic.js';
+import { go } from './go.js';
+import { java } from './java.js';
+import type { Language } from './language.js';
+import { markdown } from './markdown.js';
+import { protobuf } from './protobuf.js';
+import { python } from './python.js';
+import { rust } from './rust.js';
+import { sql } from './sql.js';
+import { thrift } from './thrift.js';
+import { typescript } from './typescript.js';
 
 const LANGUAGES = [sql, yaml, avro, json, markdown, protobuf, thrift, python, go, typescript, java, rust, cpp];
 
