@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { git, quoted } from './git.js';
 import { type Entry, rememberBlob, rememberCommit } from './objects.js';
-import { type FileChange, type Tree, treeAt } from './tree.js';
+import { changedFiles, type FileChange, type Tree, treeAt } from './tree.js';
 
 export const COMMITTER = { name: 'Fieldwork', email: 'fieldwork@fieldwork.invalid' };
 
@@ -47,19 +47,16 @@ export async function commitFiles(parent: Tree, changes: Change[], stamp: Stamp)
 /** Makes a commit on `parent` that takes `paths` from `source`; with no paths, the whole tree. */
 export async function commitFrom(parent: Tree, source: Tree, stamp: Stamp, paths?: string[]): Promise<Tree> {
   if (paths?.length === 0) return parent;
-  const [before, after] = paths ? await Promise.all([parent.entries(), source.entries()]) : [];
-  const lines = paths?.map((path) => {
-    const entry = after?.get(path);
-    const name = quoted((entry ?? before?.get(path))?.rawPath ?? path);
+  const [before, after] = await Promise.all([parent.entries(), source.entries()]);
+  const taken = (paths ?? (await changedFiles(parent, source)).map(({ path }) => path)).map(
+    (path): [string, Entry | undefined] => [path, after.get(path)],
+  );
+  const lines = taken.map(([path, entry]) => {
+    const name = quoted((entry ?? before.get(path))?.rawPath ?? path);
     return entry ? `M ${entry.mode} ${entry.id} ${name}\n` : `D ${name}\n`;
-  }) ?? [`M 040000 ${await git(source.dir, ['rev-parse', `${source.commit}^{tree}`])} ""\n`];
+  });
   const commit = await importCommit(parent.dir, parent.commit, [Buffer.from(lines.join(''))], stamp);
-  if (paths && before)
-    rememberCommit(
-      commit,
-      before,
-      paths.map((path) => [path, after?.get(path)]),
-    );
+  rememberCommit(commit, before, taken);
   return treeAt(parent.repo, parent.dir, commit);
 }
 

@@ -65,8 +65,14 @@ function needlesOf(strings: string[]): string[] {
   return needles.filter((needle) => !needles.some((other) => other !== needle && needle.includes(other)));
 }
 
+/** False if the pathspecs ask only for endings that no file has, which spares starting git. */
+async function mayMatch(tree: Tree, pathspecs: string[]): Promise<boolean> {
+  const endings = pathspecs.map((pathspec) => /^\*([\w.]+)\*?$/.exec(pathspec)?.[1] ?? '');
+  return !endings.length || (await tree.paths()).some((path) => endings.some((ending) => path.includes(ending)));
+}
+
 async function pathsContaining(tree: Tree, needles: string[], pathspecs: string[]): Promise<string[]> {
-  if (!needles.length) return [];
+  if (!needles.length || !(await mayMatch(tree, pathspecs))) return [];
   const args = ['grep', '-I', '-l', '-z', '-i', '-F', '-f', '-', tree.commit, '--', ...pathspecs];
   const output = await git(tree.dir, args, { input: needles.join('\n'), allow: [1] });
   return output
