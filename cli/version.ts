@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 
-/** Read from the built package, where this file is `dist/cli/version.js`. */
-export const VERSION: string = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version;
+export const VERSION: string = createRequire(import.meta.url)('fieldwork/package.json').version;

@@ -6,8 +6,9 @@ import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
+const BUNDLED = /^(workflow-bundle\.js$|host\b)/;
 
 for (const path of readdirSync(dist, { recursive: true })) {
   const source = join(root, path.replace(/\.(js|d\.ts)$/, '.ts'));
-  if (path !== 'workflow-bundle.js' && !existsSync(source)) rmSync(join(dist, path), { recursive: true, force: true });
+  if (!BUNDLED.test(path) && !existsSync(source)) rmSync(join(dist, path), { recursive: true, force: true });
 }

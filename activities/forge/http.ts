@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import type { Dispatcher, Response } from 'undici';
 import { z } from 'zod';
 import { maskSecrets } from '../text/secrets.js';
 import { ForgeError } from './error.js';
@@ -12,7 +12,7 @@ const LOG_BYTES = 256 * 1024;
 /** GitHub asks for at least this where it names no time. */
 export const RATE_LIMIT_PAUSE_MS = 60_000;
 
-let dispatcher: EnvHttpProxyAgent | undefined;
+let dispatcher: Dispatcher | undefined;
 
 export function httpFor(kind: Kind, api: string, token: string): Http {
   const masked = (text: string) => maskSecrets(text.replaceAll(token, '***'));
@@ -30,6 +30,8 @@ export function httpFor(kind: Kind, api: string, token: string): Http {
     }
     const url = new URL(api + path);
     const where = `${kind.name}: ${method} ${url.origin}${url.pathname}`;
+    // It takes a while to import, and a workspace with no forge never needs it.
+    const { EnvHttpProxyAgent, fetch } = await import('undici');
     dispatcher ??= new EnvHttpProxyAgent();
     try {
       // fetch drops the authorization header at a redirect to another origin, as where logs are kept.

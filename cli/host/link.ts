@@ -82,7 +82,7 @@ async function spawnHost(files: HostFiles, options: HostOptions): Promise<ChildP
   mkdirSync(files.folder, { recursive: true });
   await markFolder(files.home);
   const log = openSync(files.hostLog, 'w');
-  const program = fileURLToPath(new URL('./main.js', import.meta.url));
+  const program = fileURLToPath(new URL('../../host/main.js', import.meta.url));
   // The host is always reached the same way, whatever this shell has set for some other cluster.
   const variables = Object.entries(process.env).filter(([name]) => !/^TEMPORAL_|^FIELDWORK_TASK_QUEUE$/.test(name));
   const child = spawn(process.execPath, [program, options.workspaceFile, options.workspaceName, options.purpose], {

@@ -5,6 +5,7 @@ import { connect, type Socket } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Settings } from '../../contracts/settings.js';
+import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
 import { VERSION } from '../version.js';
 
 /*
@@ -30,7 +31,7 @@ export type Notice =
 
 export function identityOf(workspaceName: string, settings: Settings): Identity {
   const { model, sandbox, callsAtOnce, callsPerMinute, checksAtOnce } = settings;
-  const builtAt = statSync(new URL('../../workflow-bundle.js', import.meta.url)).mtimeMs;
+  const builtAt = statSync(WORKFLOW_BUNDLE).mtimeMs;
   return {
     build: `${VERSION} ${builtAt}`,
     settings: createHash('sha256')
