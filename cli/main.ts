@@ -15,12 +15,12 @@ const program = new Command('fieldwork')
 
 /**
  * Declares a command, whose code is the default export of `commands/NAME.ts`. That is given the arguments and then the
- * flags, and may return an exit status. It is loaded only when called, which keeps `--help` quick.
+ * flags, and may return an exit status. Its bundle is loaded only when called, which keeps `--help` quick.
  */
 function command(usage: string, description: string): Command {
   const declared = program.command(usage).description(description);
   return declared.action(async () => {
-    const { default: action } = await import(`./commands/${declared.name()}.js`);
+    const { default: action } = await import(`../bundled/commands/${declared.name()}.js`);
     process.exitCode = await action(...declared.processedArgs, declared.optsWithGlobals());
   });
 }

@@ -1,4 +1,5 @@
-import { chmod, writeFile } from 'node:fs/promises';
+import { chmod, readdir, writeFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'rolldown';
@@ -14,12 +15,15 @@ const { code } = await bundleWorkflowCode({
 });
 await writeFile(built('workflow-bundle.js'), code);
 
-// A person waits for the embedded host, and Node loads a few large modules much sooner than hundreds of small ones.
+// A person waits for each command and for the host, and Node loads a few large modules much sooner than hundreds of
+// small ones. Of the dependencies, only zod is made of that many.
+const commands = (await readdir(built('cli/commands'))).filter((file) => file.endsWith('.js'));
+const programs = ['host/main', ...commands.map((file) => `commands/${basename(file, '.js')}`)];
 await build({
-  input: built('cli/host/main.js'),
+  input: Object.fromEntries(programs.map((name) => [name, built(`cli/${name}.js`)])),
   platform: 'node',
   external: /^(?!zod$)[\w@]/,
-  output: { dir: built('host'), chunkFileNames: '[name].js' },
+  output: { dir: built('bundled'), cleanDir: true },
 });
 
 await chmod(built('cli/main.js'), 0o755);

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
-const BUNDLED = /^(workflow-bundle\.js$|host\b)/;
+const BUNDLED = /^(workflow-bundle\.js$|bundled\b)/;
 
 for (const path of readdirSync(dist, { recursive: true })) {
   const source = join(root, path.replace(/\.(js|d\.ts)$/, '.ts'));

@@ -1,10 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { markFolder, refuseNewerFormat } from '../../activities/store/format.js';
 import { requireSpace } from '../../activities/store/space.js';
+import { PACKAGE_ROOT } from '../../activities/workspace/package-root.js';
 import { say } from '../terminal/print.js';
 import { dial, type HostFiles, hostFiles, listen, type Notice, type Order, send } from './protocol.js';
 import { findTemporalCli, installTemporalCli } from './temporal-cli.js';
@@ -82,7 +83,7 @@ async function spawnHost(files: HostFiles, options: HostOptions): Promise<ChildP
   mkdirSync(files.folder, { recursive: true });
   await markFolder(files.home);
   const log = openSync(files.hostLog, 'w');
-  const program = fileURLToPath(new URL('../../host/main.js', import.meta.url));
+  const program = join(PACKAGE_ROOT, 'dist/bundled/host/main.js');
   // The host is always reached the same way, whatever this shell has set for some other cluster.
   const variables = Object.entries(process.env).filter(([name]) => !/^TEMPORAL_|^FIELDWORK_TASK_QUEUE$/.test(name));
   const child = spawn(process.execPath, [program, options.workspaceFile, options.workspaceName, options.purpose], {
