@@ -1,6 +1,5 @@
 import { inKilobytes, LIMITS } from '../../contracts/limits.js';
-import type { Discovery, FileRef, Search, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, type FileRef, fileKey, type Search, type Site } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
 import { isSql, modelNameOf } from '../syntax/models.js';
 import { natureOfPath } from '../syntax/nature.js';

@@ -2,13 +2,13 @@ import type { FileRef, Role } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
 import { columnsOf, finalSelect, modelsOf } from '../syntax/models.js';
 import { natureOfPath } from '../syntax/nature.js';
-import { lineAt } from '../syntax/scan.js';
+import { isData, lineAt } from '../syntax/scan.js';
 import { refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
 import { bestFit, byFit, type Entity, entityOf, nameKey, namesEntity } from './entity.js';
 import { memberOf } from './members.js';
 import { namingOf } from './naming.js';
 import { nearestFiles } from './nearest.js';
-import { FIELD_LIST, isData, lineOf, membersOf, type Place, placeAt, TYPE } from './places.js';
+import { FIELD_LIST, lineOf, membersOf, type Place, placeAt, TYPE } from './places.js';
 import { isInTest } from './roles.js';
 import { depthsOf } from './route.js';
 
@@ -32,7 +32,8 @@ const SCHEMA_KEYWORD =
 
 /** What a schema says about one field or type, which is no list of fields itself. */
 function isAttributes(place: Place): boolean {
-  const members = isData(place.source) && !FIELD_LIST.test(place.within.at(-1)?.name ?? '') ? membersOf(place) : [];
+  const members =
+    isData(place.source.scan) && !FIELD_LIST.test(place.within.at(-1)?.name ?? '') ? membersOf(place) : [];
   return members.filter((name) => SCHEMA_KEYWORD.test(name)).length * 2 > members.length;
 }
 
@@ -61,7 +62,7 @@ export function listsIn(source: Source): Place[] {
     );
   const isFieldKey = ({ within }: Place) => FIELD_LIST.test(within.at(-1)?.name ?? '');
   const isOuter = (place: Place) =>
-    isData(source) ? !isFieldKey(place) && holdsAnother(place) : !place.within.length && places.size > 1;
+    isData(source.scan) ? !isFieldKey(place) && holdsAnother(place) : !place.within.length && places.size > 1;
   return [...places].filter((place) => !isOuter(place) && !isAttributes(place));
 }
 
@@ -70,7 +71,7 @@ function roleOf(place: Place): Role {
   if (isInTest(place)) return 'tests';
   if (source.nature === 'docs' || /^(models|sources|seeds):/m.test(source.text)) return 'describes';
   if (model) return select ? 'carries' : 'declares';
-  if (isType || isData(source)) return 'declares';
+  if (isType || isData(source.scan)) return 'declares';
   const roles = source.code
     .slice(start, end)
     .split('\n')
@@ -110,7 +111,7 @@ export function declarationsOf(files: Source[], entity: Entity): (FileRef & { li
 /** A mapping in a data file may as well configure the entity as list its fields, unless its key or its entries say so. */
 function mayBeSettings(place: Place): boolean {
   const { source, start, end, within } = place;
-  if (!isData(source) || isInTest(place) || FIELD_LIST.test(within.at(-1)?.name ?? '')) return false;
+  if (!isData(source.scan) || isInTest(place) || FIELD_LIST.test(within.at(-1)?.name ?? '')) return false;
   return (source.code.slice(start, end).match(/\bname"?:/g) ?? []).length < 2;
 }
 

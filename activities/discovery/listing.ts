@@ -1,7 +1,6 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
-import type { FileRef, Role, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey, type Role, type Site } from '../../contracts/site.js';
 import { distinctFiles, folderOf, refOf } from '../syntax/sources.js';
 
 const RANKS: Site['rank'][] = ['edit', 'consider', 'elsewhere'];

@@ -1,7 +1,8 @@
 import type { FileRef } from '../../contracts/site.js';
+import { isData } from '../syntax/scan.js';
 import { folderOf, stemOf } from '../syntax/sources.js';
 import { bestFit, byFit, type Entity, type Fit, identifiersFor, isExact } from './entity.js';
-import { isData, type Place } from './places.js';
+import type { Place } from './places.js';
 
 /** How well the names around a place stand for the entity, and which name does so best. */
 export interface Naming extends Fit {
@@ -11,7 +12,7 @@ export interface Naming extends Fit {
 
 /** By what holds the place, and by the types in a function's signature. */
 export function declarationNaming({ within, declared, source }: Place, entity: Entity): Naming {
-  const signatures = isData(source) ? [] : within.flatMap(({ header }) => identifiersFor(header, entity));
+  const signatures = isData(source.scan) ? [] : within.flatMap(({ header }) => identifiersFor(header, entity));
   const labels = [declared ?? '', ...within.flatMap(({ name }) => name ?? []).reverse(), ...signatures];
   const best = bestFit(labels.map(entity.fit));
   return { ...best, by: 'declaration', label: labels.find((label) => entity.fit(label) === best) ?? '' };
@@ -30,7 +31,11 @@ function bestNaming(place: Place, entity: Entity): Naming {
   const path = entity.fitOfPath(place.source.path);
   // A file of the entity's may also declare other things, and their own names say so.
   const own = place.declared && !place.source.path.includes(place.declared) ? entity.fit(place.declared).extra : 0;
-  const outer: Naming = { ...path, extra: path.extra + (place.isType || isData(place.source) ? own : 0), by: 'path' };
+  const outer: Naming = {
+    ...path,
+    extra: path.extra + (place.isType || isData(place.source.scan) ? own : 0),
+    by: 'path',
+  };
   return byFit(inner, outer) <= 0 ? inner : outer;
 }
 

@@ -1,5 +1,4 @@
-import type { FileRef } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey } from '../../contracts/site.js';
 import { natureOfPath } from '../syntax/nature.js';
 import { distinctFiles, type Sources } from '../syntax/sources.js';
 import { byFit, type Entity } from './entity.js';

@@ -1,5 +1,4 @@
-import type { FileRef, Role, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey, type Role, type Site } from '../../contracts/site.js';
 import { isSql, modelNameOf } from '../syntax/models.js';
 import { type Nature, natureOfPath } from '../syntax/nature.js';
 import { refOf, type Sources } from '../syntax/sources.js';

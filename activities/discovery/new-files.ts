@@ -1,5 +1,4 @@
-import type { Search, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { fileKey, type Search, type Site } from '../../contracts/site.js';
 import { modelAt } from '../syntax/models.js';
 import { natureOfPath } from '../syntax/nature.js';
 import { baseNameOf, folderOf, refOf, type Source, type Sources, stemOf } from '../syntax/sources.js';

@@ -1,6 +1,6 @@
 import { type Enclosing, enclosing } from '../syntax/enclosing.js';
 import { type Model, modelAt } from '../syntax/models.js';
-import { lineAt, lineRange, openerAt, type Range, type Scan, spanAt } from '../syntax/scan.js';
+import { isData, lineAt, lineRange, openerAt, type Range, type Scan, spanAt } from '../syntax/scan.js';
 import { type Select, selectAt } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
@@ -25,8 +25,6 @@ const METHOD = /^(?!(?:else|return|new|throw|case|co_\w+)\b)[\w<>[\],.:*& ]+[\s*
 const NAMESPACE = /^(?:pub\s+)?(?:namespace|mod|module|package|extern)\b|^[;(!]*function\s*\(/;
 const NAMED_ITEM = /^(?:\{$|-\s)/;
 export const FIELD_LIST = /^(columns|fields|properties)$/;
-
-export const isData = ({ scan }: Source) => scan.language.kind === 'data';
 
 export function lineOf(source: Source, line: number): string {
   const { start, end } = lineRange(source.scan, line);
@@ -57,7 +55,7 @@ function locate(source: Source, offset: number, names: string[]): Place {
   const outer = own < 0 ? chain : chain.slice(0, own);
   const holder = holderAmong(source, outer);
   const within = holder ? outer.slice(0, outer.indexOf(holder) + 1) : [];
-  const type = within.findLast(({ header, name }) => name && (isData(source) ? NAMED_ITEM : TYPE).test(header));
+  const type = within.findLast(({ header, name }) => name && (isData(source.scan) ? NAMED_ITEM : TYPE).test(header));
   const range = holder ? rangeOf(scan, holder.line, offset) : { start: 0, end: scan.text.length };
   return { source, ...range, within, declared: type?.name, isType: type !== undefined && type === holder };
 }
@@ -81,7 +79,7 @@ const chainAt = (scan: Scan, offset: number) =>
 
 function holderAmong(source: Source, chain: Enclosing[]): Enclosing | undefined {
   if (source.scan.language.name === 'markdown') return chain.at(-1);
-  if (isData(source)) return chain.findLast(({ header, name }) => name && !NAMED_ITEM.test(header));
+  if (isData(source.scan)) return chain.findLast(({ header, name }) => name && !NAMED_ITEM.test(header));
   const declares = [TYPE, FUNCTION, ...(source.scan.language.typedFunctions ? [METHOD] : [])];
   const declaration = chain.findLast(({ header }) => declares.some((pattern) => pattern.test(header)));
   const inner = declaration && !NAMESPACE.test(declaration.header) ? declaration : undefined;
@@ -133,7 +131,7 @@ function namesListed({ source, start, end, select, within, isType }: Place): str
     lines.length > 1 ? lines.slice(within.length ? 1 : 0) : code.slice(code.search(/[({]/) + 1).split(/[,;]/);
   // The fields are the longest run of lines of one shape and depth. The other lines are attributes, locals and prose.
   const runs = new Map<string, Set<string>>();
-  const isFlat = !isData(source) && !isType;
+  const isFlat = !isData(source.scan) && !isType;
   for (const [index, line] of body.entries()) {
     const member = /^[\s|:]*---/.test(body[index + 1] ?? '') ? undefined : memberOf(line);
     if (!member) continue;
@@ -144,6 +142,6 @@ function namesListed({ source, start, end, select, within, isType }: Place): str
   }
   // Where entries have a `name`, their other keys are attributes, however many they are.
   const weight = ([run, names]: [string, Set<string>]) =>
-    names.size * (isData(source) && run.startsWith('declares') && names.size > 1 ? 10 : 1);
+    names.size * (isData(source.scan) && run.startsWith('declares') && names.size > 1 ? 10 : 1);
   return [...([...runs].sort((a, b) => weight(b) - weight(a))[0]?.[1] ?? [])];
 }

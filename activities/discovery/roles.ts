@@ -1,11 +1,11 @@
 import type { Role, Search } from '../../contracts/site.js';
-import { holds, spanAt } from '../syntax/scan.js';
+import { holds, isData, spanAt } from '../syntax/scan.js';
 import type { Select } from '../syntax/selects.js';
 import { findName } from '../syntax/spellings.js';
 import { nameKey } from './entity.js';
 import { memberOf } from './members.js';
 import { identifierOf, keysOf, type Mention } from './mentions.js';
-import { FIELD_LIST, isData, lineOf, membersOf, type Place } from './places.js';
+import { FIELD_LIST, lineOf, membersOf, type Place } from './places.js';
 import { isInSentence } from './prose.js';
 
 /** What a line does with a name. */
@@ -58,7 +58,7 @@ export function useOf(mention: Mention, unit: Search['unit'], homes: Place[]): U
   if (place.model && span?.kind !== 'jinja')
     return place.select ? useInSelect(mention, place.select) : useInStatement(mention);
   if (place.model && /^\{\{\s*config\b/.test(source.text.slice(span?.start, span?.end))) return USES.constraint;
-  return isData(source) && !isEmbedded(mention) ? useInData(mention, homes) : useInCode(mention, homes);
+  return isData(source.scan) && !isEmbedded(mention) ? useInData(mention, homes) : useInCode(mention, homes);
 }
 
 /** It is in a program that a YAML block scalar holds. */
@@ -192,7 +192,7 @@ function useOfName(mention: Mention, unit: Search['unit']): Use {
     /\b(class|struct|message|enum|interface|type|table|const)\s+\w*$/i.test(
       source.code.slice(Math.max(0, mention.start - 80), mention.start),
     ) && !line.includes('(const');
-  if (isDeclaration || (isName(memberOf(line)?.name, mention) && (place.isType || isData(source))))
+  if (isDeclaration || (isName(memberOf(line)?.name, mention) && (place.isType || isData(source.scan))))
     return USES.declares;
   const isTest =
     CONDITION.test(line) ||

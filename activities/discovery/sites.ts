@@ -1,12 +1,13 @@
 import type { Site } from '../../contracts/site.js';
 import { originsOf } from '../syntax/models.js';
+import { isData } from '../syntax/scan.js';
 import { refOf } from '../syntax/sources.js';
 import { companyOf, isClose } from './company.js';
 import { isExact, nameKey } from './entity.js';
 import { memberOf } from './members.js';
 import { identifierOf, type Mention } from './mentions.js';
 import { namingOf } from './naming.js';
-import { isData, lineOf } from './places.js';
+import { lineOf } from './places.js';
 import { presentAt } from './present.js';
 import { isInTest, SEED_COLUMN, type Use, useOf } from './roles.js';
 import type { RouteNode } from './route.js';
@@ -71,7 +72,7 @@ function isWholeRecord({ place, source, line, text }: Mention, { homes, search, 
   const company = companyOf(place, homes);
   if (/\.(csv|tsv|ndjson|jsonl)$/.test(source.path)) return isClose(company) && EXPECTATION.test(source.path);
   if (!memberOf(lineOf(source, line))?.name.includes(text)) return false;
-  const isOwnFixture = isData(source) && entity.fitOfPath(source.path).share === 1;
+  const isOwnFixture = isData(source.scan) && entity.fitOfPath(source.path).share === 1;
   return isClose(company) || (isOwnFixture && company.shared >= 4);
 }
 

@@ -1,10 +1,10 @@
 import type { Role, Search, Site } from '../../contracts/site.js';
 import { finalSelect, modelsOf } from '../syntax/models.js';
-import { lineAt, spanAt } from '../syntax/scan.js';
+import { isData, lineAt, spanAt } from '../syntax/scan.js';
 import { refOf, type Source } from '../syntax/sources.js';
 import { nameKey } from './entity.js';
 import { identifierOf, type Mention } from './mentions.js';
-import { isData, lineOf } from './places.js';
+import { lineOf } from './places.js';
 import { isInTest, type Use } from './roles.js';
 
 /** What the words just before a table's or a topic's name say is done with it. The first row that matches wins. */
@@ -40,7 +40,7 @@ export function useOfTable(mention: Mention): Use {
   const holder = place.within.at(-1)?.name ?? '';
   const role = [before, holder].flatMap((text) => verbs.find(([, verb]) => verb.test(text))?.[0] ?? [])[0];
   if (role) return use(role);
-  if (isData(source) && /^\W*name\W+[\w.-]+\W*$/.test(line)) {
+  if (isData(source.scan) && /^\W*name\W+[\w.-]+\W*$/.test(line)) {
     return use(/^(models|sources|seeds):/m.test(source.text) ? 'describes' : 'declares');
   }
   return use(

@@ -1,14 +1,14 @@
 import pluralize from 'pluralize';
-import type { FileRef, Search, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey, type Search, type Site } from '../../contracts/site.js';
 import { modelNameOf } from '../syntax/models.js';
+import { isData } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
 import { companyOf, isClose } from './company.js';
 import { byFit, type Entity, isExact, nameKey, namesEntity } from './entity.js';
 import type { Followed, Mention } from './mentions.js';
 import { declarationNaming, type Naming, namingOf } from './naming.js';
-import { isData, membersOf, type Place } from './places.js';
+import { membersOf, type Place } from './places.js';
 import type { Route, RouteNode } from './route.js';
 
 /** What a place has to do with the entity, and the highest rank that this allows. */
@@ -88,7 +88,7 @@ function isOutdone(place: Place, { entity, mentions }: Scope): boolean {
 /** The entity has a lineage, and the place makes or describes a model that is not on it. */
 function isOffRoute(place: Place, { route, isModel }: Scope): boolean {
   if (![...route.values()].some(({ models }) => models.length)) return false;
-  const describes = isData(place.source) || place.source.nature === 'docs';
+  const describes = isData(place.source.scan) || place.source.nature === 'docs';
   return place.model !== undefined || (describes && tablesOf(place).some(isModel));
 }
 
@@ -118,7 +118,7 @@ export function tieOf({ place, source, identifier }: Mention, scope: Scope): Tie
 
 function whoseOf(place: Place, scope: Scope): string {
   const { declared, within, source } = place;
-  const holder = isData(source) ? tablesOf(place).find(scope.isModel) : within.at(-1)?.name;
+  const holder = isData(source.scan) ? tablesOf(place).find(scope.isModel) : within.at(-1)?.name;
   return `it belongs to ${declared ?? holder ?? modelNameOf(source.path)}, not to ${subjectOf(scope)}`;
 }
 
@@ -127,7 +127,7 @@ function hasCloserSibling(place: Place, { mentions, homes }: Scope): boolean {
   const sharedBy = (each: Place) => companyOf(each, homes).shared;
   const isSibling = (other: Place) =>
     other.within.length === place.within.length && other.within[0]?.name === place.within[0]?.name;
-  const others = isData(place.source) && place.source.nature !== 'test' ? (mentions.get(place.source) ?? []) : [];
+  const others = isData(place.source.scan) && place.source.nature !== 'test' ? (mentions.get(place.source) ?? []) : [];
   return others.some(({ place: other }) => isSibling(other) && sharedBy(other) > sharedBy(place));
 }
 

@@ -1,5 +1,4 @@
-import type { Discovery, FileRef, Search } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, type FileRef, fileKey, type Search } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
 import { distinctFiles, folderOf, type Source, type Sources } from '../syntax/sources.js';
 import { aliasesAt } from './aliases.js';

@@ -1,6 +1,5 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
-import type { FileRef, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey, type Site } from '../../contracts/site.js';
 import { modelNameOf } from '../syntax/models.js';
 import type { Sources } from '../syntax/sources.js';
 import { nameKey } from './entity.js';

@@ -1,7 +1,7 @@
-import { holds, type Range, type Scan, spanAt } from '../syntax/scan.js';
+import { holds, isData, type Range, type Scan, spanAt } from '../syntax/scan.js';
 import { declarationOf } from './declarations.js';
 import { codeOf, rangesOf, textOf } from './edits.js';
-import { entryKey, entryOf, isData, isString, partsOf } from './entries.js';
+import { entryKey, entryOf, isString, partsOf } from './entries.js';
 import { levelsAt, outerCode, splitAt, type Unit } from './levels.js';
 import { mentionsIn, namesPrecedent } from './names.js';
 import { NAME_KEY } from './records.js';

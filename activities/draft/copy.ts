@@ -1,11 +1,11 @@
-import { inside, type Range } from '../syntax/scan.js';
+import { inside, isData, type Range } from '../syntax/scan.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { typeWordIn } from '../syntax/types.js';
 import { padded } from './align.js';
 import { chooseUnit } from './choose.js';
 import { copyDeclaration, type Declaration, declarationOf, nextNumber } from './declarations.js';
 import { codeOf, replacement, textOf } from './edits.js';
-import { type Entry, entryKey, entryOf, isData, isString, partsOf, unquoted } from './entries.js';
+import { type Entry, entryKey, entryOf, isString, partsOf, unquoted } from './entries.js';
 import { type Copy, commentsLike, insertAfter } from './insert.js';
 import { levelsAt, type Unit } from './levels.js';
 import { copyMember, lastMember } from './members.js';

@@ -36,7 +36,6 @@ export function entryOf(scan: Scan, { start, end }: Range, lead = ''): Entry {
   return { start, end, value: part(0) };
 }
 
-export const isData = ({ language }: Scan) => language.kind === 'data';
 export const unquoted = (text: string) => text.replace(/^[rbuf]?(["'`]+)(.*?)\1$/s, '$2');
 export const entryKey = (scan: Scan, { target }: Entry) => (target ? unquoted(textOf(scan, target)) : '');
 export const isString = (scan: Scan, range: Range) => /^[rbuf]?"["\s]*$/.test(codeOf(scan, range));

@@ -1,11 +1,11 @@
 import type { FieldType } from '../../contracts/field.js';
-import { lineRange, scan } from '../syntax/scan.js';
+import { isData, lineRange, scan } from '../syntax/scan.js';
 import { readWritten, typesOf } from '../syntax/types.js';
 import { chooseUnit } from './choose.js';
 import { declarationOf } from './declarations.js';
 import { textOf, trimmed } from './edits.js';
 import { embeddedAt } from './embedded.js';
-import { entryOf, isData, unquoted } from './entries.js';
+import { entryOf, unquoted } from './entries.js';
 import { commentAbove, commentBeside } from './insert.js';
 import { levelsAt } from './levels.js';
 import { mentionsIn, namesPrecedent } from './names.js';

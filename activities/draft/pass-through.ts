@@ -1,8 +1,8 @@
-import { type Range, spanAt } from '../syntax/scan.js';
+import { isData, type Range, spanAt } from '../syntax/scan.js';
 import { wordsOf } from '../syntax/spellings.js';
 import { typeWordIn } from '../syntax/types.js';
 import { codeOf, edited, replacement, textOf } from './edits.js';
-import { isData, unquoted } from './entries.js';
+import { unquoted } from './entries.js';
 import type { Unit } from './levels.js';
 import { isOwnName, mentionsIn, peersAlike } from './names.js';
 import type { Addition, Task } from './task.js';

@@ -1,8 +1,8 @@
 import { type FieldType, itemType } from '../../contracts/field.js';
-import { openerAt, type Range, type Scan } from '../syntax/scan.js';
+import { isData, openerAt, type Range, type Scan } from '../syntax/scan.js';
 import { fitsLoosely } from '../syntax/types.js';
 import { codeOf, type Edit, edited, encode, insertion, lineBreakAt, prefixOf, replacement, textOf } from './edits.js';
-import { type Entry, entryKey, entryOf, isData, isString, partsOf, unquoted } from './entries.js';
+import { type Entry, entryKey, entryOf, isString, partsOf, unquoted } from './entries.js';
 import { othersOf, type Unit } from './levels.js';
 import { descriptionLiteral, literal, NULL } from './literals.js';
 import { isOwnName, mentionsIn, peersAlike, renames } from './names.js';

@@ -1,10 +1,10 @@
 import { itemType } from '../../contracts/field.js';
-import { type Range, spanAt } from '../syntax/scan.js';
+import { isData, type Range, spanAt } from '../syntax/scan.js';
 import { sameName } from '../syntax/spellings.js';
 import { readWritten, rowAmong } from '../syntax/types.js';
 import { EMPTY, initialValue } from './declarations.js';
 import { codeOf, type Edit, edited, groupRange, prefixOf, replacement, textOf } from './edits.js';
-import { type Entry, entryOf, isData, isString, unquoted } from './entries.js';
+import { type Entry, entryOf, isString, unquoted } from './entries.js';
 import type { Unit } from './levels.js';
 import { literal, NULL } from './literals.js';
 import { aliasFor, following, type Mention, mentionsIn, namesPrecedent, peersAlike, renames } from './names.js';

@@ -1,8 +1,7 @@
 import { partKey } from '../../contracts/merge-order.js';
 import { type Forge, forgeOf } from '../forge/index.js';
 import type { Followed, Published } from '../run/checkpoint.js';
-import type { Run } from '../run/open-run.js';
-import { liveRepoOf } from '../run/open-run.js';
+import { liveRepoOf, type Run } from '../run/open-run.js';
 
 export interface Proposed {
   published: Published;

@@ -1,6 +1,5 @@
 import type { Step } from '../../contracts/activities.js';
-import type { Discovery, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, fileKey, type Site } from '../../contracts/site.js';
 import { isPending, settle } from './checkpoint.js';
 import { checkCompatibility } from './compatibility.js';
 import { seedDecisions } from './decisions.js';

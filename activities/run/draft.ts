@@ -1,6 +1,5 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
-import type { Search } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { fileKey, type Search } from '../../contracts/site.js';
 import { draft } from '../draft/index.js';
 import { commitFiles } from '../store/commit.js';
 import type { TrackedSite } from './checkpoint.js';

@@ -1,7 +1,6 @@
 import { snakeCase } from 'change-case';
 import { BadInput } from '../../contracts/bad-input.js';
-import type { Finding } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Finding, fileKey } from '../../contracts/site.js';
 import { discover, fieldsOf } from '../discovery/index.js';
 import { type Run, treesOf } from './open-run.js';
 

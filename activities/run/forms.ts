@@ -1,7 +1,6 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Field, Hop } from '../../contracts/field.js';
-import type { Discovery, FileRef } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
 import { isSql, modelNameOf } from '../syntax/models.js';
 import { sameName } from '../syntax/spellings.js';
 import type { Run } from './open-run.js';

@@ -1,6 +1,5 @@
 import { capitalCase } from 'change-case';
-import type { FileRef, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey, type Site } from '../../contracts/site.js';
 import { canEdit, type Specialist } from '../../contracts/specialist.js';
 import { matchesAny } from '../workspace/globs.js';
 import { specialistOf } from './checkpoint.js';

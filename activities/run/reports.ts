@@ -1,8 +1,7 @@
 import { snakeCase } from 'change-case';
 import { BadInput } from '../../contracts/bad-input.js';
 import { namesIn } from '../../contracts/request.js';
-import type { Discovery, Role, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, fileKey, type Role, type Site } from '../../contracts/site.js';
 import { discover, fieldsOf } from '../discovery/index.js';
 import { driftOf } from './drift.js';
 import { type Run, treesOf } from './open-run.js';

@@ -1,5 +1,4 @@
-import type { Discovery } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, fileKey } from '../../contracts/site.js';
 import type { Run } from './open-run.js';
 
 export const searchedIn = ({ snapshot }: Run) =>

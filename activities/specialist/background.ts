@@ -1,5 +1,4 @@
-import type { Discovery, FileRef } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
 import { baseOf, type Run, treeOf } from '../run/open-run.js';
 import { namedChecks } from '../run/plan.js';
 import { discoveryOf } from '../run/target.js';

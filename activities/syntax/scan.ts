@@ -124,6 +124,8 @@ function countWhile<T>(items: T[], test: (item: T) => boolean): number {
   return low;
 }
 
+export const isData = ({ language }: Scan) => language.kind === 'data';
+
 /** The line, from 1, that holds an offset. */
 export const lineAt = ({ lineStarts }: Scan, offset: number) => countWhile(lineStarts, (start) => start <= offset);
 

@@ -1,5 +1,4 @@
-import type { FileRef } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey } from '../../contracts/site.js';
 import { git } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
 import { type Nature, natureOf } from './nature.js';

@@ -1,7 +1,6 @@
 import { didYouMean } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
-import type { FileRef } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey } from '../../contracts/site.js';
 import { baseOf, treeOf } from '../run/open-run.js';
 import { whyLocked } from '../run/sites.js';
 import { type Entry, isFile, type Tree } from '../store/tree.js';

@@ -1,5 +1,4 @@
-import type { Options } from '../options.js';
-import { commandLine } from '../options.js';
+import { commandLine, type Options } from '../options.js';
 import { withRun } from '../session.js';
 import { print, printJson } from '../terminal/print.js';
 

@@ -1,7 +1,6 @@
 import { specialistOf } from '../../activities/run/checkpoint.js';
 import { namesIn } from '../../contracts/request.js';
-import type { Lesson, Result, SiteResult } from '../../contracts/result.js';
-import { checkKey } from '../../contracts/result.js';
+import { checkKey, type Lesson, type Result, type SiteResult } from '../../contracts/result.js';
 
 /** One thing that went wrong in one run, or that a person set right. */
 export interface Observation {

@@ -1,6 +1,5 @@
 import { specialistOf } from '../../activities/run/checkpoint.js';
-import type { Landing } from '../../contracts/result.js';
-import { type Result, tokensOf } from '../../contracts/result.js';
+import { type Landing, type Result, tokensOf } from '../../contracts/result.js';
 import type { RunRecord } from './gather.js';
 
 /** Edits are significant when people changed more than this share of a pull request's lines. */
