@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { type Logger, Runtime } from '@temporalio/worker';
 import pino from 'pino';
 import { maskSecrets } from '../activities/text/secrets.js';
@@ -39,6 +40,8 @@ let installed: Logger | undefined;
 /** Temporal has one runtime a process, so the first worker's logging and metrics hold for all. */
 export function installRuntime(level: string, { logFile, metrics }: Telemetry): Logger {
   if (installed) return installed;
+  // On a large machine V8 lets a heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const logger = loggerOf(level, logFile);
   const exporter = metrics && {
     prometheus: { bindAddress: metrics, countersTotalSuffix: true, unitSuffix: true, useSecondsForDurations: true },
