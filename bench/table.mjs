@@ -10,6 +10,7 @@ const HEADS = {
   ratios: ['what', 'against', 'Fieldwork', 'baseline', 'ratio', 'target'],
   run: ['a run', 'no model', 'with a model'],
   profile: ['a warm run', 'no model', 'with a model'],
+  start: ['a cold run', 'time'],
   day: ['10,000 runs a day, with a model', 'a day', 'on average'],
 };
 

@@ -8,7 +8,7 @@ import { fieldwork, node } from '../command.mjs';
 import { requestFor } from '../entities.mjs';
 import { sideBySide, timed } from '../measure.mjs';
 import { makePipeline } from '../pipeline.mjs';
-import { ratio } from '../table.mjs';
+import { amount, ratio, row } from '../table.mjs';
 
 const program = (name) => fileURLToPath(new URL(`../bare/${name}`, import.meta.url));
 
@@ -34,10 +34,17 @@ export async function measure(folder) {
     return time;
   }
 
-  const [ours, bare] = await sideBySide({ turns: 5, warmUps: 1 }, wholeRun, bareStart);
+  const reading = (turn) => timed(() => fieldwork(['templates'], { cwd: join(folder, `cold-${turn}`) }));
+  const loading = () => timed(() => node(['-e', "require('@temporalio/client')"], { cwd: program('.') }));
+
+  const [ours, bare, read, loaded] = await sideBySide({ turns: 7, warmUps: 1 }, wholeRun, bareStart, reading, loading);
   const both = { against: 'starting a bare Temporal server and worker', theirs: bare.ms, unit: 'ms', atMost: 1.5 };
   return [
     ratio({ what: 'a cold `fieldwork run`, until the run starts', ours: ours.startMs, ...both }),
     ratio({ what: 'a cold `fieldwork run`, to its report', ours: ours.ms, ...both }),
+    row('start', 'until the run starts, beyond the baseline', amount(ours.startMs - bare.ms, 'ms')),
+    row('start', 'alone, a command that only reads the workspace', amount(read.ms, 'ms')),
+    row('start', "alone, a process that only loads Temporal's client", amount(loaded.ms, 'ms')),
+    row('start', 'from the start of the run to its report', amount(ours.ms - ours.startMs, 'ms')),
   ];
 }
