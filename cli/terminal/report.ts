@@ -117,7 +117,8 @@ function costLine({ usage, seconds }: Result): string {
 }
 
 /** The commands that a person would type next, each with what it does. */
-export function nextCommands({ runId, status, waitingFor, repos, patches }: Result, options: Options): string[][] {
+export function nextCommands(result: Result, options: Options): string[][] {
+  const { runId, status, waitingFor, repos, patches } = result;
   const line = (verb: string, ...rest: string[]) => commandLine(options, verb, runId, ...rest);
   const diff = repos.length + patches.length ? [[line('diff'), 'read the change']] : [];
   if (waitingFor?.kind === 'answers') {
@@ -136,7 +137,10 @@ export function nextCommands({ runId, status, waitingFor, repos, patches }: Resu
     ];
   }
   if (status === 'succeeded' || status === 'exists' || status === 'planned') return diff;
-  return [...diff, [line('resume'), status === 'cancelled' ? 'go on after all' : 'go on, once the cause is mended']];
+  if (status === 'cancelled') return [...diff, [line('resume'), 'go on after all']];
+  const resume = [line('resume'), 'go on with the same request, once the cause is mended'];
+  if (status !== 'failed' || result.sites.length) return [...diff, resume];
+  return [[commandLine(options, 'run', 'REQUEST'), 'if the fault is in the request'], ...diff, resume];
 }
 
 function branchLines({ repos, landings = [] }: Result): string[] {

@@ -32,6 +32,12 @@ describe('the report', () => {
     expect(reportOf({ repos: [repo('app')], proof: 'passed' })).toContain('\nChecks\n  passed   proof');
   });
 
+  it('offers a new request where a run failed before it found a site', () => {
+    const site = { repo: 'app', path: 'a.sql', line: 1, outcome: 'open', reason: 'It is declared here.' };
+    expect(reportOf({ status: 'failed' })).toMatch(/Next\n {2}fieldwork run REQUEST.*\n {2}fieldwork resume run-1/);
+    expect(reportOf({ status: 'failed', sites: [site] })).toContain('Next\n  fieldwork resume run-1');
+  });
+
   it('groups a long list of sites by folder', () => {
     const site = (index) => ({
       repo: 'app',
