@@ -1,9 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { historyFromJSON } from '@temporalio/common/lib/proto-utils';
-import { Worker } from '@temporalio/worker';
+import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
+
+// The SDK would log every mismatch that the second test provokes.
+Runtime.install({
+  logger: new DefaultLogger('ERROR'),
+  telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
+});
 
 const files = readdirSync(import.meta.dirname, { recursive: true }).filter((path) => /histories\/.*\.json$/.test(path));
 const histories = files.map((path) => {
