@@ -55,15 +55,24 @@ async function shop({ settings, files, beside, script } = {}) {
 
 describe('integrating.md', () => {
   const examples = (language) => blocks('docs/integrating.md', language);
+  const types = `--types node --typeRoots '${resolve('node_modules/@types')}'`;
+  const tsc = `'${resolve('node_modules/.bin/tsc')}' --strict --skipLibCheck --module nodenext ${types}`;
 
   test('the TypeScript example compiles, and approves and ends a run', async () => {
     const { folder, shell, localised, published } = await shop({ settings: AUDITED });
     writeFiles(folder, { 'example.mts': localised(examples('ts')[0]) });
-    const types = `--types node --typeRoots '${resolve('node_modules/@types')}'`;
 
-    const tsc = `'${resolve('node_modules/.bin/tsc')}' --strict --skipLibCheck --module nodenext ${types}`;
     expect(await shell(`${tsc} example.mts && node example.mjs`)).toMatch(/^succeeded \[/);
     expect(published('models/stg_orders.sql')).toContain('coupon_code,');
+  });
+
+  test("the worker's example compiles, polls and lets its process end", async () => {
+    const { folder, shell } = await shop();
+    writeFiles(folder, { 'example.mts': examples('ts')[1] });
+
+    expect(await shell(`${tsc} example.mts && node example.mjs && echo Ended.`)).toMatch(
+      /^The worker is polling.\nEnded/,
+    );
   });
 
   test('the Python example ends a run', async () => {
