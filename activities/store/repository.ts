@@ -7,8 +7,6 @@ import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { makeOnce, writeWhole } from './files.js';
 import { GitError, git, quoted, withoutCredentials } from './git.js';
 import { hash } from './hash.js';
-import { listingOf } from './objects.js';
-import { isFile } from './tree.js';
 
 /** A source repository, and the private git directory in which runs make their commits. */
 export interface Repository {
@@ -114,19 +112,18 @@ export interface Base {
   commit: string;
 }
 
-/** The tip of a branch, fetched unless it is borrowed; nothing if the repository has no such branch. */
+/** The tip of a branch, fetched; nothing if the repository has no such branch. */
 export async function tipOf(repository: Repository, branches: Branches, branch: string, keptBy: string) {
   const commit = branches.tips.get(branch) ?? branches.tracked.get(branch);
-  if (commit && !repository.isLocal) await fetchCommit(repository, commit, `refs/heads/${branch}`, keptBy);
+  if (commit) await fetchCommit(repository, commit, `refs/heads/${branch}`, keptBy);
   return commit;
 }
 
 /** A partial clone fetches files when it needs them, which a directory that borrows its objects cannot do. */
 async function requireFiles({ source, dir }: Repository, { branch, commit }: Base): Promise<void> {
-  const entries = await listingOf(dir, commit).catch((error) =>
-    error instanceof GitError ? undefined : Promise.reject(error),
-  );
-  if (entries && [...entries.values()].every((entry) => !isFile(entry) || !Number.isNaN(entry.size))) return;
+  const partial = ['config', '--get-regexp', '^(remote\\..*\\.promisor|extensions\\.partialclone)$'];
+  if (!(await git(source, partial, { allow: [1] }))) return;
+  if (!(await git(dir, ['rev-list', '--objects', '--quiet', '--missing=print', '--no-walk', commit]))) return;
   throw new BadInput(
     `url: ${source} is a partial clone that lacks files of ${branch}. Check all of that branch out once, or give a git URL.`,
   );

@@ -103,6 +103,9 @@ test('a partial clone works if it has the files of the base, and else is named a
 
   expect(changes(clone)).toEqual(['M\ta.txt']);
   await expect(open(clone, 'older')).rejects.toThrow('is a partial clone that lacks files of older');
+
+  git(clone, 'switch', '-q', 'older');
+  expect(String(await (await open(clone, 'older')).tree.read('a.txt'))).toBe('first');
 });
 
 test('submodules and LFS pointers are published as they were, and the run is told that it cannot see into them', async () => {
