@@ -68,3 +68,14 @@ test.each(['sha1', 'sha256'])('a commit that was just made is listed as git list
   }
   expect(String(await edited.read('a/one'))).toBe('één');
 });
+
+test('a whole tree is taken as it is, where a file and a folder have swapped', async () => {
+  const dir = makeRepo({ 'a/one': '1', b: '2' });
+  const base = headTree(dir);
+  git(dir, 'rm', '-rq', 'a', 'b');
+  commit(dir, { a: '1', 'b/two': '2' });
+
+  const taken = await commitFrom(base, headTree(dir), { keptBy: 'test', date: 0, message: 'Take' });
+
+  expect(git(dir, 'rev-parse', `${taken.commit}^{tree}`)).toBe(git(dir, 'rev-parse', 'HEAD^{tree}'));
+});
