@@ -23,12 +23,14 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /**
  * Runs its arguments beside a watchdog that waits on descriptor 3. The worker closes that to end the command, and the
  * system closes it when the worker dies, by SIGKILL too. The watchdog then kills the process group, and first the
- * descendants that have left the group.
+ * descendants that have left the group. It stops the command before that: one that exited at a child's death would
+ * have the worker kill the group, and so the watchdog, half-way through its list.
  */
 const WATCHED = `
 ( (
   trap '' HUP INT TERM
   read -r _ <&3
+  kill -STOP $$
   kill -KILL $(ps -A -o pid= -o ppid= | awk -v root=$$ '
     { parent[$1] = $2 }
     END { for (pid in parent) for (up = parent[pid]; up > 1; up = parent[up]) if (up == root) print pid }') 0
