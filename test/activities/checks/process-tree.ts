@@ -33,6 +33,22 @@ export function itEndsEveryProcess(sandbox) {
     await expect.poll(alive, patiently).toBe(0);
   });
 
+  it('ends every process of a command that exits at the death of its first', async () => {
+    const { sleep, alive } = sleepers();
+    const spawning =
+      'import os, subprocess, sys; [subprocess.Popen(sys.argv[1:], start_new_session=True) for _ in range(60)]; os.wait(); os._exit(0)';
+    // The command's exit races with the killing, so one try would often pass by luck.
+    for (let tries = 0; tries < 15; tries++) {
+      const cancel = new AbortController();
+      const line = `exec python3 -c '${spawning}' ${sleep}`;
+      const run = runCommand({ ...newContext(), signal: cancel.signal }, command(line));
+      await expect.poll(alive, patiently).toBe(60);
+      cancel.abort(new Error('Cancelled'));
+      await expect(run).rejects.toThrow('Cancelled');
+      await expect.poll(alive, patiently).toBe(0);
+    }
+  });
+
   it('ends every process when it is cancelled', async () => {
     const { line, alive } = sleepers();
     const cancel = new AbortController();
