@@ -16,6 +16,9 @@ export interface FileRef {
 /** A repository's name holds no slash, so this tells every file from every other. */
 export const fileKey = ({ repo, path }: FileRef) => `${repo}/${path}`;
 
+/** What an outcome rests on. A `hint` comes from names, paths, neighbours or history, and settles nothing. */
+export type Basis = 'fact' | 'judgement' | 'hint';
+
 /** A place that may need the change, with the reason why. */
 export interface Site extends FileRef {
   /** From 1, in the commit that was searched. */
@@ -24,6 +27,10 @@ export interface Site extends FileRef {
   rank: 'edit' | 'consider' | 'elsewhere';
   reason: string;
   role?: Role;
+  /** What its rank rests on. Runs of 0.1.0 have none. */
+  basis?: Basis;
+  /** The flow found it, and drafts it. */
+  inFlow?: boolean;
   /** The followed name as it is written here, which may be an alias. Absent where the place never names it. */
   name?: string;
   /** Those of the new names that this place has already. */
@@ -55,6 +62,22 @@ export interface Search {
   /** route: from the source to the far end. downstream: the entity and what follows it. readers: only what reads. */
   reach: 'route' | 'downstream' | 'readers';
   until: string[];
+}
+
+/** What the flow has settled, and what it can tell the search of all other files. */
+export interface Traced {
+  /** The keys of the files that the flow has read and answers for. */
+  settled: Set<string>;
+  /** The names that were followed: those of the request, or a precedent that the flow picked. */
+  follow: string[];
+  /** The other names that they have on their way. */
+  aliases: string[];
+  /** The relations on their way, upstream first. `isEntity` marks those that the request names. */
+  relations: { name: string; columns: string[]; isEntity: boolean }[];
+  /** The names in `until` that are relations. */
+  stops: string[];
+  /** The files of those relations, upstream first. */
+  route: FileRef[];
 }
 
 export interface Discovery {

@@ -70,6 +70,24 @@ const part = keyed({
   deployed,
 });
 
+const dialect = z.enum([
+  'postgresql',
+  'redshift',
+  'snowflake',
+  'bigquery',
+  'spark',
+  'databricks',
+  'hive',
+  'trino',
+  'athena',
+  'clickhouse',
+  'duckdb',
+  'tsql',
+  'mysql',
+  'sqlite',
+]);
+export type SqlDialect = z.output<typeof dialect>;
+
 const repo = keyed({
   name,
   url: z.string().regex(/^[^-]/, 'write a path or a git URL'),
@@ -79,6 +97,10 @@ const repo = keyed({
     .optional(),
   setup: installer.optional(),
   generate: listOf(generator).default([]),
+  dialect: dialect.optional().describe('The SQL that it is written in. Left out, its files tell.'),
+  compile: keyed({ ...commandKeys, outputs: globs })
+    .optional()
+    .describe("Writes the SQL of its models to outputs. That takes the place of Fieldwork's own rendering."),
   format: command.optional(),
   checks: listOf(check).superRefine(uniqueNames).default([]),
   protect: globs.default([]),

@@ -6,7 +6,8 @@ import type { TrackedSite } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
 import { formAt, formsIn, hopsOf } from './forms.js';
 import { moveTo, type Run, stampOf, treeOf } from './open-run.js';
-import { discoveryOf, searchOf } from './target.js';
+import { searchOf } from './search.js';
+import { discoveryOf } from './target.js';
 
 /** Copies the precedent at sites, from the decisions as they now stand, and notes on each what came of it. */
 export async function draftSites(run: Run, all: TrackedSite[]): Promise<void> {

@@ -3,7 +3,7 @@ import { canEdit } from '../../contracts/specialist.js';
 import type { TrackedSite } from '../run/checkpoint.js';
 import { baseCommits, changedFilesOf, type Run, specialistFor, treesOf } from '../run/open-run.js';
 import { bestOwner, filesOf } from '../run/owners.js';
-import { searchOf } from '../run/target.js';
+import { searchOf } from '../run/search.js';
 import { spellings } from '../syntax/spellings.js';
 import { clip } from '../text/clip.js';
 import { listed } from './text.js';

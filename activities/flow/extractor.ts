@@ -1,0 +1,171 @@
+/** What an extractor gives the flow. It reads one format, and knows nothing of other formats or of requests. */
+import type { FieldType } from '../../contracts/field.js';
+import type { Edit, Place, TextFile } from './place.js';
+import type { DialectName } from './sql/dialects.js';
+
+/** One repository at one commit. */
+export interface Repository {
+  name: string;
+  paths: string[];
+  /** Leaves out what is not there or is past the size limit. */
+  read(paths: string[]): Promise<TextFile[]>;
+  /** As the workspace states it. */
+  dialect?: DialectName;
+  /** What the workspace's `compile` command wrote, by its path in the checkout. */
+  compiled?: TextFile[];
+}
+
+export interface Extractor {
+  name: string;
+  /** `taken` holds the paths that the extractors before this one have read. */
+  extract(repository: Repository, taken: Set<string>): Promise<Extracted>;
+}
+
+export interface Extracted {
+  /** The files that it has understood, so that no search by name need look at them. */
+  paths: string[];
+  definitions: Definition[];
+  lists: ColumnList[];
+  /** Files of its format that it could not read. */
+  unknowns: Unknown[];
+}
+
+/** Something that the flow could not see. It is never taken for "nothing here". */
+export interface Unknown {
+  place: Place;
+  /** A clause, such as "the macro acme.pivot is not installed". */
+  cause: string;
+}
+
+/** A relation's name in the warehouse. A part that is absent is not known. */
+export interface TableName {
+  database?: string;
+  schema?: string;
+  name: string;
+}
+
+export type RelationKind =
+  | 'table'
+  | 'view'
+  | 'model'
+  | 'source'
+  | 'seed'
+  | 'snapshot'
+  /** A query that makes no table, such as a report. */
+  | 'query'
+  /** A query that looks for bad rows. All that it uses, it `tests`. */
+  | 'test'
+  | 'message'
+  | 'record'
+  | 'semantic-model'
+  | 'metric'
+  | 'exposure';
+
+/** One place's word on a relation. The flow joins those that name the same table. */
+export interface Definition {
+  /** Unique in the workspace, and the same at every commit. */
+  id: string;
+  kind: RelationKind;
+  /** As people call it: `stg_orders`, `sales.orders`, `Booking`. */
+  name: string;
+  /** Other names that a request may use for it, such as `shop.v1.Booking`. */
+  aliases?: string[];
+  table?: TableName;
+  /** The relations that it is known to be, as a source is the seed that stands in for it. */
+  sameAs?: string[];
+  /** The project that it belongs to, whose models refer to each other by id and not by table name. */
+  project?: string;
+  place: Place;
+  query?: Query;
+  /** The relations that it depends on as a whole, as an exposure does. */
+  dependsOn?: string[];
+  /** Columns that its tool appends to those of the query, such as a snapshot's `dbt_valid_to`. */
+  appends?: string[];
+}
+
+/** The `SELECT` that gives a relation its rows. */
+export interface Query {
+  dialect: DialectName;
+  /** One for each way through the branches that depend on the run. The first is a full build. */
+  variants: Sql[];
+  /** The id of each relation that the text refers to, by its name there: `schema.table`, in lower case, unquoted. */
+  relations: Record<string, string>;
+  unknowns: Unknown[];
+  /** Branches of the template that the project's variables switch off. */
+  switchedOff?: Place[];
+  /** For a template that asks for another relation's columns: the same query, once the flow can answer. */
+  withColumns?(columnsOf: (id: string) => string[]): Query;
+}
+
+/** Ends a list of columns that is not complete. Selected by itself, it stands for all the others, as `*` would. */
+export const OTHER_COLUMNS = '__other_columns__';
+
+/** A function that stands for what a template could not work out. Its arguments are the columns that may go into it. */
+export const UNKNOWN_VALUE = '__unknown__';
+
+/** SQL for the parser, with where each part of it was written. */
+export interface Sql {
+  text: string;
+  /** In order, with no gaps. */
+  pieces: Piece[];
+}
+
+/** A stretch of SQL, from `at` to the next piece. */
+export interface Piece {
+  at: number;
+  /** Where it was written or, if it was computed, the tag that gave it. */
+  place: Place;
+  /**
+   * `text` is SQL that stands in the file as it is, so offsets carry over. `literal` is the content of a string in a
+   * template or a variable, whatever was done to its letter case or quotes since.
+   */
+  kind: 'text' | 'literal' | 'computed';
+  /** For a literal: the element of a list in the template, or in YAML, that holds it. */
+  element?: Place;
+  /** For what a macro or a tag gave: the outermost tag, in the query's own file. */
+  tag?: Place;
+}
+
+/** A list of one relation's columns outside any query: a table's DDL, a message, YAML, a fixture, a key. */
+export interface ColumnList {
+  relation: string;
+  /** `declares` gives the relation its columns, all of them and in order. */
+  role: 'declares' | 'describes' | 'tests' | 'logic';
+  /** What it is, as it reads after "in": "the contract", "unique_key", "the unit test keeps_totals". */
+  label: string;
+  place: Place;
+  columns: ListedColumn[];
+  /** The build fails unless it has every column of the relation, as with an enforced contract. */
+  mustBeWhole?: boolean;
+  /** The build fails if it names a column that the relation lacks. */
+  mustExist?: boolean;
+  /** Names that no column may have. */
+  reserved?: ListedColumn[];
+  /** Absent where a new column has no business, as in a key or in another column's test. */
+  add?(columns: NewColumn[], like: string): Addition;
+}
+
+export interface ListedColumn {
+  name: string;
+  place: Place;
+  type?: FieldType;
+  /** The id of the record that is its type, whose columns are kept apart. */
+  record?: string;
+}
+
+export interface NewColumn {
+  name: string;
+  /** Left out, it is declared just as its precedent is. */
+  type?: FieldType;
+  /** The type in the repository's own words. */
+  declaredType?: string;
+  nullable: boolean;
+  default?: unknown;
+  description?: string;
+  sample?: unknown;
+  /** The wire number that is decided for it, by the path of the file. */
+  numbers?: Record<string, number>;
+}
+
+/** Edits that keep every other byte, or a sentence on why a person or a specialist must make them. */
+export type Addition = { edits: Edit[]; numbers?: Record<string, number> } | { refusal: string };
