@@ -1,5 +1,5 @@
-import { GAP } from '../syntax/embedded-sql.js';
 import type { Range } from '../syntax/scan.js';
+import { GAP } from '../syntax/scanned-sql.js';
 import { type Item, type Select, selectsOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
 

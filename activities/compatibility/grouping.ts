@@ -1,6 +1,6 @@
 import type { Finding } from '../../contracts/site.js';
-import { sqlOf } from '../syntax/embedded-sql.js';
 import { codeIn, itemsOf } from '../syntax/lists.js';
+import { sqlOf } from '../syntax/scanned-sql.js';
 import { type Item, type Select, selectAt, selectsOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
 import { countedItems, isCountable, isStar } from './columns.js';

@@ -1,6 +1,6 @@
-import { sqlOf } from '../syntax/embedded-sql.js';
 import { codeIn, itemsOf } from '../syntax/lists.js';
 import { inside } from '../syntax/scan.js';
+import { sqlOf } from '../syntax/scanned-sql.js';
 import { type Select, selectsOf } from '../syntax/selects.js';
 import type { Source } from '../syntax/sources.js';
 import { type Columns, columnsGiven, isCountable } from './columns.js';

@@ -1,6 +1,6 @@
 import type { Diff } from '../syntax/diff.js';
-import { sqlOf } from '../syntax/embedded-sql.js';
 import { migrationOf } from '../syntax/migration-tools.js';
+import { sqlOf } from '../syntax/scanned-sql.js';
 import type { Source } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
 import { type Column, type Created, createdIn } from './ddl.js';

@@ -1,5 +1,5 @@
-import { sqlOf } from '../syntax/embedded-sql.js';
 import { byVersion, migrationOf } from '../syntax/migration-tools.js';
+import { sqlOf } from '../syntax/scanned-sql.js';
 import { shellPath } from '../syntax/shell.js';
 import type { Source } from '../syntax/sources.js';
 import { columnsAddedIn, oldRowsOf } from './ddl.js';

@@ -1,0 +1,345 @@
+/**
+ * What a parser shows about a place in a file: Python, Go, TypeScript, JavaScript, Java, Kotlin, Scala, Rust and C++
+ * through tree-sitter, and YAML and JSON through their libraries. Every language is told in the same few words.
+ *
+ *     def to_row(order: Order) -> OrderRow:
+ *         return OrderRow(id=order.id, total=order.total)
+ *
+ * `outlineOf(path, text)?.at(offset)`, at the last `total`, gives:
+ *
+ *     token   { kind: 'identifier', text: 'total' }
+ *     access  { receiver: 'order', type: 'Order' }
+ *     scopes  block (the file) > function `to_row` > block > call `OrderRow`
+ *     unit    { entry: `total=order.total`, scope: the call, part: 'value' }, whose siblings are `scope.entries`
+ *
+ * Offsets are those of the JavaScript string. Nothing here follows imports: a type is its text in this file.
+ */
+import { LRUCache } from 'lru-cache';
+import { follow, LONGEST_PARSED, type Parsed, parseFile, partsOf, readShape, unwrap } from './trees/parse.js';
+import { findAt, holds, isComment, type Node, once, type Span, type SyntaxProblem } from './trees/tree.js';
+
+export type { Span, SyntaxProblem };
+
+export interface Written extends Span {
+  text: string;
+}
+
+/** A name, a type or a value. Those that say more are an `access` (`a.b`, `a["b"]`) or a scope. */
+export interface Expression extends Written {
+  kind: 'identifier' | 'string' | 'access' | 'scope' | 'other';
+  /** An identifier, a string without its quotes, or the member of an access. */
+  name?: string;
+  receiver?: Expression;
+  scope?: Scope;
+}
+
+/** A member, parameter, argument, pair, element or statement. Its span has no separator, and no dash in YAML. */
+export interface Entry extends Written {
+  /** What it declares, assigns or is keyed by; or, with no `key`, the identifier, string or named scope that it is. */
+  name?: string;
+  /** The left side of `name: type = value`, `key: value`, `a.b = value` or `keyword=value`. */
+  key?: Expression;
+  type?: Written;
+  /** The right side; or, with no `key`, the whole entry. A method is an entry whose value is a `function` scope. */
+  value?: Expression;
+}
+
+/**
+ * | kind      | is                                                    | `name`                  | `entries`       |
+ * | --------- | ----------------------------------------------------- | ----------------------- | --------------- |
+ * | type      | class, struct, interface, enum, record, Rust `impl`   | its own                 | members         |
+ * | function  | function, method, constructor, lambda                 | its own                 | parameters      |
+ * | call      | call, `new`, annotation, macro                        | the callee's last word  | arguments       |
+ * | record    | dict, object, struct literal, YAML or JSON mapping    | its type, or `name:`    | pairs           |
+ * | list      | list, tuple, set, union type, Go `[]T{}`, sequence    |                         | elements        |
+ * | block     | the file, a body, a Go `const (…)`                    |                         | statements      |
+ * | condition | `if`, `switch`, `match`, `while`, `?:`, with branches |                         | none            |
+ */
+export interface Scope extends Span {
+  kind: 'type' | 'function' | 'call' | 'record' | 'list' | 'block' | 'condition';
+  name?: string;
+  /** The variable, member, keyword or key whose value it is: `COLUMNS` in `COLUMNS = [...]`, `fields` in `fields:`. */
+  key?: string;
+  /** A function's return type. For the others, the type that is written on it, on its variable or in a cast. */
+  type?: string;
+  /** What a call is made on (`df` in `df.select()`), or the type of a Go or C++ method. */
+  receiver?: string;
+  /** What a type's head says besides its name and members: its bases, traits and keywords. */
+  head?: string;
+  entries: Entry[];
+}
+
+export interface Spot {
+  /** A string is whole, with its quotes; what is interpolated into it is code. Plain text in YAML is a string. */
+  token: Written & { kind: 'comment' | 'string' | 'identifier' | 'other' };
+  /** All that encloses it, innermost last. In `a.f(x).g(y)`, `x` is in the call `f` alone. */
+  scopes: Scope[];
+  /** Where the token is the member in `a.b`, `a["b"]` or `a.b()`: the text of `a`, and its type if the file shows it. */
+  access?: { receiver: string; type?: string };
+  /** The entries that hold it, innermost last, one for each scope that has it in an entry. */
+  units: Unit[];
+  /** The innermost of those: the least that could be copied. */
+  unit?: Unit;
+}
+
+export interface Unit {
+  entry: Entry;
+  /** Its `entries` are the siblings. */
+  scope: Scope;
+  part: 'key' | 'type' | 'value' | 'other';
+}
+
+export interface Outline {
+  /** `python`, `go`, `typescript` (JavaScript too), `java`, `kotlin`, `scala`, `rust`, `cpp`, `yaml` or `json`. */
+  language: string;
+  at(offset: number): Spot;
+  /** Every type and function, nested ones too, in order. In YAML and JSON, every mapping that has a `name`. */
+  declarations(): Scope[];
+  /** The parameter, variable or member that `order`, `self.order` or `this.order` is at an offset. */
+  resolve(expression: string, offset: number): Unit | undefined;
+  /** The type of such an expression, or of `self`: as declared, or the constructor that it was assigned from. */
+  findType(expression: string, offset: number): string | undefined;
+  /** A grammar lags behind its language, so compare these with what the file had before. */
+  errors(): SyntaxProblem[];
+}
+
+const outlines = new LRUCache<string, { text: string; outline: Outline }>({
+  max: 200,
+  maxSize: LONGEST_PARSED + 1,
+  sizeCalculation: ({ text }) => text.length + 1,
+});
+
+/** Undefined where no parser serves: another format, over four million characters, or data nested thousands deep. */
+export function outlineOf(path: string, text: string): Outline | undefined {
+  const known = outlines.get(path);
+  if (known?.text === text) return known.outline;
+  const parsed = parseFile(path, text);
+  const outline = parsed && buildOutline(parsed);
+  if (outline) outlines.set(path, { text, outline });
+  return outline;
+}
+
+const SELF = /^(?:self|this|cls)(?:$|\.|->)/;
+const NOT_ENTRIES = /^(attribute_item|decorator|access_specifier|enum_body_declarations|modifiers|line_continuation)$/;
+const INTERPOLATION = /^(interpolat(ion|ed_expression|ed_identifier)|template_substitution)$/;
+
+const unquote = (text: string) => /^(?:\w{0,3}#*("""|'''|["'`]))([\s\S]*)\1#*$/.exec(text)?.[2] ?? text;
+const lastWord = (text: string) => /([\w$]+)\W*$/.exec(text.replace(/[<[].*/s, '').slice(-200))?.[1];
+
+function buildOutline(parsed: Parsed): Outline {
+  const { grammar, text, root } = parsed;
+  const isData = root.kind === 'documents';
+  const read = ({ start, end }: Span): Written => ({ start, end, text: text.slice(start, end) });
+  const readAt = (node: Node, path?: string) => {
+    const found = follow(node, path);
+    return found && read(found);
+  };
+  const scopes = new Map<Node, Scope>();
+
+  function readExpression(outer: Node, depth = 0): Expression {
+    const node = unwrap(parsed, outer);
+    const written = read(outer);
+    const shape = readShape(parsed, node);
+    if (grammar.strings.includes(node.kind)) return { ...written, kind: 'string', name: unquote(read(node).text) };
+    if (/identifier(_pattern)?$|^(this|self)(_expression)?$/.test(node.kind)) {
+      return { ...written, kind: 'identifier', name: read(node).text };
+    }
+    const [receiver, member] = shape?.is === 'access' ? [follow(node, shape.receiver), follow(node, shape.name)] : [];
+    if (receiver && member && depth < 20) {
+      const { name } = readExpression(member, depth + 1);
+      return { ...written, kind: 'access', name, receiver: readExpression(receiver, depth + 1) };
+    }
+    const scope = depth < 20 ? readScope(node, depth + 1) : undefined;
+    const cast = readShape(parsed, outer)?.is === 'wrapper' ? readAt(outer, readShape(parsed, outer)?.type) : undefined;
+    if (scope && cast) scope.type ??= cast.text;
+    return { ...written, kind: scope ? 'scope' : 'other', scope };
+  }
+
+  function readEntry(outer: Node): Entry {
+    const node = unwrap(parsed, outer);
+    const shape = readShape(parsed, node);
+    const left = shape?.is === 'binding' ? follow(node, shape.name) : undefined;
+    if (!left) {
+      const value = readExpression(outer);
+      return { ...read(outer), name: value.name ?? value.scope?.name, value };
+    }
+    const [key, right, type] = [readExpression(left), follow(node, shape?.value), readAt(node, shape?.type)];
+    const value = right && readExpression(right);
+    if (value?.scope) {
+      value.scope.key = key.name;
+      if (value.scope.kind === 'type' || value.scope.kind === 'function') value.scope.name ??= key.name;
+      if (value.scope.kind !== 'function') value.scope.type ??= type?.text;
+    }
+    return { ...read(outer), name: key.name, key, type, value };
+  }
+
+  /** The parser nests `a | b | c` two at a time. */
+  function listItems(list: Node): Node[] {
+    const items: Node[] = [];
+    for (const pending = partsOf(list).reverse(); pending.length; ) {
+      const item = pending.pop() as Node;
+      if (item.kind === 'union_type' && list.kind === item.kind) pending.push(...partsOf(item).reverse());
+      else if (!NOT_ENTRIES.test(item.kind)) items.push(item);
+    }
+    return items;
+  }
+
+  function readScope(node: Node, depth = 0): Scope | undefined {
+    const shape = readShape(parsed, node);
+    if (!shape || shape.is === 'binding' || shape.is === 'access' || shape.is === 'wrapper') return undefined;
+    const known = scopes.get(node);
+    if (known) return known;
+    const lists = shape.entries?.flatMap((path) => follow(node, path) ?? []) ?? [];
+    const entries = once(() => lists.flatMap(listItems).map(readEntry));
+    const named = follow(node, shape.name);
+    const scope: Scope = {
+      start: node.start,
+      end: node.end,
+      kind: shape.is,
+      name: named && lastWord(read(named).text),
+      type: readAt(node, shape.is === 'record' ? shape.name : shape.type)?.text,
+      receiver: readAt(node, shape.receiver)?.text,
+      get entries() {
+        return entries();
+      },
+    };
+    scopes.set(node, scope);
+    if (shape.is === 'type') scope.head = text.slice(node.start, lists.at(-1)?.start ?? node.end).trim();
+    if (shape.is === 'call' && named) {
+      const callee = readExpression(named, depth + 1);
+      scope.name = callee.name && callee.kind === 'access' ? callee.name : scope.name;
+      scope.receiver ??= callee.receiver?.text;
+    }
+    if (shape.is === 'function') {
+      const owner = follow(node, shape.receiver)?.field('type') ?? named?.field('scope');
+      scope.receiver = owner && lastWord(read(owner).text);
+    }
+    if (shape.is === 'record' && isData) {
+      const pair = node.children().find((child) => unquote(readAt(child, '0')?.text ?? '') === 'name');
+      const value = pair?.children()[1];
+      scope.name = value?.kind === 'string' ? unquote(read(value).text) : undefined;
+    }
+    if (shape.is === 'record' && !isData) {
+      const first = lists.flatMap(partsOf)[0];
+      const isPositional = first && /^(go|cpp)$/.test(grammar.name) && readShape(parsed, first)?.is !== 'binding';
+      if (isPositional || scope.type?.startsWith('[')) scope.kind = 'list';
+    }
+    for (const list of lists) scopes.set(list, scope);
+    return scope;
+  }
+
+  function descend(offset: number): Node[] {
+    const path: Node[] = [];
+    for (let node: Node | undefined = root; node; node = findAt(node.children(), offset)) path.push(node);
+    return path;
+  }
+
+  function enclose(path: Node[], offset: number): Pick<Spot, 'scopes' | 'units'> {
+    const found: Pick<Spot, 'scopes' | 'units'> = { scopes: [], units: [] };
+    for (const [index, node] of path.entries()) {
+      const scope = readScope(node);
+      if (
+        !scope ||
+        found.scopes.at(-1) === scope ||
+        (node.kind === 'union_type' && path[index - 1]?.kind === node.kind)
+      )
+        continue;
+      // Reading the entries also gives the scopes inside them their keys.
+      const entry = findAt(scope.entries, offset);
+      if (scope.kind === 'call' && !entry && offset < (scope.entries[0]?.start ?? scope.end)) continue;
+      found.scopes.push(scope);
+      const part = (['key', 'type', 'value'] as const).find((name) => entry?.[name] && holds(entry[name], offset));
+      if (entry) found.units.push({ entry, scope, part: part ?? 'other' });
+    }
+    return found;
+  }
+
+  function readToken(path: Node[], offset: number): Spot['token'] {
+    const comment = path.find(isComment);
+    if (comment) return { ...read(comment), kind: 'comment' };
+    const inner = path.findLast(({ kind }) => grammar.strings.includes(kind) || INTERPOLATION.test(kind));
+    if (inner && grammar.strings.includes(inner.kind)) return { ...read(inner), kind: 'string' };
+    const leaf = path.at(-1) ?? root;
+    if (leaf !== root && !leaf.children().length) {
+      return { ...read(leaf), kind: leaf.kind.includes('identifier') ? 'identifier' : 'other' };
+    }
+    // The trees of data leave comments out, and have a node for every other word.
+    return {
+      ...read({ start: offset, end: offset + 1 }),
+      kind: isData && /\w/.test(text.charAt(offset)) ? 'comment' : 'other',
+    };
+  }
+
+  const byName = new Map<Scope, Map<string | undefined, Entry>>();
+  function findBinding(scope: Scope, name: string): Entry | undefined {
+    const isBinding = ({ key }: Entry) => (key ? key.kind === 'identifier' : scope.kind === 'function');
+    const names =
+      byName.get(scope) ??
+      new Map(
+        scope.entries
+          .filter(isBinding)
+          .reverse()
+          .map((entry) => [entry.name, entry]),
+      );
+    byName.set(scope, names);
+    return names.get(name);
+  }
+
+  function resolve(expression: string, offset: number): Unit | undefined {
+    const name = expression.replace(SELF, '');
+    // Python and TypeScript reach a member only through `self` or `this`.
+    const seesMembers = name !== expression || !/^(python|TypeScript|Tsx)$/.test(grammar.name);
+    for (const scope of enclose(descend(offset), offset).scopes.reverse()) {
+      const isSeen = scope.kind === 'type' ? seesMembers : name === expression && /function|block/.test(scope.kind);
+      const entry = isSeen ? findBinding(scope, name) : undefined;
+      if (entry) return { entry, scope, part: 'key' };
+    }
+    return undefined;
+  }
+
+  function findType(expression: string, offset: number): string | undefined {
+    const path = descend(offset);
+    const around = enclose(path, offset).scopes;
+    const method = around.findLast(({ kind, receiver }) => kind === 'function' && receiver);
+    if (!expression.replace(SELF, '')) return method?.receiver ?? around.findLast(({ kind }) => kind === 'type')?.name;
+    const goReceiver = path.find(({ kind }) => kind === 'method_declaration')?.field('receiver');
+    if (goReceiver && readAt(goReceiver, '0.name')?.text === expression) return method?.receiver;
+    const { type, value } = resolve(expression, offset)?.entry ?? {};
+    if (type && !/^(auto|var)$/.test(type.text)) return type.text;
+    const made = value?.scope;
+    // In Go a capital marks what is exported, and not what is a type.
+    const isConstructor = made?.kind === 'call' && grammar.name !== 'go' && /^[A-Z]/.test(made.name ?? '');
+    return isConstructor ? made.name : made?.kind === 'function' ? undefined : made?.type;
+  }
+
+  function readAccess(path: Node[], offset: number): Spot['access'] {
+    for (const node of path.slice(-5).reverse()) {
+      const shape = readShape(parsed, node);
+      if (shape?.is !== 'access' && shape?.is !== 'call') continue;
+      const [receiver, member] = [readAt(node, shape.receiver), follow(node, shape.name)];
+      if (!receiver || !member || !holds(member, offset)) return undefined;
+      return { receiver: receiver.text, type: findType(receiver.text, offset) };
+    }
+    return undefined;
+  }
+
+  function at(offset: number): Spot {
+    const path = descend(offset);
+    const { scopes, units } = enclose(path, offset);
+    return { token: readToken(path, offset), scopes, units, unit: units.at(-1), access: readAccess(path, offset) };
+  }
+
+  function declarations(): Scope[] {
+    const wanted = isData ? /record/ : /type|function/;
+    const kinds = Object.keys(grammar.shapes).filter((kind) => wanted.test(grammar.shapes[kind]?.is ?? ''));
+    return parsed.find(kinds).flatMap((node) => {
+      enclose(descend(node.start), node.start);
+      const scope = readScope(node);
+      // In C++, `struct Order order;` only mentions its type.
+      return scope?.name && (grammar.name !== 'cpp' || node.field('body')) ? [scope] : [];
+    });
+  }
+
+  const language = /^T/.test(grammar.name) ? 'typescript' : grammar.name;
+  return { language, at, resolve, findType, declarations: once(declarations), errors: once(parsed.errors) };
+}
