@@ -24,7 +24,7 @@ const KEYWORDS =
 const LEADING = /^(?:\s|\(|--.*|\/\*[\s\S]*?\*\/)*/;
 // Prose starts with these verbs too, so a statement must go on as SQL does.
 const STATEMENT =
-  /^(?:select\s[\s\S]*?\bfrom\s|with\s+(?:recursive\s+)?\S+\s*(?:\([^()]*\)\s*)?as\s*(?:not\s+)?(?:materialized\s*)?\(|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}(?:into|overwrite)\s|update\s+\S+\s+(?:\w+\s+){0,2}set\s+[^\s=]+\s*(?:=|$)|delete\s+from\s|(?:create|alter|drop)\s+(?:(?:or|replace|alter|temp|temporary|external|materialized|transient|unlogged|virtual|streaming|live|refresh|unique)\s+)*(?:table|view|index)\s)/i;
+  /^(?:select\s[\s\S]*?\bfrom\s|with\s+(?:recursive\s+)?\S+\s*(?:\([^()]*\)\s*)?as\s*(?:not\s+)?(?:materialized\s*)?\(|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}(?:into|overwrite)\s|update\s+\S+\s+(?:\w+\s+){0,2}set\s+(?:[^\s=]+\s*=|__)|delete\s+from\s|(?:create|alter|drop)\s+(?:(?:or|replace|alter|temp|temporary|external|materialized|transient|unlogged|virtual|streaming|live|refresh|unique)\s+)*(?:table|view|index)\s)/i;
 const PREAMBLE = /^(?:begin|pragma|set|use|create)\b[^;]*;/i;
 const SENTENCE = /^[A-Z][a-z]+ (?:[^\n*=(_]*[.?!:]\s*(?:\n|$)|(?:an?|the|all|one|your|which) )/;
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|\r\n|[\s\S])/;
