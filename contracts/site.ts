@@ -39,6 +39,8 @@ export interface Site extends FileRef {
   newFile?: boolean;
   /** The file says that a program wrote it. */
   generated?: boolean;
+  /** A limit or an encoding kept the search from reading it, so it stays open. */
+  unread?: boolean;
 }
 
 export type Outcome = 'changed' | 'skipped' | 'open';

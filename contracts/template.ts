@@ -73,12 +73,15 @@ const alreadyThere = keyed({
   meaning: z.string(),
   /**
    * added: the new names stand all along the route. gone: no site to edit is left. typed: every declaration has the
-   * type in the input `to`. marked: each followed name has a site whose text matches `pattern`, in every repository
-   * to edit. covered: each has a site whose path does. agreed: the declarations have the same fields. merged: the
+   * type in the input `to`. marked: what is said of each followed name matches `pattern`, in every repository to edit.
+   * described: each has a description. tested: each has the tests that the input `expect` names. covered: a file in a
+   * folder that matches `pattern` names it and the entity. agreed: the declarations have the same fields. merged: the
    * base holds the branch.
    */
-  rule: z.enum(['added', 'gone', 'typed', 'marked', 'covered', 'agreed', 'merged']),
+  rule: z.enum(['added', 'gone', 'typed', 'marked', 'described', 'tested', 'covered', 'agreed', 'merged']),
   pattern: pattern.optional(),
+  /** For `marked`: the only keys of a column's YAML or JSON entry under which a match counts. */
+  keys: z.array(z.string()).optional(),
 });
 
 const behaviour = {

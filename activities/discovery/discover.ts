@@ -1,5 +1,5 @@
 import { inKilobytes, LIMITS } from '../../contracts/limits.js';
-import { type Discovery, type FileRef, fileKey, type Search, type Site } from '../../contracts/site.js';
+import { type Discovery, type FileRef, fileKey, type Search, type Site, type Traced } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
 import { isSql, modelNameOf } from '../syntax/models.js';
 import { natureOfPath } from '../syntax/nature.js';
@@ -23,7 +23,12 @@ import { cutAtUntil } from './until.js';
 type Findings = Pick<Discovery, 'sites' | 'route' | 'history' | 'notes'>;
 
 /** Finds the places that a change may need, in all repositories at once. The same trees always give the same answer. */
-export async function discover(trees: Tree[], search: Search): Promise<Discovery> {
+export async function discover(trees: Tree[], search: Search, traced?: Traced): Promise<Discovery> {
+  const found = await searchAll(trees, traced?.follow.length ? { ...search, follow: traced.follow } : search);
+  return { ...found, sites: found.sites.filter((site) => !traced?.settled.has(fileKey(site))) };
+}
+
+async function searchAll(trees: Tree[], search: Search): Promise<Discovery> {
   const sources = await sourcesOf(trees);
   const isNewTable = search.unit === 'entity' && search.follow.length > 0;
   const entity = entityOf(isNewTable ? search.follow : search.entity);

@@ -2,6 +2,7 @@ import type { Assignment } from '../../contracts/activities.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { startWork } from '../specialist/brief.js';
 import { hash } from '../store/hash.js';
+import { isCandidate } from './candidates.js';
 import { isPending, settle, type TrackedSite } from './checkpoint.js';
 import { draftSites } from './draft.js';
 import { type Run, specialistFor } from './open-run.js';
@@ -18,7 +19,7 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
   );
   await draftSites(
     run,
-    sites.filter((site) => site.origin === 'search' && !site.draft),
+    sites.filter((site) => site.origin === 'search' && site.rank === 'edit' && !site.draft),
   );
   if (!run.snapshot.hasModel) {
     for (const site of sites) settleWithoutModel(run, site);
@@ -43,6 +44,7 @@ const orderOf = (run: Run, owner: string) =>
 
 function settleWithoutModel(run: Run, site: TrackedSite): void {
   if (site.draft) settle(site, site.draft.outcome, site.draft.reason);
+  else if (isCandidate(site)) settle(site, 'open', site.reason);
   else if (canEdit(specialistFor(run, site.owner ?? '')))
     settle(site, 'open', `${site.reason} This needs a model or a person.`);
   else settle(site, 'skipped', `With no model, ${site.owner} adds nothing to what code found.`);

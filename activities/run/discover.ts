@@ -1,10 +1,12 @@
 import type { Step } from '../../contracts/activities.js';
 import { type Discovery, fileKey, type Site } from '../../contracts/site.js';
-import { isPending, settle } from './checkpoint.js';
+import { groupCandidates, isCandidate } from './candidates.js';
+import { isPending, settle, type TrackedSite } from './checkpoint.js';
 import { checkCompatibility } from './compatibility.js';
 import { seedDecisions } from './decisions.js';
+import { findEntry } from './exists.js';
 import { type Run, specialistFor, treesOf, warn } from './open-run.js';
-import { filesOf, generatorOf, isProtected, ownersOf, stageOf } from './owners.js';
+import { bestOwner, filesOf, generatorOf, isProtected, ownersOf, stageOf } from './owners.js';
 import { sourceName, sourceNamed, sourceOf } from './patterns.js';
 import { writeReport } from './reports.js';
 import { searchedIn } from './sight.js';
@@ -19,21 +21,25 @@ export async function discover(run: Run): Promise<Partial<Step>> {
   if (refusal || state.decisions) return { ending: refusal };
 
   const ranked = [...found.sites.map((site) => rerank(run, site)), ...(await namedSourceSites(run, found))];
+  const settled = ranked.filter((site) => site.unread || !isCandidate(site));
+  const candidates = groupCandidates(ranked.filter((site) => !site.unread && isCandidate(site)));
   const files = await filesOf(
     run,
-    ranked.filter((site) => site.rank === 'edit' && !isProtected(run, site)),
+    [...settled, ...candidates].filter((site) => site.rank === 'edit' && !site.unread && !isProtected(run, site)),
   );
   state.owners = ownersOf(run, files);
   state.decisions = seedDecisions(run, found, files);
-  for (const site of ranked) {
-    const owner = site.rank === 'edit' ? state.owners[fileKey(site)] : undefined;
+  for (const site of settled) {
+    const owner = site.rank === 'edit' && !site.unread ? state.owners[fileKey(site)] : undefined;
     const tracked = addSite(run, { ...site, origin: 'search', owner, stage: owner ? stageOf(run, owner) : 0 });
-    if (site.rank !== 'edit') settle(tracked, 'skipped', site.reason);
+    if (site.unread) settle(tracked, 'open', site.reason);
+    else if (site.rank !== 'edit') settle(tracked, 'skipped', site.reason);
     else if (owner) continue;
     else if (site.role === 'reads') settle(tracked, 'skipped', `${site.reason} The file is protected.`);
     else settle(tracked, 'open', `${site.reason} The file is protected, so a person must look at it.`);
   }
-  addTasks(run, found);
+  await addCandidates(run, candidates);
+  await addTasks(run, found);
   for (const note of found.notes) warn(run, note);
   await writeReport(run, found);
   if (template.report === 'diff' || template.report === 'checks') await checkCompatibility(run);
@@ -42,7 +48,9 @@ export async function discover(run: Run): Promise<Partial<Step>> {
 
 function refuse(run: Run, { sites, follow }: Discovery): Step['ending'] {
   const { refuseWhile } = run.template;
-  const inTheWay = sites.filter(({ role, rank }) => role && refuseWhile.includes(role) && rank !== 'elsewhere');
+  const inTheWay = sites.filter(
+    (site) => site.role && refuseWhile.includes(site.role) && site.rank !== 'elsewhere' && !isCandidate(site),
+  );
   if (!inTheWay.length) return undefined;
   run.state.sites = [];
   for (const site of inTheWay) settle(addSite(run, { ...site, origin: 'search' }), 'open', site.reason);
@@ -51,15 +59,44 @@ function refuse(run: Run, { sites, follow }: Discovery): Step['ending'] {
   return { status: 'blocked', summary: `${summary} Change those first. ${searchedIn(run)}` };
 }
 
-/** A site is only to be considered if its file is generated, or if this template does not edit sites of its kind. */
+/** A site needs nothing if its file is generated, or if this template does not edit sites of its kind. */
 function rerank(run: Run, site: Site): Site {
-  if (site.rank === 'elsewhere') return site;
+  const { report, search } = run.template;
+  if (site.rank === 'elsewhere' && !isCandidate(site)) return site;
   if (site.generated || generatorOf(run, site)) {
-    return { ...site, rank: 'consider', generated: true, reason: 'The file is generated, and follows its generator.' };
+    const reason = 'The file is generated, and follows its generator.';
+    const rank = site.rank === 'edit' ? 'consider' : site.rank;
+    return { ...site, rank, basis: 'fact', generated: rank !== 'elsewhere', unread: undefined, reason };
   }
-  const { edit } = run.template.search ?? {};
-  const isEdited = !run.template.report && (!edit || (site.role ? edit.includes(site.role) : edit.length > 0));
-  return isEdited ? site : { ...site, rank: 'consider' };
+  const idle: Site = { ...site, rank: site.rank === 'edit' ? 'consider' : site.rank };
+  if (report) return idle;
+  const edit = search?.edit;
+  if (!edit || (site.role ? edit.includes(site.role) : edit.length > 0)) return site;
+  // Only its path says that a file is a test, so that cannot rule it out.
+  if (!isCandidate(site) || (site.role === 'tests' && edit.length > 0)) return idle;
+  return { ...idle, basis: 'fact', reason: `${site.reason} This kind of change leaves such places alone.` };
+}
+
+/**
+ * Hands each candidate to a specialist who is at work anyway, and in its repository if there is one, so that a long
+ * list starts no more of them. A report only lists its candidates. None keeps the rank `edit`, which is what is drafted.
+ */
+async function addCandidates(run: Run, candidates: Site[]): Promise<void> {
+  const { owners } = run.state;
+  const files = new Map((await filesOf(run, candidates)).map((file) => [fileKey(file), file]));
+  const chooseOwner = (site: Site) => {
+    const inRepo = Object.entries(owners).flatMap(([key, owner]) => (key.startsWith(`${site.repo}/`) ? owner : []));
+    const active = inRepo.length ? inRepo : Object.values(owners);
+    const file = files.get(fileKey(site));
+    const best = file && bestOwner(run, file);
+    return owners[fileKey(site)] ?? active.find((owner) => owner === best) ?? active[0] ?? run.template.owner;
+  };
+  for (const site of candidates) {
+    const owner = run.template.report ? undefined : chooseOwner(site);
+    const rank = site.rank === 'edit' ? 'consider' : site.rank;
+    const tracked = addSite(run, { ...site, rank, origin: 'search', owner, stage: owner ? stageOf(run, owner) : 0 });
+    if (!owner) settle(tracked, 'open', site.reason);
+  }
 }
 
 /** The precedent shows the route, not always the source: a field's own source gets a site too. */
@@ -94,16 +131,20 @@ async function namedSourceSites(run: Run, found: Discovery): Promise<Site[]> {
         line,
         rank: 'edit',
         role: 'fills',
+        basis: 'hint',
         reason: `The request takes ${field} from ${source}, which this file reads.`,
       };
     });
   });
 }
 
-/** A task is a site that stands for no one place. It points at the entity's first file. */
-function addTasks(run: Run, found: Discovery): void {
+/** A task is a site that stands for no one place. It points at the column's entry, or else the entity's first file. */
+async function addTasks(run: Run, found: Discovery): Promise<void> {
   const { template, state } = run;
-  const anchor = found.sites.find(({ role, rank }) => role === 'declares' && rank === 'edit') ?? found.sites[0];
+  const own = found.sites.filter((site) => site.rank === 'edit' && !isCandidate(site));
+  const entry = template.search?.unit === 'field' && !template.search.adds ? await findEntry(run, found) : undefined;
+  const wanted = template.search?.edit?.[0] ?? 'declares';
+  const anchor = entry ?? own.find(({ role }) => role === wanted) ?? own[0] ?? found.sites[0];
   const { repo = run.snapshot.workspace.repos[0]?.name ?? '', path = '.', line = 1 } = anchor ?? {};
   const add = (owner: string, stage: number, reason: string) =>
     addSite(run, { repo, path, line, rank: 'edit', reason, origin: 'task', owner, stage });
@@ -115,7 +156,8 @@ function addTasks(run: Run, found: Discovery): void {
       if (task) add(name, stage.tasks[name] ? index : template.stages.length - 1, task);
     }
   }
-  if (!template.report && !state.sites.some((site) => isPending(site) || site.outcome === 'open')) {
+  const isWork = (site: TrackedSite) => (isPending(site) || site.outcome === 'open') && !isCandidate(site);
+  if (!template.report && !state.sites.some(isWork)) {
     add(
       template.owner,
       stageOf(run, template.owner),

@@ -1,7 +1,7 @@
 import { snakeCase } from 'change-case';
 import pluralize from 'pluralize';
 import { BadInput } from '../../contracts/bad-input.js';
-import type { Discovery, Search } from '../../contracts/site.js';
+import type { Discovery, Search, Traced } from '../../contracts/site.js';
 import type { Repo } from '../../contracts/workspace.js';
 import { discover } from '../discovery/index.js';
 import { type Run, treesOf } from './open-run.js';
@@ -39,7 +39,7 @@ export const everyNameOf = (repos: Repo[], asked: string[]) => [
  * Discovery, with each repository judged by its own names for the entity: one's name for it may be another's name for
  * something else. Each search still reads all repositories, since lineage crosses them.
  */
-export async function discoverEverywhere(run: Run, search: Search): Promise<Discovery> {
+export async function discoverEverywhere(run: Run, search: Search, traced?: Traced): Promise<Discovery> {
   const { repos } = run.snapshot.workspace;
   const groups = new Map<string, { entity: string[]; repos: string[] }>();
   for (const repo of repos) {
@@ -51,7 +51,7 @@ export async function discoverEverywhere(run: Run, search: Search): Promise<Disc
   for (const group of groups.values()) {
     const follow = founds.find((each) => each.follow.length)?.follow ?? search.follow;
     try {
-      const found = await discover(treesOf(run), { ...search, follow, entity: group.entity });
+      const found = await discover(treesOf(run), { ...search, follow, entity: group.entity }, traced);
       const own = <Item extends { repo: string }>(items: Item[]) =>
         items.filter(({ repo }) => group.repos.includes(repo));
       founds.push({ ...found, sites: own(found.sites), route: own(found.route), history: own(found.history) });

@@ -69,6 +69,7 @@ async function record(run: Run, work: Work, finish: Finish, sites: TrackedSite[]
     const isDisputed = site.raisedBy === 'review' && outcome === 'skipped';
     if (isDisputed) settle(site, 'open', `Review: ${site.reason} ${owner} disagrees: ${reason}`);
     else settle(site, outcome, reason);
+    if (site.outcome !== site.draft?.outcome || site.basis === 'hint') site.basis = 'judgement';
     if (site.origin === 'search' || site.origin === 'task' || outcome !== 'changed') continue;
     const { repo, path, raisedBy: rule, detail: text = site.reason } = site;
     state.lessons.push({

@@ -7,8 +7,12 @@ import { adopt, generatorOf, isProtected, stageOf } from './owners.js';
 
 type NewSite = Site & Pick<TrackedSite, 'origin'> & Partial<TrackedSite>;
 
+/** A search says for itself what its sites rest on. */
+const BASES = { search: undefined, task: 'fact', check: 'fact', compatibility: 'fact', finding: 'judgement' } as const;
+
 export function addSite({ state }: Run, site: NewSite): TrackedSite {
-  const tracked = { stage: REPAIR, at: state.commits[site.repo] ?? '', ...site, id: state.nextSiteId++ };
+  const basis = site.basis ?? BASES[site.origin];
+  const tracked = { stage: REPAIR, at: state.commits[site.repo] ?? '', ...site, basis, id: state.nextSiteId++ };
   state.sites.push(tracked);
   return tracked;
 }

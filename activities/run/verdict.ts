@@ -7,6 +7,7 @@ import { canEdit } from '../../contracts/specialist.js';
 import { changelogOf } from '../ship/changelog.js';
 import { ciResults, isCi } from '../ship/ci.js';
 import { matchesAny } from '../workspace/globs.js';
+import { isCandidate } from './candidates.js';
 import { isCurrent } from './check.js';
 import type { TrackedSite } from './checkpoint.js';
 import { isStale } from './generate.js';
@@ -59,6 +60,7 @@ async function staleOutputs(run: Run, checks: CheckResult[]): Promise<SiteResult
         line: hit?.line ?? 1,
         outcome: 'open',
         reason,
+        basis: 'fact',
       });
     }
   }
@@ -84,19 +86,25 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
   const sites = run.state.sites
     .filter((site) => !isReporting(site))
     .map((site): SiteResult => {
-      const { repo, path, line, owner, outcome = 'open', verdict = site.reason } = site;
+      const { repo, path, line, owner, outcome = 'open', verdict = site.reason, basis } = site;
       if (site.generated && edited.has(fileKey(site)))
-        return { repo, path, line, outcome: 'changed', reason: 'Generated again.' };
+        return { repo, path, line, outcome: 'changed', reason: 'Generated again.', basis };
       const source =
         site.generated &&
         !generatorOf(run, site) &&
         files.find((file) => edited.has(fileKey(file)) && isSourceOf(file, site));
       if (source) {
         const reason = `It is generated, and ${source.path} has changed. Generate it again, or give the workspace its generator.`;
-        return { repo, path, line, outcome: 'open', reason };
+        return { repo, path, line, outcome: 'open', reason, basis };
+      }
+      if (isCandidate(site) && !site.unread && outcome === 'open' && run.state.proof?.outcome === 'passed') {
+        const reason = `${site.reason} The proof shows that the value arrives as it is.`;
+        return { repo, path, line, outcome: 'skipped', reason, owner, basis };
       }
       const isUnmended = site.origin === 'compatibility' && outcome === 'skipped';
-      return { repo, path, line, outcome: isUnmended ? 'open' : outcome, reason: verdict, owner };
+      // Code never edits on a hint, so a person or a specialist did.
+      const rests = isCandidate(site) && outcome === 'changed' ? 'judgement' : basis;
+      return { repo, path, line, outcome: isUnmended ? 'open' : outcome, reason: verdict, owner, basis: rests };
     });
   const listed = new Set(sites.filter(({ outcome }) => outcome === 'changed').map(fileKey));
   for (const { repo, path, status } of files.filter(
@@ -106,18 +114,55 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
     const reason = owner
       ? `${{ added: 'Created', modified: 'Also changed', deleted: 'Deleted' }[status]} by ${owner}.`
       : writtenByCode(run, { repo, path });
-    sites.push({ repo, path, line: 1, outcome: 'changed', reason, owner });
+    const basis = owner && run.state.contexts[owner] ? 'judgement' : 'fact';
+    sites.push({ repo, path, line: 1, outcome: 'changed', reason, owner, basis });
   }
-  return { sites: [...sites, ...(await staleOutputs(run, checks))], changed };
+  const all = [...sites, ...(await staleOutputs(run, checks))];
+  // What is known to be left comes before what may be.
+  return { sites: all.sort((a, b) => Number(a.basis === 'hint') - Number(b.basis === 'hint')), changed };
 }
 
 const count = (items: unknown[], one: string, many: string) => `${items.length} ${items.length === 1 ? one : many}`;
+
+/** Why a report shows nothing, if it did not run or had nothing to compare. */
+function explainEmptyReport(run: Run, checks: CheckResult[], changed: string[]): string | undefined {
+  const { report } = run.template;
+  if (report === 'diff' && !run.snapshot.hasModel)
+    return 'The branch was not reviewed, since no model is set. Only the rules of compatibility ran.';
+  if (report === 'sites' && run.state.sites.every((site) => site.origin !== 'search' || site.rank === 'elsewhere'))
+    return 'The report is empty: no place was found to belong to the entity.';
+  if (report !== 'checks') return undefined;
+  const ran = checks.filter((check) => check.outcome !== 'not-run' && !check.alreadyFailing);
+  const unchecked = changed.filter((repo) => !ran.some((check) => check.repo === repo || !check.repo));
+  return unchecked.length
+    ? `The branch was not validated in ${unchecked.join(', ')}: no check ran there, other than any that fail on the base too. Add "checks" to the workspace.`
+    : undefined;
+}
+
+function describeOpen(open: SiteResult[]): string[] {
+  const [first] = open;
+  if (!first) return [];
+  const where = `${open.length > 1 ? 'the first ' : ''}at ${fileKey(first)}:${first.line}`;
+  const hints = open.filter(({ basis }) => basis === 'hint').length;
+  const share =
+    hints === open.length
+      ? hints > 1
+        ? 'All are candidates'
+        : 'It is a candidate'
+      : `${hints} of them ${hints > 1 ? 'are candidates' : 'is a candidate'}`;
+  return [
+    `${count(open, 'site is', 'sites are')} open, ${where}.`,
+    ...(hints ? [`${share}, which code can neither confirm nor rule out.`] : []),
+  ];
+}
 
 export async function verdictOf(run: Run): Promise<RunVerdict> {
   const { state, template } = run;
   const checks = checksOf(run);
   const { sites, changed } = await sitesOf(run, checks);
-  const open = sites.filter(({ outcome }) => outcome === 'open');
+  const isListedOnly = ({ basis }: SiteResult) => template.report !== undefined && basis === 'hint';
+  const listed = sites.filter((site) => site.outcome === 'open' && isListedOnly(site));
+  const open = sites.filter((site) => site.outcome === 'open' && !isListedOnly(site));
   const failed = checks.filter(isBlamed);
   const isUnchecked = changed.some((repo) => !repoOf(run, repo).checks.length && !repoOf(run, repo).ci.length);
   const lacksCommand = template.stages.some(({ command }) => command && !run.snapshot.workspace.commands[command]);
@@ -132,16 +177,18 @@ export async function verdictOf(run: Run): Promise<RunVerdict> {
     changed,
   };
   const problems = [
-    ...(open[0]
-      ? [
-          `${count(open, 'site is', 'sites are')} open, ${open.length > 1 ? 'the first ' : ''}at ${fileKey(open[0])}:${open[0].line}.`,
-        ]
-      : []),
+    ...describeOpen(open),
     ...(failed.length ? [`${failed.map(checkKey).join(', ')} ${failed.length === 1 ? 'fails' : 'fail'}.`] : []),
     ...(state.proof?.outcome === 'failed' ? ['The proof fails.'] : []),
+    ...[explainEmptyReport(run, checks, changed) ?? []].flat(),
   ];
   if (problems.length) return { ...facts, status: 'needs-attention', summary: problems.join(' ') };
-  if (template.report) return { ...facts, status: 'succeeded', summary: 'The report is written. Nothing was changed.' };
+  if (template.report) {
+    const more = listed.length
+      ? ` It lists ${count(listed, 'candidate', 'candidates')} that code could not settle.`
+      : '';
+    return { ...facts, status: 'succeeded', summary: `The report is written. Nothing was changed.${more}` };
+  }
   if (changed.length) {
     const unsound = isUnchecked ? 'a changed repository has no checks' : 'not every check ran and passed';
     const doubt = isSound ? `${pending.map(checkKey).join(', ')} cannot count yet` : unsound;
@@ -150,7 +197,11 @@ export async function verdictOf(run: Run): Promise<RunVerdict> {
     return { ...facts, status: 'succeeded', summary };
   }
   const adds = namesIn(state.request, template.search?.adds);
-  const stands = (name: string) => state.sites.some(({ rank, present }) => rank === 'edit' && present?.includes(name));
+  const stands = (name: string) =>
+    state.sites.some(
+      ({ rank, role, present }) =>
+        rank === 'edit' && role !== 'describes' && role !== 'tests' && present?.includes(name),
+    );
   return adds.length > 0 && adds.every(stands)
     ? { ...facts, status: 'exists', summary: template.alreadyThere.meaning }
     : {

@@ -3,6 +3,7 @@ import { checkKey } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { canEdit, type Knowledge } from '../../contracts/specialist.js';
 import { append, type Message } from '../model/transcript.js';
+import { isCandidate } from '../run/candidates.js';
 import { type Commits, isPending, type TrackedSite } from '../run/checkpoint.js';
 import { decisionsOf } from '../run/decisions.js';
 import { baseCommits, bring, changedFilesOf, changesOf, type Run, specialistFor } from '../run/open-run.js';
@@ -13,7 +14,7 @@ import { maskSecrets } from '../text/secrets.js';
 import { background } from './background.js';
 import { excerpts } from './excerpts.js';
 import { knowledgeFor } from './knowledge.js';
-import { leads, namesakes } from './leads.js';
+import { listCandidates, listLeads, namesakes } from './leads.js';
 import { rulesFor } from './rules.js';
 import { fenced, listed, section } from './text.js';
 import type { Work } from './work.js';
@@ -54,7 +55,9 @@ async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: num
   const isEditor = canEdit(specialist);
   const earlier = owner === 'review' ? undefined : state.contexts[owner];
   if (earlier) await bring(run, earlier.commits);
-  const own = sites.filter((site) => site.origin !== 'task' && site.path !== '.');
+  // A candidate in a file that nobody owns is shown by its line alone.
+  const doubtful = sites.filter((site) => isCandidate(site) && state.owners[fileKey(site)] !== owner);
+  const own = sites.filter((site) => site.origin !== 'task' && site.path !== '.' && !doubtful.includes(site));
   const near = state.sites.filter((site) => site.origin === 'search' && site.rank !== 'elsewhere' && !site.generated);
   // One with only a task, such as an assessment, is shown the places that the task is about.
   const shownSites =
@@ -71,7 +74,7 @@ async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: num
 
   const { text, shown } = await excerpts(run, owner, shownSites);
   const tasks = sites
-    .filter((site) => !own.includes(site))
+    .filter((site) => !own.includes(site) && !doubtful.includes(site))
     .map(({ id, reason }) => `${isEditor ? `Site ${id}: ` : ''}${reason}`);
   const failures = [...new Map(sites.map((site) => [site.detail, site])).values()].flatMap(({ detail, raisedBy }) =>
     detail ? `${raisedBy}:\n${fenced(detail)}` : [],
@@ -90,10 +93,11 @@ async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: num
     ),
     section('What was done, left and checked', !isEditor && accounts(run)),
     section("Others' files, which they will see to", isEditor && othersWork(run, owner)),
-    section('Other places that may need the change', !earlier && (await leads(run, owner, shownSites))),
+    section('Other places that may need the change', !earlier && !isEditor && (await listLeads(run, shownSites))),
     section('Where the base has the new name already', !earlier && (await namesakes(run))),
     section('Failures', failures.join('\n')),
     section(own.length ? 'Your sites' : 'The places that the search found on the base, for reference', text),
+    section('Your candidates', await listCandidates(run, doubtful)),
     section('Your task', listed(tasks, tasks.length)),
   ];
   const system: Message = {
@@ -113,7 +117,7 @@ async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: num
     ]),
     knowledge: [...(earlier?.knowledge ?? []), ...pages.map(({ name }) => name)],
     told: earlier?.told ?? [],
-    seen: shown,
+    seen: [...shown, ...doubtful.map(fileKey)],
     calls: [],
     idleTurns: 0,
     turns: [],
@@ -196,7 +200,8 @@ function othersWork({ state }: Run, owner: string): string {
 /** What a reviewer must weigh besides the diff: the sites that were left alone, the checks, and what code flagged. */
 function accounts({ state }: Run): string {
   const left = state.sites.filter(
-    (site) => site.rank === 'edit' && site.origin !== 'task' && !isPending(site) && site.outcome !== 'changed',
+    (site) =>
+      (site.rank === 'edit' || site.owner) && site.origin !== 'task' && !isPending(site) && site.outcome !== 'changed',
   );
   const why = ({ outcome, verdict }: TrackedSite) => `${outcome}: ${verdict}`;
   const lines = [

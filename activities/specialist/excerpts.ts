@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
 import { fileKey } from '../../contracts/site.js';
+import { isCandidate } from '../run/candidates.js';
 import { isPending, type TrackedSite } from '../run/checkpoint.js';
 import { baseOf, type Run, treeAtCommit, treeOf } from '../run/open-run.js';
 import { anchorLines } from './anchors.js';
@@ -125,7 +126,8 @@ function describe({ site, line }: View['sites'][number], owner: string): string 
   if (site.owner !== owner || !isPending(site)) return `- Line ${line}: ${site.reason}`;
   const from = site.origin === 'search' ? '' : `From ${site.raisedBy}: `;
   const rule = site.newFile ? ' This file is the model: the change belongs in a new file.' : '';
-  const drafted = site.draft ? ` Draft: ${site.draft.outcome}. ${site.draft.reason}` : '';
+  const undrafted = isCandidate(site) ? ' It is only a candidate, and was not drafted.' : '';
+  const drafted = site.draft ? ` Draft: ${site.draft.outcome}. ${site.draft.reason}` : undrafted;
   return `- Site ${site.id}, line ${line}: ${from}${site.reason}${rule}${drafted}`;
 }
 

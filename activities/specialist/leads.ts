@@ -1,55 +1,46 @@
 import { fileKey } from '../../contracts/site.js';
-import { canEdit } from '../../contracts/specialist.js';
+import { isCandidate } from '../run/candidates.js';
 import type { TrackedSite } from '../run/checkpoint.js';
-import { baseCommits, changedFilesOf, type Run, specialistFor, treesOf } from '../run/open-run.js';
-import { bestOwner, filesOf } from '../run/owners.js';
+import { baseCommits, changedFilesOf, type Run, treesOf } from '../run/open-run.js';
+import { filesOf } from '../run/owners.js';
 import { searchOf } from '../run/search.js';
+import { distinctFiles } from '../syntax/sources.js';
 import { spellings } from '../syntax/spellings.js';
 import { clip } from '../text/clip.js';
 import { listed } from './text.js';
 
 const MOST_FILES = 20;
 
-const inBrief = (heading: string, keys: string[]) =>
-  keys.length ? `${heading}: ${clip([...new Set(keys)].join(', '), 1200)}` : '';
+/** Each site with the text of its line on the base. */
+async function quote(run: Run, sites: TrackedSite[]): Promise<[TrackedSite, string][]> {
+  const files = new Map((await filesOf(run, sites, baseCommits(run))).map((file) => [fileKey(file), file.text]));
+  return sites.map((site) => {
+    const line = site.name && files.get(fileKey(site))?.split('\n')[site.line - 1];
+    return [site, line ? `${site.reason} ${JSON.stringify(clip(line.trim(), 120))}` : site.reason];
+  });
+}
 
-/**
- * The sites that are only to be considered, a line for each file. An editor gets those in files with no owner, for
- * which no other specialist of this run is better placed. One who only reads gets all that the diff lacks.
- */
-export async function leads(run: Run, owner: string, shown: TrackedSite[]): Promise<string> {
-  const { sites, owners } = run.state;
-  const isEditor = canEdit(specialistFor(run, owner));
-  const known = new Set([...shown, ...(isEditor ? [] : await changedFilesOf(run))].map(fileKey));
-  const all = sites.filter((site) => site.rank === 'consider' && !site.generated && !known.has(fileKey(site)));
-  const active = new Set(Object.values(owners));
-  const files = (await filesOf(run, all, baseCommits(run))).filter((file) => {
-    const likely = owners[fileKey(file)] ?? bestOwner(run, file);
-    const isOutOfSight = !shown.some(({ repo }) => repo === file.repo) && [...active].some((each) => each !== owner);
-    return !isEditor || likely === owner || !(active.has(likely) || isOutOfSight);
-  });
-  const naming = (file: (typeof files)[number]) => all.filter((site) => site.name && fileKey(site) === fileKey(file));
-  const lines = files.flatMap((file) => {
-    const [first, ...more] = naming(file);
-    if (!first) return [];
-    const text = clip(file.text.split('\n')[first.line - 1]?.trim() ?? '', 120);
-    const numbers = [first, ...more.slice(0, 7)].map(({ line }) => line).join(',');
-    return `${fileKey(file)}:${numbers} ${first.reason} ${JSON.stringify(text)}`;
-  });
-  const isListed = (key: string) => key in owners || files.some((file) => fileKey(file) === key);
-  return [
-    listed(lines, MOST_FILES),
-    inBrief('Near the route, without naming the precedent', files.filter((file) => !naming(file).length).map(fileKey)),
-    inBrief(
-      'Judged to be other entities',
-      sites
-        .filter(({ rank }) => rank === 'elsewhere')
-        .map(fileKey)
-        .filter((key) => !isListed(key)),
-    ),
-  ]
-    .filter(Boolean)
-    .join('\n');
+/** The candidates that an editor must account for, a line each. */
+export async function listCandidates(run: Run, sites: TrackedSite[]): Promise<string> {
+  const rows = (await quote(run, sites)).map(
+    ([site, text]) => `- Site ${site.id}, ${fileKey(site)}:${site.line}: ${text}`,
+  );
+  const lead =
+    'Only names and paths point to these, best first. Read any that may give the value, or that the change would break, such as a golden file. Account for the rest in groups, with one reason each.';
+  return rows.length ? [lead, ...rows].join('\n') : '';
+}
+
+/** For one who only reads: the near places that are neither shown nor changed, a line for each file. */
+export async function listLeads(run: Run, shown: TrackedSite[]): Promise<string> {
+  const known = new Set([...shown, ...(await changedFilesOf(run))].map(fileKey));
+  const leads = run.state.sites.filter(
+    (site) => (site.rank === 'consider' || isCandidate(site)) && !site.generated && !known.has(fileKey(site)),
+  );
+  const rows = await quote(run, distinctFiles(leads));
+  return listed(
+    rows.map(([site, text]) => `${fileKey(site)}:${site.line} ${text}`),
+    MOST_FILES,
+  );
 }
 
 /** Where the base has the new name already, as in an earlier migration or a shared description. Nearest first. */

@@ -1,19 +1,27 @@
 /**
- * What a file is to a change. `migration`: applied already, so a new file follows it. `released`: a numbered copy of
- * a published schema. `foreign`: other people's code, a lock file or a log of past changes.
+ * What a file seems to be. `migration`: applied already, so a new file follows it. `released`: a numbered copy of a
+ * published schema. `foreign`: other people's code, a lock file or a log of past changes. A path is only a hint of it.
  */
 export type Nature = 'source' | 'test' | 'docs' | 'migration' | 'released' | 'generated' | 'foreign';
 
-/** The first row that matches wins. */
-const BY_PATH: [Nature, RegExp][] = [
-  ['foreign', /(^|\/)(node_modules|vendor|third[_-]?party|dbt_packages|site-packages|\.github)\//],
-  ['foreign', /(^|\/)(change(log|s)|history|news|licen[cs]e|notice)(\.(md|rst|txt))?$|\.(lock|sum|svg|map)$|-lock\./i],
+const KEPT_BY_TOOLS =
+  /(^|\/)(node_modules|dbt_packages|site-packages)\/|(^|\/)(change(log|s)|history|news|licen[cs]e|notice)(\.(md|rst|txt))?$|\.(lock|sum|svg|map)$|-lock\.(json|ya?ml)$/i;
+const DBT_ARTIFACT = /(^|\/)(docs|target)\/((catalog|manifest|run_results)\.json|index\.html)$/;
+const GENERATOR = /(^|\/)([^/]*(generat(e|or)|codegen)(?!d)[^/]*|gen|main|build)\.\w+$/i;
+
+/** The first row that matches wins, unless the path also matches its exception. */
+const BY_PATH: [Nature, RegExp, RegExp?][] = [
+  ['foreign', KEPT_BY_TOOLS],
+  ['foreign', /^(vendor|third[_-]?party|\.github)\/|\/vendor\/\w+\.\w+\//],
   ['generated', /\.pb\.\w+$|_pb2?(_grpc)?\.[\w.]+$|[._](gen|generated|min)\.\w+$|\.snap$/],
-  ['generated', /(^|\/)(_*generated_*|gen|__snapshots__)\/|(^|\/)(docs|target)\/(catalog|manifest|run_results)\.json$/],
+  ['generated', /(^|\/)(_*generated_*|gen|__snapshots__)\//, GENERATOR],
+  ['generated', DBT_ARTIFACT],
   [
     'test',
-    /(^|\/)(\w+_)?(tests?|__tests__|testdata|fixtures?|examples?|samples?|mocks?|golden|recordings|cassettes)\//,
+    /(^|\/)(\w+_)?(tests?|__tests__|testdata|fixtures?|mocks?|golden|recordings|cassettes)\//,
+    /^(?!.*test.*\/src\/main\/).*src\/main\//,
   ],
+  ['test', /(^|\/)(examples?|samples?)\//, /(^|\/)(src|models|com|org|net|io)\/(.*\/)?(examples?|samples?)\//],
   [
     'test',
     /(^|\/)(test_[^/]*|conftest\.py)$|[._-](test|spec|unittest)s?\.\w+$|[a-z]Tests?\.\w+$|\.(csv|tsv|ndjson|jsonl)$/,
@@ -29,20 +37,28 @@ const BY_PATH: [Nature, RegExp][] = [
 
 const SAYS_GENERATED =
   /^\W.*(@generated|\bdo not (edit|modify)\b|\b(auto-?|automatically |code |file (is|was) )generated\b)|^\W+generated (by|from|with|via)\b/im;
-const HEAD_BYTES = 1000;
+const COMMENT = /^\s*(#|\/\/|\/?\*|--|<!--|\{#|"""|"\W*(notice|comment|generated|warning)\w*":)/;
+/** What may stand before a header. */
+const PREAMBLE = /^\W*$|^\s*(package|syntax|<\?|["']use strict|"\$)/;
+const HEAD_BYTES = 2000;
 
 export const natureOfPath = (path: string): Nature =>
-  BY_PATH.find(([, pattern]) => pattern.test(path))?.[0] ?? 'source';
+  BY_PATH.find(([, pattern, exception]) => pattern.test(path) && !exception?.test(path))?.[0] ?? 'source';
+
+/** The name is one that a tool gives to what it installs or records, so nobody carries a change into the file. */
+export const isKeptByTools = (path: string) => KEPT_BY_TOOLS.test(path) || DBT_ARTIFACT.test(path);
+
+/** Whether the comments that open a file say that a program wrote it. A generator holds that stamp too, further down. */
+export function saysGenerated(path: string, text: string): boolean {
+  const lines = text.slice(0, HEAD_BYTES).split('\n');
+  const end = lines.findIndex((line) => !COMMENT.test(line) && !PREAMBLE.test(line));
+  const header = lines.slice(0, end < 0 ? undefined : end).filter((line) => COMMENT.test(line));
+  const isGenerator = /(generat(e|or)(?!d)|codegen)[^/]*$/i.test(path);
+  // Migration tools stamp the files that they scaffold, and people then own them.
+  return !isGenerator && natureOfPath(path) !== 'migration' && SAYS_GENERATED.test(header.join('\n'));
+}
 
 export function natureOf(path: string, text: string): Nature {
   const byPath = natureOfPath(path);
-  // Migration tools stamp the files that they scaffold, and people then own them.
-  if (byPath === 'foreign' || byPath === 'migration') return byPath;
-  const comments =
-    text
-      .slice(0, HEAD_BYTES)
-      .match(/^\s*(#|\/\/|\/?\*|--|<!--|\{#|"""|"\W*(notice|comment|generated|warning)\w*":).*/gm) ?? [];
-  // A generator holds the stamp too, but in a string.
-  const isGenerator = /generat|codegen/i.test(path.slice(path.lastIndexOf('/') + 1));
-  return !isGenerator && SAYS_GENERATED.test(comments.join('\n')) ? 'generated' : byPath;
+  return byPath !== 'foreign' && saysGenerated(path, text) ? 'generated' : byPath;
 }

@@ -1,6 +1,8 @@
+import { LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey } from '../../contracts/site.js';
 import { git } from '../store/git.js';
-import type { Tree } from '../store/tree.js';
+import { blobsOf } from '../store/objects.js';
+import { isFile, type Tree } from '../store/tree.js';
 import { type Nature, natureOf } from './nature.js';
 import { type Scan, scan } from './scan.js';
 import { wordsOf } from './spellings.js';
@@ -21,6 +23,8 @@ export interface Sources {
   containing(names: string[], pathspecs?: string[]): Promise<FileRef[]>;
   /** The files that hold any of the strings as written, case aside. */
   quoting(strings: string[], pathspecs: string[]): Promise<FileRef[]>;
+  /** The files that hold any of the names in two bytes a character, as UTF-16 does. Git takes those for binary. */
+  containingWide(names: string[]): Promise<FileRef[]>;
   read(files: FileRef[]): Promise<Source[]>;
 }
 
@@ -43,6 +47,8 @@ export async function sourcesOf(trees: Tree[]): Promise<Sources> {
   return {
     all: await inEach(async (tree) => located(tree, await tree.paths())),
     containing: (names, pathspecs = []) => quoting(names.flatMap(joinings), pathspecs),
+    containingWide: (names) =>
+      inEach(async (tree) => located(tree, await pathsContainingWide(tree, needlesOf(names.flatMap(joinings))))),
     quoting,
     async read(files) {
       const unread = files.filter((file) => !cache.has(fileKey(file)));
@@ -78,6 +84,24 @@ async function pathsContaining(tree: Tree, needles: string[], pathspecs: string[
     .split('\0')
     .filter(Boolean)
     .map((row) => row.slice(tree.commit.length + 1));
+}
+
+const NEVER_TEXT =
+  /\.(png|jpe?g|gif|ico|webp|pdf|zip|gz|bz2|xz|zst|jar|class|so|dll|exe|wasm|woff2?|[ot]tf|eot|mp[34]|parquet|orc|avro|db|duckdb|sqlite|xlsx?|docx?|pptx?)$/i;
+const LARGEST_WIDE = 16 * LIMITS.fileBytes;
+
+async function pathsContainingWide(tree: Tree, needles: string[]): Promise<string[]> {
+  const output = await git(tree.dir, ['grep', '-I', '-l', '-z', '-e', '', tree.commit], { allow: [1] });
+  const texts = new Set(output.split('\0').map((row) => row.slice(tree.commit.length + 1)));
+  const wide = needles.map((needle) => [...needle].join('\0'));
+  const found: string[] = [];
+  for (const [path, entry] of await tree.entries()) {
+    if (!isFile(entry) || texts.has(path) || NEVER_TEXT.test(path) || !entry.size || entry.size > LARGEST_WIDE)
+      continue;
+    const text = (await blobsOf(tree.dir, [entry.id])).get(entry.id)?.toString('latin1').toLowerCase();
+    if (wide.some((needle) => text?.includes(needle))) found.push(path);
+  }
+  return found;
 }
 
 function sourceOf(file: FileRef, text: string): Source {

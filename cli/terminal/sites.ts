@@ -26,6 +26,13 @@ function byFolder(sites: SiteResult[]): string[] {
   return [...lines.slice(0, FOLDERS), ...more, '(--json lists every site)'];
 }
 
+/** Candidates come grouped and best first already, and follow what is known to be left. */
 export function siteLines(sites: SiteResult[], outcome: SiteResult['outcome']): string[] {
-  return sites.length > LISTED[outcome] ? byFolder(sites) : sites.map(listed);
+  const candidates = outcome === 'open' ? sites.filter(({ basis }) => basis === 'hint') : [];
+  const known = sites.filter((site) => !candidates.includes(site));
+  return [
+    ...(known.length > LISTED[outcome] ? byFolder(known) : known.map(listed)),
+    ...(candidates.length ? ['Candidates, best first. Only names and paths point to them:'] : []),
+    ...candidates.map((site) => listed({ ...site, owner: undefined })),
+  ];
 }

@@ -76,7 +76,9 @@ const CHANGES = {
     ],
   },
   backfill: {
-    edits: [create('warehouse/backfills/visits.sql', "UPDATE raw_visits SET referrer = '' WHERE referrer IS NULL;\n")],
+    edits: [
+      create('warehouse/backfills/visits.sql', "UPDATE raw_visits SET referrer = '' WHERE day >= '2026-01-01';\n"),
+    ],
   },
   'onboard-table': {
     edits: [
@@ -97,6 +99,8 @@ const CHANGES = {
     ],
   },
   'add-tests': {
+    // Code cannot tell that an assertion means what a sentence does.
+    repeated: { expect: undefined },
     edits: [create('tracker/tests/test_visits.py', 'def test_visit(visit):\n    assert visit["page_count"] >= 0\n')],
   },
   'add-monitor': {
@@ -125,7 +129,7 @@ test('there are fourteen specialists, each with five parts and a template that u
 });
 
 test.each(Object.keys(CHANGES))('%s makes its change, and finds it there once merged', async (name) => {
-  const { edits, drafted, holds = {} } = CHANGES[name];
+  const { edits, drafted, repeated, holds = {} } = CHANGES[name];
   const file = makeVisits();
   const wanted = filesAfter(join(file, '..'), edits);
   const isNew = (key) => edits.some((edit) => edit.content && key.endsWith(edit.path));
@@ -141,7 +145,7 @@ test.each(Object.keys(CHANGES))('%s makes its change, and finds it there once me
     else expect(service.show(result, key)).toBe(text);
   }
   service.merge(result);
-  const again = await service.run(requestOf(name));
+  const again = await service.run({ ...requestOf(name), ...repeated });
   expect(again.status, JSON.stringify(again.sites, null, 1)).toBe('exists');
   expect(again.usage.modelCalls).toBe(0);
 });

@@ -17,7 +17,7 @@ function read(body) {
   const latest = since.slice(since.findLastIndex(isReply) + 1);
   let file;
   const sites = brief.split('\n').flatMap((line) => {
-    file = /^## (\S+) \(\d+ lines\)$/.exec(line)?.[1] ?? (/^# Your task/.test(line) ? undefined : file);
+    file = /^## (\S+) \(\d+ lines\)$/.exec(line)?.[1] ?? (/^# Your (task|candidates)/.test(line) ? undefined : file);
     const id = /^- Site (\d+)/.exec(line)?.[1];
     return id ? { id: Number(id), file, line } : [];
   });

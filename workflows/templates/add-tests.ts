@@ -9,7 +9,7 @@ export const addTests: TemplateSource = {
   goal: 'Add tests that would fail if these columns were lost or wrong. Change nothing but tests and fixtures.',
   inputs: { entity, columns, expect: { kind: 'text', optional: true, ask: 'What must hold for them?' } },
   search: { follow: 'columns', edit: [] },
-  alreadyThere: { rule: 'marked', pattern: 'assert|expect|tests:', meaning: 'A test asserts on each column already.' },
+  alreadyThere: { rule: 'tested', meaning: 'Each column has such a test already.' },
   stages: [{ name: 'testing', specialists: ['testing'], tasks: { testing: 'Write the tests.' } }],
   owner: 'testing',
   example: { entity: 'visits', columns: ['page_count'], expect: 'It is never negative.' },

@@ -21,6 +21,7 @@ export const classifyPersonalData: TemplateSource = {
   alreadyThere: {
     rule: 'marked',
     pattern: 'pii|personal|sensitive|policy_?tag',
+    keys: ['meta', 'tags', 'config', 'labels', 'policy_tags', 'policyTags', 'classification', 'pii', 'sensitive'],
     meaning: 'Each column is tagged already.',
   },
   stages: [{ name: 'privacy', specialists: ['privacy'] }],

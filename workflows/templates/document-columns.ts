@@ -18,11 +18,7 @@ export const documentColumns: TemplateSource = {
   goal: 'Give each column a description, where this repository keeps descriptions. Change no code.',
   inputs: { entity, columns },
   search: { follow: 'columns', edit: ['describes'] },
-  alreadyThere: {
-    rule: 'marked',
-    pattern: '(description|doc|comment)\\W+\\w|\\|[^|\\n]*\\w+ \\w+',
-    meaning: 'Each column has a description already.',
-  },
+  alreadyThere: { rule: 'described', meaning: 'Each column has a description already.' },
   stages: [
     {
       name: 'documentation',

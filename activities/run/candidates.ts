@@ -1,0 +1,50 @@
+import pluralize from 'pluralize';
+import { fileKey, type Site } from '../../contracts/site.js';
+
+/** Past these, a list helps nobody: further files are counted by folder, and further folders by the one above. */
+const MOST_FILES = 40;
+const MOST_FOLDERS = 12;
+const NAMED = 4;
+
+/** Only a hint speaks for or against it, so it takes a specialist, a person or the proof to settle it. */
+export const isCandidate = ({ basis, inFlow, rank }: Site) => basis === 'hint' && !(inFlow && rank === 'edit');
+
+function groupBy(sites: Site[], keyOf: (site: Site) => string): Map<string, [Site, ...Site[]]> {
+  const groups = new Map<string, [Site, ...Site[]]>();
+  for (const site of sites) {
+    const group = groups.get(keyOf(site));
+    if (group) group.push(site);
+    else groups.set(keyOf(site), [site]);
+  }
+  return groups;
+}
+
+const nameSome = (items: (string | number)[]) =>
+  `${items.slice(0, NAMED).join(', ')}${items.length > NAMED ? ` and ${items.length - NAMED} more` : ''}`;
+
+function joinLines([first, ...others]: [Site, ...Site[]]): Site {
+  const lines = [...new Set(others.map(({ line }) => line))].filter((line) => line !== first.line);
+  const also = lines.length ? ` Also ${pluralize('line', lines.length)} ${nameSome(lines.sort((a, b) => a - b))}.` : '';
+  return { ...first, reason: `${first.reason}${also}` };
+}
+
+function groupByFolder(files: Site[]): Site[] {
+  const folderAt = (depth: number) => (site: Site) => fileKey(site).split('/').slice(0, -1).slice(0, depth).join('/');
+  let depth = files.reduce((most, { path }) => Math.max(most, path.split('/').length), 1);
+  while (depth > 1 && new Set(files.map(folderAt(depth))).size > MOST_FOLDERS) depth--;
+  return [...groupBy(files, folderAt(depth))].map(([folder, [first, ...others]]) => {
+    const names = nameSome(others.map((site) => fileKey(site).slice(folder.length + 1)));
+    const more = ` It stands for ${others.length + 1} such files in ${folder}/, with ${names}.`;
+    return { ...first, rank: 'elsewhere', reason: `${first.reason}${others.length ? more : ''}` };
+  });
+}
+
+/** A short list, best first: one site for each near file, and one for each folder of far ones. */
+export function groupCandidates(sites: Site[]): Site[] {
+  const byRank = (['edit', 'consider', 'elsewhere'] as const).flatMap((rank) =>
+    sites.filter((site) => site.rank === rank),
+  );
+  const files = [...groupBy(byRank, fileKey).values()].map(joinLines);
+  const near = files.filter(({ rank }) => rank !== 'elsewhere').slice(0, MOST_FILES);
+  return [...near, ...groupByFolder(files.slice(near.length))];
+}
