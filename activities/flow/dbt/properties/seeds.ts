@@ -1,5 +1,6 @@
 /** A seed's header, which declares its columns, and the `column_types` that are set for it. */
 import { posix } from 'node:path';
+import type { Node } from 'yaml';
 import { readType } from '../../../../contracts/field.js';
 import type { Addition, ListedColumn, NewColumn } from '../../extractor.js';
 import { placeIn, type TextFile } from '../../place.js';
@@ -42,7 +43,13 @@ function addTypes(types: Value, added: NewColumn[], like: string, dialect: Diale
   return insertMembers(types, precedent, members);
 }
 
-function listTypes(reading: Reading, relation: string, types: Value, header: ListedColumn[]): void {
+function listTypes(
+  reading: Reading,
+  relation: string,
+  types: Value,
+  header: ListedColumn[],
+  uses: Map<Node, number>,
+): void {
   // A folder's types are for all its seeds, so only those of this seed's columns are its own.
   const columns = header.flatMap((column) => {
     const value = get(types, column.name);
@@ -52,7 +59,10 @@ function listTypes(reading: Reading, relation: string, types: Value, header: Lis
     return { name: column.name, place: locateKey(value), type };
   });
   if (!columns.length) return;
-  const add = (added: NewColumn[], like: string) => addTypes(types, added, like, reading.project.dialect);
+  uses.set(types.node, (uses.get(types.node) ?? 0) + 1);
+  // An anchor is often aliased for a folder that holds no such seed, and then nothing else gains the type.
+  const add = (added: NewColumn[], like: string) =>
+    addTypes({ ...types, shared: types.shared && uses.get(types.node) !== 1 }, added, like, reading.project.dialect);
   reading.lists.push({ relation, role: 'describes', label: 'column_types', place: locateKey(types), columns, add });
 }
 
@@ -62,6 +72,7 @@ export function readSeeds(
   settings: Value | undefined,
   properties: Map<string | undefined, Value>,
 ): void {
+  const uses = new Map<Node, number>();
   for (const { id, file } of reading.project.seeds) {
     const levels = [get(properties.get(id), 'config'), ...findProjectSettings(settings, file)];
     const findAll = (key: string) => levels.flatMap((level) => get(level, `+${key}`) ?? get(level, key) ?? []);
@@ -81,6 +92,6 @@ export function readSeeds(
     };
     reading.paths.push(file.path);
     reading.lists.push({ relation: id, role: 'declares', label: "the seed's header", place, columns, add });
-    for (const types of findAll('column_types')) listTypes(reading, id, types, columns);
+    for (const types of findAll('column_types')) listTypes(reading, id, types, columns, uses);
   }
 }

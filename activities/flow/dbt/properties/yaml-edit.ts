@@ -10,7 +10,7 @@ export interface NewScalar {
   like?: Node;
 }
 
-export type NewEntry = NewScalar | [key: string, value: NewScalar][];
+export type NewEntry = NewScalar | (readonly [key: string, value: NewScalar])[];
 
 const SHARED = { refusal: 'A YAML anchor shares this list with other entries, which would all gain the column.' };
 const UNSURE = { refusal: 'This YAML has a shape in which an entry cannot be added safely.' };

@@ -6,11 +6,33 @@ import { type Place, placeIn, type TextFile } from '../../place.js';
 
 const documents = new LRUCache<string, Document>({ maxSize: 40_000_000 });
 
+const MAX_REJOINED = 20;
+
+/** Python's YAML lets a key repeat, and a quoted string go on at any indentation. */
+function parseAsPython(text: string, rejoined = 0): Document {
+  const document = parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+  const cut = document.errors.find(({ message }) => /^Missing closing .quote/.test(message))?.pos[0];
+  if (cut === undefined || rejoined === MAX_REJOINED) return document;
+  const quoted = /'[^']*(?:''[^']*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/sy;
+  visit(document, {
+    Scalar(_, { range, type }) {
+      if (range?.[1] === cut && type?.startsWith('QUOTE')) quoted.lastIndex = range[0];
+    },
+  });
+  const start = quoted.lastIndex;
+  const [string] = quoted.exec(text) ?? [];
+  if (!string?.includes('\n')) return document;
+  // Such line breaks are read as spaces anyway, and every offset stays as it was.
+  return parseAsPython(
+    text.slice(0, start) + string.replace(/[\r\n]/g, ' ') + text.slice(quoted.lastIndex),
+    rejoined + 1,
+  );
+}
+
 export function parseYamlFile(file: TextFile): Document {
   let document = documents.get(file.id);
   if (!document) {
-    // Python's YAML lets a key repeat, and the check for that takes quadratic time.
-    document = parseDocument(file.text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+    document = parseAsPython(file.text);
     documents.set(file.id, document, { size: file.text.length + 100 });
   }
   return document;
