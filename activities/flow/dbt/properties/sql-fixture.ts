@@ -80,9 +80,9 @@ function splitArms(tokens: Token[]): Cell[][] {
       arms.push({ depth, cells: [[]] });
       inList = true;
     }
-    // The commas of `struct<a int, b int>` part no cells.
-    const opensType = type === 'LT' && /^(struct|array|map)$/i.test(tokens[index - 1]?.text ?? '');
-    if (opensType) return [];
+    // The commas of `struct<a int, b int>` would be taken to part cells, unless they are in brackets.
+    const opensType = type === 'LT' && /^(struct|map)$/i.test(tokens[index - 1]?.text ?? '');
+    if (opensType && depth === arm?.depth) return [];
     if (OPENS.has(type)) depth++;
   }
   const outermost = arms.reduce((least, arm) => Math.min(least, arm.depth), Infinity);

@@ -60,6 +60,7 @@ it.each([
   ["'a'", undefined, 'cast(null as varchar)'],
   ["'a'", 'date', 'cast(null as date)'],
   ['1::smallint', undefined, 'cast(null as smallint)'],
+  ['cast(null as struct<a int, b int>)', undefined, 'cast(null as struct<a int, b int>)'],
   ['now()', undefined, 'case when 1 = 0 then now() end'],
 ] as const)('types the null beside %s, given the type %s', async (value, type, cell) => {
   const { add } = await readProject({
