@@ -93,6 +93,8 @@ export interface Query {
   unknowns: Unknown[];
   /** Branches of the template that the project's variables switch off. */
   switchedOff?: Place[];
+  /** The tool's own rendering, which is to be believed over `variants`. Only they lead back to the source. */
+  compiled?: Sql;
   /** For a template that asks for another relation's columns: the same query, once the flow can answer. */
   withColumns?(columnsOf: (id: string) => string[]): Query;
 }

@@ -1,0 +1,107 @@
+/** The columns that a model's or a snapshot's config names. */
+import type { Addition, ColumnList, ListedColumn, NewColumn } from '../extractor.js';
+import { slice, Text } from '../jinja/text.js';
+import { Dict, type Value } from '../jinja/values.js';
+import { insertAt, lineBreakIn, lineEndAt, lineStartAt, type Place, type TextFile } from '../place.js';
+
+/** Each setting, with the words that it takes in place of a column. */
+const SETTINGS: Record<string, string[]> = {
+  unique_key: [],
+  partition_by: [],
+  cluster_by: [],
+  sort: ['auto'],
+  dist: ['all', 'even', 'auto', 'round_robin', 'replicate'],
+  check_cols: ['all'],
+  updated_at: [],
+  merge_update_columns: [],
+  merge_exclude_columns: [],
+};
+
+/** A new column that is missing from one of these would never be updated. */
+const GROWING = ['check_cols', 'merge_update_columns'];
+
+/** A string, a cast's type, a function's name, or else a name. */
+const TOKEN = /'[^']*'|(?:::|\bas\s)\s*\w+|[\w.]+\s*\(|\d\w*|["`]([^"`]+)["`]|([\p{L}_][\p{L}\d_$]*)/giu;
+const KEYWORDS =
+  /^(and|or|not|is|in|null|true|false|case|when|then|else|end|asc|desc|interval|from|current_\w+|_partition(time|date))$/i;
+const DATE_PARTS = /^(year|quarter|month|week|day|hour|minute|second)$/i;
+
+type Named = ListedColumn & { element?: Place };
+
+/** The columns in a name, in a list of names with commas, or in an expression. */
+function findColumns(text: Text, fallback: Place): Named[] {
+  if (text.gap) return [];
+  const isCall = text.value.includes('(');
+  return [...text.value.matchAll(TOKEN)].flatMap(({ 0: token, 1: quoted, 2: bare, index }) => {
+    const name = quoted ?? bare;
+    if (!name || (bare && (KEYWORDS.test(bare) || (isCall && DATE_PARTS.test(bare))))) return [];
+    const start = index + token.indexOf(name);
+    const [only] = text.parts.length === 1 ? text.parts : [];
+    const origin = only?.origin ?? slice(text, start, start + name.length).parts[0]?.origin;
+    if (!origin) return [{ name, place: fallback }];
+    const { place, element } = origin;
+    const isExact = only && origin.kind !== 'computed' && place.end - place.start === text.value.length;
+    const exact = { ...place, start: place.start + start, end: place.start + start + name.length };
+    return [{ name, place: isExact ? exact : place, element: token === text.value ? element : undefined }];
+  });
+}
+
+function readColumns(value: Value, fallback: Place): Named[] {
+  const items = value instanceof Dict ? [value.get('field') ?? value.get('fields')].flat() : [value].flat();
+  return items.flatMap((item) => (item instanceof Text ? findColumns(item, fallback) : []));
+}
+
+/** Copies an element of a list in Jinja or in YAML, with its quotes and its layout. */
+function addAfter(precedent: Named, columns: NewColumn[], file: TextFile): Addition {
+  const { element, place } = precedent;
+  if (!element) return { refusal: 'The list is not written out, so a column cannot be added to it.' };
+  const { text } = file;
+  const [before, after] = [text.slice(element.start, place.start), text.slice(place.end, element.end)];
+  if (!/^['"]*$/.test(before + after)) return { refusal: 'The list’s names are computed.' };
+  const odd = columns.find(({ name }) => !/^[\p{L}_][\p{L}\d_]*$/u.test(name));
+  if (odd) return { refusal: `The name ${odd.name} would need quoting in the list.` };
+  const items = columns.map(({ name }) => {
+    const quote = !before && /^(true|false|null|yes|no|on|off)$/i.test(name) ? "'" : '';
+    return quote + before + name + after + quote;
+  });
+  const lead = text.slice(lineStartAt(text, element.start), element.start);
+  const newLine = lineBreakIn(text) + lead;
+  if (/^\s*-\s+$/.test(lead)) {
+    return { edits: [insertAt(file, lineEndAt(text, element.end), items.map((item) => newLine + item).join(''))] };
+  }
+  const separator = /^\s*$/.test(lead) ? `,${newLine}` : /^\s*,\s*$/.test(lead) ? newLine : ', ';
+  return { edits: [insertAt(file, element.end, items.map((item) => separator + item).join(''))] };
+}
+
+/** `files` are those that speak of this relation alone. A list elsewhere is shared, and an edit would reach others. */
+export function listConfigColumns(
+  relation: string,
+  own: Place,
+  readSetting: (name: string) => Value,
+  files: TextFile[],
+): ColumnList[] {
+  return Object.entries(SETTINGS).flatMap(([label, words]) => {
+    const value = readSetting(label);
+    const found = value instanceof Text && words.includes(value.value.toLowerCase()) ? [] : readColumns(value, own);
+    const [first, last] = [found[0], found.at(-1)];
+    if (!first || !last) return [];
+    const spans = last.place.path === first.place.path && last.place.end > first.place.end;
+    const add: ColumnList['add'] = (columns, like) => {
+      const has = (sought: string) => found.find(({ name }) => name.toLowerCase() === sought.toLowerCase());
+      const [precedent, missing] = [has(like) ?? last, columns.filter(({ name }) => !has(name))];
+      const file = files.find(({ path }) => path === precedent.place.path);
+      if (!missing.length) return { edits: [] };
+      if (file) return addAfter(precedent, missing, file);
+      return { refusal: `The list ${label} is written in ${precedent.place.path}, where other models may share it.` };
+    };
+    return {
+      relation,
+      role: 'logic',
+      label,
+      place: spans ? { ...first.place, end: last.place.end } : first.place,
+      columns: found.map(({ name, place }) => ({ name, place })),
+      mustExist: true,
+      ...(GROWING.includes(label) && { add }),
+    };
+  });
+}

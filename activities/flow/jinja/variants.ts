@@ -1,0 +1,88 @@
+/** Renders a template once for each way through the branches that depend on the run. */
+import type { Sql, Unknown } from '../extractor.js';
+import type { Place } from '../place.js';
+import { LimitError, withBudget } from './budget.js';
+import { type Host, Interpreter } from './interpreter.js';
+import { toSql } from './sql.js';
+import type { Statement } from './syntax.js';
+import { toText, type Value } from './values.js';
+
+const MAX_RENDERINGS = 24;
+
+/** The template stops the build on purpose, so this way through it gives no query. */
+export class RaisedError extends Error {}
+
+export interface Rendered {
+  /** The first has every test of the run false. Empty if the template gives no SQL. */
+  variants: Sql[];
+  unknowns: Unknown[];
+  /** The branches of its own file that no variant takes. */
+  switchedOff: Place[];
+}
+
+/** A clause for a template that went past a bound. Any other error is thrown on. */
+export function explainLimit(error: unknown): string {
+  if (error instanceof RangeError) return 'the template is nested too deeply';
+  if (error instanceof LimitError) return error.message;
+  throw error;
+}
+
+/** `provide` gives the tool's names, afresh for each rendering since a template may change what they hold. */
+export function renderVariants(
+  body: Statement[],
+  own: Place,
+  provide: (interpreter: Interpreter, report: (unknown: Unknown) => void) => (name: string) => Value,
+): Rendered {
+  const variants = new Map<string, Sql>();
+  const unknowns = new Map<string, Unknown>();
+  const branches = new Map<Place, boolean>();
+  const raised: Unknown[] = [];
+  // Each way is the tests that are true on it. A test that is met for the first time adds the way on which it is too.
+  const ways = new Map<string, string[]>([['', []]]);
+  const met = new Set<string>();
+  const report = (unknown: Unknown) => void unknowns.set(`${unknown.place.start} ${unknown.cause}`, unknown);
+
+  const follow = (way: string[]): boolean => {
+    const host: Host = {
+      lookUp: (name) => lookUp(name),
+      report,
+      visit: (branch, taken) => branches.set(branch, taken || Boolean(branches.get(branch))),
+      decide: (key, site) => {
+        if (way.includes(key)) return true;
+        if (met.size < met.add(`${key} ${site.path} ${site.start}`).size) {
+          const next = [...way, key].sort();
+          ways.set(next.join('\n'), next);
+        }
+        return false;
+      },
+    };
+    const interpreter: Interpreter = new Interpreter(host, own);
+    const lookUp = provide(interpreter, report);
+    try {
+      const { sql, unknowns } = toSql(toText(interpreter.render(body)), own);
+      const words = sql.text.replace(/\s+/g, ' ').trim();
+      if (words && !variants.has(words)) variants.set(words, sql);
+      unknowns.forEach(report);
+    } catch (error) {
+      if (!(error instanceof RaisedError)) {
+        report({ place: interpreter.tag, cause: explainLimit(error) });
+        return false;
+      }
+      raised.push({ place: interpreter.tag, cause: error.message });
+    }
+    return true;
+  };
+
+  withBudget(() => {
+    let count = 0;
+    for (const way of ways.values()) {
+      if (++count > MAX_RENDERINGS) {
+        return report({ place: own, cause: 'the template has too many branches that depend on the run' });
+      }
+      if (!follow(way)) return;
+    }
+  });
+  if (!variants.size && !unknowns.size) report(raised[0] ?? { place: own, cause: 'the template gives no SQL' });
+  const switchedOff = [...branches].flatMap(([place, taken]) => (taken ? [] : [place]));
+  return { variants: [...variants.values()], unknowns: [...unknowns.values()], switchedOff };
+}
