@@ -226,7 +226,7 @@ export class Catalog {
       const redirected = new Map(
         names.flatMap(([name, value]) => {
           if (catalog === this || value instanceof Dict) return [];
-          const set = renderSetting(theirs.findVariable(toName(name), false), theirs).target;
+          const set = renderSetting(findVariable(catalog.project, this.project.name, toName(name)), theirs).target;
           return [[renderSetting(value, own).target?.id, set?.table.name]];
         }),
       );

@@ -1,7 +1,7 @@
 /** The names that dbt gives a template: `ref`, `var`, `config`, `adapter`, macros and the rest. */
 import { OTHER_COLUMNS, type Unknown } from '../extractor.js';
 import type { Interpreter } from '../jinja/interpreter.js';
-import { plain, Text } from '../jinja/text.js';
+import { plain, strip, Text } from '../jinja/text.js';
 import {
   argument,
   byName,
@@ -19,6 +19,7 @@ import {
   unknown,
   type Value,
 } from '../jinja/values.js';
+import type { Place } from '../place.js';
 import { asDict, asName, tryTemplate } from './files.js';
 import { Macros } from './macros.js';
 import { getPatternFunction, PURE_NAMES } from './modules.js';
@@ -33,10 +34,13 @@ export interface Surroundings {
   node?: Node;
   /** Told of each call of `config()`. */
   configure?(settings: Map<string, Value>): void;
+  /** Told of each `SELECT` that the template runs on a relation while it is compiled. */
+  query?(sql: Text, tag: Place): void;
 }
 
-const SETTINGS_OF_THE_RUN = ['flags', 'invocation_id', 'invocation_args_dict', 'run_started_at', 'schema', 'database'];
+const SETTINGS_OF_THE_RUN = ['flags', 'invocation_id', 'invocation_args_dict', 'schema', 'database'];
 const STATE_OF_THE_RUN = ['graph', 'selected_resources', 'results', 'context', 'thread_id'];
+const IS_SELECT = /^(?:[\s(]|--.*\n)*(select|with)\b/i;
 const IS_INCREMENTAL = 'is_incremental()';
 
 /** One rendering's view of dbt. */
@@ -101,9 +105,14 @@ export class Context {
       case 'builtins':
         return new Thing('builtins', (key) => this.findOwn(key));
       case 'modules':
-        return new Thing('modules', (key) =>
-          key === 're' ? new Thing(key, getPatternFunction) : runSetting(interpreter, `modules.${key}`),
-        );
+        return new Thing('modules', (key) => {
+          if (key === 're') return new Thing(key, getPatternFunction);
+          return key === 'datetime' || key === 'pytz'
+            ? runTime(interpreter)
+            : unknown(interpreter, `modules.${key} is not known`);
+        });
+      case 'run_started_at':
+        return runTime(interpreter);
       case 'model':
         return new Thing('model', (key) => this.getModelMember(key));
       case 'project_name':
@@ -204,8 +213,13 @@ export class Context {
 
   private runQuery(sql: Value, call: Call): Value {
     const result = unknown(call, 'the template runs a query of its own while it is compiled');
-    // That query's columns are in no variant, so it is unknown even if its answer is only a date.
-    if (this.around.relations.areNamedIn(toName(sql))) this.report(result.gap);
+    const { relations, query } = this.around;
+    const text = strip(toText(sql), 'both', ' \t\r\n;');
+    // That query's columns are in no variant, even if its answer is only a date.
+    if (relations.areNamedIn(text.value)) {
+      if (IS_SELECT.test(text.value)) query?.(text, call.tag);
+      else this.report(result.gap);
+    }
     return result.derive(String(call.tag.start));
   }
 
@@ -234,6 +248,8 @@ export class Context {
     ]);
   }
 }
+
+const runTime = (at: Pick<Call, 'tag'>) => unknown(at, 'a name depends on the time of the run', { standIn: '1' });
 
 const withMembers = (callable: Callable, members: Record<string, Callable>) =>
   new Thing('', (name) => byName(members).get(name), callable);

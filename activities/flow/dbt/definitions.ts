@@ -82,11 +82,22 @@ function findPythonInputs(node: Node, catalog: Catalog): { dependsOn: string[]; 
   };
 }
 
+function defineLookups({ id, name, place, project }: Node, { lookups, relations }: Rendering): Definition[] {
+  return lookups.map(({ sql, unknowns }, index) => ({
+    id: `${id}:lookup:${index + 1}`,
+    kind: 'query',
+    name: `${name} (while compiling)`,
+    project: project.id,
+    place,
+    query: { dialect: project.dialect, variants: [sql], relations, unknowns },
+  }));
+}
+
 export interface Defined {
   definition: Definition;
   lists: ColumnList[];
-  /** The relations that it refers to and that nothing in the repository defines. */
-  absent: Definition[];
+  /** The queries that it runs while it is compiled, and what it refers to that nothing in the repository defines. */
+  implied: Definition[];
 }
 
 export function defineNode(node: Node, catalog: Catalog, compiled?: TextFile): Defined {
@@ -94,7 +105,7 @@ export function defineNode(node: Node, catalog: Catalog, compiled?: TextFile): D
   const rendering = node.parse && catalog.render(node, 'query');
   const readSetting = (setting: string) => catalog.readConfig(node, setting, rendering);
   const definition: Definition = { id, kind: KINDS[kind], name, project: project.id, place };
-  let absent = rendering?.absent ?? [];
+  let implied = rendering ? [...rendering.absent, ...defineLookups(node, rendering)] : [];
 
   if (rendering) {
     definition.query = createQuery(node, rendering, compiled);
@@ -107,9 +118,9 @@ export function defineNode(node: Node, catalog: Catalog, compiled?: TextFile): D
     const inputs = findPythonInputs(node, catalog);
     definition.query = { dialect: project.dialect, variants: [], relations: {}, unknowns: [{ place, cause }] };
     definition.dependsOn = inputs.dependsOn;
-    absent = inputs.absent;
+    implied = inputs.absent;
   }
-  if (kind === 'test' || kind === 'analysis') return { definition, lists: [], absent };
+  if (kind === 'test' || kind === 'analysis') return { definition, lists: [], implied };
 
   const table: TableName = { name: catalog.nameTable(node, readSetting('alias') ?? null) };
   definition.table = table;
@@ -124,5 +135,5 @@ export function defineNode(node: Node, catalog: Catalog, compiled?: TextFile): D
     definition.appends = listSnapshotColumns(readSetting);
   }
   const files = [node.file, node.properties].flatMap((file) => file ?? []);
-  return { definition, lists: listConfigColumns(id, place, readSetting, files), absent };
+  return { definition, lists: listConfigColumns(id, place, readSetting, files), implied };
 }

@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { isAlias, isMap, isNode, isScalar, isSeq } from 'yaml';
 import type { Unknown } from '../extractor.js';
-import { parseTemplate } from '../jinja/parse.js';
+import { parseBlocks, parseTemplate } from '../jinja/parse.js';
 import { type Statement, TemplateSyntaxError } from '../jinja/syntax.js';
 import { Text } from '../jinja/text.js';
 import { Dict, toName, type Value } from '../jinja/values.js';
@@ -32,9 +32,9 @@ function cacheByBlob<T extends object>(parse: (file: TextFile) => T) {
 }
 
 /** `file` is absent for a template in a setting, whose faults are then put at `own`. */
-export function tryTemplate(source: string, own: Place, file?: TextFile): Parsed<Statement[]> {
+export function tryTemplate(source: string, own: Place, file?: TextFile, parse = parseTemplate): Parsed<Statement[]> {
   try {
-    return { content: parseTemplate(source, file) };
+    return { content: parse(source, file) };
   } catch (error) {
     if (!(error instanceof TemplateSyntaxError))
       return { content: [], fault: { place: own, cause: explainLimit(error) } };
@@ -43,7 +43,7 @@ export function tryTemplate(source: string, own: Place, file?: TextFile): Parsed
   }
 }
 
-export const readTemplate = cacheByBlob((file) => tryTemplate(file.text, wholeFile(file), file));
+export const readBlocks = cacheByBlob((file) => tryTemplate(file.text, wholeFile(file), file, parseBlocks));
 
 /** The rest of a property file is prose and columns, which rendering has no use for. */
 const RESOURCE_KEYS = ['name', 'config', 'tables', 'versions', 'v', 'latest_version', 'defined_in', 'relation'];

@@ -4,7 +4,7 @@ import type { Definition, Extracted, Extractor, Repository, Unknown } from '../e
 import { placeIn, type TextFile } from '../place.js';
 import { Catalog } from './catalog.js';
 import { defineNode } from './definitions.js';
-import { asName, readSettings, readTemplate } from './files.js';
+import { asName, readBlocks, readSettings } from './files.js';
 import type { Node } from './nodes.js';
 import { type FileKind, findProjects, type Package } from './projects.js';
 import { readProperties } from './properties/index.js';
@@ -16,7 +16,7 @@ function checkSharedFiles({ file: projectFile, files }: Package): Extracted {
   note(projectFile.path, readSettings(projectFile).fault);
   for (const { kind, path, file } of files) {
     const isTemplate = kind === 'macro' || kind === 'snapshot';
-    if (file && isTemplate) note(path, readTemplate(file).fault);
+    if (file && isTemplate) note(path, readBlocks(file).fault);
     else if (!file && (isTemplate || kind === 'properties')) {
       note(path, { place: placeIn({ repo: projectFile.repo, path }, 0), cause: 'the file is too large to read' });
     }
@@ -34,15 +34,15 @@ function findCompiled({ project, place, kind }: Node, compiled: Map<string, Text
 
 function extractNodes(catalog: Catalog, compiled: Map<string, TextFile>): Extracted {
   const defined = catalog.nodes.map((node) => defineNode(node, catalog, findCompiled(node, compiled)));
-  const absent = new Map<string, Definition>();
-  for (const each of defined.flatMap((one) => one.absent)) if (!absent.has(each.id)) absent.set(each.id, each);
+  const implied = new Map<string, Definition>();
+  for (const each of defined.flatMap((one) => one.implied)) if (!implied.has(each.id)) implied.set(each.id, each);
   const sources = [...catalog.sources.values()];
   return {
     // A file that gave no SQL is left to the search by name.
     paths: defined.flatMap(({ definition: { query, place } }) =>
       query?.variants.length && place.path.endsWith('.sql') ? [place.path] : [],
     ),
-    definitions: [...[...defined, ...sources].map(({ definition }) => definition), ...absent.values()],
+    definitions: [...[...defined, ...sources].map(({ definition }) => definition), ...implied.values()],
     lists: defined.flatMap(({ lists }) => lists),
     unknowns: [],
   };

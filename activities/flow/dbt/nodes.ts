@@ -9,8 +9,8 @@ import {
   asName,
   locateLiteral,
   type Parsed,
+  readBlocks,
   readResources,
-  readTemplate,
   tryTemplate,
   wholeFile,
 } from './files.js';
@@ -112,7 +112,7 @@ export function createNodes(project: Project): Node[] {
       return [create(kind, resource?.name ?? stem, source, resource, version)];
     }
     if (kind !== 'snapshot' || !file) return [];
-    return readTemplate(file).content.flatMap((block) => {
+    return readBlocks(file).content.flatMap((block) => {
       if (block.type !== 'block' || block.keyword !== 'snapshot') return [];
       const node = create(kind, block.name, source, snapshots.get(block.name));
       return [{ ...node, place: block.whole ?? node.place, parse: () => ({ content: block.body }) }];

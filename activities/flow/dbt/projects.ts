@@ -5,7 +5,7 @@ import type { Repository } from '../extractor.js';
 import type { Macro } from '../jinja/syntax.js';
 import type { Dict } from '../jinja/values.js';
 import type { TextFile } from '../place.js';
-import { asDict, asList, asName, readSettings, readTemplate } from './files.js';
+import { asDict, asList, asName, readBlocks, readSettings } from './files.js';
 import { chooseWarehouse, type Warehouse } from './warehouse.js';
 
 const PROJECT_FILE = 'dbt_project.yml';
@@ -122,7 +122,7 @@ function listFiles({ folder, settings, installed }: Package, sorted: string[], h
 function indexMacros(home: Package): void {
   for (const { kind, file } of home.files) {
     if (kind !== 'macro' || !file) continue;
-    for (const statement of readTemplate(file).content) {
+    for (const statement of readBlocks(file).content) {
       if (statement.type === 'macro') home.macros.set(statement.macro.name, { macro: statement.macro, file });
     }
   }

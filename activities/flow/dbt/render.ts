@@ -3,9 +3,11 @@ import { LRUCache } from 'lru-cache';
 import type { Definition } from '../extractor.js';
 import { withBudget } from '../jinja/budget.js';
 import { Interpreter } from '../jinja/interpreter.js';
-import { Text } from '../jinja/text.js';
+import { toSql } from '../jinja/sql.js';
+import { concat, Text } from '../jinja/text.js';
 import type { Value } from '../jinja/values.js';
 import { explainLimit, RaisedError, type Rendered, renderVariants } from '../jinja/variants.js';
+import type { Place } from '../place.js';
 import { Context } from './context.js';
 import { wholeFile } from './files.js';
 import type { Node } from './nodes.js';
@@ -23,6 +25,8 @@ export interface Rendering extends Rendered {
   /** What its calls of `config()` set. */
   config: Map<string, Value>;
   asksForColumns: boolean;
+  /** The queries that it runs while it is compiled, each made a condition, since it passes no column on. */
+  lookups: ReturnType<typeof toSql>[];
 }
 
 type Question = TargetQuestion | ['macro', string, string] | ['columns', string] | ['config'];
@@ -70,14 +74,20 @@ function renderAnew(node: Node, world: World, purpose: Purpose): Rendering {
     for (const [key, value] of settings) if (!config.has(key)) config.set(key, value);
     if (purpose === 'config') throw new RaisedError();
   };
+  const lookups = new Map<string, ReturnType<typeof toSql>>();
+  const query = (sql: Text, tag: Place) => {
+    const { parts } = concat(['select 1 as found where 1 in (', sql, '\n)']);
+    const tagged = parts.map((part) => (part.origin?.place.path === tag.path ? part : { ...part, tag }));
+    if (!lookups.has(sql.value)) lookups.set(sql.value, toSql(new Text(tagged), tag));
+  };
   const { content = [], fault } = node.parse?.() ?? {};
   const rendered = fault
     ? { variants: [], unknowns: [fault], switchedOff: [] }
     : renderVariants(content, node.place, (interpreter, report) => {
-        return new Context({ world, relations, node, configure }, interpreter, report).lookUp;
+        return new Context({ world, relations, node, configure, query }, interpreter, report).lookUp;
       });
   const [absent, asksForColumns] = [[...relations.absent.values()], relations.columnLists.size > 0];
-  return { ...rendered, relations: relations.ids, absent, config, asksForColumns };
+  return { ...rendered, relations: relations.ids, absent, config, asksForColumns, lookups: [...lookups.values()] };
 }
 
 /** `stamp` changes with whatever all of the project's renderings depend on. */

@@ -31,6 +31,8 @@ const ADAPTERS = byName<DialectName>({
 
 const REQUIREMENTS = /^(requirements[\w.-]*\.(txt|in)|pyproject\.toml|Pipfile)$/;
 
+const COMMENT = /--[^\n]*|\{#.*?(?:#\}|$)|\/\*.*?(?:\*\/|$)/gs;
+
 function forAdapter(adapter = ''): Warehouse[] {
   const dialect = ADAPTERS.get(adapter) ?? (Object.keys(DIALECTS) as DialectName[]).find((name) => name === adapter);
   return dialect ? [{ dialect, adapter }] : [];
@@ -54,11 +56,11 @@ function readRequirements({ text }: TextFile): Warehouse[] {
   return named.length === 1 ? named : [];
 }
 
-/** The dialect that most models show signs of, since one may name another's function in a comment or a branch. */
+/** The dialect that most models show signs of, but for those that branch on the warehouse. */
 function detect(models: TextFile[]): DialectName {
   const votes = new Map<DialectName, number>();
   for (const { text } of models) {
-    const dialect = /\btarget\.type\b/.test(text) ? undefined : detectDialect(text);
+    const dialect = /\btarget\.type\b/.test(text) ? undefined : detectDialect(text.replace(COMMENT, ' '));
     if (dialect) votes.set(dialect, (votes.get(dialect) ?? 0) + 1);
   }
   return [...votes].sort(([, a], [, b]) => b - a)[0]?.[0] ?? 'postgresql';

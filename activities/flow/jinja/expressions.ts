@@ -21,8 +21,9 @@ export class ExpressionParser {
   constructor(
     private readonly source: string,
     private readonly file?: FileRef,
+    blocks?: string[],
   ) {
-    this.tokens = tokenize(source);
+    this.tokens = tokenize(source, blocks);
   }
 
   peek(ahead = 0): Token {

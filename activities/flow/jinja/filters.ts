@@ -151,8 +151,10 @@ const FILTERS: Map<string, Filter> = byName<Filter>({
   },
 });
 
+const GIVE_NUMBERS = ['int', 'float', 'round', 'abs', 'as_number', 'length', 'count'];
+
 export function applyFilter(name: string, value: Value, call: Call): Value {
-  if (value instanceof Opaque) return value.derive(name);
+  if (value instanceof Opaque) return GIVE_NUMBERS.includes(name) ? value.deriveNumber(name) : value.derive(name);
   const filter = FILTERS.get(name);
   if (filter) return filter(value, call);
   const change = TEXT_CHANGES.get(name);
@@ -164,7 +166,7 @@ export const GLOBALS = byName<Callable>({
   namespace: (call) => update(new Dict(), call),
   range: ({ args }) => {
     const opaque = args.map(findOpaque).find(Boolean);
-    if (opaque) return opaque.derive('range');
+    if (opaque) return opaque.deriveNumber('range');
     const [start = 0, end = 0, step = 1] = (args.length > 1 ? args : [0, ...args]).map((each) =>
       Number(toNumber(each)),
     );

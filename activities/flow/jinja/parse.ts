@@ -10,6 +10,10 @@ const TOOL_BLOCKS = ['snapshot', 'test', 'data_test', 'materialization', 'docs']
 export const parseTemplate = (source: string, file?: FileRef): Statement[] =>
   new TemplateParser(source, file).statements([]);
 
+/** A file of macros or snapshots, in which dbt reads the blocks and nothing between them. */
+export const parseBlocks = (source: string, file?: FileRef): Statement[] =>
+  new TemplateParser(source, file, ['macro', ...TOOL_BLOCKS]).statements([]);
+
 class TemplateParser extends ExpressionParser {
   /** Stops before a tag that starts with one of `ends`. */
   statements(ends: string[]): Statement[] {

@@ -15,9 +15,9 @@ const findInert = (text: string): Span[] =>
 
 /** What is written for a gap, by what stands before and after it. Nothing if it hides no column. */
 function spellGap(gap: Gap, before: string, after: string): Part[] | undefined {
-  if (gap.standIn || (gap.setting && /^[\w"`]*\./.test(after))) return undefined;
-  const isName = /([\w."`]|\b(as|from|join)\s+)$/i.test(before) || /^[\w."`]/.test(after);
-  if (isName) return [{ text: UNKNOWN_VALUE }];
+  const isGlued = /[\w."`]$/.test(before) || /^[\w."`]/.test(after);
+  if ((gap.standIn && !isGlued) || (gap.setting && /^[\w"`]*\./.test(after))) return undefined;
+  if (isGlued || /\b(as|from|join)\s+$/i.test(before)) return [{ text: UNKNOWN_VALUE }];
   const inputs = (gap.inputs ?? []).flatMap(({ parts }, index) => (index ? [{ text: ', ' }, ...parts] : parts));
   return [{ text: `${UNKNOWN_VALUE}(` }, ...inputs, { text: ')' }];
 }
@@ -44,7 +44,10 @@ export function toSql(output: Text, own: Place): { sql: Sql; unknowns: Unknown[]
     const start = end;
     end += part.text.length;
     if (!gap) {
-      append(part, tag);
+      // dbt quotes a relation's name, so `from{{ ref() }}` needs no space there.
+      const follows =
+        part.origin?.kind === 'computed' && /\s(from|join)$/i.test(value.slice(Math.max(0, start - 5), start));
+      append(follows && /^\w+\./.test(part.text) ? { ...part, text: ` ${part.text}` } : part, tag);
       continue;
     }
     while ((inert.at(-1)?.end ?? end) <= start) inert.pop();

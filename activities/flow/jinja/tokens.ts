@@ -12,6 +12,7 @@ export interface Token {
 const OPEN = /\{([{%#])([-+]?)/g;
 const RAW = /\s*raw\s*(-?)%\}/y;
 const END_RAW = /\{%([-+]?)\s*endraw\s*([-+]?)%\}/g;
+const KEYWORD = /\s*(end)?(\w+)/y;
 const SPACE = /\s*/y;
 const CLOSE = /([-+]?)(%\}|\}\})/y;
 const WORDS = [
@@ -26,7 +27,9 @@ function matchAt(pattern: RegExp, source: string, offset: number) {
   return pattern.exec(source);
 }
 
-export function tokenize(source: string): Token[] {
+/** With `blocks`, tags outside a block with one of those keywords are passed over, whatever they hold. */
+export function tokenize(source: string, blocks?: string[]): Token[] {
+  let depth = 0;
   const tokens: Token[] = [];
   let at = 0;
 
@@ -82,6 +85,10 @@ export function tokenize(source: string): Token[] {
       readText(end.index, end[1]);
       moveTo(end.index + end[0].length, end[2]);
     } else {
+      const [, ending, keyword = ''] = (blocks && open[1] === '%' && matchAt(KEYWORD, source, at)) || [];
+      const isBlock = blocks?.includes(keyword);
+      if (blocks && !depth && (!isBlock || ending)) continue;
+      if (isBlock) depth += ending ? -1 : 1;
       tokens.push({ type: 'open', text: `{${open[1]}`, start: open.index, end: at });
       readTag();
     }

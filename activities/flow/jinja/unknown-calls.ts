@@ -42,5 +42,5 @@ export function callUnknown(callee: Value, node: Expression, call: Call, report:
   // Its result may go unused, while it changes a list that it was given.
   const mayChange = [...call.args, ...call.named.values()].some((each) => Array.isArray(each) || each instanceof Dict);
   if (mayChange) report({ place: result.gap.place, cause: result.gap.cause });
-  return result;
+  return result.derive(identify(call.args));
 }

@@ -39,6 +39,11 @@ export class Opaque {
   derive(step: string): Opaque {
     return new Opaque(`${this.key} ${step}`.slice(-300), this.gap);
   }
+
+  /** For a step that gives a number, which can be no column whatever it was made from. */
+  deriveNumber(step: string): Opaque {
+    return new Opaque(this.derive(step).key, { ...this.gap, standIn: '1' });
+  }
 }
 
 export class Dict {
