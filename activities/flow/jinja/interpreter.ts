@@ -95,7 +95,7 @@ export class Interpreter {
       }
       if (extra.has('caller')) scope.set('caller', extra.get('caller'));
       extra.delete('caller');
-      scope.set('varargs', args.slice(parameters.length));
+      scope.set('varargs', tuple(args.slice(parameters.length)));
       scope.set('kwargs', new Dict(extra));
       return this.nest(() => this.render(body, scope));
     };

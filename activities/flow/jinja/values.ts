@@ -121,7 +121,7 @@ export function represent(value: Value, json = false): Text {
   }
   if (Array.isArray(value)) {
     const round = tuples.has(value) && !json;
-    return concat([round ? '(' : '[', concat(value.map(inner), ', '), round ? ')' : ']']);
+    return concat([round ? '(' : '[', concat(value.map(inner), ', '), round ? (value.length === 1 ? ',)' : ')') : ']']);
   }
   return json && (value === null || typeof value === 'boolean') ? plain(String(value)) : toText(value);
 }
