@@ -15,13 +15,18 @@ const SETTINGS: Record<string, string[]> = {
   updated_at: [],
   merge_update_columns: [],
   merge_exclude_columns: [],
+  indexes: [],
 };
 
 /** A new column that is missing from one of these would never be updated. */
 const GROWING = ['check_cols', 'merge_update_columns'];
 
+/** Settings that hold SQL, which dbt renders only when it runs them. */
+const STATEMENTS = ['pre_hook', 'pre-hook', 'post_hook', 'post-hook', 'incremental_predicates'];
+
 /** A string, a cast's type, a function's name, or else a name. */
-const TOKEN = /'[^']*'|(?:::|\bas\s)\s*\w+|[\w.]+\s*\(|\d\w*|["`]([^"`]+)["`]|([\p{L}_][\p{L}\d_$]*)/giu;
+const TOKEN = /'[^']*'|(?:::|\bas\s)\s*\w+|[\w.]{1,80} ?\(|\d\w*|["`]([^"`]+)["`]|([\p{L}_][\p{L}\d_$]*)/giu;
+const WORD = /"(\w+)"|([\p{L}_][\p{L}\d_$]*)/gu;
 const KEYWORDS =
   /^(and|or|not|is|in|null|true|false|case|when|then|else|end|asc|desc|interval|from|current_\w+|_partition(time|date))$/i;
 const DATE_PARTS = /^(year|quarter|month|week|day|hour|minute|second)$/i;
@@ -29,10 +34,10 @@ const DATE_PARTS = /^(year|quarter|month|week|day|hour|minute|second)$/i;
 type Named = ListedColumn & { element?: Place };
 
 /** The columns in a name, in a list of names with commas, or in an expression. */
-function findColumns(text: Text, fallback: Place): Named[] {
-  if (text.gap) return [];
+function findColumns(text: Text, fallback: Place, pattern = TOKEN): Named[] {
+  if (text.gap && pattern === TOKEN) return [];
   const isCall = text.value.includes('(');
-  return [...text.value.matchAll(TOKEN)].flatMap(({ 0: token, 1: quoted, 2: bare, index }) => {
+  return [...text.value.matchAll(pattern)].flatMap(({ 0: token, 1: quoted, 2: bare, index }) => {
     const name = quoted ?? bare;
     if (!name || (bare && (KEYWORDS.test(bare) || (isCall && DATE_PARTS.test(bare))))) return [];
     const start = index + token.indexOf(name);
@@ -47,7 +52,11 @@ function findColumns(text: Text, fallback: Place): Named[] {
 }
 
 function readColumns(value: Value, fallback: Place): Named[] {
-  const items = value instanceof Dict ? [value.get('field') ?? value.get('fields')].flat() : [value].flat();
+  const items = [value]
+    .flat()
+    .flatMap((item) =>
+      item instanceof Dict ? (item.get('field') ?? item.get('fields') ?? item.get('columns')) : item,
+    );
   return items.flatMap((item) => (item instanceof Text ? findColumns(item, fallback) : []));
 }
 
@@ -103,5 +112,17 @@ export function listConfigColumns(
       mustExist: true,
       ...(GROWING.includes(label) && { add }),
     };
+  });
+}
+
+/** The words of the hooks that speak of the relation itself. Any may be a column, so none must be. */
+export function listHookWords(relation: string, own: Place, readWritten: (name: string) => Value): ColumnList[] {
+  return STATEMENTS.flatMap((label) => {
+    const columns = [readWritten(label)].flat().flatMap((hook) => {
+      const sql = hook instanceof Dict ? hook.get('sql') : hook;
+      if (!(sql instanceof Text) || !/\b(this|dbt_internal_\w+|dbt_[\da-f]{10})\b/i.test(sql.value)) return [];
+      return findColumns(sql, own, WORD).map(({ name, place }) => ({ name, place }));
+    });
+    return columns[0] ? [{ relation, role: 'logic', label, place: columns[0].place, columns }] : [];
   });
 }

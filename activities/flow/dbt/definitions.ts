@@ -3,7 +3,7 @@ import type { ColumnList, Definition, Query, RelationKind, TableName } from '../
 import type { Value } from '../jinja/values.js';
 import { placeIn, type TextFile } from '../place.js';
 import type { Catalog } from './catalog.js';
-import { listConfigColumns } from './config-lists.js';
+import { listConfigColumns, listHookWords } from './config-lists.js';
 import { asDict, asName } from './files.js';
 import type { Node } from './nodes.js';
 import { type Rendering, renderSetting } from './render.js';
@@ -104,6 +104,7 @@ export function defineNode(node: Node, catalog: Catalog, compiled?: TextFile): D
   const { id, kind, name, version, place, project } = node;
   const rendering = node.parse && catalog.render(node, 'query');
   const readSetting = (setting: string) => catalog.readConfig(node, setting, rendering);
+  const readWritten = (setting: string) => rendering?.config.get(setting) ?? node.config.get(setting);
   const definition: Definition = { id, kind: KINDS[kind], name, project: project.id, place };
   let implied = rendering ? [...rendering.absent, ...defineLookups(node, rendering)] : [];
 
@@ -129,11 +130,11 @@ export function defineNode(node: Node, catalog: Catalog, compiled?: TextFile): D
     definition.aliases = [`${name}.v${version}`, ...(node.latest ? [name] : [])];
   }
   if (kind === 'snapshot') {
-    const written = rendering?.config.get('target_schema') ?? node.config.get('target_schema');
-    const { value, certain } = renderSetting(written, catalog.createWorld());
+    const { value, certain } = renderSetting(readWritten('target_schema'), catalog.createWorld());
     if (certain && asName(value)) table.schema = asName(value);
     definition.appends = listSnapshotColumns(readSetting);
   }
   const files = [node.file, node.properties].flatMap((file) => file ?? []);
-  return { definition, lists: listConfigColumns(id, place, readSetting, files), implied };
+  const lists = [...listConfigColumns(id, place, readSetting, files), ...listHookWords(id, place, readWritten)];
+  return { definition, lists, implied };
 }

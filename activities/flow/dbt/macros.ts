@@ -3,7 +3,7 @@ import type { Interpreter } from '../jinja/interpreter.js';
 import { parseTemplate } from '../jinja/parse.js';
 import type { Macro } from '../jinja/syntax.js';
 import { unknownResult } from '../jinja/unknown-calls.js';
-import { byName, type Callable, Thing, toName, type Value } from '../jinja/values.js';
+import { byName, type Callable, Thing, type Value } from '../jinja/values.js';
 import { COLUMN_MACROS } from './column-macros.js';
 import { asDict, asList, asName } from './files.js';
 import type { Relations } from './relations.js';
@@ -66,8 +66,7 @@ export class Macros {
   private findIn(home: string, name: string): Callable | undefined {
     const key = `${home}.${name}`;
     // The real macro would spell out each column of the warehouse's table, and hide that it passes them all.
-    const isSummarised =
-      this.world.project.packages.get(home)?.installed && (shapes.has(key) || COLUMN_MACROS.has(key));
+    const isSummarised = home !== this.world.project.name && (shapes.has(key) || COLUMN_MACROS.has(key));
     return (
       (isSummarised ? undefined : this.findWritten(home, name)) ??
       this.findStandIn(home, name.replace(/^[a-z]+__/, '')) ??
@@ -93,7 +92,9 @@ export class Macros {
     const rule = asList(project.settings.get('dispatch'))
       .map(asDict)
       .find((each) => home && asName(each.get('macro_namespace')) === home);
-    const homes = rule ? asList(rule.get('search_order')).map(toName) : [project.name, home ?? ''];
+    const homes = rule
+      ? asList(rule.get('search_order')).flatMap((each) => asName(each) ?? [])
+      : [project.name, home ?? ''];
     const prefixes = [project.adapter, PARENT_ADAPTERS.get(project.adapter) ?? [], 'default'].flat();
     for (const each of homes) {
       for (const prefix of prefixes) {

@@ -9,6 +9,7 @@ import { asDict, asList, asName, readBlocks, readSettings } from './files.js';
 import { chooseWarehouse, type Warehouse } from './warehouse.js';
 
 const PROJECT_FILE = 'dbt_project.yml';
+const MAX_STARS = 4;
 const PACKAGE_FOLDERS = ['dbt_packages', 'dbt_modules', 'dbt_internal_packages'];
 
 /** For each kind of file: the settings that name its folders, the folders that hold it otherwise, and its endings. */
@@ -76,7 +77,8 @@ function parseIgnores(text: string): (path: string) => boolean {
   const rules = text.split('\n').flatMap((line) => {
     const pattern = line.trim().replace(/^!/, '').replace(/\/$/, '');
     const glob = pattern.includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`;
-    if (!pattern || !glob || line.startsWith('#')) return [];
+    // Matching takes exponential time in the number of stars, and to ignore too little is safe.
+    if (!pattern || !glob || line.startsWith('#') || pattern.split(/\*+/).length > MAX_STARS + 1) return [];
     const options = { dot: true, noextglob: true, nobrace: true };
     return [{ keeps: line.startsWith('!'), matches: picomatch([glob, `${glob}/**`], options) }];
   });

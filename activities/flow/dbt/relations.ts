@@ -1,12 +1,14 @@
 /** Relations and their columns, as a template sees them. */
 import { createHash } from 'node:crypto';
 import { type Definition, OTHER_COLUMNS } from '../extractor.js';
+import { spend } from '../jinja/budget.js';
 import { concat, plain, type Text } from '../jinja/text.js';
-import { byName, type Call, Opaque, Thing, toName, unknown, type Value } from '../jinja/values.js';
+import { byName, type Call, fromJson, Opaque, Thing, toName, unknown, type Value } from '../jinja/values.js';
 import type { Place } from '../place.js';
 import { DIALECTS, type DialectName, spellSqlType } from '../sql/dialects.js';
 import type { Target, World } from './world.js';
 
+const STEPS_A_RELATION = 100;
 const SAME_RELATION = ['include', 'incorporate', 'quote', 'replace_path', 'without_limit'];
 
 /** A setting of the run, such as the schema that it builds in. */
@@ -35,16 +37,19 @@ export class Relations {
 
   /** Whether some SQL names a relation. */
   areNamedIn(sql: string): boolean {
+    spend(this.byText.size * (1 + sql.length / 500));
     return [...this.byText.keys()].some((text) => sql.includes(text));
   }
 
   /** One that was entered before, by the parts of its name. */
   findByName(name: string, schema?: string): Thing | undefined {
     const id = this.ids[`${schema}.${name}`.toLowerCase()];
+    spend(this.byText.size);
     return [...this.byText.values()].find(({ target }) => target.id === id)?.thing;
   }
 
   enter(target: Target, tag: Place): Thing {
+    spend(STEPS_A_RELATION);
     const { id, table } = target;
     const { dialect, id: project } = this.world.project;
     // The schema that dbt would choose depends on the run, and two relations may share a table's name.
@@ -62,6 +67,10 @@ export class Relations {
       if (name === 'schema') return enterName(table.schema ?? schema);
       if (name === 'database' || name === 'project') return runSetting({ tag }, 'the database');
       if (name === 'identifier' || name === 'name' || name === 'table') return plain(table.name);
+      // Macros tell a relation from a string by its metadata.
+      if (name === 'metadata') return fromJson({ type: 'BaseRelation' });
+      if (name === 'get') return ({ args }) => thing.get(toName(args[0]));
+      if (name === 'is_cte') return false;
       if (name === 'render') return () => plain(text);
       return SAME_RELATION.includes(name) ? () => thing : runSetting({ tag }, `the relation’s ${name}`);
     });

@@ -45,6 +45,15 @@ const leaveMacro: Callable = ({ args }) => {
   throw new Returned(args[0]);
 };
 
+function catchReturn(work: () => Value): Value {
+  try {
+    return work();
+  } catch (thrown) {
+    if (thrown instanceof Returned) return thrown.value;
+    throw thrown;
+  }
+}
+
 type Jump = 'break' | 'continue' | undefined;
 
 export class Interpreter {
@@ -68,19 +77,16 @@ export class Interpreter {
 
   /** A template's text, or what it returns. */
   render(body: Statement[], scope = new Scope()): Value {
-    try {
-      return this.capture(body, scope);
-    } catch (thrown) {
-      if (thrown instanceof Returned) return thrown.value;
-      throw thrown;
-    }
+    return catchReturn(() => this.capture(body, scope));
   }
 
   /** As `render`, but a template that is one `{{ tag }}` gives its value and not that value's text. */
   renderValue(body: Statement[]): Value {
     const [only] = body;
     return this.nest(() =>
-      only?.type === 'output' && body.length === 1 ? this.evaluate(only.value, new Scope()) : this.render(body),
+      only?.type === 'output' && body.length === 1
+        ? catchReturn(() => this.evaluate(only.value, new Scope()))
+        : this.render(body),
     );
   }
 

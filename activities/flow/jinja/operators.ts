@@ -45,6 +45,7 @@ const COMPARISONS = byName<(a: Value, b: Value) => boolean>({
 const isNumeric = (value: Value) => typeof value === 'number' || typeof value === 'boolean';
 
 export function compare(a: Value, b: Value): number {
+  spend();
   if (isNumeric(a) && isNumeric(b)) return Number(a) - Number(b);
   const [left, right] = [identify(a), identify(b)];
   return Number(left > right) - Number(left < right);
@@ -124,7 +125,7 @@ const TESTS = byName<(value: Value, other: Value) => boolean>({
   boolean: (value) => typeof value === 'boolean',
   true: (value) => value === true,
   false: (value) => value === false,
-  mapping: (value) => value instanceof Dict,
+  mapping: (value) => value instanceof Dict || (value instanceof Thing && typeof value.get('get') === 'function'),
   iterable: isSequence,
   sequence: isSequence,
   callable: (value) => typeof value === 'function',

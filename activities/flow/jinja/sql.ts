@@ -6,7 +6,8 @@ import type { Gap, Part, Text } from './text.js';
 /** Stands for a setting of the run, or for a datum inside a string, where what it is changes no column. */
 const RUN_VALUE = 'run_value';
 
-const STRING_OR_COMMENT = /--[^\n]*|\/\*.*?(?:\*\/|$)|'[^'\\]*(?:\\.[^'\\]*)*'?|"[^"\n]*"/gs;
+/** A string is taken to end on its line, so that a stray quote cannot hide the gaps after it. */
+const STRING_OR_COMMENT = /--[^\n]*|\/\*.*?(?:\*\/|$)|'[^'\n]*'|"[^"\n]*"/gs;
 
 const findInert = (text: string): Span[] =>
   [...text.matchAll(STRING_OR_COMMENT)]

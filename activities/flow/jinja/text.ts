@@ -70,7 +70,7 @@ function slicePart(part: Part, start: number, end: number): Part {
 /** The stretches between pairs of offsets, which must be in order. */
 export function cut(text: Text, spans: [number, number][]): Text[] {
   let [index, at] = [0, 0];
-  spend(spans.length + text.parts.length / 4);
+  spend(spans.length * 4 + text.parts.length / 4);
   return spans.map(([start, end]) => {
     const parts: Part[] = [];
     for (let part = text.parts[index]; part && at < end; part = text.parts[index]) {
@@ -110,6 +110,7 @@ export function split(text: Text, separator: string, limit = -1): Text[] {
 }
 
 export function changeCase(text: Text, change: (text: string) => string): Text {
+  spend(text.value.length / 8);
   const changed = change(text.value);
   if (changed.length !== text.value.length && !text.gap) return plain(changed);
   let at = 0;

@@ -1,5 +1,6 @@
 /** What comes of calling a macro that is not there. */
 import type { Unknown } from '../extractor.js';
+import { spend } from './budget.js';
 import type { Expression } from './syntax.js';
 import { Text } from './text.js';
 import { type Call, Dict, identify, Opaque, toList, unknown, type Value } from './values.js';
@@ -38,6 +39,7 @@ export const unknownResult = (call: Call, cause: string) =>
 
 export function callUnknown(callee: Value, node: Expression, call: Call, report: (unknown: Unknown) => void): Opaque {
   if (callee instanceof Opaque) return callee.derive(identify(call.args));
+  spend(20);
   const result = unknownResult(call, `the macro ${spell(node)} is not installed`);
   // Its result may go unused, while it changes a list that it was given.
   const mayChange = [...call.args, ...call.named.values()].some((each) => Array.isArray(each) || each instanceof Dict);

@@ -25,6 +25,17 @@ describe('the columns in a config', () => {
     ]);
   });
 
+  it('include those of an index, and the words of a hook on the model’s own table', async () => {
+    const { lists } = await extract({
+      'models/a.sql': `{{ config(indexes=[{'columns': ['x']}], pre_hook='vacuum other',
+        post_hook="{{ mask(this, 'email') }}") }} select 1`,
+    });
+    expect(lists.map(({ label, columns, mustExist }) => [label, columns.map(({ name }) => name), mustExist])).toEqual([
+      ['indexes', ['x'], true],
+      ['post_hook', ['mask', 'this', 'email'], undefined],
+    ]);
+  });
+
   it('gain a column in the style of the list', async () => {
     expect(await add('models/a.sql', '{{ config(merge_update_columns=["tax", "net"]) }}')).toBe(
       '{{ config(merge_update_columns=["tax", "coupon", "net"]) }}',

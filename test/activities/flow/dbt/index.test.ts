@@ -118,6 +118,13 @@ describe('relations', () => {
     expect(inputs('c')).toEqual(['r:shop:model:a', 'r:shop:model:b', 'r:shop:model:c']);
   });
 
+  it('passes a macro’s check that it was given a relation', async () => {
+    const { sql } = await extract({
+      'models/a.sql': "{{ this is mapping and this.get('metadata', {}).get('type').endswith('Relation') }}",
+    });
+    expect(sql('a')).toEqual(['True']);
+  });
+
   it('resolves versions', async () => {
     const { inputs } = await extract({
       'models/m.yml':
