@@ -65,10 +65,8 @@ export interface Numbering {
   value: RegExp;
   /** A number in use, in the first group that matches, if it does not always follow `=`. */
   used?: RegExp;
-  /** A field in a comment, where that is the only way to keep a number taken. Without it, `reserved` is the way. */
-  retired?: RegExp;
-  /** Numbers that no field may have. */
-  forbidden: { from: number; to: number }[];
+  /** A field in a comment, which is the only way to keep a number taken. */
+  retired: RegExp;
 }
 
 /** How a typed field is declared. */

@@ -27,11 +27,4 @@ export const protobuf: Language = {
     },
   ),
   exactTypes: true,
-  numbering: {
-    block: /\b(?<kind>message|enum)\s+(?<name>\w+)\s*\{/g,
-    field:
-      /(?<![\w.])(?:(?<label>required)\s+)?(?!option\b)(?:map\s*<[^>]*>\s*|[\w.]+\s+)(?<name>\w+)\s*=\s*(?<number>\d\w*)/g,
-    value: /\b(?<![\w.]|\boption\s+)(?<name>\w+)\s*=\s*(?<number>-?\d\w*)/g,
-    forbidden: [{ from: 19_000, to: 19_999 }],
-  },
 };

@@ -26,7 +26,6 @@ export const thrift: Language = {
     value: /\b(?<name>\w+)\s*=\s*(?<number>-?\d\w*)/g,
     used: /(\d+)\s*:|^\s*\w+\s*=\s*(\d+)/gm,
     retired: /(?:\/\/|#|\/\*)\s*(?<number>\d+)\s*:\s*(?:optional|required)\b/g,
-    forbidden: [],
   },
   literals: { singleQuotes: true },
 };
