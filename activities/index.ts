@@ -11,6 +11,7 @@ import { update } from './follow/update.js';
 import { requestReview } from './run/assign.js';
 import { check, prove, watch } from './run/check.js';
 import { collect } from './run/collect.js';
+import { compile } from './run/compile.js';
 import { readGates, recordVerdict, showPlan } from './run/gates.js';
 import { generate } from './run/generate.js';
 import { load } from './run/load.js';
@@ -135,6 +136,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
   };
   const commands: CommandActivities = {
     generate: advancing(generate),
+    compile: advancing(compile),
     check: advancing(check),
     prove: advancing(prove),
     watch: advancing(watch),

@@ -59,6 +59,8 @@ export interface Plan {
   /** The namespace has the search attributes. */
   isSearchable: boolean;
   generates: boolean;
+  /** Some repository has a `compile` command. The plans of 0.1.0 lack this. */
+  compiles?: boolean;
   proves: boolean;
   /** Some repository has a forge. */
   proposes: boolean;
@@ -145,6 +147,7 @@ export interface RunActivities {
 /** Work that runs the workspace's commands. */
 export interface CommandActivities {
   generate: Advance;
+  compile: Advance;
   check: Advance<[check: CheckRef]>;
   prove: Advance;
   watch: Advance<[command: string]>;

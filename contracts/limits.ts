@@ -17,6 +17,8 @@ export const LIMITS = {
   /** A larger file is neither searched nor edited. */
   fileBytes: 2048 * KB,
   sites: 2000,
+  /** The entries of a result's `impact`. */
+  impact: 4000,
   specialistsAtOnce: 20,
 } as const;
 

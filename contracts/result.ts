@@ -1,6 +1,6 @@
 import type { Decisions } from './decisions.js';
 import type { Request } from './request.js';
-import type { Basis, FileRef, Finding, Outcome } from './site.js';
+import type { Basis, FileRef, Finding, Impact, Outcome } from './site.js';
 
 /** `planned` ends a dry run. */
 export type Status =
@@ -73,21 +73,6 @@ export interface SiteResult extends FileRef {
   reason: string;
   owner?: string;
   basis?: Basis;
-}
-
-/** One use of a column, or of something that is made from it. */
-export interface Impact extends FileRef {
-  line: number;
-  relation: string;
-  /** The column that is made or, where none is, the one that is used. */
-  column: string;
-  edge: 'copies' | 'computes' | 'logic' | 'describes' | 'tests' | 'unknown';
-  /** It names the column or a copy of it, and so fails without it. */
-  breaks: boolean;
-  /** What it uses, as `relation.column`. */
-  from?: string;
-  /** Why the flow cannot see an `unknown` edge. */
-  cause?: string;
 }
 
 /** What a claim about the change rests on. */

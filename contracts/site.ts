@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { FieldType } from './field.js';
 
 /**
  * What a place does with the name. declares: a schema, struct, DDL or registry entry. fills: gives it its value.
@@ -33,6 +34,8 @@ export interface Site extends FileRef {
   inFlow?: boolean;
   /** The followed name as it is written here, which may be an alias. Absent where the place never names it. */
   name?: string;
+  /** Its type, where the flow has read it from a declaration. */
+  type?: FieldType;
   /** Those of the new names that this place has already. */
   present?: string[];
   /** The file must stay as it is, like an applied migration: the change belongs in a new file modelled on it. */
@@ -82,7 +85,43 @@ export interface Traced {
   route: FileRef[];
 }
 
+/** One use of a column, or of something that is made from it. */
+export interface Impact extends FileRef {
+  line: number;
+  relation: string;
+  /** The column that is made or, where none is, the one that is used. */
+  column: string;
+  edge: 'copies' | 'computes' | 'logic' | 'describes' | 'tests' | 'unknown';
+  /** It names the column or a copy of it, and so fails without it. */
+  breaks: boolean;
+  /** What it uses, as `relation.column`. */
+  from?: string;
+  /** Why the flow cannot see an `unknown` edge. */
+  cause?: string;
+}
+
+/** What a request is about in the flow, by ids that hold at every commit. */
+export interface Subject {
+  relations: string[];
+  columns: { relation: string; name: string }[];
+  /** The new field is computed in those relations, or is there already. */
+  startsAtEntity?: boolean;
+  /** The relations that the route goes no further than. */
+  until: string[];
+  /** The repositories past the request's `until`. */
+  pastRepos: string[];
+  /** Its `until` names something in a program, which comes before any table. */
+  stopsInCode: boolean;
+  /** The programs whose strings were read for SQL, by repository. */
+  programs: Record<string, string[]>;
+}
+
 export interface Discovery {
+  /** Absent where the flow does not have the entity. */
+  subject?: Subject;
+  /** For a report: the columns that it is about, as `relation.column`, and all that depends on them. */
+  roots?: string[];
+  impact?: Impact[];
   /** The names that were followed. */
   follow: string[];
   /** Why this precedent was picked, where the request named none. */

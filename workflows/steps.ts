@@ -6,7 +6,7 @@ import { workOn } from './delegate.js';
 import { ask, seekApproval, untilApproved } from './people.js';
 import { advance, type Run, refOf, show } from './run.js';
 import { BUILT_IN_NAMES } from './templates/index.js';
-import { checkAll, checkStage, generate, review, watch } from './verify.js';
+import { checkAll, checkStage, compile, generate, review, watch } from './verify.js';
 
 /** A step returns an ending when the run can go no further. */
 type Outcome = Promise<Ending | undefined>;
@@ -25,6 +25,7 @@ export async function load(run: Run, template: TemplateSource | undefined): Outc
 
 export async function lookForTarget(run: Run): Outcome {
   show(run, 'searching');
+  await compile(run);
   return (await advance(run, act('Search: is it there already?').lookForTarget)).ending;
 }
 

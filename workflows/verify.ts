@@ -17,6 +17,10 @@ export async function generate(run: Run): Promise<void> {
   run.generatedOn = JSON.stringify(run.last.commits);
 }
 
+export async function compile(run: Run): Promise<void> {
+  if (run.plan.compiles) await execute(run, () => advance(run, command('Compile the SQL').compile));
+}
+
 async function runChecks(run: Run, checks: CheckRef[]): Promise<void> {
   for (const check of checks) {
     const name = [check.repo, check.name].filter(Boolean).join(': ');
@@ -41,6 +45,7 @@ export const checkStage = (run: Run, { checks }: StagePlan) => untilMended(run, 
 /** Compatibility, every check and the proof, on the commits as they now stand. */
 export const checkAll = (run: Run) =>
   untilMended(run, async () => {
+    await compile(run);
     await advance(run, act('Check the diff for compatibility').checkCompatibility);
     await runChecks(run, run.plan.finalChecks);
     if (!run.plan.proves) return;

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { Change } from '../store/commit.js';
 import { type GitOptions, git, gitBytes, quoted } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
+import { matchesAny } from '../workspace/globs.js';
 import { ensureFolder, entryAt } from './folders.js';
 import { type Kept, restore, sweep } from './kept.js';
 import type { Slot } from './slots.js';
@@ -67,7 +68,7 @@ export async function checkOut(slot: Slot, base: Tree, tree: Tree, kept: Kept, b
 }
 
 /** What a command changed among the regular files that git would track. Git reads them, and follows no link. */
-export async function changesIn(slot: Slot, tree: Tree, kept: Kept): Promise<Change[]> {
+export async function changesIn(slot: Slot, tree: Tree, kept: Kept, ignored: string[] = []): Promise<Change[]> {
   const run = (args: string[], input?: string) => ownGit(slot, tree.repo, args, { input });
   const list = async (...args: string[]) => (await run(args)).toString().split('\0').filter(Boolean);
   const root = join(slot.repos, tree.repo);
@@ -79,7 +80,10 @@ export async function changesIn(slot: Slot, tree: Tree, kept: Kept): Promise<Cha
   const gone = await list('diff-files', '-z', '--name-only', '--ignore-submodules', '--diff-filter=D');
   const untracked = await list('ls-files', '-z', '--others', '--exclude-standard');
   // A name that ends in a slash is a nested repository.
-  const added = untracked.filter((path) => !path.endsWith('/') && !fromSetup(path));
+  const wanted = ignored.length
+    ? (await list('ls-files', '-z', '--others')).filter((path) => matchesAny(ignored, path))
+    : [];
+  const added = [...untracked.filter((path) => !fromSetup(path)), ...wanted].filter((path) => !path.endsWith('/'));
   await run(['update-index', '-z', '--force-remove', '--stdin'], gone.join('\0'));
   await run(['update-index', '-z', '--add', '--replace', '--stdin'], [...touched, ...added].join('\0'));
 

@@ -46,12 +46,13 @@ export function runCommand(
 
 /**
  * Runs a command that writes files, and returns what it changed in its repository. One that fails changes nothing,
- * and a file that a link has touched is never among the changes.
+ * and a file that a link has touched is never among the changes. `ignored` are globs of files that count though git
+ * would not track them.
  */
 export async function runWriter(
   context: CommandContext,
   command: Command,
-  options: { repo: string; args?: string[] },
+  options: { repo: string; args?: string[]; ignored?: string[] },
 ): Promise<CommandRun & { changes: Change[] }> {
   const tree = context.trees.find(({ repo }) => repo === options.repo);
   if (!tree) throw new Error(`There is no commit of ${options.repo} to run a command on.`);
@@ -59,7 +60,7 @@ export async function runWriter(
     const kept = await keptOf(context, slot, tree);
     const linked = isLinked ? (await changesIn(slot, tree, kept)).map(({ path }) => path) : [];
     const run = await executeIn(context, slot, command, options);
-    const changes = run.passed ? await changesIn(slot, tree, kept) : [];
+    const changes = run.passed ? await changesIn(slot, tree, kept, options.ignored) : [];
     return { ...run, changes: changes.filter(({ path }) => !linked.includes(path)) };
   });
   return { changes: [], ...done };

@@ -9,6 +9,8 @@ export interface Repository {
   paths: string[];
   /** Leaves out what is not there or is past the size limit. */
   read(paths: string[]): Promise<TextFile[]>;
+  /** The programs and notebooks whose strings and cells are to be read for SQL. */
+  programs?: string[];
   /** As the workspace states it. */
   dialect?: DialectName;
   /** What the workspace's `compile` command wrote, by its path in the checkout. */
@@ -77,6 +79,10 @@ export interface Definition {
   project?: string;
   place: Place;
   query?: Query;
+  /** It stands in a migration that may have been applied, and so is never edited. */
+  isHistory?: boolean;
+  /** It stands in a program's string, and the program takes its rows or gives it values. */
+  inProgram?: boolean;
   /** The relations that it depends on as a whole, as an exposure does. */
   dependsOn?: string[];
   /** Columns that its tool appends to those of the query, such as a snapshot's `dbt_valid_to`. */
@@ -141,10 +147,16 @@ export interface ColumnList {
   mustBeWhole?: boolean;
   /** The build fails if it names a column that the relation lacks. */
   mustExist?: boolean;
+  /** It is meant to describe every column, so one that it lacks is drift. */
+  describesAll?: boolean;
+  /** No two rows agree in all of its columns. */
+  isKey?: boolean;
+  /** It is what a series of migrations comes to, so a new column goes last, in a new one. */
+  isHistory?: boolean;
   /** Names that no column may have. */
   reserved?: ListedColumn[];
   /** Absent where a new column has no business, as in a key or in another column's test. */
-  add?(columns: NewColumn[], like: string): Addition;
+  add?(columns: NewColumn[], like: string, where?: 'last'): Addition;
 }
 
 export interface ListedColumn {

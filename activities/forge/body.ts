@@ -52,6 +52,7 @@ export function pullRequestBody({ result, repo, part, waitsFor = [], others, tem
   const sections: Section[] = [
     { title: 'Request', markdown: request(result), topic: 'what' },
     { title: 'Decisions', markdown: decisions(result, repo) },
+    { title: 'Evidence', markdown: evidence(result, repo) },
     { title: 'Checks', markdown: checks(result), topic: 'testing' },
     { title: 'Open sites', markdown: openSites(result, repo) },
     { title: 'Review', markdown: review(result) },
@@ -102,6 +103,13 @@ function decisions({ decisions: { precedent, fields, notes } }: Result, repo: st
 }
 
 const OUTCOMES = { passed: 'passed', failed: '**failed**', 'not-run': '**did not run**' };
+
+function evidence({ evidence: all = [] }: Result, repo: string): string {
+  const marks = { passed: '', failed: '**Failed.** ', unknown: '**Not known.** ' };
+  return list(
+    all.map((each) => `${marks[each.outcome]}${each.repo === repo ? '' : `In ${code(each.repo)}: `}${text(each.text)}`),
+  );
+}
 
 function checkText(check: CheckResult): string {
   const { outcome, alreadyFailing, flaky, pending, excerpt } = check;

@@ -2,7 +2,16 @@ import type { Ending } from '../../contracts/activities.js';
 import type { Decisions } from '../../contracts/decisions.js';
 import type { PartRef } from '../../contracts/merge-order.js';
 import type { Request } from '../../contracts/request.js';
-import type { Approval, Branch, CheckResult, Landing, Lesson, Result, Usage } from '../../contracts/result.js';
+import type {
+  Approval,
+  Branch,
+  CheckResult,
+  Evidence,
+  Landing,
+  Lesson,
+  Result,
+  Usage,
+} from '../../contracts/result.js';
 import type { Outcome, Site } from '../../contracts/site.js';
 import type { Knowledge, Specialist } from '../../contracts/specialist.js';
 import type { Template } from '../../contracts/template.js';
@@ -120,6 +129,12 @@ export interface Checkpoint {
   /** `on` is the hash of the commits that a check ran on or, for a CI job, its one commit. */
   checks: (CheckResult & { on: string })[];
   proof?: CheckResult & { on: string };
+  /** What the flow's verdict showed of the commits that it last judged. */
+  evidence?: Evidence[];
+  /** The files that `compile` wrote, in the store, by repository and commit. Empty where it failed. */
+  compiled?: Record<string, string>;
+  /** The relations that the request's entity may mean, while a person is asked which. */
+  choices?: string[];
   review?: { summary: string; on: string };
   reports: Result['reports'];
   /** The steps that specialists have added to those that code finds. */

@@ -10,10 +10,12 @@ import { pinBranch } from './snapshot.js';
 
 /** The questions for the inputs that the request still lacks, each after what was wrong with its last answer. */
 export function questionsOf(run: Run, problems: Record<string, string> = {}): WaitingFor | undefined {
-  const questions = missingInputs(run.template.inputs, run.state.request).map(([id, { ask, choices }]) => ({
+  const isAskedAgain = (kind: Input['kind']) =>
+    run.state.choices !== undefined && (kind === 'entity' || kind === 'name');
+  const questions = missingInputs(run.template.inputs, run.state.request).map(([id, { ask, choices, kind }]) => ({
     id,
-    text: [problems[id], ask].filter(Boolean).join(' '),
-    choices,
+    text: [problems[id], isAskedAgain(kind) && 'Several have that name.', ask].filter(Boolean).join(' '),
+    choices: isAskedAgain(kind) ? run.state.choices : choices,
   }));
   return questions.length ? { kind: 'answers', digest: hash([run.execution, questions]), questions } : undefined;
 }

@@ -1,8 +1,10 @@
 import { fileKey } from '../../contracts/site.js';
 import { findingsIn } from '../compatibility/index.js';
 import { decisionsOf } from './decisions.js';
+import { judgeFlow } from './flow-verdict.js';
 import { changesOf, type Run, warn } from './open-run.js';
 import { dropSites, sendFinding } from './sites.js';
+import { discoveryOf } from './target.js';
 
 /** A weaker test can be the right change, as when a field goes. It is flagged for people, and not sent back. */
 const ONLY_FLAGGED = ['test-weakened'];
@@ -11,7 +13,10 @@ export async function checkCompatibility(run: Run): Promise<object> {
   const decisions = decisionsOf(run);
   // An event's or a table's fields need not stand in every repository that names it.
   const fields = run.template.search?.unit === 'field' ? decisions.fields : [];
-  const findings = await findingsIn(changesOf(run), { ...decisions, fields });
+  const findings = [
+    ...(await findingsIn(changesOf(run), { ...decisions, fields })),
+    ...(await judgeFlow(run, await discoveryOf(run))),
+  ];
   const earlier = run.state.sites.filter(({ origin }) => origin === 'compatibility');
   dropSites(run, (site) => earlier.includes(site));
   for (const finding of findings) {

@@ -32,7 +32,8 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
   const { search } = run.template;
   const [precedent] = search?.adds ? found.follow : [];
   const isField = search?.unit === 'field';
-  const declared = found.sites.flatMap(({ repo, path, line, name, role, rank }) => {
+  const declared = found.sites.flatMap(({ repo, path, line, name, role, rank, inFlow, type }) => {
+    if (inFlow) return (rank === 'edit' && type) || [];
     const file = files.find((each) => each.repo === repo && each.path === path);
     return (
       (isField && file && name && rank === 'edit' && role === 'declares' && typeAt(path, file.text, line, name)) || []

@@ -4,7 +4,8 @@ import { draft } from '../draft/index.js';
 import { commitFiles } from '../store/commit.js';
 import type { TrackedSite } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
-import { formAt, formsIn, hopsOf } from './forms.js';
+import { draftInFlow } from './flow-draft.js';
+import { formsIn, hopsOf } from './forms.js';
 import { moveTo, type Run, stampOf, treeOf } from './open-run.js';
 import { searchOf } from './search.js';
 import { discoveryOf } from './target.js';
@@ -14,36 +15,32 @@ export async function draftSites(run: Run, all: TrackedSite[]): Promise<void> {
   const search = searchOf(run);
   if (!run.template.draft || !search || !all.length) return;
   const found = await discoveryOf(run);
+  const inFlow: TrackedSite[] = [];
   for (const repo of new Set(all.map((site) => site.repo))) {
-    const decided = decisionsOf(run).fields.filter((field) => field.repo === repo);
+    const fields = decisionsOf(run).fields.filter((field) => field.repo === repo);
     const along = formsIn(run, found, repo);
-    const groups = new Map<string, { fields: FieldDecision[]; sites: TrackedSite[] }>();
-    for (const site of all.filter((each) => each.repo === repo)) {
-      const fields = decided.flatMap((decision, index) => {
-        const forms = along[index] ?? [];
-        if (forms.length < 2) return decision;
-        const form = formAt(forms, found, site);
-        return form ? { ...decision, expression: undefined, ...(form !== forms.at(-1) && form.field) } : [];
-      });
-      const key = JSON.stringify(fields);
-      if (fields.length === decided.length)
-        groups.set(key, { fields, sites: [...(groups.get(key)?.sites ?? []), site] });
-      else
-        site.draft = {
-          outcome: 'open',
-          reason: `${along.flatMap(hopsOf).join('. ')}. Copying cannot tell which form belongs here.`,
-        };
-    }
-    for (const { fields, sites } of groups.values())
-      await draftIn(run, repo, { ...search, follow: found.follow }, fields, sites);
+    const hops = along.flatMap((forms) => forms.slice(1).map(({ from }) => from?.file));
+    // Only the flow can tell what lies before a hop and what after, and only for a hop that it has.
+    const isTraced = hops.every(
+      (file) => file && found.sites.some((site) => site.inFlow && fileKey(site) === fileKey(file)),
+    );
+    const own = all.filter((site) => site.repo === repo);
+    const reason = `${along.flatMap(hopsOf).join('. ')}. Copying cannot tell which form belongs here.`;
+    for (const site of own.filter((each) => hops.length && !(each.inFlow && isTraced)))
+      site.draft = { outcome: 'open', reason };
+    inFlow.push(...own.filter((site) => site.inFlow && !site.draft));
+    const inCode = own.filter((site) => !site.inFlow && !site.draft);
+    if (inCode.length) await draftIn(run, repo, { ...search, follow: found.follow }, fields, inCode);
   }
+  if (found.subject && inFlow.length) await draftInFlow(run, found, found.subject, inFlow);
 }
 
-/** Drafts sites of one repository at which the fields look alike. */
 async function draftIn(run: Run, repo: string, search: Search, fields: FieldDecision[], all: TrackedSite[]) {
   const tree = treeOf(run, repo);
   const { precedent, fields: decided } = decisionsOf(run);
-  const everySite = run.state.sites.filter(({ origin, rank }) => origin === 'search' && rank === 'edit');
+  const everySite = run.state.sites.filter(
+    ({ origin, rank, inFlow }) => origin === 'search' && rank === 'edit' && !inFlow,
+  );
   // A fixture of input never holds a computed value, and one of output needs the true one, not a sample.
   const isComputed = fields.some(({ expression, source }) => expression || source);
   const fixtures = all.filter((site) => isComputed && site.role === 'tests');

@@ -1,13 +1,31 @@
 import { snakeCase } from 'change-case';
 import { BadInput } from '../../contracts/bad-input.js';
 import { type Finding, fileKey } from '../../contracts/site.js';
+import { compareLists } from '../columns/drift.js';
+import { locateAll } from '../columns/subject.js';
 import { discover, fieldsOf } from '../discovery/index.js';
+import type { Relation } from '../flow/graph.js';
+import { findAncestors } from '../flow/walk.js';
+import { flowAt } from './flow.js';
 import { type Run, treesOf } from './open-run.js';
+import { findRelations } from './trace.js';
 
 /** Compares the fields of an entity's stages. Declarations must agree; a model may leave fields out on purpose. */
 export async function driftOf(run: Run): Promise<{ findings: Finding[]; text: string }> {
   const entity = run.state.request.entity ?? [];
-  const stages = (await fieldsOf(treesOf(run), entity)).map((stage) => ({
+  const flow = await flowAt(run, run.state.commits);
+  const tiers = await findRelations(run, flow, entity);
+  const { relations, choices } = locateAll(flow, tiers, undefined, false);
+  if (choices) throw new BadInput(`entity: ${entity.join(', ')} may mean ${choices.join(' or ')}. Name one of them.`);
+  const isLinked = (other: Relation) =>
+    relations.some((own) => findAncestors(flow, other).has(own) || findAncestors(flow, own).has(other));
+  const isOwn = (other: Relation) =>
+    relations.includes(other) ||
+    isLinked(other) ||
+    !locateAll(flow, [[[...relations, other]]], undefined, false).choices;
+  const compared = compareLists(flow, tiers.flat(2).filter(isOwn));
+  const inCode = (await fieldsOf(treesOf(run), entity)).filter((stage) => !flow.settled.has(fileKey(stage)));
+  const stages = [...inCode, ...compared.stages].map((stage) => ({
     ...stage,
     names: stage.names.map((name) => snakeCase(name)),
   }));
@@ -37,7 +55,9 @@ export async function driftOf(run: Run): Promise<{ findings: Finding[]; text: st
   );
   const lines = stages.map((stage) => {
     const lack = lackOf(stage);
+    if (!declared.length) return `- ${fileKey(stage)} (${stage.role}): ${stage.names.join(', ')}`;
     return `- ${fileKey(stage)} (${stage.role}): ${lack.length ? `lacks ${lack.join(', ')}` : 'has every declared field'}`;
   });
-  return { findings, text: lines.join('\n') };
+  const differences = compared.findings.map((finding) => `- ${fileKey(finding)}:${finding.line}: ${finding.message}`);
+  return { findings: [...findings, ...compared.findings], text: [...lines, ...differences].join('\n') };
 }

@@ -19,7 +19,7 @@ function entitiesCalled(repos: Repo[], name: string): string[] {
 }
 
 /** What one repository calls the entities that a request names. */
-function namesInRepo(repos: Repo[], { entities }: Repo, asked: string[]): string[] {
+export function namesInRepo(repos: Repo[], { entities }: Repo, asked: string[]): string[] {
   const names = asked.flatMap((name) => {
     const meant = entitiesCalled(repos, name);
     const local = Object.entries(entities).flatMap(([entity, own]) => (meant.some(isSame(entity)) ? own : []));

@@ -17,6 +17,9 @@ const CUTS: ((result: Result) => Partial<Result>)[] = [
     rollout: rollout.slice(0, MOST_KEPT),
     warnings: warnings.slice(0, MOST_KEPT),
   }),
+  ({ impact }) => ({
+    impact: impact?.toSorted((a, b) => Number(b.breaks) - Number(a.breaks)).slice(0, 10 * MOST_KEPT),
+  }),
   ({ decisions }) => ({ decisions: { ...decisions, fields: [], notes: decisions.notes.slice(0, MOST_KEPT) } }),
 ];
 

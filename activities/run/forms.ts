@@ -1,7 +1,7 @@
+import { posix } from 'node:path';
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Field, Hop } from '../../contracts/field.js';
 import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
-import { isSql, modelNameOf } from '../syntax/models.js';
 import { sameName } from '../syntax/spellings.js';
 import type { Run } from './open-run.js';
 
@@ -12,20 +12,25 @@ export interface Form {
   from?: { hop: Hop; repo: string; file?: FileRef };
 }
 
-const isNamed = (file: FileRef, at: string) =>
-  [file.path, fileKey(file), file.path.split('/').at(-1)].includes(at) || sameName(modelNameOf(file.path), at);
+type Found = Pick<Discovery, 'route'> | undefined;
 
-function placeOf(run: Run, { route }: Discovery, hop: Hop, key: string): NonNullable<Form['from']> {
+const isNamed = (file: FileRef, at: string) =>
+  [file.path, fileKey(file), file.path.split('/').at(-1)].includes(at) || sameName(posix.parse(file.path).name, at);
+
+function placeOf(run: Run, found: Found, hop: Hop, key: string): NonNullable<Form['from']> {
   const repos = run.snapshot.workspace.repos.map(({ name }) => name);
   if (repos.includes(hop.at)) return { hop, repo: hop.at };
+  // Until the search is over, a hop in a file is taken to lie in the last repository.
+  if (!found) return { hop, repo: repos.at(-1) as string };
+  const { route } = found;
   const file = route.find((each) => isNamed(each, hop.at));
   if (file) return { hop, repo: file.repo, file };
-  const known = [...new Set([...repos, ...route.map(({ path }) => modelNameOf(path))])];
+  const known = [...new Set([...repos, ...route.map(({ path }) => posix.parse(path).name)])];
   const advice = didYouMean(hop.at, known) || ` Use one of: ${known.slice(0, 12).join(', ')}.`;
   throw new BadInput(`${key}.at: "${hop.at}" is no repository, and no model or file on the route.${advice}`);
 }
 
-function allForms(run: Run, found: Discovery, { hops = [], ...field }: Field, index: number): Form[] {
+function allForms(run: Run, found: Found, { hops = [], ...field }: Field, index: number): Form[] {
   const forms: Form[] = [{ field }];
   for (const [number, hop] of hops.entries()) {
     const key = `fields[${index}].hops[${number}]`;
@@ -48,7 +53,7 @@ function allForms(run: Run, found: Discovery, { hops = [], ...field }: Field, in
 const positionOf = ({ snapshot }: Run, repo: string) => snapshot.workspace.repos.findIndex(({ name }) => name === repo);
 
 /** For each requested field, the forms that it has in a repository: the one that arrives, then those made there. */
-export function formsIn(run: Run, found: Discovery, repo: string): Form[][] {
+export function formsIn(run: Run, found: Found, repo: string): Form[][] {
   return (run.state.request.fields ?? []).map((field, index) => {
     const forms = allForms(run, found, field, index);
     const offset = ({ from }: Form) => (from ? positionOf(run, from.repo) - positionOf(run, repo) : -1);
@@ -57,19 +62,6 @@ export function formsIn(run: Run, found: Discovery, repo: string): Form[][] {
       forms.findLastIndex((form) => offset(form) <= 0) + 1,
     );
   });
-}
-
-/**
- * The form that a file has, of those in its repository. Only lineage tells what lies before a hop and what after, so
- * there is none for other code, for docs and tests, or for the hop's own file.
- */
-export function formAt(forms: Form[], { route }: Discovery, file: FileRef): Form | undefined {
-  if (forms.length === 1) return forms[0];
-  const indexOf = (each: FileRef | undefined) =>
-    each && isSql(each.path) ? route.findIndex((other) => fileKey(other) === fileKey(each)) : -1;
-  const [own, hops] = [indexOf(file), forms.slice(1).map(({ from }) => indexOf(from?.file))];
-  if (own < 0 || hops.some((hop) => hop < 0 || hop === own)) return undefined;
-  return forms[hops.filter((hop) => hop < own).length];
 }
 
 /** What happens at each hop, in words. */

@@ -155,6 +155,7 @@ function reopened(state: Checkpoint, fresh: Checkpoint, { hasModel, template }: 
     generated: fresh.generated,
     checks: hasNewCommands ? [] : state.checks.filter(({ outcome }) => outcome === 'passed'),
     proof: undefined,
+    compiled: hasNewCommands ? undefined : state.compiled,
     published: [],
     following: undefined,
     breach: undefined,
@@ -165,7 +166,7 @@ function reopened(state: Checkpoint, fresh: Checkpoint, { hasModel, template }: 
 const hasCommands = ({ repos, proof, commands }: Workspace) =>
   proof !== undefined ||
   Object.keys(commands).length > 0 ||
-  repos.some((repo) => repo.format || repo.checks.length || repo.generate.some(({ run }) => run));
+  repos.some((repo) => repo.format || repo.compile || repo.checks.length || repo.generate.some(({ run }) => run));
 
 async function warnOfCommands(run: Run): Promise<void> {
   const { workspace } = run.snapshot;

@@ -56,6 +56,7 @@ export function planOf(run: Run, tokensSpent: number): Plan {
     generates:
       !template.report &&
       repos.some((repo) => repo.format || repo.changelog || repo.generate.length || repo.needs.length),
+    compiles: repos.some((repo) => repo.compile),
     proves: template.proof && proof !== undefined,
     proposes: repos.some((repo) => repo.forge),
     callSeconds: settings.model?.timeoutSeconds ?? null,

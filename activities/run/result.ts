@@ -84,6 +84,8 @@ export async function resultOf(run: Run, reached: number, ending?: Ending): Prom
     ],
     checks: verdict.checks,
     proof: state.proof?.outcome ?? 'not-run',
+    evidence: state.evidence ?? [],
+    impact: found.impact,
     decisions: decisionsOf(run),
     review: reviewOf(run),
     rollout: await rollout(run),

@@ -92,7 +92,9 @@ export function namedFor(tool: MigrationTool, path: string): Migration | undefin
   return groups && { tool, folder: groups.folder ?? '', version: groups.version ?? '', words: groups.words ?? '' };
 }
 
-export function migrationOf(source: Source | undefined): Migration | undefined {
+export function migrationOf(
+  source: { path: string; text: string; nature?: string } | undefined,
+): Migration | undefined {
   if (!source || source.nature === 'test') return undefined;
   const tool = TOOLS.find(({ path, content }) => path.test(source.path) && (content?.test(source.text) ?? true));
   return tool && namedFor(tool, source.path);

@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { runCommand } from '../checks/index.js';
-import { historyOf, lineageOf } from '../discovery/index.js';
+import { historyOf } from '../discovery/index.js';
+import { findNamed } from '../flow/entity.js';
+import type { Relation } from '../flow/graph.js';
 import { commandContextOf } from '../run/commands.js';
-import { baseOf, treesOf } from '../run/open-run.js';
+import { flowAt } from '../run/flow.js';
+import { baseOf } from '../run/open-run.js';
 import { shelfOf } from '../specialist/knowledge.js';
 import { listed } from '../specialist/text.js';
 import { git } from '../store/git.js';
@@ -16,15 +19,15 @@ const lineage = tool(
   'Lists the tables and models upstream and downstream of one: its sources, dependencies and readers.',
   z.object({ entity: z.string().min(1).max(200) }),
   async ({ run, work }, { entity }) => {
-    const found = await lineageOf(treesOf(run, work.commits), entity);
-    const side = (name: 'upstream' | 'downstream') =>
-      `${name}:\n${
-        listed(
-          found[name].map((each) => `${each.name} (${fileKey(each)})`),
-          60,
-        ) || 'none found'
-      }`;
-    return `${side('upstream')}\n${side('downstream')}`;
+    const flow = await flowAt(run, work.commits);
+    const own = findNamed(flow, entity).find((tier) => tier.length) ?? [];
+    const side = (name: string, next: (relation: Relation) => Iterable<Relation>) => {
+      const reached = new Set(own);
+      for (const relation of reached) for (const other of next(relation)) reached.add(other);
+      const lines = [...reached].slice(own.length).map((each) => `${each.name} (${fileKey(each.place)})`);
+      return `${name}:\n${listed(lines, 60) || 'none found'}`;
+    };
+    return `${side('upstream', (each) => flow.inputsOf(each))}\n${side('downstream', (each) => flow.readersOf(each))}`;
   },
 );
 

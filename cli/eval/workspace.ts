@@ -42,11 +42,18 @@ export function settingsForReplay(opened: OpenWorkspace, templates: Template[], 
       url: cloneOf(repo.name),
       owners: repo.owners,
       entities: repo.entities,
+      dialect: repo.dialect,
       // A replay makes no release, so no pin is raised.
       needs: repo.needs.map((need) => ({ repo: need.repo, ...(withCommands && { link: need.link }) })),
       protect: protectedGlobs(opened, repo),
       generate: repo.generate.map(({ inputs, outputs }) => ({ inputs, outputs })),
-      ...(withCommands && { setup: repo.setup, format: repo.format, generate: repo.generate, checks: repo.checks }),
+      ...(withCommands && {
+        setup: repo.setup,
+        format: repo.format,
+        generate: repo.generate,
+        compile: repo.compile,
+        checks: repo.checks,
+      }),
     })),
   };
   const anchored = (key: string, value: unknown) =>

@@ -4,6 +4,7 @@ import { phrase } from '../../activities/text/phrase.js';
 import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
 import { partKey } from '../../contracts/merge-order.js';
 import { checkKey, type Result, type RolloutStep, type Status } from '../../contracts/result.js';
+import { fileKey } from '../../contracts/site.js';
 import { commandLine, type Options } from '../options.js';
 import { print, type Style, table } from './print.js';
 import { siteLines } from './sites.js';
@@ -83,6 +84,15 @@ function checkLines({ status, checks, proof, repos }: Result): string[] {
   return [...lines, `${proof.padEnd(8)} proof`];
 }
 
+function evidenceLines({ evidence = [] }: Result): string[] {
+  const isOneRepo = evidence.every(({ repo }) => repo === evidence[0]?.repo);
+  return evidence.map(({ outcome, repo, text }) => `${outcome.padEnd(8)} ${isOneRepo ? '' : `${repo}: `}${text}`);
+}
+
+/** A terminal cannot draw a report's graph, and needs no fence around its tree. */
+const withoutFences = (markdown: string) =>
+  markdown.replace(/^```mermaid\n.*?^```$/gms, '').replace(/^```text\n(.*?)\n```$/gms, '$1');
+
 function reviewLines({ review, repos, usage }: Result): string[] {
   if (review.outcome === 'not-run' && !review.findings.length && !repos.length) return [];
   const findings = review.findings.map(
@@ -96,15 +106,18 @@ function reviewLines({ review, repos, usage }: Result): string[] {
 const rolloutLine = ({ text, command, oldRows }: RolloutStep, index: number) =>
   phrase('\n', `${index + 1}. ${text}`, command && `$ ${command}`, oldRows && `Old rows: ${oldRows}`);
 
-function siteSections({ sites, status, repos, patches }: Result): Section[] {
+function siteSections({ sites, impact = [], status, repos, patches }: Result): Section[] {
   const onlyLooked = !repos.length && !patches.length && (status === 'succeeded' || status === 'exists');
   const titles = {
     open: status === 'planned' ? 'Sites to edit' : 'Open sites',
     changed: 'Changed',
     skipped: onlyLooked ? 'Sites' : 'Skipped',
   };
+  const drawn = new Set(impact.map((each) => `${fileKey(each)}:${each.line}`));
   return (['open', 'changed', 'skipped'] as const).map((outcome) => {
-    const chosen = sites.filter((site) => site.outcome === outcome);
+    const chosen = sites.filter(
+      (site) => site.outcome === outcome && (outcome === 'open' || !drawn.has(`${fileKey(site)}:${site.line}`)),
+    );
     return { title: `${titles[outcome]} (${chosen.length})`, lines: siteLines(chosen, outcome) };
   });
 }
@@ -190,9 +203,10 @@ function sectionsOf(result: Result, options: Options): Section[] {
     { title: isPlan ? 'Plan' : 'Stages', lines: status === 'succeeded' || status === 'exists' ? [] : table(stageRows) },
     { title: 'Decisions', lines: decisionLines(decisions) },
     ...siteSections(result),
+    { title: 'Evidence', lines: evidenceLines(result) },
     { title: 'Checks', lines: checkLines(result) },
     { title: 'Review', lines: reviewLines(result) },
-    ...reports.map(({ title, text }) => ({ title, lines: text.trimEnd().split('\n') })),
+    ...reports.map(({ title, text }) => ({ title, lines: withoutFences(text).trimEnd().split('\n') })),
     { title: 'Out of sight', lines: result.outOfSight },
     { title: 'Approvals', lines: verdicts },
     { title: 'Rollout', lines: rollout.map(rolloutLine) },

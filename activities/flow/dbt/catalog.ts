@@ -107,7 +107,7 @@ export class Catalog {
   }
 
   /** A setting of a node, without rendering more of it than its `config()`. */
-  private peekConfig(node: Node, name: string): Value {
+  peekConfig(node: Node, name: string): Value {
     const mayBeSet = node.parse && new RegExp(`\\b${name}['"]?\\s*[=:]`).test(node.file?.text ?? '');
     return this.readConfig(node, name, mayBeSet ? this.render(node, 'config') : undefined);
   }

@@ -107,6 +107,7 @@ export function listConfigColumns(
       relation,
       role: 'logic',
       label,
+      isKey: label === 'unique_key',
       place: spans ? { ...first.place, end: last.place.end } : first.place,
       columns: found.map(({ name, place }) => ({ name, place })),
       mustExist: true,

@@ -4,7 +4,7 @@ import type { Definition, Extracted, Extractor, Repository, Unknown } from '../e
 import { placeIn, type TextFile } from '../place.js';
 import { Catalog } from './catalog.js';
 import { defineNode } from './definitions.js';
-import { asName, readBlocks, readSettings } from './files.js';
+import { asDict, asName, readBlocks, readSettings } from './files.js';
 import type { Node } from './nodes.js';
 import { type FileKind, findProjects, type Package } from './projects.js';
 import { readProperties } from './properties/index.js';
@@ -51,6 +51,8 @@ function extractNodes(catalog: Catalog, compiled: Map<string, TextFile>): Extrac
 function extractProperties(catalog: Catalog): Promise<Extracted> {
   const { id, dialect, file: projectFile, files } = catalog.project;
   const select = (wanted: FileKind) => files.flatMap(({ kind, file }) => (kind === wanted && file ? [file] : []));
+  const isEnforced = (node: Node) => asDict(catalog.peekConfig(node, 'contract')).get('enforced') === true;
+  const contracts = new Set(catalog.nodes.filter(isEnforced).map((node) => node.id));
   return readProperties({
     repo: projectFile.repo,
     id,
@@ -58,6 +60,8 @@ function extractProperties(catalog: Catalog): Promise<Extracted> {
     projectFile,
     yaml: select('properties'),
     docs: select('docs'),
+    fixtures: select('fixture'),
+    hasContract: (model) => contracts.has(model),
     seeds: catalog.nodes.flatMap(({ kind, id, file }) => (kind === 'seed' && file ? [{ id, file }] : [])),
     findModel: (name, version) => catalog.resolveRef(name, undefined, version)?.[1].id,
     findSource: (source, table) => catalog.resolveSource(source, table)?.definition.id,

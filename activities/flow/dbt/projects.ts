@@ -18,12 +18,12 @@ const SEARCHES = {
   seed: [['seed-paths', 'data-paths'], ['seeds', 'data'], /\.(csv|ya?ml|md)$/],
   snapshot: [['snapshot-paths'], ['snapshots'], /\.(sql|ya?ml|md)$/],
   macro: [['macro-paths'], ['macros'], /\.(sql|ya?ml|md)$/],
-  test: [['test-paths'], ['tests'], /\.(sql|ya?ml|md)$/],
+  test: [['test-paths'], ['tests'], /\.(sql|csv|ya?ml|md)$/],
   analysis: [['analysis-paths'], ['analyses', 'analysis'], /\.(sql|ya?ml|md)$/],
   docs: [['docs-paths'], [], /\.md$/],
 } satisfies Record<string, [string[], string[], RegExp]>;
 
-export type FileKind = keyof typeof SEARCHES | 'properties';
+export type FileKind = keyof typeof SEARCHES | 'properties' | 'fixture';
 
 export interface ProjectFile {
   kind: FileKind;
@@ -89,7 +89,8 @@ function classify(searched: keyof typeof SEARCHES, path: string, folders: string
   if (/\.ya?ml$/.test(path)) return 'properties';
   if (path.endsWith('.md')) return 'docs';
   if (searched !== 'test') return searched;
-  return folders[0] === 'generic' ? 'macro' : folders[0] === 'fixtures' ? undefined : 'test';
+  if (folders[0] === 'fixtures') return 'fixture';
+  return path.endsWith('.csv') ? undefined : folders[0] === 'generic' ? 'macro' : 'test';
 }
 
 function listFiles({ folder, settings, installed }: Package, sorted: string[], homes: Set<string>, ignores = '') {

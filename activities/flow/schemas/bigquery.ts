@@ -188,6 +188,7 @@ function listFields(
   );
   found.lists.push({
     relation: id,
+    describesAll: !schema.gaps.length,
     role: declares && !schema.gaps.length ? 'declares' : 'describes',
     label: 'the BigQuery schema',
     place,

@@ -105,6 +105,7 @@ export function describeRelation(reading: Reading, docs: Docs, relation: Describ
     label: isEnforced ? 'the contract' : 'the YAML columns',
     place: locateKey(get(owner, 'columns') ?? owner),
     columns: [...columns.values()],
+    describesAll: true,
     ...(isEnforced && { mustBeWhole: true, mustExist: true }),
     add: (added, like) => addEntries(reading, docs, relation, added, like),
   });

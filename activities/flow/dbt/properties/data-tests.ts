@@ -43,9 +43,10 @@ interface Use {
   column?: ColumnEntry;
   /** SQL that goes on from the column's name, such as `>= 0`. */
   predicate?: Value;
+  isKey?: boolean;
 }
 
-function recordUse(reading: Reading, { relation, role, label, place, values, column, predicate }: Use): void {
+function recordUse(reading: Reading, { relation, role, label, place, values, column, predicate, isKey }: Use): void {
   const columns = listNames(values);
   // Numbers are positions or limits, and true and false are the packages' defaults.
   const expressions = values.filter((value) => {
@@ -55,7 +56,7 @@ function recordUse(reading: Reading, { relation, role, label, place, values, col
   if (column && /[(|]/.test(column.name) && column.name === textOf(column.nameValue))
     expressions.push(column.nameValue);
   else if (column) columns.unshift({ name: rootName(column), place: locateColumn(column) });
-  if (columns.length) reading.lists.push({ relation, role, label, place, columns, mustExist: true });
+  if (columns.length) reading.lists.push({ relation, role, label, place, columns, mustExist: true, isKey });
   if (!expressions.length && !predicate) return;
 
   const query = startQuery(reading, place);
@@ -120,8 +121,9 @@ function readTest(reading: Reading, relation: string, test: Value, column?: Colu
 
   const target = given.get('to') ?? given.get('compare_model');
   const predicate = column && name.endsWith('expression_is_true') ? given.get('expression') : undefined;
+  const isKey = /(^|\.)unique(_combination_of_columns)?$/.test(name) && !where;
   const isOwn = (key: string) => (key === 'field' ? !target : OWN.has(key) && !(predicate && key === 'expression'));
-  recordUse(reading, { ...use, values: pick(isOwn), column, predicate });
+  recordUse(reading, { ...use, values: pick(isOwn), column, predicate, isKey });
 
   const possible = listNames(pick((key) => !OWN.has(key) && !OTHER.has(key) && MAY_HOLD_COLUMNS.test(key)));
   if (possible.length && !target)
@@ -147,8 +149,9 @@ function readConstraint(reading: Reading, relation: string, constraint: Value, c
   const type = textAt(constraint, 'type') ?? 'custom';
   const use = { role: 'tests', label: `the ${type} constraint`, place: locate(constraint) } as const;
   // The expression of any other type is DDL.
+  const isKey = type === 'primary_key' || type === 'unique';
   const check = type === 'check' ? oneOrMany(get(constraint, 'expression')) : [];
-  recordUse(reading, { ...use, relation, values: [...items(get(constraint, 'columns')), ...check], column });
+  recordUse(reading, { ...use, relation, values: [...items(get(constraint, 'columns')), ...check], column, isKey });
   const other = resolveReference(reading, get(constraint, 'to'));
   if (other) recordUse(reading, { ...use, relation: other, values: items(get(constraint, 'to_columns')) });
 }

@@ -18,8 +18,8 @@ export interface ProjectView {
   findModel(name: string, version?: string): string | undefined;
   findSource(source: string, table: string): string | undefined;
   versionsOf(name: string): { version: string; id: string }[];
-  /** A model's configuration, with that of its folders and its own `config()`, either of which may enforce a contract. */
-  configOf?(id: string): Record<string, unknown> | undefined;
+  /** Whether its folders' settings or its own `config()` enforce a contract. */
+  hasContract?(id: string): boolean;
 }
 
 /** A project, and what has been found in it so far. */

@@ -10,8 +10,7 @@ import { insertItems } from './yaml-edit.js';
 
 /** `owners` are a model's entry, or a version's and then its model's. A contract that a template switches counts. */
 function isContractEnforced({ project }: Reading, id: string, owners: Value[]): boolean {
-  const contract = project.configOf?.(id)?.contract;
-  if (contract instanceof Object && 'enforced' in contract && contract.enforced === true) return true;
+  if (project.hasContract?.(id)) return true;
   const stated = owners.map((owner) => get(getSetting(owner, 'contract'), 'enforced')).find(Boolean);
   return stated !== undefined && flagOf(stated) !== false;
 }

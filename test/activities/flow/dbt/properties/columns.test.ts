@@ -30,7 +30,7 @@ describe('the columns of a relation', () => {
     const inYaml = await read(`${model('- name: id')}    config: {contract: {enforced: yes}}\n`);
     const elsewhere = await readProject(
       { 'm.yml': model('- name: id') },
-      { configOf: () => ({ contract: { enforced: true } }) },
+      { hasContract: () => true },
     );
     for (const { lists } of [inYaml, elsewhere])
       expect(lists).toMatchObject([{ label: 'the contract', mustBeWhole: true, mustExist: true }]);

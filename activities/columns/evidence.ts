@@ -1,0 +1,62 @@
+/** A verdict, in sentences. */
+import pluralize from 'pluralize';
+import type { Evidence } from '../../contracts/result.js';
+import { fileKey } from '../../contracts/site.js';
+import type { Flow } from '../flow/flow.js';
+import type { Relation } from '../flow/graph.js';
+import type { Remark, Verdict } from '../flow/verdict.js';
+
+const NOUNS: Partial<Record<Relation['kind'], string>> = {
+  table: 'table',
+  seed: 'table',
+  message: 'message',
+  record: 'record',
+};
+const MOST_NAMED = 10;
+
+function count(relations: Relation[]): string {
+  const nouns = new Set(relations.map(({ kind }) => NOUNS[kind] ?? 'model'));
+  return `${relations.length} ${[...nouns].map((noun) => pluralize(noun, relations.length)).join(' and ')}`;
+}
+
+export function stateVerdict(flow: Flow, { failures, judgements, unseen, arrivals, compared }: Verdict): Evidence[] {
+  const repos = new Set(
+    [...arrivals.flatMap(({ expected }) => expected), ...compared, ...failures].map(({ place }) => place.repo),
+  );
+  return [...repos].flatMap((repo) => {
+    const own = <Item extends Pick<Remark, 'place'>>(items: Item[]) => items.filter(({ place }) => place.repo === repo);
+    const some = (outcome: Evidence['outcome'], lead: string, remarks: Remark[]): Evidence[] => {
+      const texts = own(remarks).map(
+        ({ place, message }) => `${lead}${message.replace(/\.$/, '')} (${fileKey(place)}:${flow.lineOf(place)}).`,
+      );
+      const more = texts.length > MOST_NAMED ? [`${lead}${texts.length - MOST_NAMED} more such places.`] : [];
+      return [...texts.slice(0, MOST_NAMED), ...more].map((text) => ({ repo, kind: 'flow', outcome, text }));
+    };
+    const arriving = arrivals
+      .filter(({ expected }) => own(expected).length)
+      .map(({ field, arrived, expected }) => `${field} arrives in ${own(arrived).length} of ${count(own(expected))}`);
+    const hasFailed = own(failures).length > 0;
+    const isUntouched = own(failures).every(({ rule }) => rule === 'not-arrived' || rule === 'still-there');
+    const clauses = [
+      ...(arriving.length ? arriving : hasFailed ? [] : ['Every reference still resolves']),
+      ...(isUntouched ? ['no other column changed'] : []),
+    ];
+    const isShort = arrivals.some(({ arrived, expected }) => own(arrived).length < own(expected).length);
+    const head: Evidence[] = clauses.length
+      ? [
+          {
+            repo,
+            kind: 'flow',
+            outcome: hasFailed ? 'failed' : isShort ? 'unknown' : 'passed',
+            text: `${clauses.join('; ')}.`,
+          },
+        ]
+      : [];
+    return [
+      ...head,
+      ...some('failed', '', failures),
+      ...some('unknown', 'Left to judgement: ', judgements),
+      ...some('unknown', 'Not seen: ', unseen),
+    ];
+  });
+}

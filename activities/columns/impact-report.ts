@@ -1,0 +1,110 @@
+/** An impact as data, as a tree for a terminal, and as a graph for Markdown. */
+import pluralize from 'pluralize';
+import { fileKey, type Impact } from '../../contracts/site.js';
+import { pushTo } from '../flow/catalog.js';
+import type { Flow } from '../flow/flow.js';
+import { nameOf } from '../flow/graph.js';
+import type { Use } from '../flow/impact.js';
+
+export const toImpact = (flow: Flow, uses: Use[]): Impact[] =>
+  uses.map(({ relation, column, edge, place, breaks, from, cause }) => ({
+    repo: place.repo,
+    path: place.path,
+    line: flow.lineOf(place),
+    relation: relation.name,
+    column,
+    edge,
+    breaks,
+    from: from && nameOf(from),
+    cause,
+  }));
+
+const VERBS: Record<Impact['edge'], string> = {
+  copies: 'copied',
+  computes: 'computed',
+  logic: 'used in logic',
+  describes: 'described',
+  tests: 'tested',
+  unknown: 'unknown',
+};
+
+/** Deeper levels of the tree are indented no further. */
+const DEEPEST = 12;
+/** Past this many edges nobody can read a graph, and Mermaid draws no more than 500. */
+const MOST_EDGES = 120;
+
+const plain = (text: string) => text.replace(/[\p{Cc}`]+/gu, ' ');
+const nodeOf = ({ relation, column }: Impact) => `${relation}.${column}`;
+const isMade = (each: Impact) => (each.edge === 'copies' || each.edge === 'computes') && nodeOf(each) !== each.from;
+const placeOf = (each: Impact) => `${fileKey(each)}:${each.line}`;
+
+function drawTree(roots: string[], impact: Impact[]): string[] {
+  const children = new Map<string, Impact[]>();
+  for (const each of impact) pushTo(children, each.from ?? roots[0] ?? '', each);
+  const weight = (each: Impact) => 2 * Number(each.breaks) + Number(each.edge !== 'describes' && each.edge !== 'tests');
+  const lines: string[] = [];
+  const take = (node: string, indent: string) => {
+    const own = (children.get(node) ?? []).sort((a, b) => weight(b) - weight(a));
+    children.delete(node);
+    return own.map((each, index) => ({ each, indent, isLast: index === own.length - 1 })).reverse();
+  };
+  for (const root of [...roots, ...children.keys()]) {
+    if (!roots.includes(root) && !children.has(root)) continue;
+    lines.push(root);
+    for (let stack = take(root, ''), top = stack.pop(); top; top = stack.pop()) {
+      const { each, indent, isLast } = top;
+      const remark = [VERBS[each.edge], each.breaks && 'BREAKS', each.cause].filter(Boolean).join(', ');
+      lines.push(
+        `${indent}${isLast ? '└─' : '├─'} ${isMade(each) ? nodeOf(each) : each.relation}  (${remark})  ${placeOf(each)}`,
+      );
+      stack.push(...take(nodeOf(each), indent.length >= 3 * DEEPEST ? indent : indent + (isLast ? '   ' : '│  ')));
+    }
+  }
+  return lines.map(plain);
+}
+
+function drawGraph(roots: string[], impact: Impact[]): string[] {
+  const ids = new Map<string, string>();
+  const lines = ['flowchart LR'];
+  const idOf = (label: string) => {
+    if (!ids.has(label))
+      lines.push(`  n${ids.size}["${label.replace(/[^\p{L}\d_. ]/gu, (mark) => `#${mark.codePointAt(0)};`)}"]`);
+    ids.set(label, ids.get(label) ?? `n${ids.size}`);
+    return ids.get(label) as string;
+  };
+  for (const root of roots) idOf(root);
+  const drawn = impact.filter(({ edge }) => edge !== 'describes' && edge !== 'tests');
+  const broken = new Set<string>();
+  const edges = new Set<string>();
+  for (const each of drawn.slice(0, MOST_EDGES)) {
+    const [from, to] = [idOf(each.from ?? roots[0] ?? ''), idOf(isMade(each) ? nodeOf(each) : each.relation)];
+    edges.add(`  ${from} ${isMade(each) ? '-->' : '-.->'}|${VERBS[each.edge]}| ${to}`);
+    if (each.breaks) broken.add(to);
+  }
+  const more =
+    drawn.length > MOST_EDGES ? [`  more["and ${drawn.length - MOST_EDGES} more edges, which the tree has"]`] : [];
+  const red = broken.size
+    ? ['  classDef breaks stroke:#d1242f,stroke-width:2px', `  class ${[...broken].join(',')} breaks`]
+    : [];
+  return [...lines, ...edges, ...more, ...red];
+}
+
+export function summariseImpact(impact: Impact[]): string {
+  const count = (entries: Impact[]) => new Set(entries.map(({ relation }) => relation)).size;
+  const readers = impact.filter(({ edge }) => edge !== 'describes' && edge !== 'tests');
+  const [breaking, unknown] = [
+    count(readers.filter(({ breaks }) => breaks)),
+    count(readers.filter(({ edge }) => edge === 'unknown')),
+  ];
+  if (!readers.length) return 'Nothing that the flow can see reads it.';
+  return `It reaches ${pluralize('reader', count(readers), true)}, of which ${breaking} would break without it${unknown ? ` and ${unknown} could not be seen in full` : ''}.`;
+}
+
+export function writeImpactReport(roots: string[], impact: Impact[]): string {
+  const fenced = (kind: string, lines: string[]) => `\`\`\`${kind}\n${lines.join('\n')}\n\`\`\``;
+  return [
+    summariseImpact(impact),
+    fenced('text', drawTree(roots, impact)),
+    fenced('mermaid', drawGraph(roots, impact)),
+  ].join('\n\n');
+}

@@ -1,0 +1,201 @@
+/** What the flow has found, as sites. */
+import { fileKey, type Role, type Site } from '../../contracts/site.js';
+import type { Task } from '../flow/edit/plan.js';
+import { nameKey } from '../flow/entity.js';
+import type { ColumnList } from '../flow/extractor.js';
+import type { Flow } from '../flow/flow.js';
+import { type Column, isConsumer, nameOf, type Relation } from '../flow/graph.js';
+import { findUses, placeOfColumn, type Use } from '../flow/impact.js';
+import type { Place } from '../flow/place.js';
+import { type Route, relationOf } from '../flow/route.js';
+import { carries, walkDown, walkUp } from '../flow/walk.js';
+
+export function siteAt(flow: Flow, place: Place, more: Omit<Site, 'repo' | 'path' | 'line'>): Site {
+  return { repo: place.repo, path: place.path, line: flow.lineOf(place), basis: 'fact', inFlow: true, ...more };
+}
+
+/** One site a line: the first, with what all of them have. */
+export function distinctSites(sites: Site[]): Site[] {
+  const byLine = new Map<string, Site>();
+  for (const site of sites) {
+    const key = `${fileKey(site)}:${site.line}`;
+    const first = byLine.get(key);
+    if (
+      !first ||
+      (first.rank !== 'edit' && site.rank === 'edit') ||
+      (site.role === 'reads' && site.rank === first.rank)
+    )
+      byLine.set(key, site);
+    else if (site.present && first.present && site.rank === first.rank)
+      first.present = [...new Set([...first.present, ...site.present])];
+  }
+  return [...byLine.values()];
+}
+
+const typeIn = (list: ColumnList | undefined, name: string) =>
+  list?.columns.find((each) => each.name.toLowerCase() === name.toLowerCase())?.type;
+
+/** The places of a route. `namesIn` gives what the fields of the request are called in a relation. */
+export function listRouteSites(
+  flow: Flow,
+  tasks: Task[],
+  namesIn: (relation: Relation, fields: string[]) => string[],
+): Site[] {
+  const sites = tasks.flatMap((task) => {
+    const { relation, place, role, name, reason, state, list, edits } = task;
+    const present = state === 'present' ? namesIn(relation, task.fields) : [];
+    const newFile =
+      list?.isHistory ||
+      relation.definitions.some(({ isHistory, place: own }) => isHistory && own.path === place.path) ||
+      undefined;
+    const site = siteAt(flow, place, {
+      rank: state === 'passes' ? 'consider' : 'edit',
+      reason,
+      role,
+      name,
+      present,
+      newFile,
+      type: typeIn(list, name),
+    });
+    // A macro or a docs block that takes the edit is a site too.
+    const elsewhere = newFile ? [] : edits.filter(({ path }) => path !== place.path);
+    return [
+      site,
+      ...elsewhere
+        .slice(0, 1)
+        .map((edit) =>
+          siteAt(flow, edit, { rank: 'edit', role, name, present, reason: `${relation.name} has ${name} from here.` }),
+        ),
+    ];
+  });
+  return distinctSites(sites);
+}
+
+/** The uses that a new field needs nothing for, and those that may want it though they are no copy. */
+export function listBystanders({ flow, columns, relations, entity }: Route, fields: string[]): Site[] {
+  const packing = [...new Set([...relations.keys()].flatMap((relation) => flow.readersOf(relation)))]
+    .filter((reader) => !isConsumer(reader))
+    .flatMap((reader) => flow.resolve(reader).flatMap(({ steps }) => steps.flatMap(({ shape }) => shape.columns)))
+    .filter(({ item, inputs }) => item?.expression.packs && inputs.some(({ from }) => columns.has(from)))
+    .filter(({ inputs }) => !inputs.some(({ from }) => fields.some((field) => from.key.includes(field.toLowerCase()))));
+  const packed = packing.map((column) => {
+    const reason = `${entity[0]?.name} is packed into ${column.name || 'a record'} here. Decide whether ${fields.join(', ')} belongs in it too.`;
+    return siteAt(flow, placeOfColumn(flow, column), { rank: 'edit', role: 'carries', reason });
+  });
+  const logic = findUses(flow, entity).filter(
+    ({ edge, list, breaks }) => breaks && !list && (edge === 'logic' || edge === 'computes'),
+  );
+  const reason = ({ relation, from }: Use) =>
+    `${relation.name} only uses ${from?.name} in its logic, which needs nothing for a new field.`;
+  return [
+    ...packed,
+    ...logic.map((use) =>
+      siteAt(flow, use.place, { rank: 'consider', role: 'reads', name: use.from?.name, reason: reason(use) }),
+    ),
+  ];
+}
+
+/** Declared tables and records that no edge links to the entity, and that look like a copy of it. */
+export function listLookalikes(
+  flow: Flow,
+  own: Set<Relation>,
+  entity: Relation[],
+  like: string,
+  names: string[],
+): Site[] {
+  const homes = entity.map((relation) => new Set(flow.shapeOf(relation).columns.map(({ name }) => nameKey(name))));
+  const files = new Set([...own].map(({ place }) => fileKey(place)));
+  const keys = names.filter((name) => !name.includes('.')).map(nameKey);
+  return flow.relations.flatMap((relation) => {
+    const list = own.has(relation) ? undefined : relation.lists.find(({ role }) => role === 'declares');
+    const column = list?.columns.find(({ name }) => nameKey(name) === nameKey(like));
+    if (!list || !column || relation.kind === 'seed' || flow.inputsOf(relation).size) return [];
+    const shares = (home: Set<string>) =>
+      list.columns.filter(({ name }) => home.has(nameKey(name))).length >=
+      Math.max(4, 0.8 * Math.max(home.size, list.columns.length));
+    const isNamed = !files.has(fileKey(relation.place)) && keys.some((key) => nameKey(relation.name).includes(key));
+    if (!isNamed && !(keys.length && homes.some(shares))) return [];
+    const reason = `${relation.name} has ${column.name} too, and ${isNamed ? 'a like name' : 'the same columns'}. No query links it to ${names.join(', ')}.`;
+    return siteAt(flow, column.place, {
+      rank: 'consider',
+      basis: 'hint',
+      role: 'declares',
+      name: column.name,
+      reason,
+      newFile: list.isHistory,
+    });
+  });
+}
+
+function roleOf({ edge, list, relation }: Use): Role {
+  if (list) return list.role !== 'logic' ? list.role : list.add ? 'carries' : list.isHistory ? 'describes' : 'reads';
+  if (edge === 'tests') return 'tests';
+  const isTaken =
+    isConsumer(relation) || relation.definitions.some(({ inProgram }) => inProgram && relation.kind === 'query');
+  return edge === 'copies' && !isTaken ? 'carries' : 'reads';
+}
+
+function describeUse({ relation, column, edge, list, from, cause }: Use): string {
+  const used = from ? nameOf(from) : column;
+  if (list) return `${used} is in ${list.label}.`;
+  if (edge === 'unknown') return `${relation.name} may use ${used}, and the flow cannot tell: ${cause}.`;
+  if (relation.kind === 'exposure')
+    return `The exposure ${relation.name} depends on ${from && relationOf(from).name}, and does not say which columns it shows.`;
+  const does = {
+    copies: `passes ${used} on as ${column}`,
+    computes: `computes ${column} from ${used}`,
+    logic: `uses ${used} in its logic`,
+    tests: `tests ${used}`,
+    describes: `describes ${used}`,
+  };
+  return `${relation.name} ${does[edge]}.`;
+}
+
+/** The places of a column that is there: where it comes from, where it stands, and what names it or a copy of it. */
+export function listColumnSites(flow: Flow, entity: Column[], uses: Use[], goesUpstream: boolean): Site[] {
+  const above = goesUpstream
+    ? [...walkUp(flow, entity, carries)].filter((column) => column.shape.relation && !entity.includes(column))
+    : [];
+  const line = new Set([...above, ...entity].map(relationOf));
+  const onlyFeeds = (column: Column) =>
+    findUses(flow, [column]).every(
+      ({ relation, edge }) => edge === 'tests' || line.has(relation) || uses.some((use) => use.relation === relation),
+    );
+  const upstream = above.reverse().filter(onlyFeeds);
+  const copied = walkDown(flow, [...upstream, ...entity], carries).columns;
+  const made = [...upstream, ...entity]
+    .filter((column) => relationOf(column).definitions.some(({ query }) => query))
+    .map((column) => {
+      const role = [...walkUp(flow, [column], carries)].some((each) => each !== column && each.shape.relation)
+        ? 'carries'
+        : 'fills';
+      return siteAt(flow, placeOfColumn(flow, column), {
+        rank: 'edit',
+        role,
+        name: column.name,
+        reason: `${nameOf(column)} is made here.`,
+      });
+    });
+  const listed = findUses(flow, upstream).filter(({ list, from }) => list && upstream.includes(from as Column));
+  const sites = [...listed, ...uses].map((use) => {
+    const { edge, list, relation, from, breaks, place } = use;
+    const isDirect = list ? copied.has(from as Column) && !(list.isHistory && list.role !== 'declares') : breaks;
+    const cleans =
+      edge === 'computes' && use.column.toLowerCase() === from?.key && !isConsumer(relation) && line.has(relation);
+    const role = isDirect ? (cleans ? 'carries' : roleOf(use)) : list ? 'describes' : 'carries';
+    const name = isDirect || relation.kind === 'exposure' ? (list ? use.column : from?.name) : undefined;
+    const site = siteAt(flow, place, {
+      rank: isDirect ? 'edit' : 'consider',
+      role,
+      name,
+      reason: describeUse(use),
+      newFile: list?.isHistory,
+      type: typeIn(list, use.column),
+    });
+    if (edge === 'unknown') return { ...site, role: undefined, unread: true };
+    return relation.kind === 'exposure' && from && copied.has(from)
+      ? { ...site, role: 'reads' as const, basis: 'hint' as const }
+      : site;
+  });
+  return distinctSites([...sites.filter(({ role }) => role === 'declares'), ...made, ...sites]);
+}

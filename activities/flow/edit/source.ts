@@ -1,0 +1,123 @@
+/** Makes, in the files that a query was rendered from, the edits that are worked out on its SQL. */
+import type { FieldType } from '../../../contracts/field.js';
+import type { Flow } from '../flow.js';
+import type { Resolved } from '../graph.js';
+import { pieceAt, writtenAt } from '../pieces.js';
+import { applyEdits, type Edit, type Place, type Span } from '../place.js';
+import { insertAfter } from './lists.js';
+
+/** A new item of a list, as a copy of one that is there with some of its parts replaced. */
+export interface Copy {
+  of: Span;
+  changes: (Span & { text: string; name?: string })[];
+  type?: FieldType;
+}
+
+/** dbt's macros for the types that every warehouse has. */
+const TYPE_MACROS: Partial<Record<FieldType, string>> = {
+  string: 'string',
+  bool: 'boolean',
+  int32: 'int',
+  int64: 'bigint',
+  double: 'float',
+  decimal: 'numeric',
+  timestamp: 'timestamp',
+};
+
+function copyWithin(text: string, whole: Span, changes: (Span & { text: string })[]): string {
+  const moved = changes.map((each) => ({ ...each, start: each.start - whole.start, end: each.end - whole.start }));
+  return applyEdits(text.slice(whole.start, whole.end), moved);
+}
+
+const holds = (outer: Place, inner: Place | undefined) =>
+  inner !== undefined && inner.path === outer.path && outer.start <= inner.start && inner.end <= outer.end;
+
+/** The copy as the file would have it, with the template's tags; or as plain SQL, where a tag gives what changes. */
+function writeCopy(flow: Flow, { sql }: Resolved, copy: Copy | string): string {
+  if (typeof copy === 'string') return copy;
+  const whole = writtenAt(sql, copy.of);
+  const changes = copy.changes.map((change) => ({ ...change, place: writtenAt(sql, change) }));
+  if (!whole || !changes.every(({ place }) => holds(whole, place))) return copyWithin(sql.text, copy.of, copy.changes);
+  return copyWithin(
+    flow.textOf(whole),
+    whole,
+    changes.map(({ place, text }) => ({ ...(place as Place), text })),
+  );
+}
+
+/** Where a loop makes the items from a list of names, the list gains an element, with the new name in each of its strings. */
+function copyElement(flow: Flow, { sql }: Resolved, copy: Copy | string): { element: Place; text: string } | undefined {
+  if (typeof copy === 'string') return undefined;
+  const literals = copy.changes.flatMap(({ start, end, name }) => {
+    const piece = name === undefined ? undefined : pieceAt(sql, Math.floor((start + end) / 2));
+    return piece?.kind === 'literal' && piece.element
+      ? { ...piece.place, element: piece.element, rendered: sql.text.slice(start, end), text: name as string }
+      : [];
+  });
+  const [first] = literals;
+  if (!first) return undefined;
+  const file = flow.textOf(first);
+  // A name that is only built on the element's, as in `sum_{{ name }}`, follows it by itself.
+  const own = literals.filter(
+    (each) =>
+      holds(first.element, each) &&
+      each.rendered.replace(/["`[\]]/g, '').toLowerCase() === file.slice(each.start, each.end).toLowerCase(),
+  );
+  const macro = copy.type && TYPE_MACROS[copy.type];
+  const text = copyWithin(file, first.element, own).replace(/(?<=\btype_)[a-z]+(?=\(\))/, (old) => macro ?? old);
+  return own.length ? { element: first.element, text } : undefined;
+}
+
+/** Whether the query of a relation that is to stay as it is has the same text in it. */
+export type IsShared = (place: Place, owner: Resolved) => boolean;
+
+/** Nothing where no file has a place for them. */
+export function insertItems(
+  flow: Flow,
+  owner: Resolved,
+  after: Span,
+  items: (Copy | string)[],
+  isShared: IsShared,
+): Edit[] | undefined {
+  const { sql, definition } = owner;
+  const elements = items.flatMap((item) => copyElement(flow, owner, item) ?? []);
+  const element = elements.length === items.length ? elements[0]?.element : undefined;
+  if (element && !isShared(element, owner))
+    return insertAfter(
+      flow.textOf(element),
+      element,
+      elements.map(({ text }) => text),
+    );
+  const texts = items.map((item) => writeCopy(flow, owner, item));
+  if (definition.inProgram && texts.some((text) => /["'`\\%{}$\n]/.test(text))) return undefined;
+  const end = writtenAt(sql, { start: after.end - 1, end: after.end });
+  const first = pieceAt(sql, after.start);
+  const opening = first?.place.path === end?.path && !first?.element ? first?.place : first?.tag;
+  const place =
+    writtenAt(sql, after) ??
+    (end && { ...end, start: opening?.path === end.path ? Math.min(opening.start, end.start) : end.start });
+  const isRepeated =
+    place &&
+    sql.pieces.filter(
+      (piece) =>
+        piece.kind === 'text' &&
+        piece.place.path === place.path &&
+        piece.place.start === pieceAt(sql, after.end - 1)?.place.start,
+    ).length > 1;
+  if (place && !isShared(place, owner) && !(isRepeated && element))
+    return insertAfter(flow.textOf(place), place, texts);
+  // Beside the call, if the macro gives nothing but items from there on.
+  const tag = pieceAt(sql, after.end - 1)?.tag;
+  const rest = sql.pieces.find((piece) => piece.at >= after.end && piece.tag?.start !== tag?.start);
+  const isItems =
+    tag &&
+    !/\b(from|select)\b|,\s*$/i.test(sql.text.slice(after.end, rest?.at)) &&
+    flow.textOf(tag).startsWith('{{', tag.start);
+  return isItems ? insertAfter(flow.textOf(tag), tag, texts) : undefined;
+}
+
+/** Replaces a stretch of SQL, if it stands in a file as it is. */
+export function replaceText({ sql }: Resolved, span: Span, text: string): Edit[] | undefined {
+  const place = writtenAt(sql, span);
+  return place && place.end - place.start === span.end - span.start ? [{ ...place, text }] : undefined;
+}

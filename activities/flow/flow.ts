@@ -1,0 +1,274 @@
+/** The graph of a workspace's columns. A query is parsed and resolved only when a question reaches it. */
+
+import type { FileRef } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
+import { Catalog, pushTo, qualified, tablesOf } from './catalog.js';
+import {
+  type Definition,
+  type Extracted,
+  OTHER_COLUMNS,
+  type Query,
+  type Sql,
+  type TableName,
+  type Unknown,
+} from './extractor.js';
+import {
+  addColumn,
+  isOpen,
+  listedColumn,
+  newShape,
+  type Relation,
+  type Resolved,
+  type Rest,
+  type Shape,
+} from './graph.js';
+import { ownPlace } from './pieces.js';
+import type { Place, Span, TextFile } from './place.js';
+import { readStatement } from './sql/read-statement.js';
+import { resolveWrite } from './sql/write.js';
+
+const wordsIn = (text: string) => text.toLowerCase().match(/[\p{L}\d_]+/gu) ?? [];
+
+/** Most renderings are the same objects at the next commit. */
+const vocabularies = new WeakMap<Sql, string[]>();
+
+const variantsOf = (query: Query) => (query.compiled ? [query.compiled] : query.variants);
+
+function vocabularyOf(sql: Sql): string[] {
+  const words = vocabularies.get(sql) ?? [...new Set(wordsIn(sql.text))];
+  vocabularies.set(sql, words);
+  return words;
+}
+
+export type Part = Extracted & { repo: string; extractor: string };
+
+export class Flow {
+  readonly unknowns: Unknown[];
+  /** The extractor of each file that it answers for, by the file's key. */
+  readonly settled: Map<string, string>;
+  private readonly catalog: Catalog;
+  /** The relations whose queries have a word, or refer to an id. Only these can read a table of that name. */
+  private readonly users = new Map<string, Relation[]>();
+  private readonly shapes = new Map<Relation, Shape>();
+  private readonly resolved = new Map<Relation, Resolved[]>();
+  private readonly inputs = new Map<Relation, Set<Relation>>();
+  private readonly lineStarts = new Map<string, number[]>();
+
+  constructor(
+    parts: Part[],
+    private readonly files: Map<string, TextFile>,
+  ) {
+    this.unknowns = parts.flatMap(({ unknowns }) => unknowns);
+    this.settled = new Map(
+      parts.flatMap(({ repo, paths, extractor }) => paths.map((path) => [fileKey({ repo, path }), extractor])),
+    );
+    this.catalog = new Catalog(
+      parts.flatMap(({ definitions }) => definitions),
+      parts.flatMap(({ lists }) => lists),
+    );
+    for (const relation of this.relations) {
+      const words = relation.definitions.flatMap(({ query, dependsOn = [] }) =>
+        query
+          ? [...variantsOf(query).flatMap(vocabularyOf), ...Object.values(query.relations), ...dependsOn]
+          : dependsOn,
+      );
+      for (const word of new Set(words)) pushTo(this.users, word, relation);
+    }
+  }
+
+  /** Those that the workspace defines, and those outside it that have been met so far. */
+  get relations(): Relation[] {
+    return this.catalog.relations;
+  }
+
+  relation(id: string): Relation | undefined {
+    return this.catalog.byId.get(id);
+  }
+
+  textOf(file: FileRef): string {
+    return this.files.get(fileKey(file))?.text ?? '';
+  }
+
+  lineOf(place: Place): number {
+    const starts =
+      this.lineStarts.get(fileKey(place)) ?? Array.from(this.textOf(place).matchAll(/\n/g), ({ index }) => index);
+    this.lineStarts.set(fileKey(place), starts);
+    let [low, high] = [0, starts.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] as number) < place.start) low = middle + 1;
+      else high = middle;
+    }
+    return low + 1;
+  }
+
+  /** The relations whose queries have a word that passes the test. Their inputs, outside tables too, are then known. */
+  using(isWanted: (word: string) => boolean): Relation[] {
+    const found = new Set([...this.users].flatMap(([word, relations]) => (isWanted(word) ? relations : [])));
+    for (const relation of found) this.inputsOf(relation);
+    return [...found];
+  }
+
+  /** The relations that it reads. */
+  inputsOf(relation: Relation): Set<Relation> {
+    const known = this.inputs.get(relation);
+    if (known) return known;
+    const inputs = new Set<Relation>();
+    this.inputs.set(relation, inputs);
+    for (const definition of relation.definitions) {
+      const { query, dependsOn = [] } = definition;
+      for (const id of [...dependsOn, ...Object.values(query?.relations ?? {})])
+        inputs.add(this.relation(id) ?? relation);
+      for (const sql of query ? variantsOf(query) : []) {
+        const { tables, error } = readStatement(sql.text, (query as Query).dialect);
+        for (const table of tables) inputs.add(this.lookUp(table, definition, query as Query, definition.place));
+        for (const other of error && !definition.project ? this.namedIn(sql) : []) inputs.add(other);
+      }
+    }
+    inputs.delete(relation);
+    return inputs;
+  }
+
+  /** Text that does not parse may read any table that it names. */
+  private namedIn({ text }: Sql): Relation[] {
+    return [...new Set(wordsIn(text))].flatMap((word) => this.catalog.named(word));
+  }
+
+  readersOf(relation: Relation): Relation[] {
+    const names = tablesOf(relation).flatMap(({ name }) => wordsIn(name).slice(0, 1));
+    const candidates = new Set(
+      [...relation.definitions.map(({ id }) => id), ...names].flatMap((word) => this.users.get(word) ?? []),
+    );
+    const mayRead = (reader: Relation) =>
+      !relation.definitions.length &&
+      reader.definitions.some(({ query }) =>
+        query?.variants.some(({ text }) => readStatement(text, query.dialect).error),
+      );
+    return [...candidates].filter((reader) => this.inputsOf(reader).has(relation) || mayRead(reader));
+  }
+
+  private lookUp(table: TableName, definition: Definition, query: Query, place: Place): Relation {
+    const referred = Object.values(query.compiled ? query.relations : {})
+      .flatMap((id) => this.relation(id) ?? [])
+      .filter((each) => tablesOf(each).some(({ name }) => name.toLowerCase() === table.name.toLowerCase()));
+    const inSchema = referred.find((each) =>
+      tablesOf(each).some(({ schema }) => schema?.toLowerCase() === table.schema?.toLowerCase()),
+    );
+    const written = qualified({ ...table, database: undefined }).toLowerCase();
+    const isExternal = (project: string) =>
+      (this.users.get(table.name.toLowerCase()) ?? []).some(({ definitions }) =>
+        definitions.some(
+          (each) =>
+            each.project === project && each.query?.variants.some(({ text }) => text.toLowerCase().includes(written)),
+        ),
+      );
+    return (
+      this.relation(query.relations[written] ?? '') ??
+      inSchema ??
+      referred.find((each) => !each.table?.schema) ??
+      referred[0] ??
+      this.catalog.lookUp(table, definition, place, isExternal)
+    );
+  }
+
+  /** A relation's columns. Those of a declared table are known without a look at what fills it. */
+  shapeOf(relation: Relation): Shape {
+    if (!this.shapes.has(relation) && this.isDefinedByQuery(relation)) this.resolve(relation);
+    const known = this.shapes.get(relation);
+    if (known) return known;
+    const declared = relation.lists.filter(({ role }) => role === 'declares');
+    const shape = { ...newShape(declared.length ? [] : [{ edge: 'copies' as const }]), relation };
+    for (const { name } of (declared.length
+      ? declared
+      : relation.lists.filter(({ role }) => role === 'describes')
+    ).flatMap(({ columns }) => columns)) {
+      if (!listedColumn(shape, name)) addColumn(shape, name);
+    }
+    this.shapes.set(relation, shape);
+    return shape;
+  }
+
+  private isDefinedByQuery({ lists, definitions }: Relation): boolean {
+    const defines = ({ query }: Definition) => {
+      const [sql] = query ? variantsOf(query) : [];
+      const statement = query && sql && readStatement(sql.text, query.dialect);
+      return query && (!statement || statement.error || statement.writes[0]?.match === 'defines');
+    };
+    return !lists.some(({ role }) => role === 'declares') && definitions.some(defines);
+  }
+
+  /** Its queries, with every name resolved. What they read is resolved first, with no recursion: chains are long. */
+  resolve(relation: Relation): Resolved[] {
+    const entered = new Set<Relation>();
+    for (const stack = [relation]; stack.length; ) {
+      const top = stack.at(-1) as Relation;
+      if (this.resolved.has(top)) stack.pop();
+      else if (entered.has(top)) this.resolveQueries(top);
+      else {
+        entered.add(top);
+        stack.push(...[...this.inputsOf(top)].filter((each) => !entered.has(each) && this.isDefinedByQuery(each)));
+      }
+    }
+    return this.resolved.get(relation) ?? [];
+  }
+
+  private resolveQueries(relation: Relation): void {
+    const all: Resolved[] = [];
+    this.resolved.set(relation, all);
+    let isFirst = this.isDefinedByQuery(relation);
+    const shape = isFirst ? { ...newShape(), relation } : this.shapeOf(relation);
+    // Only in a cycle is a query's shape asked for before it is made, and then nothing is known of it.
+    const shapeOf = (other: Relation) =>
+      this.shapes.get(other) ?? (this.isDefinedByQuery(other) ? newShape([{ edge: 'unknown' }]) : this.shapeOf(other));
+    const columnsOf = (id: string) => {
+      const other = shapeOf(this.relation(id) ?? relation);
+      return [...other.columns.map(({ name }) => name), ...(isOpen(other) ? [OTHER_COLUMNS] : [])];
+    };
+    const unseen = (): Rest[] =>
+      [...this.inputsOf(relation)].map((other) => ({ from: shapeOf(other), edge: 'unknown' }));
+    const definesFirst = (definition: Definition) =>
+      Number(!this.isDefinedByQuery({ ...relation, definitions: [definition] }));
+    for (const definition of relation.definitions.toSorted((a, b) => definesFirst(a) - definesFirst(b))) {
+      const { query: written, place } = definition;
+      const query = written?.compiled ? written : (written?.withColumns?.(columnsOf) ?? written);
+      if (!query) continue;
+      const variants = variantsOf(query);
+      for (const sql of variants.length ? variants : [{ text: '', pieces: [] }]) {
+        const statement = readStatement(sql.text, query.dialect);
+        const unknowns = query.compiled ? [] : [...query.unknowns];
+        const owner: Resolved = {
+          relation,
+          definition,
+          query,
+          sql,
+          statement,
+          steps: [],
+          reads: new Map(),
+          problems: [],
+          unknowns,
+        };
+        all.push(owner);
+        const read = (table: TableName & { parts: Span[] }) => {
+          const other = this.lookUp(table, definition, query, ownPlace(owner, table.parts.at(-1)));
+          if (!owner.reads.has(other)) owner.reads.set(other, table.parts.at(-1));
+          return shapeOf(other);
+        };
+        for (const write of statement.writes) {
+          resolveWrite({ owner, shapeOf: read, unseen, ctes: new Map() }, write, shape, isFirst);
+          this.finishShape(relation, shape, isFirst);
+          isFirst = false;
+        }
+        if (!statement.error) continue;
+        if (!unknowns.length) unknowns.push({ place, cause: `its SQL does not parse: ${statement.error}` });
+        if (isFirst) shape.rest.push({ edge: 'unknown' }, ...unseen());
+        this.finishShape(relation, shape, isFirst);
+        isFirst = false;
+      }
+    }
+  }
+
+  private finishShape(relation: Relation, shape: Shape, isFirst: boolean): void {
+    if (isFirst) for (const name of relation.definitions.flatMap(({ appends = [] }) => appends)) addColumn(shape, name);
+    this.shapes.set(relation, shape);
+  }
+}

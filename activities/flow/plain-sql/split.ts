@@ -1,0 +1,108 @@
+/** Cuts a script into the statements that can touch a column, so that one which does not parse spoils no other. */
+import { type Piece, type Sql, UNKNOWN_VALUE } from '../extractor.js';
+import { sliceSql } from '../pieces.js';
+import { placeIn, type TextFile } from '../place.js';
+import type { DialectName } from '../sql/dialects.js';
+import { type Token, tokenizeSql } from '../sql/parser.js';
+import { outermost, spanOf, wordOf } from '../sql/tokens.js';
+
+export interface Cut {
+  sql: Sql;
+  /** With offsets in `sql`. None if the script could not be cut at all. */
+  tokens: Token[];
+}
+
+/** What a tool fills in before the database sees a script. Its statements, and psql's and sqlcmd's, are dropped. */
+const FILLED_IN = /\{\{.*?\}\}|\$\{[^{}\n]*\}|\$\(\w+\)|(\{%.*?%\}|\{#.*?#\}|^[\\:][a-z][^\n]*)|(%\(\w+\)s|%s\b)/gms;
+
+/** A file's text, with a name in place of each value that a tool fills in. */
+export function withoutTemplates({ text, pieces }: Sql): Sql {
+  if (!/\{[{%#]|\$[{(]|%[s(]|^[\\:][a-z]/m.test(text)) return { text, pieces };
+  const parts: Sql[] = [];
+  let at = 0;
+  for (const { 0: found, 1: dropped, 2: parameter, index } of text.matchAll(FILLED_IN)) {
+    if (index > at) parts.push(sliceSql({ text, pieces }, { start: at, end: index }));
+    at = index + found.length;
+    const [{ place }] = sliceSql({ text, pieces }, { start: index, end: at }).pieces as [Piece];
+    parts.push({ text: dropped ? ' ' : parameter ? '?' : UNKNOWN_VALUE, pieces: [{ at: 0, kind: 'computed', place }] });
+  }
+  return joinSql([...parts, sliceSql({ text, pieces }, { start: at, end: text.length })]);
+}
+
+export function joinSql(parts: Sql[]): Sql {
+  const joined: Sql = { text: '', pieces: [] };
+  for (const { text, pieces } of parts.filter((part) => part.text)) {
+    for (const piece of pieces) joined.pieces.push({ ...piece, at: piece.at + joined.text.length });
+    joined.text += text;
+  }
+  return joined;
+}
+
+export const wholeFile = (file: TextFile, end = file.text.length): Sql => ({
+  text: file.text.slice(0, end),
+  pieces: [{ at: 0, kind: 'text', place: placeIn(file, 0, end) }],
+});
+
+const DATA = new Set(['SELECT', 'WITH', 'INSERT', 'MERGE', 'UPDATE', 'DELETE']);
+const ABOUT_TABLES = new Set(['CREATE', 'ALTER', 'DROP', 'RENAME', 'EXCHANGE', 'COMMENT', 'COPY']);
+const OBJECTS = /^(TABLES?|VIEW|INDEX|COLUMN|FUNCTION|PROC(EDURE)?|TRIGGER|TASK|PIPE|POLICY|RULE|MACRO)$/;
+const RELATIONS = /^(TABLES?|VIEW|INDEX|COLUMN)$/;
+
+/** What a `CREATE`, `ALTER` or `DROP` is about. */
+export const objectOf = (tokens: Token[]) =>
+  tokens
+    .slice(1, 12)
+    .map(wordOf)
+    .find((word) => OBJECTS.test(word)) ?? '';
+
+/** The statement itself or, for a procedure's head, an `IF` and the like, the statements that it holds. */
+function* within(tokens: Token[]): Generator<Token[]> {
+  const first = wordOf(tokens[0]);
+  const isPlain = DATA.has(first) || first === '(' || first === 'FROM' || first === 'COPY';
+  if (isPlain || (ABOUT_TABLES.has(first) && RELATIONS.test(objectOf(tokens)))) return yield tokens;
+  if (first === 'GRANT' || first === 'REVOKE') return;
+  for (let index = 1; index < tokens.length; index++) {
+    const [word, before, next] = [0, -1, 1].map((step) => wordOf(tokens[index + step])) as [string, string, string];
+    const isEvent = ['AFTER', 'BEFORE', 'OF', 'OR', 'FOR', 'ON', ','].includes(before);
+    const starts =
+      word === 'WITH' ? ['AS', '('].includes(wordOf(tokens[index + 2])) || next === 'RECURSIVE' : DATA.has(word);
+    if (
+      isEvent ||
+      !(starts || (['CREATE', 'ALTER'].includes(word) && RELATIONS.test(objectOf(tokens.slice(index, index + 12)))))
+    )
+      continue;
+    const last = [...outermost(tokens, index)].at(-1) as number;
+    yield tokens.slice(index, last + 1);
+    index = last;
+  }
+}
+
+export function* splitScript(script: Sql, dialect: DialectName): Generator<Cut> {
+  const tokens = tokenizeSql(script.text, dialect);
+  if (!tokens) return yield { sql: script, tokens: [] };
+  const startsLine = (index: number) => script.text.slice(tokens[index - 1]?.end, tokens[index]?.start).includes('\n');
+  let start = 0;
+  for (let index = 0; index <= tokens.length; index++) {
+    const word = wordOf(tokens[index]);
+    const isEnd = index === tokens.length || word === ';' || (word === 'GO' && startsLine(index));
+    // T-SQL needs nothing between two statements.
+    const isStart =
+      dialect === 'tsql' &&
+      /^(CREATE|INSERT INTO|(ALTER|DROP|TRUNCATE) TABLE|END$)/.test(`${word} ${wordOf(tokens[index + 1])}`.trim());
+    if (!isEnd && !(isStart && wordOf(tokens[start]) !== 'WITH')) continue;
+    const statement = tokens.slice(start, index);
+    start = index + Number(isEnd);
+    for (const own of within(statement)) {
+      const span = spanOf(own);
+      yield {
+        sql: sliceSql(script, span),
+        tokens: own.map((token) => ({ ...token, start: token.start - span.start, end: token.end - span.start })),
+      };
+    }
+    for (const body of statement.filter(({ type }) => type === 'DOLLAR_STRING')) {
+      const mark = script.text.indexOf('$', body.start + 1) + 1 - body.start;
+      if (/^(CREATE|DO)$/.test(wordOf(statement[0])))
+        yield* splitScript(sliceSql(script, { start: body.start + mark, end: body.end - mark }), dialect);
+    }
+  }
+}

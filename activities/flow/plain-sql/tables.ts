@@ -1,0 +1,338 @@
+/** Applies a script's or a series' statements in order, and gives the tables and queries that are left. */
+import { posix } from 'node:path';
+import { fileKey } from '../../../contracts/site.js';
+import { mayBeSame, pushTo, qualified } from '../catalog.js';
+import { insertAfter } from '../edit/lists.js';
+import type { Addition, ColumnList, Definition, Extracted, NewColumn, Sql, TableName } from '../extractor.js';
+import { ownPlace, writtenAt } from '../pieces.js';
+import { insertAt, lineBreakIn, lineEndAt, type Place, placeIn, type Span, type TextFile } from '../place.js';
+import type { DialectName } from '../sql/dialects.js';
+import { outermost, wordOf } from '../sql/tokens.js';
+import { readSqlType, spellName, spellString } from '../sql/words.js';
+import { readDefinition, writeDefinition } from './columns.js';
+import { refuseToEdit, type Series, writeMigration } from './migrations.js';
+import type { Change, ColumnDefinition } from './read-script.js';
+import type { Cut } from './split.js';
+
+export interface Script {
+  file: TextFile;
+  changes: Change[];
+  dialect: DialectName;
+  /** The workspace or the SQL itself shows the dialect. */
+  isSure: boolean;
+  inProgram?: boolean;
+}
+
+type Scripted = Change & { script: Script };
+
+interface Table {
+  /** The statement that made it or, for one that is made elsewhere, that first names it. */
+  origin: Scripted;
+  table: TableName;
+  written: string;
+  columns: (ColumnDefinition & { script: Script })[];
+  /** What gives it rows. */
+  queries: Scripted[];
+  /** The statements that name some of its columns. */
+  uses: Scripted[];
+}
+
+const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+
+function placeOf({ sql }: Cut, { file }: Script, span: Span = { start: 0, end: 1 }): Place {
+  return ownPlace({ sql, definition: { place: placeIn(file, 0) } as Definition }, span);
+}
+
+function replay(scripts: Script[], isHistory: boolean): { tables: Table[]; queries: Scripted[] } {
+  const byName = new Map<string, Table[]>();
+  const queries: Scripted[] = [];
+  const find = (name: TableName) =>
+    byName.get(name.name.toLowerCase())?.findLast(({ table }) => mayBeSame(table, name));
+  const drop = (old: Table | undefined) =>
+    old &&
+    byName.set(
+      old.table.name.toLowerCase(),
+      byName.get(old.table.name.toLowerCase())?.filter((each) => each !== old) ?? [],
+    );
+  const put = (table: Table) => {
+    pushTo(byName, table.table.name.toLowerCase(), table);
+    return table;
+  };
+  for (const script of scripts) {
+    for (const each of script.changes) {
+      const change = { ...each, script };
+      const old = find(change.table);
+      const fresh = () =>
+        put({ origin: change, table: change.table, written: change.written, columns: [], queries: [], uses: [] });
+      const columnAt = (name: string) => old?.columns.findIndex((column) => same(column.name, name)) ?? -1;
+      if (change.does === 'query') queries.push(change);
+      else if (change.does === 'write' && !isHistory) (old ?? fresh()).queries.push(change);
+      else if (change.does === 'use' || change.does === 'comment') (old ?? fresh()).uses.push(change);
+      // A script that drops a table at its end has still used it.
+      else if (change.does === 'drop' && isHistory) drop(old);
+      else if (change.does === 'create' || change.does === 'define') {
+        const copied = change.does === 'create' && change.like ? (find(change.like)?.columns ?? []) : [];
+        if (isHistory && old && /\bif\s+not\s+exists\b/i.test(change.cut.sql.text.slice(0, 80))) continue;
+        if (isHistory) drop(old);
+        const table = fresh();
+        if (change.does === 'define') table.queries.push(change);
+        else
+          Object.assign(table, {
+            columns: [...copied, ...change.columns.map((column) => ({ ...column, script }))],
+            uses: [change],
+          });
+      } else if (change.does === 'redefine' && old) old.queries = [change];
+      else if (change.does === 'add' && columnAt(change.column.name) < 0)
+        (old ?? fresh()).columns.push({ ...change.column, script });
+      else if (change.does === 'drop column' && columnAt(change.name) >= 0)
+        old?.columns.splice(columnAt(change.name), 1);
+      else if (change.does === 'retype' && old && columnAt(change.column.name) >= 0) {
+        if (readDefinition(change.column).type)
+          old.columns[columnAt(change.column.name)] = { ...change.column, script };
+      } else if (change.does === 'rename column' && old) {
+        old.columns = old.columns.map((column) =>
+          same(column.name, change.name) ? { ...column, name: change.to } : column,
+        );
+      } else if ((change.does === 'rename' || change.does === 'exchange') && old) {
+        const other = change.does === 'exchange' ? find(change.to) : undefined;
+        for (const [moved, table] of [
+          [old, change.to],
+          [other, change.table],
+        ] as const) {
+          drop(moved);
+          if (moved) put({ ...moved, table, written: qualified(table) });
+        }
+      }
+    }
+  }
+  return { tables: [...byName.values()].flat(), queries: isHistory ? [] : queries };
+}
+
+function addColumns(
+  table: Table,
+  series: Series | undefined,
+  columns: NewColumn[],
+  like: string,
+  where?: 'last',
+): Addition {
+  const precedent = table.columns.find(({ name }) => same(name, like)) as Table['columns'][number];
+  const { file, dialect, isSure } = precedent.script;
+  const written = columns.map((column) => writeDefinition(column, precedent, dialect, isSure));
+  const made = written.filter((each) => 'definition' in each);
+  const refused = written.find((each) => 'refusal' in each);
+  if (refused) return refused;
+  const after =
+    where || precedent.isPartition
+      ? (table.columns.findLast(({ isPartition }) => !isPartition) ?? precedent)
+      : precedent;
+  const { sql, tokens } = after.cut;
+  const cased = (words: string) => (/^[a-z]/.test(sql.text) ? words.toLowerCase() : words);
+  const cluster = / on cluster \S+/i.exec(sql.text.slice(0, 400).replace(/\s+/g, ' '))?.[0] ?? '';
+  const alter = `${cased('ALTER TABLE')} ${table.written}${cluster}`;
+  const adds = made.map(
+    ({ definition }) =>
+      `${alter} ${cased(dialect === 'tsql' ? 'ADD' : 'ADD COLUMN')} ${definition.replace(/^(\S+) +/, '$1 ')};`,
+  );
+  if (series) {
+    if (columns.some((column) => !column.nullable && column.default === undefined))
+      return refuseToEdit('rows that exist need a value for a NOT NULL column');
+    if (table.written.includes('__')) return refuseToEdit("a tool fills in its table's name");
+    const drops = made.map(({ name }) => `${alter} ${cased('DROP COLUMN')} ${name};`).reverse();
+    return writeMigration(
+      series,
+      file,
+      columns.map(({ name }) => name),
+      adds,
+      drops,
+    );
+  }
+  const isAltered = wordOf(tokens[0]) === 'ALTER';
+  const place = writtenAt(sql, isAltered ? { start: 0, end: sql.text.length } : readDefinition(after).span);
+  if (!place || (isAltered && after.script.inProgram))
+    return { refusal: `${like} is declared by text that a program puts together.` };
+  if (after.script.inProgram && made.some(({ definition }) => /["'`\\%{}$]/.test(definition)))
+    return { refusal: "Its definition would need the program's own escapes." };
+  if (!isAltered)
+    return {
+      edits: insertAfter(
+        file.text,
+        place,
+        made.map(({ definition }) => definition),
+      ),
+    };
+  return {
+    edits: [
+      insertAt(file, lineEndAt(file.text, place.end), adds.map((each) => lineBreakIn(file.text) + each).join('')),
+    ],
+  };
+}
+
+/** `COMMENT ON COLUMN`, to which a new column with a description adds a statement. */
+function describe({ cut, script, written }: Scripted, relation: string, isHistory: boolean): ColumnList {
+  const name = cut.tokens.find((_, index) => wordOf(cut.tokens[index + 1]) === 'IS');
+  const place = placeOf(cut, script, name);
+  const { file, dialect } = script;
+  const add = (columns: NewColumn[]): Addition => {
+    const lines = columns.flatMap((column) => {
+      const own = spellName(column.name, cut.sql.text.slice(name?.start, name?.end), dialect);
+      const text = column.description && spellString(column.description, dialect);
+      return text
+        ? `${lineBreakIn(file.text)}${cut.sql.text.slice(0, name?.start)}${own} ${cut.sql.text.startsWith('c') ? 'is' : 'IS'} ${text};`
+        : [];
+    });
+    const end = placeOf(cut, script, { start: cut.sql.text.length - 1, end: cut.sql.text.length }).start;
+    return { edits: lines.length ? [insertAt(file, lineEndAt(file.text, end), lines.join(''))] : [] };
+  };
+  const columns = [{ name: name?.text ?? written, place }];
+  return {
+    relation,
+    role: 'describes',
+    label: 'a comment',
+    place,
+    columns,
+    isHistory,
+    add: isHistory || script.inProgram ? undefined : add,
+  };
+}
+
+/** The keys, indexes and checks of a statement: each of its parts, outside the columns' definitions, that names some. */
+function* listKeys(
+  { cut, script, ...change }: Scripted,
+  table: Table,
+  relation: string,
+  isHistory: boolean,
+): Generator<ColumnList> {
+  const defined = new Set(change.does === 'create' ? change.columns.flatMap(({ tokens }) => tokens) : []);
+  const list = (label: string, tokens: Cut['tokens'], isKey: boolean): ColumnList[] => {
+    const named = tokens.filter(
+      (token) =>
+        !/STRING/.test(token.type) &&
+        (!table.columns.length || table.columns.some(({ name }) => same(name, token.text))),
+    );
+    const columns = named.map((token) => ({ name: token.text, place: placeOf(cut, script, token) }));
+    return columns[0]
+      ? [
+          {
+            relation,
+            role: 'logic',
+            label,
+            place: columns[0].place,
+            columns,
+            isKey,
+            isHistory,
+            mustExist: table.columns.length > 0 && !isHistory,
+          },
+        ]
+      : [];
+  };
+  const rest = cut.tokens.filter(
+    (token, index) =>
+      !defined.has(token) && cut.sql.text.indexOf(change.written) + change.written.length <= token.start && index > 0,
+  );
+  for (const [index, token] of rest.entries()) {
+    if (!/^(PRIMARY|UNIQUE)$/.test(wordOf(token))) continue;
+    const opener = rest.findIndex((each, at) => at > index && each.type === 'L_PAREN');
+    yield* list(
+      'a key',
+      [...outermost(rest, opener + 1)].flatMap((at) => rest[at] ?? []),
+      true,
+    );
+  }
+  for (const column of change.does === 'create' ? change.columns.filter((each) => readDefinition(each).isKey) : [])
+    yield* list('a key', column.tokens.slice(0, 1), true);
+  const computed =
+    change.does === 'create'
+      ? change.columns.filter((each) => readDefinition(each).isComputed).flatMap(({ tokens }) => tokens.slice(2))
+      : [];
+  yield* list('a key, an index or a check', [...rest, ...computed], wordOf(cut.tokens[1]) === 'UNIQUE');
+}
+
+/** A file that holds one query gives the table that it, or for `query.sql` its folder, is named for. */
+function tableOfFile(path: string): TableName {
+  const [stem = '', folder, parent] = path
+    .replace(/\.[^/]*$/, '')
+    .split('/')
+    .reverse();
+  return /^(query|view|model|select|script|init|main)$/i.test(stem) && folder
+    ? { name: folder, schema: parent }
+    : { name: stem };
+}
+
+/** What one file, or one series of migrations, leaves standing. */
+export function defineTables(scripts: Script[], series?: Series): Pick<Extracted, 'definitions' | 'lists'> {
+  const isHistory = series !== undefined;
+  const { tables, queries } = replay(scripts, isHistory);
+  const [{ file: home }] = scripts as [Script];
+  const idOf = ({ table }: Table) =>
+    `${fileKey({ ...home, path: series ? posix.dirname(home.path) : home.path })}:${qualified(table).toLowerCase()}`;
+  const isTemporary = ({ origin }: Table) => 'isTemporary' in origin && origin.isTemporary;
+  const relations = Object.fromEntries(
+    tables.filter(isTemporary).map((each) => [each.table.name.toLowerCase(), idOf(each)]),
+  );
+  const definitions: Definition[] = [];
+  const lists: ColumnList[] = [];
+  const define = ({ cut, script }: Scripted, own: Pick<Definition, 'id' | 'kind' | 'name' | 'table'>, sql?: Sql) => {
+    const query = sql && { dialect: script.dialect, variants: [sql], relations, unknowns: [] };
+    definitions.push({ ...own, place: placeOf(cut, script), query, isHistory, inProgram: script.inProgram });
+  };
+  for (const table of tables.filter((each) => each.table.name && !each.table.name.includes('__unknown'))) {
+    const { origin } = table;
+    const into = origin.does === 'define' ? origin.into : undefined;
+    const id = idOf(table);
+    const name = qualified({ ...(into ?? table.table), database: undefined });
+    const own = {
+      id,
+      name,
+      kind: origin.does === 'define' && !into ? origin.kind : 'table',
+      table: isTemporary(table) ? undefined : (into ?? table.table),
+    } as const;
+    if (origin.does !== 'define' && origin.does !== 'write') define(origin, own);
+    for (const change of table.queries) {
+      const lead = into && change.does === 'redefine' ? `create materialized view v to ${qualified(into)} as ` : '';
+      define(
+        change,
+        own,
+        lead
+          ? {
+              text: lead + change.cut.sql.text,
+              pieces: change.cut.sql.pieces.map((piece) => ({ ...piece, at: piece.at + lead.length })),
+            }
+          : change.cut.sql,
+      );
+    }
+    if (origin.does === 'create' && origin.like && (origin.mirrors || !table.columns.length)) {
+      const text = `${table.columns.length ? 'insert into t by name ' : ''}select * from ${qualified(origin.like)}`;
+      define(origin, own, { text, pieces: [{ at: 0, kind: 'computed', place: placeOf(origin.cut, origin.script) }] });
+    }
+    if (table.columns.length) {
+      const columns = table.columns.map((column) => ({
+        name: column.name,
+        place: placeOf(column.cut, column.script, column.tokens[0]),
+        type: readSqlType(readDefinition(column).type),
+      }));
+      const add: ColumnList['add'] = (added, like, where) => addColumns(table, series, added, like, where);
+      const role = origin.does === 'create' ? 'declares' : 'describes';
+      lists.push({
+        relation: id,
+        role,
+        label: 'its definition',
+        place: placeOf(origin.cut, origin.script),
+        columns,
+        isHistory,
+        add,
+      });
+    }
+    for (const use of table.uses)
+      lists.push(...(use.does === 'comment' ? [describe(use, id, isHistory)] : listKeys(use, table, id, isHistory)));
+  }
+  for (const [index, change] of queries.entries()) {
+    const { file, inProgram } = change.script;
+    const table = queries.length === 1 && !inProgram ? tableOfFile(file.path) : undefined;
+    define(
+      change,
+      { id: `${fileKey(file)}:${index}`, kind: 'query', name: table?.name ?? posix.basename(file.path), table },
+      change.cut.sql,
+    );
+  }
+  return { definitions, lists };
+}
