@@ -87,6 +87,27 @@ export interface Definition {
   dependsOn?: string[];
   /** Columns that its tool appends to those of the query, such as a snapshot's `dbt_valid_to`. */
   appends?: string[];
+  /** The `CREATE` that makes it, unless that stands in a migration. */
+  creation?: Creation;
+  /** How dbt builds it. */
+  build?: Build;
+}
+
+export interface Creation {
+  /** Of what the statement makes. A ClickHouse view that writes `TO` a table is a definition of that table. */
+  name: string;
+  /** That name as the file has it, with its schema and quotes. */
+  written: string;
+  text: string;
+  dialect: DialectName;
+}
+
+export interface Build {
+  /** That of `dbt_project.yml`. */
+  folder: string;
+  materialized?: string;
+  onSchemaChange?: string;
+  refusesFullRefresh: boolean;
 }
 
 /** The `SELECT` that gives a relation its rows. */
@@ -165,6 +186,8 @@ export interface ListedColumn {
   type?: FieldType;
   /** The id of the record that is its type, whose columns are kept apart. */
   record?: string;
+  /** In DDL: its name, and all that follows the name, as the file has them, on one line and with no comments. */
+  written?: { name: string; definition: string };
 }
 
 export interface NewColumn {

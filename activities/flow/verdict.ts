@@ -68,7 +68,7 @@ const printNames = (flow: Flow, relation: Relation | undefined) =>
     : '';
 
 /** The relations whose definitions differ, and the readers of those whose columns do. */
-function findTouched(base: Flow, change: Flow): Set<Relation> {
+export function findTouched(base: Flow, change: Flow): Set<Relation> {
   const differs = (relation: Relation) => {
     const old = base.relation(relation.id);
     const isSame =

@@ -125,6 +125,13 @@ export function defineNode(node: Node, catalog: Catalog, compiled?: TextFile): D
 
   const table: TableName = { name: catalog.nameTable(node, readSetting('alias') ?? null) };
   definition.table = table;
+  const readWord = (setting: string) => asName(readSetting(setting))?.trim().toLowerCase();
+  definition.build = {
+    folder: project.folder,
+    materialized: readWord('materialized'),
+    onSchemaChange: readWord('on_schema_change'),
+    refusesFullRefresh: readSetting('full_refresh') === false || readWord('full_refresh') === 'false',
+  };
   if (version) {
     definition.name = `${name}_v${version}`;
     definition.aliases = [`${name}.v${version}`, ...(node.latest ? [name] : [])];

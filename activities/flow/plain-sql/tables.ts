@@ -13,6 +13,7 @@ import { readDefinition, writeDefinition } from './columns.js';
 import { refuseToEdit, type Series, writeMigration } from './migrations.js';
 import type { Change, ColumnDefinition } from './read-script.js';
 import type { Cut } from './split.js';
+import { quoteColumn, quoteCreation } from './written.js';
 
 export interface Script {
   file: TextFile;
@@ -271,7 +272,11 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
   );
   const definitions: Definition[] = [];
   const lists: ColumnList[] = [];
-  const define = ({ cut, script }: Scripted, own: Pick<Definition, 'id' | 'kind' | 'name' | 'table'>, sql?: Sql) => {
+  const define = (
+    { cut, script }: Scripted,
+    own: Pick<Definition, 'id' | 'kind' | 'name' | 'table' | 'creation'>,
+    sql?: Sql,
+  ) => {
     const query = sql && { dialect: script.dialect, variants: [sql], relations, unknowns: [] };
     definitions.push({ ...own, place: placeOf(cut, script), query, isHistory, inProgram: script.inProgram });
   };
@@ -286,12 +291,14 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
       kind: origin.does === 'define' && !into ? origin.kind : 'table',
       table: isTemporary(table) ? undefined : (into ?? table.table),
     } as const;
-    if (origin.does !== 'define' && origin.does !== 'write') define(origin, own);
+    const isCreated = !isHistory && !isTemporary(table) && (origin.does === 'create' || origin.does === 'define');
+    const created = { ...own, creation: isCreated ? quoteCreation(origin, origin.script) : undefined };
+    if (origin.does !== 'define' && origin.does !== 'write') define(origin, created);
     for (const change of table.queries) {
       const lead = into && change.does === 'redefine' ? `create materialized view v to ${qualified(into)} as ` : '';
       define(
         change,
-        own,
+        change === origin ? created : own,
         lead
           ? {
               text: lead + change.cut.sql.text,
@@ -309,6 +316,7 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
         name: column.name,
         place: placeOf(column.cut, column.script, column.tokens[0]),
         type: readSqlType(readDefinition(column).type),
+        written: quoteColumn(column, column.script),
       }));
       const add: ColumnList['add'] = (added, like, where) => addColumns(table, series, added, like, where);
       const role = origin.does === 'create' ? 'declares' : 'describes';
