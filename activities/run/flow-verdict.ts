@@ -8,9 +8,8 @@ import type { Flow } from '../flow/flow.js';
 import type { Relation } from '../flow/graph.js';
 import { relationOf } from '../flow/route.js';
 import { type Expectation, judge, type Remark } from '../flow/verdict.js';
-import { mayHoldSql } from '../syntax/embedded-sql.js';
-import { flowAt, listNewFields } from './flow.js';
-import { baseCommits, changedFilesOf, type Run } from './open-run.js';
+import { listNewFields, openBothFlows } from './flow.js';
+import { changedFilesOf, type Run } from './open-run.js';
 import { searchOf } from './search.js';
 import { findRelations } from './trace.js';
 
@@ -75,19 +74,7 @@ async function expect(run: Run, found: Discovery, base: Flow, change: Flow): Pro
 export async function judgeFlow(run: Run, found: Discovery): Promise<Finding[]> {
   const { state, snapshot } = run;
   const changed = await changedFilesOf(run);
-  const programs = Object.fromEntries(
-    snapshot.workspace.repos.map(({ name }) => {
-      const own = changed
-        .filter(({ repo, path }) => repo === name && mayHoldSql(path, 'select '))
-        .map(({ path }) => path);
-      return [name, [...new Set([...(found.subject?.programs[name] ?? []), ...own])]];
-    }),
-  );
-  const both = [baseCommits(run), state.commits];
-  const [base, change] = [
-    await flowAt(run, both[0] ?? {}, programs, both),
-    await flowAt(run, state.commits, programs, both),
-  ];
+  const { base, change } = await openBothFlows(run, found);
   const verdict = judge(base, change, await expect(run, found, base, change));
   state.evidence = stateVerdict(change, verdict);
   const files = new Set(changed.map(fileKey));

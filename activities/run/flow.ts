@@ -7,9 +7,10 @@ import type { Relation } from '../flow/graph.js';
 import type { TextFile } from '../flow/place.js';
 import { type NewField, type Route, relationOf } from '../flow/route.js';
 import { findAncestors } from '../flow/walk.js';
+import { mayHoldSql } from '../syntax/embedded-sql.js';
 import type { Commits } from './checkpoint.js';
 import { formsIn } from './forms.js';
-import { type Run, repoOf, treesOf } from './open-run.js';
+import { baseCommits, changedFilesOf, type Run, repoOf, treesOf } from './open-run.js';
 import { searchOf } from './search.js';
 
 export const compiledKey = (repo: string, commits: Commits) => `${repo} ${commits[repo]}`;
@@ -34,6 +35,20 @@ export async function flowAt(
     if (comparable.every(idAt)) source.compiled = await run.store.get<TextFile[]>(idAt(commits) as string);
   }
   return openFlow(sources);
+}
+
+/** The flows of the base and of the change, with the SQL in the strings of every changed program. */
+export async function openBothFlows(run: Run, { subject }: Discovery): Promise<{ base: Flow; change: Flow }> {
+  const changed = (await changedFilesOf(run)).filter(({ path }) => mayHoldSql(path, 'select '));
+  const programs = Object.fromEntries(
+    run.snapshot.workspace.repos.map(({ name }) => {
+      const own = changed.filter(({ repo }) => repo === name).map(({ path }) => path);
+      return [name, [...new Set([...(subject?.programs[name] ?? []), ...own])]];
+    }),
+  );
+  const [before, after] = [baseCommits(run), run.state.commits];
+  const open = (commits: Commits) => flowAt(run, commits, programs, [before, after]);
+  return { base: await open(before), change: await open(after) };
 }
 
 /** The fields to add, each as the request, its hops and the decisions have it in a relation. */
