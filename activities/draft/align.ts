@@ -1,33 +1,15 @@
-import { lineAt, lineRange, type Range, type Scan, scan as scanText } from '../syntax/scan.js';
-import { codeOf, type Edit, edited, prefixOf, rangesOf, replacement, textOf } from './edits.js';
-import { indexOf, type Unit } from './levels.js';
+import type { Span } from '../syntax/outline.js';
+import { type Edit, replacement, splitLines } from './edits.js';
 
-const gapsIn = (code: string) => rangesOf(/ +(?=\S)/g, code);
-
-/** Pads a one-line copy so that its columns start where the precedent's and its neighbours' do. */
-export function padded(scan: Scan, unit: Unit, copy: string): string {
-  if (copy.includes('\n') || textOf(scan, unit).includes('\n')) return copy;
-  const margin = prefixOf(scan, unit.start).length;
-  const paddedColumns = (range: Range) =>
-    gapsIn(codeOf(scan, range))
-      .filter((gap) => gap.end - gap.start > 1)
-      .map((gap) => prefixOf(scan, range.start).length + gap.end);
-  const index = indexOf(unit);
-  const columns = new Set(unit.peers.slice(Math.max(0, index - 3), index + 4).flatMap(paddedColumns));
-  let text = copy;
-  for (const [nth, { end: column }] of gapsIn(codeOf(scan, unit)).entries()) {
-    const gap = columns.has(margin + column) ? gapsIn(scanText('', text, scan.language).masked)[nth] : undefined;
-    if (gap) text = edited(text, [replacement(gap, ' '.repeat(Math.max(1, column - gap.start)))]);
-  }
-  return text;
-}
-
-const GO_FIELD = /^(\t+\w+) +([^\s`]+)(?: +(`[^`]*`))?(?: +(\/\/.*))?$/;
-const GO_ENTRY = /^(\t+(?:[\w.]+|"[^"]*"):) +(.*?,)(?: +(\/\/.*))?$/;
-const GO_CONSTANT = /^(\t+\w+)(?: +([\w.]+))? +(= .*?)(?: +(\/\/.*))?$/;
+const ENTRY = /^(\t+(?:[\w.]+|"[^"]*"):) +(.*?,)(?: +(\/\/.*))?$/;
+const ROWS: Record<string, RegExp> = {
+  type: /^(\t+\w+) +([^\s`]+)(?: +(`[^`]*`))?(?: +(\/\/.*))?$/,
+  record: ENTRY,
+  constants: /^(\t+\w+)(?: +([\w.]+))? +(= .*?)(?: +(\/\/.*))?$/,
+};
 
 /** gofmt's layout: a cell is as wide as the widest in the unbroken run of lines that have a cell after it. */
-function tabulated(rows: string[][]): string[] {
+function tabulate(rows: string[][]): string[] {
   const widthAt = (row: number, column: number) => {
     const continues = (at: number) => (rows[at]?.length ?? 0) > column + 1;
     let [first, last] = [row, row];
@@ -40,18 +22,34 @@ function tabulated(rows: string[][]): string[] {
   );
 }
 
-/** Edits that realign the fields, entries or constants in and around a range, as gofmt would. */
-export function gofmtAround(scan: Scan, range: Range, lead: string): Edit[] {
-  const pattern = /\bstruct\s*$/.test(lead) ? GO_FIELD : /^(const|var) $/.test(lead) ? GO_CONSTANT : GO_ENTRY;
-  const textAt = (line: number) => textOf(scan, lineRange(scan, line));
-  const indentAt = (line: number) => textAt(line).search(/[^\t]/);
-  let [first, last] = [lineAt(scan, range.start), lineAt(scan, range.end)];
-  const indent = indentAt(first);
-  const cellsAt = (line: number) =>
-    (line > 0 && indentAt(line) === indent && pattern.exec(textAt(line))?.slice(1).filter(Boolean)) || [];
-  if (!cellsAt(first).length) return [];
-  while (cellsAt(first - 1).length) first--;
-  while (cellsAt(last + 1).length) last++;
-  const rows = Array.from({ length: last - first + 1 }, (_, index) => cellsAt(first + index));
-  return tabulated(rows).flatMap((text, index) => (text ? replacement(lineRange(scan, first + index), text) : []));
+/** The edits, and with them the realignment that gofmt would make of the fields, entries or constants around them. */
+export function alignAsGofmt(text: string, scope: Span & { kind: string }, edits: Edit[]): Edit[] {
+  const pattern = ROWS[text.startsWith('const', scope.start) ? 'constants' : scope.kind];
+  const [edit, ...others] = edits;
+  if (!pattern || !edit || others.length || !/^\r?\n/.test(edit.text)) return edits;
+  const own = splitLines(text.slice(scope.start, scope.end)).map(({ start, end, text }) => ({
+    start: scope.start + start,
+    end: scope.start + end,
+    text,
+  }));
+  const added = edit.text
+    .split(/\r?\n/)
+    .slice(1)
+    .map((line) => ({ start: edit.start, end: edit.start, text: line }));
+  const from = own.findIndex(({ end }) => end === edit.start) + 1;
+  const lines = own.toSpliced(from, 0, ...added);
+  const indent = added.at(-1)?.text.search(/[^\t]/);
+  const readCells = (line = '') =>
+    (line.search(/[^\t]/) === indent && pattern.exec(line)?.slice(1).filter(Boolean)) || [];
+  let [first, last] = [from, from + added.length];
+  while (readCells(lines[first - 1]?.text).length) first--;
+  while (readCells(lines[last]?.text).length) last++;
+  const run = lines.slice(first, last);
+  const aligned = tabulate(run.map((line) => readCells(line.text)));
+  const lineBreak = /^\r?\n/.exec(edit.text)?.[0];
+  return run.flatMap((line, index) => {
+    const next = aligned[index] || line.text;
+    if (added.includes(line)) return replacement(line, lineBreak + next);
+    return next === line.text ? [] : replacement(line, next);
+  });
 }

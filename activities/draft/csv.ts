@@ -1,6 +1,6 @@
 import { sameName } from '../syntax/spellings.js';
-import { asBytes, insertion } from './edits.js';
-import { unquoted } from './entries.js';
+import { insertion, slice, unquote } from './edits.js';
+import { isPrecedent, rename } from './names.js';
 import { type Addition, ALREADY_THERE, copyEach, type Drafted, isComputed, open, skipped, type Task } from './task.js';
 
 const NEEDS_VALUES = 'this data needs real values for the new column';
@@ -28,7 +28,7 @@ function cellText(value: unknown, separator: string): string {
   // Readers disagree on line breaks in a cell, and on any quoting between tabs.
   if (/\p{Cc}/u.test(text) || (separator === '\t' && text.includes('"')))
     throw open('the sample holds characters that have no safe escape here');
-  return asBytes(separator === ',' && /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  return separator === ',' && /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 /** A seed's rows are real data, where a sample would pass for a fact. They get what a table's old rows would. */
@@ -37,28 +37,29 @@ function oldRowsValue(addition: Addition): unknown {
   return addition.default;
 }
 
-/** Adds a column to a seed, or to a fixture, which gets the sample wherever the precedent has a value. */
+/** Appends a column, since a reader may go by position. A fixture gets the sample wherever the precedent has a value. */
 export function draftColumn(task: Task): Drafted {
-  const separator = task.path.endsWith('.tsv') ? '\t' : ',';
-  const [header = [], ...rows] = rowsOf(task.scan.text, separator);
-  const column = header.findIndex(({ text }) => [task.precedent, ...task.aliases].some((name) => sameName(text, name)));
-  if (column < 0 || task.adding === 'member')
+  const separator = /\.tsv$/i.test(task.path) ? '\t' : ',';
+  const [header = [], ...rows] = rowsOf(task.text, separator);
+  const [column, own] = [...header.entries()].find(([, { text }]) => isPrecedent(task, unquote(text))) ?? [];
+  if (column === undefined || !own || task.adding === 'member')
     throw open(`${task.precedent} is a value in a row here: write the new row`);
   const isSeed = task.role === 'declares';
   if (!isSeed && task.role !== 'tests') throw open(NEEDS_VALUES);
   if (rows.some((row) => row.length !== header.length))
     throw open('the rows differ in length, so the column has no sure place');
-  const { copies, ...verdict } = copyEach(task, (addition) => {
-    if (header.some(({ text }) => sameName(unquoted(text), addition.name))) throw skipped(ALREADY_THERE);
+  const { copies, ...result } = copyEach(task, (addition) => {
+    const name = rename(task, slice(task.text, own.end - own.text.length, own.end), addition);
+    if (header.some(({ text }) => sameName(text, name))) throw skipped(ALREADY_THERE);
     const filler = cellText((isSeed ? oldRowsValue(addition) : addition.sample) ?? '', separator);
     return [header, ...rows].map((row) => {
-      const { text = '', end = 0 } = row[column] ?? {};
+      const text = row[column]?.text ?? '';
       const isFilled = isSeed || text || !addition.nullable;
-      const value = row === header ? text.replace(/[\w-]+/, addition.name) : isFilled ? filler : '';
-      return insertion(end, separator + value);
+      const value = row === header ? name : isFilled ? filler : '';
+      return insertion(row.at(-1)?.end ?? 0, separator + value);
     });
   });
-  const isBlank = isSeed && verdict.outcome === 'changed' && task.additions.some((each) => each.default === undefined);
-  const reason = isBlank ? `${verdict.reason}, and empty in every row: fill in the values` : verdict.reason;
-  return { ...verdict, reason, at: 0, edits: copies.flat() };
+  const isBlank = isSeed && result.outcome === 'changed' && task.additions.some((each) => each.default === undefined);
+  const reason = isBlank ? `${result.reason}, and empty in every row: fill in the values` : result.reason;
+  return { ...result, reason, at: 0, edits: copies.flat() };
 }

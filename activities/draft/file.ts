@@ -1,119 +1,128 @@
 import type { Site } from '../../contracts/site.js';
-import { parses } from '../syntax/parses.js';
-import { lineAt, lineRange, scan } from '../syntax/scan.js';
-import { findName, sameName } from '../syntax/spellings.js';
-import { gofmtAround } from './align.js';
-import { CONTROL } from './choose.js';
-import { codeOf, decode, type Edit, edited, encode, textOf } from './edits.js';
-import { draftMention } from './mention.js';
-import { isOwnName, mentionsIn } from './names.js';
+import { type Decoded, decodeFile } from '../syntax/encoding.js';
+import { outlineOf, type Written } from '../syntax/outline.js';
+import { findNewError } from '../syntax/parses.js';
+import { sameName } from '../syntax/spellings.js';
+import { holds } from '../syntax/trees/tree.js';
+import { draftColumn } from './csv.js';
+import { applyEdits, splitLines } from './edits.js';
+import { draftField } from './fields.js';
+import { findLanguage } from './languages.js';
+import { draftProse } from './markdown.js';
+import { draftMember } from './members.js';
+import { findMentions } from './names.js';
+import { draftNumbered } from './numbered.js';
 import {
   ALREADY_THERE,
+  attempt,
   type Drafted,
-  type DraftOutcome,
   gravest,
-  onlyUsed,
+  NotCopied,
   open,
   skipped,
   type Task,
   untouched,
 } from './task.js';
-import { undeclaredIn } from './variables.js';
 
 /** A task, before it is given a file. */
-export type Brief = Omit<Task, 'path' | 'scan'>;
+export type Brief = Omit<Task, 'path' | 'text' | 'language'>;
 
 export interface DraftedFile {
-  content?: Buffer;
-  /** Parallel to the sites. */
-  verdicts: (DraftOutcome & { carries?: boolean })[];
-  numbers: { field: string; number: number }[];
+  task: Task;
+  encode: Decoded['encode'];
+  /** Each unit is here once, and is changed in place when its copy is taken back. */
+  units: Drafted[];
+  bySite: Map<Site, Drafted[]>;
 }
 
-const FIXTURE = /(^|[/_.-])(tests?|spec|fixtures?|examples?|samples?|testdata)[/_.-]/i;
+/** Each try parses the whole file again. */
+const MOST_TRIES = 30;
+const MOST_MENTIONS = 2000;
 
-export function taskAt(file: Task, site: Site): Task {
+function draftMention(task: Task, lines: Written[], index: number, mention: Written): Drafted {
+  const { name } = task.language;
+  if (name === 'csv') return draftColumn(task);
+  if (name === 'markdown') return draftProse(task, lines, index);
+  if (name === 'thrift' || (name === 'protobuf' && task.adding === 'member')) return draftNumbered(task, mention);
+  const outline = /\.ipynb$/i.test(task.path) ? undefined : outlineOf(task.path, task.text);
+  if (!outline)
+    throw open(`no parser here reads this file: see what the new ${task.adding === 'field' ? 'field' : 'one'} needs`);
+  return (task.adding === 'field' ? draftField : draftMember)(task, outline, mention);
+}
+
+function draftSite(file: Task, lines: Written[], site: Site): Drafted[] {
   const isPresent = (name: string) => site.present?.some((present) => sameName(present, name));
   const additions = file.additions.filter(({ name, requested = name }) => !isPresent(name) && !isPresent(requested));
-  return { ...file, additions, role: site.role ?? (FIXTURE.test(site.path) ? 'tests' : undefined) };
-}
-
-/** A line with nothing to copy is taken for logic, unless it fills the precedent or is in a language with no row. */
-function isLogicInDoubt({ scan: scanned }: Task, { role, line }: Site): boolean {
-  const code = codeOf(scanned, lineRange(scanned, line)).trim();
-  return role === 'fills' || (scanned.language.name === 'generic' && role !== 'reads' && !CONTROL.test(code));
-}
-
-function draftSite(task: Task, site: Site): Drafted[] {
-  const line = lineRange(task.scan, site.line);
-  if (!task.additions.length) return [untouched(line.start, skipped(ALREADY_THERE))];
-  const mentions = mentionsIn(task, line);
-  const own = mentions.filter((mention) => isOwnName(task.scan, mention));
-  const drafted = (own.length ? own : mentions).map(({ start }) => draftMention(task, start));
-  if (own.length && isLogicInDoubt(task, site) && drafted.every(({ reason }) => reason === onlyUsed(task).reason)) {
-    const doubt = open(`the way ${task.precedent} is used here cannot be copied: see what the new field needs`);
-    return [untouched(line.start, doubt)];
-  }
-  if (drafted.length) return drafted;
-  const isInComment = findName(textOf(task.scan, line), site.name ?? task.precedent).length > 0;
-  return [
-    untouched(line.start, isInComment ? skipped(`only mentions ${task.precedent} in a comment`) : open(site.reason)),
-  ];
-}
-
-function written(file: Task, units: Drafted[]): string {
-  const edits = units.flatMap((unit) => unit.edits);
-  const text = edited(file.scan.text, edits);
-  if (!file.scan.language.tabulated) return text;
-  const after = scan(file.path, text);
-  const growthOf = (some: Edit[]) => some.reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
-  const realigned = units.flatMap(({ edits: own, lead = '' }) => {
-    const last = own.at(-1);
-    if (!last) return [];
-    const start = last.start + growthOf(edits.filter((edit) => edit !== last && edit.end <= last.start));
-    return gofmtAround(after, { start, end: start + last.text.length }, lead);
+  const task = { ...file, additions, role: site.role };
+  const line = lines[site.line - 1];
+  if (!line) return [];
+  if (!additions.length) return [untouched(line.start, skipped(ALREADY_THERE))];
+  const mentions = findMentions(task, line).filter(({ isOwn }) => isOwn);
+  if (mentions.length > MOST_MENTIONS)
+    return [untouched(line.start, open(`this line names ${task.precedent} over ${MOST_MENTIONS} times`))];
+  return mentions.map(({ identifier }) => {
+    const drafted = attempt(() => draftMention(task, lines, site.line - 1, identifier));
+    const { scopes = [] } = (!task.language.isData && outlineOf(task.path, task.text)?.at(identifier.start)) || {};
+    const within = scopes.find(({ kind }) => kind === 'function') ?? { start: 0, end: task.text.length };
+    return { ...(drafted instanceof NotCopied ? untouched(identifier.start, drafted) : drafted), within };
   });
-  return edited(text, realigned);
 }
 
-/** Drafts every site of one file, and keeps only the edits after which it still parses. */
-export function draftFile(brief: Brief, path: string, bytes: Buffer, sites: Site[]): DraftedFile {
-  const { mark, text } = decode(bytes);
-  const file: Task = { ...brief, path, scan: scan(path, text) };
-  const units = new Map<number, Drafted>();
-  const bySite = sites.map((site) =>
-    draftSite(taskAt(file, site), site).map((drafted) => {
-      const known = units.get(drafted.at);
-      if (!known || (!known.edits.length && gravest([known, drafted]) === drafted)) units.set(drafted.at, drafted);
-      return drafted.at;
-    }),
+export function takeBack(unit: Drafted, reason: string): void {
+  Object.assign(unit, { outcome: 'open', reason, edits: [], numbers: [], uses: [], widens: undefined });
+}
+
+export const listCopied = ({ units }: DraftedFile) => units.filter(({ edits }) => edits.length);
+
+export const writeText = (file: DraftedFile, units = listCopied(file)) =>
+  applyEdits(
+    file.task.text,
+    units.flatMap(({ edits }) => edits),
   );
-  const contentWith = (kept: Drafted[]) => encode(mark + written(file, kept));
-  const everyUnit = [...units.values()];
-  for (const unit of everyUnit) {
-    const variable = undeclaredIn(file, unit, everyUnit);
-    if (variable)
-      units.set(unit.at, untouched(unit.at, open(`nothing declares ${variable} here: say where its value comes from`)));
-  }
-  let kept = [...units.values()].filter(({ edits }) => edits.length).sort((a, b) => a.at - b.at);
-  if (kept.length && parses(path, bytes, contentWith(kept))) {
-    const candidates = kept;
-    kept = [];
-    for (const unit of candidates) {
-      const problem = parses(path, bytes, contentWith([...kept, unit]));
-      if (problem) units.set(unit.at, untouched(unit.at, open(`a plain copy would break the file: ${problem}`)));
-      else kept.push(unit);
-    }
-  }
-  const editedLines = new Set(kept.flatMap(({ edits }) => edits.map(({ start }) => lineAt(file.scan, start))));
-  const verdicts = sites.map((site, index): DraftOutcome => {
-    if (!site.name && editedLines.has(site.line))
-      return { outcome: 'changed', reason: 'kept in step with the new column' };
-    return gravest(bySite[index]?.flatMap((at) => units.get(at) ?? []) ?? []) ?? open(site.reason);
-  });
-  return {
-    content: kept.length ? contentWith(kept) : undefined,
-    verdicts,
-    numbers: kept.flatMap(({ numbers = [] }) => numbers),
+
+function takeBackBroken(file: DraftedFile): void {
+  const { path, text, language } = file.task;
+  const check = (units: Drafted[]) => {
+    const after = writeText(file, units);
+    if (!file.encode(after)) return 'its encoding cannot hold the new text';
+    return language.name === 'csv' ? undefined : findNewError(path, text, after);
   };
+  const copied = listCopied(file);
+  const whole = copied.length ? check(copied) : undefined;
+  const kept: Drafted[] = [];
+  for (const unit of whole ? copied : []) {
+    const problem = copied.length > MOST_TRIES ? whole : check([...kept, unit]);
+    if (problem) takeBack(unit, `a plain copy would break the file: ${problem}`);
+    else kept.push(unit);
+  }
+}
+
+/** A list of columns must stay in step with the rows that are written under it, and cannot follow a grouping. */
+function takeBackOutOfStep({ units, task }: DraftedFile): void {
+  const unsettled = units.filter(({ outcome }) => outcome === 'open');
+  const row = unsettled.find(({ kind }) => kind === 'row');
+  for (const unit of units.filter(({ kind, edits }) => kind === 'columns' && edits.length && !task.language.isData)) {
+    const isAfterOpen = unsettled.some(({ at, within }) => at < unit.at && within && holds(within, unit.at));
+    if (row) takeBack(unit, 'values may go by the positions of this list: add the new field last, to both');
+    else if (isAfterOpen) takeBack(unit, 'an earlier step, which is still open, has to give this list the new field');
+  }
+}
+
+/** Drafts every site of one file, and keeps only the copies after which it parses as well as it did. */
+export function draftFile(brief: Brief, path: string, bytes: Buffer, sites: Site[]): DraftedFile | undefined {
+  const decoded = decodeFile(bytes);
+  if (!decoded) return undefined;
+  const task: Task = { ...brief, path, text: decoded.text, language: findLanguage(path) };
+  const lines = splitLines(task.text);
+  const found = sites.map((site) => [site, draftSite(task, lines, site)] as const);
+  const units = new Map<number, Drafted>();
+  for (const drafted of found.flatMap(([, own]) => own)) {
+    const known = units.get(drafted.at);
+    if (!known || (!known.edits.length && gravest([known, drafted]) === drafted)) units.set(drafted.at, drafted);
+  }
+  const bySite = new Map(found.map(([site, own]) => [site, own.map((unit) => units.get(unit.at) ?? unit)]));
+  const file = { task, encode: decoded.encode, units: [...units.values()].sort((a, b) => a.at - b.at), bySite };
+  takeBackBroken(file);
+  takeBackOutOfStep(file);
+  return file;
 }

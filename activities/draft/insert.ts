@@ -1,7 +1,7 @@
-import { type Range, type Scan, spanAt } from '../syntax/scan.js';
-import { codeOf, type Edit, insertion, lineAround, lineBreakAt, prefixOf, textOf } from './edits.js';
-import { indexOf, type Unit } from './levels.js';
+import type { Entry, Scope, Span, Unit, Written } from '../syntax/outline.js';
+import { type Edit, insertion, lineBreakAt, slice, textBefore } from './edits.js';
 import { commentLines } from './literals.js';
+import type { Task } from './task.js';
 
 export interface Copy {
   text: string;
@@ -11,96 +11,98 @@ export interface Copy {
   beside?: string;
 }
 
-const JOINTS: Record<Unit['joint'], string> = { ',': ',', ';': ';', '|': ' |', line: '', link: '' };
+/** A separator and a comment, with nothing else on the rest of the line. */
+const LINE_END = /^[ \t]*([,;]?)([ \t]*)(\/\/.*|#.*|\/\*(?:(?!\*\/).)*\*\/)?[ \t]*(?=\r?\n|$)/;
+const COMMENT_ABOVE =
+  /(?<=^|\n)[ \t]*((?:\/\/|#[: ]).*(?:\s*?\n[ \t]*(?:\/\/|#).*)*|\/\*(?:(?!\*\/)[\s\S])*\*\/)\r?\n[ \t]*$/;
+const NEAREST = 40;
 
-const hasBlankLine = (scan: Scan, from: Range | undefined, to: Range | undefined) =>
-  from && to && /\n[ \t\r]*\n/.test(scan.text.slice(from.end, to.start));
-
-/** The end of a unit's last line, past its comma and comment. Nothing if more code follows on that line. */
-function endOfLine(scan: Scan, unit: Unit): number | undefined {
-  const { end } = lineAround(scan, unit.end);
-  const rest = scan.masked.slice(unit.end, end);
-  const isClear = ['', JOINTS[unit.joint].trim()].includes(rest.trim());
-  const runsOn = spanAt(scan, end) !== undefined || /\{%/.test(scan.text.slice(unit.end, end));
-  return isClear && !runsOn ? end : undefined;
+/** The other entries of a unit's scope, or the nearest of very many. */
+export function findNeighbours({ entry, scope }: Pick<Unit, 'entry' | 'scope'>): Entry[] {
+  const index = scope.entries.indexOf(entry);
+  return scope.entries.slice(Math.max(0, index - NEAREST), index + NEAREST).filter((other) => other !== entry);
 }
 
-/** Edits that put copies after a unit, joined and laid out as its peers are. */
-export function insertAfter(scan: Scan, unit: Unit, copies: Copy[]): Edit[] {
-  if (!copies.length) return [];
-  const index = indexOf(unit);
-  const [previous, next] = [unit.peers[index - 1], unit.peers[index + 1]];
-  const joint = JOINTS[unit.joint];
-  const prefix = prefixOf(scan, unit.start);
-  const lineEnd = endOfLine(scan, unit);
-  const startsLine = (range: Range | undefined) => range && /^\s*[,|]?\s*$/.test(prefixOf(scan, range.start));
-  const isStacked =
-    (startsLine(unit) && (lineEnd !== undefined || !next)) || (!previous && lineEnd !== undefined && startsLine(next));
-  if (!isStacked && (joint || lineEnd === undefined)) {
-    const gap = previous
-      ? scan.text.slice(previous.end, unit.start)
-      : next
-        ? scan.text.slice(unit.end, next.start)
-        : '';
-    return [
-      insertion(
-        unit.end,
-        copies.map(({ text }) => `${joint}${gap === ',' || unit.joint === 'link' ? '' : ' '}${text}`).join(''),
-      ),
-    ];
-  }
-  const lineBreak = lineBreakAt(scan, unit.end);
-  const gaps = [hasBlankLine(scan, previous, unit), hasBlankLine(scan, unit, next)].filter((gap) => gap !== undefined);
-  const isSpaced =
-    gaps.length > 0 && gaps.every(Boolean) && !(gaps.length === 1 && next && /\bdef\b/.test(codeOf(scan, next)));
-  const spacing = isSpaced ? lineBreak + lineBreak : lineBreak;
-  const neighbour = next && startsLine(next) ? prefixOf(scan, next.start) : prefix;
-  const leading = joint ? [neighbour, prefix].find((text) => /^\s*[,|]\s*$/.test(text)) : undefined;
-  const indent = (leading ?? (startsLine(unit) || !joint ? prefix : neighbour)).replace(/\S/g, leading ? '' : ' ');
-  const margin = leading ? (/^\s*/.exec(leading)?.[0] ?? '') : indent;
-  const hasJoint = !joint || scan.masked.slice(unit.end, lineEnd ?? unit.end).trim() !== '';
-  const lines = copies.map(({ text, above = [], beside = '' }, at) => {
-    const isLast = at === copies.length - 1;
-    const after = (leading && !(hasJoint && isLast)) || (isLast && !hasJoint) ? '' : joint;
-    const comment = above.map((line) => margin + line + lineBreak).join('');
-    return `${spacing}${comment}${leading && !hasJoint ? leading : margin}${text}${after}${lineEnd === undefined ? '' : beside}`;
-  });
-  const missingJoint = hasJoint || leading ? [] : [insertion(unit.end, joint)];
-  return [...missingJoint, insertion(lineEnd ?? unit.end, lines.join(''))];
+const readLineEnd = (text: string, { end }: Span) => LINE_END.exec(text.slice(end, end + 2000));
+
+export function findCommentAbove(text: string, { start }: Span): Written | undefined {
+  const from = Math.max(0, start - 2000);
+  const found = COMMENT_ABOVE.exec(text.slice(from, start));
+  if (!found?.[1]) return undefined;
+  const at = from + found.index + found[0].search(/\S/);
+  return slice(text, at, at + found[1].length);
 }
 
-/** The comments that stand directly above a unit, on lines of their own. */
-export function commentAbove(scan: Scan, unit: Range): Range | undefined {
-  let start = unit.start;
-  for (;;) {
-    const gap = /\r?\n[ \t]*$/.exec(scan.text.slice(Math.max(0, start - 200), start))?.[0];
-    const span = gap ? spanAt(scan, start - gap.length - 1) : undefined;
-    if (span?.kind !== 'comment' || prefixOf(scan, span.start).trim()) break;
-    start = span.start;
-  }
-  return start < unit.start ? { start, end: unit.start } : undefined;
-}
-
-export function commentBeside(scan: Scan, unit: Unit): Range | undefined {
-  const end = endOfLine(scan, unit);
-  const span = end === undefined ? undefined : spanAt(scan, end - 1);
-  return span?.kind === 'comment' ? span : undefined;
+export function findCommentBeside(text: string, entry: Span): Written | undefined {
+  const [whole = '', , , comment] = readLineEnd(text, entry) ?? [];
+  const end = entry.end + whole.trimEnd().length;
+  return comment ? slice(text, end - comment.trimEnd().length, end) : undefined;
 }
 
 /** Where the precedent has a comment, the addition gets one of the same form that holds its own description. */
-export function commentsLike(scan: Scan, unit: Unit, description = ''): Omit<Copy, 'text'> {
-  const above = commentAbove(scan, unit);
-  const model = above ?? commentBeside(scan, unit);
-  const written = model ? textOf(scan, model).trimEnd() : '';
-  // MySQL runs a comment that opens with `/*!`.
-  const mark = (scan.language.name === 'sql' ? /^(\/\*\*?|--|#)/ : /^(\/\*[*!]?<?|\/\/[/!]?<?|#:?)/).exec(written)?.[0];
+export function copyComment(text: string, entry: Span, description = ''): Omit<Copy, 'text'> {
+  const above = findCommentAbove(text, entry);
+  const model = above ?? findCommentBeside(text, entry);
+  const mark = model && /^(\/\*[*!]?<?|\/\/[/!]?<?|#:?)/.exec(model.text)?.[0];
   if (!model || !mark) return {};
   const isBlock = mark.startsWith('/*');
-  const isStarred = above !== undefined && isBlock && written.includes('\n');
+  const isStarred = isBlock && model.text.includes('\n');
   const lines = commentLines(description, isStarred || (above !== undefined && !isBlock));
   if (!lines.length) return {};
   if (isStarred) return { above: [mark, ...lines.map((line) => ` * ${line}`), ' */'] };
   const comments = lines.map((line) => `${mark} ${line}${isBlock ? ' */' : ''}`);
-  const gap = /[ \t]*$/.exec(prefixOf(scan, model.start))?.[0].slice(0, 2);
+  const gap = /[ \t]*$/.exec(textBefore(text, model.start))?.[0].slice(0, 2);
   return above ? { above: comments } : { beside: `${gap}${comments[0]}` };
+}
+
+/** What parts the entries of a scope: nothing where each has a line, or holds its own semicolon. */
+function findSeparator({ text, language }: Task, scope: Scope, entry: Entry, previous: Entry | undefined): string {
+  if (entry.isParameter) return ',';
+  if (language.name === 'yaml') return /[[{]/.test(text.charAt(scope.start)) ? ',' : '';
+  const after = ({ end }: Span) => /^\s*([,;|])/.exec(text.slice(end, end + 200))?.[1];
+  const shown = (previous && !previous.isParameter && after(previous)) || after(entry);
+  const isListed = /call|record|list/.test(scope.kind) || /\benum\b/.test(scope.head ?? '');
+  if (shown) return isListed && shown === ';' ? ',' : shown;
+  return isListed || (language.name === 'rust' && scope.kind === 'type') ? ',' : '';
+}
+
+/** Edits that put copies after an entry, parted and laid out as its neighbours are. */
+export function insertAfter(task: Task, scope: Scope, entry: Entry, copies: Copy[]): Edit[] {
+  if (!copies.length) return [];
+  const { text } = task;
+  const index = scope.entries.indexOf(entry);
+  const [previous, next] = [scope.entries[index - 1], scope.entries[index + 1]];
+  const separator = findSeparator(task, scope, entry, previous);
+  const joint = separator === '|' ? ' |' : separator;
+  const prefix = textBefore(text, entry.start);
+  const lineEnd = readLineEnd(text, entry);
+  const isYamlBlock = task.language.name === 'yaml' && !separator;
+  if (!isYamlBlock && !/^\s*([,|]\s*)?$/.test(prefix)) {
+    const gap = previous ? text.slice(previous.end, entry.start) : next && text.slice(entry.end, next.start);
+    const between = joint || (entry.text.endsWith(';') || entry.text.endsWith('}') ? '' : ';');
+    return copies.map((copy) => insertion(entry.end, `${between}${gap === ',' ? '' : ' '}${copy.text}`));
+  }
+  const lineBreak = lineBreakAt(text, entry.end);
+  const gaps = [previous && text.slice(previous.end, entry.start), next && text.slice(entry.end, next.start)];
+  const isApart = (gap?: string) => gap === undefined || /\n[ \t\r]*\n/.test(gap);
+  const isSpaced = gaps.every(isApart) && Boolean(previous || (next && next.value?.scope?.kind !== 'function'));
+  const spacing = lineBreak.repeat(isSpaced ? 2 : 1);
+  const margin = isYamlBlock
+    ? prefix.replace(scope.kind === 'list' ? /\S(?=.*-)|(?<=-\s+)[&!]\S*\s*/g : /\S/g, (mark) =>
+        mark.length > 1 ? '' : ' ',
+      )
+    : prefix;
+  const leads = /[,|]/.test(margin);
+  const hasJoint = lineEnd?.[1] === separator;
+  // Something else follows on the line, such as a closing bracket, and has to stay last.
+  if (!lineEnd || (lineEnd[1] && !hasJoint)) {
+    return copies.map((copy) => insertion(entry.end, (leads ? '' : joint) + spacing + margin + copy.text));
+  }
+  const lines = copies.map(({ text: copy, above = [], beside = '' }, at) => {
+    const comment = above.map((line) => margin.replace(/\S.*/, '') + line + lineBreak).join('');
+    const after = leads || (at === copies.length - 1 && !hasJoint) ? '' : joint;
+    return spacing + comment + margin + copy + after + beside;
+  });
+  const missing = hasJoint || leads ? [] : [insertion(entry.end, joint)];
+  return [...missing, insertion(entry.end + lineEnd[0].length, lines.join(''))];
 }

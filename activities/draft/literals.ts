@@ -1,7 +1,4 @@
 // A request's text as a file holds it. A value is written exactly or not at all; a description may be softened.
-import { dialectOf } from '../syntax/languages/dialects.js';
-import { TEMPLATE_SUFFIX } from '../syntax/languages/index.js';
-import { asBytes } from './edits.js';
 import { open, type Task } from './task.js';
 
 export const NULL = /^(null|none|nil|nullptr|undefined|std::nullopt|~)$/i;
@@ -14,24 +11,14 @@ const TEMPLATE_MARK = /\{(?=[{%#])|\$(?=\{)/;
 const RENDERED_DATA = /\{\{|\$\{|^(models|sources|seeds|snapshots|unit_tests|exposures|metrics|semantic_models):/m;
 
 const spacedOut = (text: string, mark: RegExp | false | undefined) =>
-  mark ? text.replace(new RegExp(mark, 'g'), '$& ') : text;
+  mark ? text.replace(new RegExp(mark, `${mark.flags}g`), '$& ') : text;
 
 const oneLine = (text: string) => text.replace(UNSEEN, ' ').replace(/\s+/g, ' ').trim();
 
-const isRendered = ({ path, scan: { language, text } }: Task) =>
-  language.name === 'sql' || TEMPLATE_SUFFIX.test(path) || (language.kind === 'data' && RENDERED_DATA.test(text));
-
 /** The nearest text that a string can hold here. */
-function holdable(task: Task, text: string): string {
-  const { language, masked } = task.scan;
-  const seen = spacedOut(text.replace(UNSEEN, ' '), language.literals?.interpolation);
-  const inert = spacedOut(seen, isRendered(task) && TEMPLATE_MARK);
-  if (language.name !== 'sql') return inert;
-  const { escapes } = dialectOf(masked);
-  return inert
-    .replace(/[\t\n\r]+/g, ' ')
-    .replaceAll("'", escapes["'"] ? "'" : '’')
-    .replaceAll('\\', escapes['\\'] ? '\\' : '＼');
+function holdable({ language, text: file }: Task, text: string): string {
+  const seen = spacedOut(text.replace(UNSEEN, ' '), language.interpolation);
+  return spacedOut(seen, language.isData && TEMPLATE_MARK.test(seen) && RENDERED_DATA.test(file) && TEMPLATE_MARK);
 }
 
 /** YAML 1.1 reads some words as booleans, and much that starts with a digit as a number or a date. */
@@ -39,31 +26,25 @@ export const isPlainInYaml = (text: string) =>
   /^[A-Za-z_]([\w .()/-]*[\w.)])?$/.test(text) && !/^(y|n|yes|no|on|off|true|false|null)$/i.test(text);
 
 /** Quoted as `model` is, where that is safe. */
-function quoted({ scan, embedded }: Task, text: string, model: string): string {
-  const { name, literals } = scan.language;
-  if (embedded && /[^\w .:@+-]/.test(text)) throw open('the text needs escapes inside this string');
+function quoted({ language }: Task, text: string, model: string): string {
   const quote = /["']/.exec(model)?.[0];
   const double = JSON.stringify(text);
-  if (name === 'sql' && (quote !== '"' || double.includes('\\'))) {
-    const { escapes } = dialectOf(scan.masked);
-    return asBytes(`'${text.replace(/['\\]/g, (mark) => escapes[mark as "'" | '\\'] ?? '')}'`);
-  }
-  if (name === 'yaml' && !quote && isPlainInYaml(text)) return text;
-  return asBytes(quote === "'" && literals?.singleQuotes && !/['\\]/.test(double) ? `'${text}'` : double);
+  if (language.name === 'yaml' && !quote && isPlainInYaml(text)) return text;
+  return quote === "'" && language.singleQuotes && !/['\\]/.test(double) ? `'${text}'` : double;
 }
 
 export const descriptionLiteral = (task: Task, description: string, model: string) =>
   quoted(task, holdable(task, description), /^["']/.exec(model)?.[0] ?? '');
 
 export function literal(task: Task, value: unknown, model = ''): string {
-  const { literals } = task.scan.language;
+  const { constants, collections } = task.language;
   if (typeof value === 'string') {
     if (holdable(task, value) !== value) throw open('the value holds characters that have no safe escape here');
     return quoted(task, value, model);
   }
-  if (value === null || typeof value === 'boolean') return literals?.[`${value}`] ?? String(value);
+  if (value === null || typeof value === 'boolean') return constants?.[`${value}`] ?? String(value);
   if (typeof value !== 'object') return String(value);
-  if (!literals?.collections) throw open('a list or an object has to be written in this language');
+  if (!collections) throw open('a list or an object has to be written in this language');
   const inner = (item: unknown) => literal(task, item, `${model}"`);
   if (Array.isArray(value)) return `[${value.map(inner).join(', ')}]`;
   const entries = Object.entries(value).map(([key, item]) => `${inner(key)}: ${inner(item)}`);
@@ -79,13 +60,11 @@ export function commentLines(description: string, isWrapped: boolean): string[] 
   const unescaped = oneLine(description).replace(/\\(?=u| |$)/g, '/');
   const text = spacedOut(spacedOut(unescaped, TEMPLATE_MARK), /\*(?=\/)|\/(?=\*)|\?(?=[?>])|\$(?=\(|\w*\$)/);
   const lines = text.match(isWrapped ? /[^ ].{0,95}(?= |$)|[^ ]+/gu : /.+/g) ?? [];
-  return lines.map((line) => asBytes(DIRECTIVE.test(line) ? `"${line}"` : line));
+  return lines.map((line) => (DIRECTIVE.test(line) ? `"${line}"` : line));
 }
 
 /** A description that is only text in Markdown, in a table's cell and in MDX too. */
 export const markdownText = (text: string) =>
-  asBytes(
-    spacedOut(oneLine(text), TEMPLATE_MARK)
-      .replace(/[\\|<>[\]{`*~]|&(?=#?\w+;)|\b_|_\b|^[#+=-]|(?<=^\d+)[.)]/g, '\\$&')
-      .replace(/^[ie](?=(mport|xport) )/, (first) => first.toUpperCase()),
-  );
+  spacedOut(oneLine(text), TEMPLATE_MARK)
+    .replace(/[\\|<>[\]{`*~]|&(?=#?\w+;)|\b_|_\b|^[#+=-]|(?<=^\d+)[.)]/g, '\\$&')
+    .replace(/^[ie](?=(mport|xport) )/, (first) => first.toUpperCase());

@@ -1,35 +1,21 @@
-import { languageTagged } from '../syntax/languages/index.js';
-import { holds, lineAt, lineRange, type Range } from '../syntax/scan.js';
-import { findName } from '../syntax/spellings.js';
+import type { Written } from '../syntax/outline.js';
+import { sameName } from '../syntax/spellings.js';
 import { readWritten, rowAmong } from '../syntax/types.js';
-import { edited, insertion, lineAround, lineBreakAt, replacement, textOf } from './edits.js';
-import { within } from './embedded.js';
+import { findAll, insertion, lineBreakAt, slice } from './edits.js';
 import { markdownText } from './literals.js';
-import { mentionsIn, nameAt, renames } from './names.js';
-import { retype } from './retype.js';
+import { findMentions, isPrecedent, rename } from './names.js';
+import { keepsType, retype } from './retype.js';
 import { type Addition, ALREADY_THERE, attempt, copyEach, type Drafted, open, skipped, type Task } from './task.js';
 
 const RULE = /^[\s|:]*-[\s|:-]*$/;
+const ITEM = /^(\s*[-*+] +[`*_]*[\w.]+[`*_]*)(?:(?: \([^)]*\))?(\s*[:\u2013\u2014-][*_]*\s+)|\s*$)/;
 const bare = (cell: string) => cell.replace(/^[\s`*_]+|[\s`*_]+$/g, '');
-const cellsOf = (row: string) => row.split(/(?<!\\)\|/);
+const splitCells = (row: Written) => findAll(/(?<=^|(?<!\\)\|)(?:\\.|[^|\\])*/g, row);
 
-/** The fenced code that holds an offset. A block that names no language is taken for SQL or JSON if it looks so. */
-export function fencedAt(task: Task, offset: number): Task | undefined {
-  for (const match of task.scan.text.matchAll(/^ *```(\w*).*\r?\n([\s\S]*?)^ *```/dgm)) {
-    const [start = 0, end = 0] = match.indices?.[2] ?? [];
-    if (!holds({ start, end }, offset)) continue;
-    const [, tag = '', code = ''] = match;
-    const language = languageTagged(/\b(create\s.*table|select)\b/i.test(code) ? 'sql' : tag);
-    if (language.name === 'generic' || language.name === 'markdown') return undefined;
-    return within({ ...task, role: language.kind === 'data' ? 'tests' : task.role }, [{ start, end }], language);
-  }
-  return undefined;
-}
-
-function cellFor(task: Task, addition: Addition, heading: string, cell: string, column: string[]): string {
+function fillCell(task: Task, addition: Addition, heading: string, cell: string, column: string[]): string {
   const own = bare(cell);
   if (/type/i.test(heading) || (!heading && readWritten(own))) {
-    if (addition.type === task.precedentType) return cell.trim();
+    if (keepsType(task, addition)) return cell.trim();
     const nearby = column.map(bare);
     const spelt = attempt(() => retype(task, addition, own, nearby, rowAmong(nearby)));
     const type = typeof spelt === 'string' ? spelt : (addition.type ?? '');
@@ -52,89 +38,71 @@ function cellFor(task: Task, addition: Addition, heading: string, cell: string, 
   return /\s/.test(own) && !/example|sample|source/i.test(heading) ? markdownText(addition.description ?? '') : '';
 }
 
-function copyRow(task: Task, addition: Addition, row: Range): string {
-  const { scan } = task;
-  const textAt = (line: number) => textOf(scan, lineRange(scan, line));
-  let [first, last] = [lineAt(scan, row.start), lineAt(scan, row.start)];
-  while (first > 1 && textAt(first - 1).includes('|')) first--;
-  while (textAt(last + 1).includes('|')) last++;
-  const table = Array.from({ length: last - first + 1 }, (_, index) => textAt(first + index));
-  const hasHead = RULE.test(table[1] ?? '');
-  const body = table.slice(hasHead ? 2 : 0).map(cellsOf);
-  if (hasHead && first === lineAt(scan, row.start)) throw skipped('only heads a column of an example');
-  const isNamed = (cell: string, name: string) =>
-    findName(cell, name).some(({ whole }) => whole) && !/\s/.test(bare(cell));
-  const cells = cellsOf(textOf(scan, row));
-  const nameColumn = cells.findIndex((cell) => [task.precedent, ...task.aliases].some((name) => isNamed(cell, name)));
-  if (nameColumn < 0) throw skipped(`only mentions ${task.precedent} in prose`);
-  if (body.some((other) => isNamed(other[nameColumn] ?? '', addition.name))) throw skipped(ALREADY_THERE);
-  let start = row.start;
-  return cells
-    .map((cell, index) => {
-      const range = { start, end: start + cell.length };
-      start = range.end + 1;
-      if (!cell.trim()) return cell;
-      const column = body.map((other) => other[index] ?? '');
-      const heading = hasHead ? (cellsOf(table[0] ?? '')[index] ?? '') : '';
-      const spellsName = mentionsIn(task, range).length > 0 && !/\s/.test(bare(cell));
-      const text = spellsName
-        ? edited(scan.text, renames(task, range, addition), range).trim()
-        : cellFor(task, addition, heading, cell, column);
-      const [, left = '', right = ''] = /^(\s*).*?(\s*)$/.exec(cell) ?? [];
-      const isAligned = column.some((other) => / {2}$/.test(other));
-      return (left + text).padEnd(isAligned ? cell.length - right.slice(0, 1).length : 0) + right.slice(0, 1);
-    })
-    .join('|');
+function copyRow(task: Task, addition: Addition, lines: Written[], index: number): string {
+  let [first, last] = [index, index];
+  while (lines[first - 1]?.text.includes('|')) first--;
+  while (lines[last + 1]?.text.includes('|')) last++;
+  const table = lines.slice(first, last + 1).map(splitCells);
+  const hasHead = RULE.test(lines[first + 1]?.text ?? '');
+  const [cells = [], body] = [table[index - first], table.slice(hasHead ? 2 : 0)];
+  const nameColumn = cells.findIndex(({ text }) => isPrecedent(task, bare(text)));
+  const named = cells[nameColumn];
+  if (!named) throw skipped(`only mentions ${task.precedent} in prose`);
+  if (hasHead && first === index)
+    throw open(`${task.precedent} heads a column of this table: see whether the new field needs one`);
+  const name = rename(task, named, addition);
+  if (body.some((row) => sameName(row[nameColumn]?.text ?? '', name))) throw skipped(ALREADY_THERE);
+  const copies = cells.map((cell, at) => {
+    if (!cell.text.trim()) return cell.text;
+    const column = body.map((row) => row[at]?.text ?? '');
+    const spellsName = findMentions(task, cell).length > 0 && !/\s/.test(bare(cell.text));
+    const heading = (hasHead && table[0]?.[at]?.text) || '';
+    const text = spellsName
+      ? rename(task, cell, addition).trim()
+      : fillCell(task, addition, heading, cell.text, column);
+    const [, left = '', right = ''] = /^(\s*).*?(\s?)\s*$/.exec(cell.text) ?? [];
+    const isAligned = column.some((other) => other.endsWith('  '));
+    return (left + text).padEnd(isAligned ? cell.text.length - right.length : 0) + right;
+  });
+  return copies.join('|');
 }
 
-/** The unit of prose at an offset, how to copy it, and whether a blank line stands between two of them. */
-function proseUnit(task: Task, offset: number): { range: Range; copy: (addition: Addition) => string; gap: number } {
-  const { scan } = task;
-  const line = lineAround(scan, offset);
-  const written = textOf(scan, line);
-  const [mention] = mentionsIn(task, line);
-  const lineBreak = lineBreakAt(scan, offset);
-  const upTo = (pattern: RegExp) => ({ start: line.start, end: line.end + scan.text.slice(line.end).search(pattern) });
-  const renamed = (addition: Addition, end = line.end) => {
-    const name = mention ? nameAt(task, mention, addition) : addition.name;
-    const head = edited(scan.text, mention ? [replacement(mention, name)] : [], { start: line.start, end });
-    if (scan.text.split(/\r?\n/).some((other) => other.startsWith(head))) throw skipped(ALREADY_THERE);
+/** Copies a table's row, a list's item or a section that is about the precedent. */
+export function draftProse(task: Task, lines: Written[], index: number): Drafted {
+  const { text } = task;
+  const line = lines[index] as Written;
+  const lineBreak = lineBreakAt(text, line.end);
+  const describe = ({ description = '' }: Addition) => markdownText(description);
+  const findEnd = (pattern: RegExp) => line.end + text.slice(line.end).search(pattern);
+  function copyHead(addition: Addition, length: number): string {
+    const head = rename(task, slice(text, line.start, line.start + length), addition);
+    if (lines.some((other) => other.text.startsWith(head) && !/\w/.test(other.text.charAt(head.length))))
+      throw skipped(ALREADY_THERE);
     return head;
-  };
-  const described = (addition: Addition) => markdownText(addition.description ?? '');
-  if (/^\s*\{%-?\s*docs\s+\w+\s*-?%\}\s*$/.test(written)) {
-    const closing = /\{%-?\s*enddocs\s*-?%\}/.exec(scan.text.slice(line.end));
-    if (!closing) throw open('this doc block has no end');
-    const range = { start: line.start, end: line.end + closing.index + closing[0].length };
-    return { range, gap: 2, copy: (addition) => [renamed(addition), described(addition), closing[0]].join(lineBreak) };
   }
-  if (cellsOf(written).length > 1) return { range: line, gap: 1, copy: (addition) => copyRow(task, addition, line) };
-  const item = /^(\s*[-*+] +[`*_]*[\w.]+[`*_]*)(?:(?: \([^)]*\))?(\s*(?::|-|\xe2\x80[\x93\x94])[*_]*\s+)|\s*$)/.exec(
-    written,
-  );
-  const headEnd = line.start + (item?.[1]?.length ?? 0);
-  if (item && mention?.whole && mention.end <= headEnd) {
+  function insert(end: number, gap: string, copy: (addition: Addition) => string): Drafted {
+    const { copies, ...result } = copyEach(task, copy);
+    return { ...result, at: line.start, edits: copies.map((each) => insertion(end, gap + each)) };
+  }
+  const fences = lines.slice(0, index).filter((other) => /^\s*(```|~~~)/.test(other.text));
+  if (fences.length % 2 || /^( {4}|\t)(?!\s*[-*+] )|\{%/.test(line.text)) {
+    throw open(`${task.precedent} is in a block of code: see whether it should show the new one too`);
+  }
+  if (splitCells(line).length > 1)
+    return insert(line.end, lineBreak, (addition) => copyRow(task, addition, lines, index));
+  const [, item, dash] = ITEM.exec(line.text) ?? [];
+  if (item && isPrecedent(task, bare(item.replace(/^\s*[-*+]/, '')))) {
     const copy = (addition: Addition) =>
-      renamed(addition, headEnd) + (item[2] && addition.description ? item[2] + described(addition) : '');
-    return { range: upTo(/\r?\n(?! +[^\s*+-])|$/), gap: 1, copy };
+      copyHead(addition, item.length) + (dash && addition.description ? dash + describe(addition) : '');
+    return insert(findEnd(/\r?\n(?! +[^\s*+-])|$/), lineBreak, copy);
   }
-  const level = /^(#{2,6}) +[`*]*\w+[`*]*\s*$/.exec(written)?.[1];
-  if (level && mention?.whole) {
-    const range = upTo(new RegExp(`\\s*(\\n#{1,${level.length}} |$)`));
-    return {
-      range,
-      gap: 2,
-      copy: (addition) => [renamed(addition), described(addition)].filter(Boolean).join(lineBreak + lineBreak),
-    };
+  const [, level, title = ''] = /^(#{2,6}) +(.*)/.exec(line.text) ?? [];
+  if (level && isPrecedent(task, bare(title))) {
+    const copy = (addition: Addition) =>
+      [copyHead(addition, line.text.length), describe(addition)].filter(Boolean).join(lineBreak.repeat(2));
+    return insert(findEnd(new RegExp(`\\s*(\\n#{1,${level.length}} |$)`)), lineBreak.repeat(2), copy);
   }
-  if (/^\W*\w+\W*$/.test(written)) throw open(`${task.precedent} stands alone here, as in a list: add the new name`);
+  if (/^\W*\w+\W*$|,\W*\w+\W*,/.test(line.text))
+    throw open(`${task.precedent} stands in a list here: add the new name if it belongs`);
   throw skipped(`only mentions ${task.precedent} in prose`);
-}
-
-/** Copies a table's row, a list's item, a section or a dbt doc block. */
-export function draftProse(task: Task, offset: number): Drafted {
-  const { range, copy, gap } = proseUnit(task, offset);
-  const { copies, ...verdict } = copyEach(task, copy);
-  const spacing = lineBreakAt(task.scan, range.end).repeat(gap);
-  return { ...verdict, at: range.start, edits: copies.map((text) => insertion(range.end, spacing + text)) };
 }

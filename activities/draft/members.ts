@@ -1,57 +1,80 @@
-import { inside, type Range } from '../syntax/scan.js';
-import { nextNumber } from './declarations.js';
-import { codeOf, edited, replacement, textOf } from './edits.js';
-import { entryOf, isString } from './entries.js';
-import { extent, type Unit } from './levels.js';
-import { mentionsIn, peersAlike, renames } from './names.js';
-import { type Addition, onlyUsed, open, skipped, type Task } from './task.js';
+import type { Entry, Outline, Spot, Unit, Written } from '../syntax/outline.js';
+import { sameName } from '../syntax/spellings.js';
+import { alignAsGofmt } from './align.js';
+import { findNamePart } from './descriptors.js';
+import { replacement, unquote } from './edits.js';
+import { insertAfter } from './insert.js';
+import { isWholeList } from './lists.js';
+import { findMentions, rename } from './names.js';
+import { ALREADY_THERE, copyEach, type Drafted, open, skipped, type Task } from './task.js';
 
-const NAME = /^[*&]?[\w.:"-]+,?$/;
+const SENTINEL = /^(\w*_|k)?(count|max|last|sentinel)$/i;
 
-/** How many characters of a member's name are not the precedent's; no number if it does not name it. */
-const distanceOf = (task: Task, member: Range) =>
-  Math.min(
-    ...mentionsIn(task, member).map(({ identifier, start, end }) => identifier.end - identifier.start - (end - start)),
-  );
-
-/** Copies an enum's entry, a union's member, or a registry's entry that says nothing but names. */
-export function copyMember(task: Task, addition: Addition, unit: Unit): { text: string; number?: number } {
-  const { scan } = task;
-  const { target, value } = entryOf(scan, unit);
-  const code = codeOf(scan, value);
-  const renamed = renames(task, unit, addition, unit);
-  if (/^(case|if|return)\b/.test(codeOf(scan, unit))) throw onlyUsed(task);
-  // Events are named after each other, as `sent` and `sent_v2` are. In one list, only the nearest is the precedent.
-  if (unit.joint !== 'line' || /enum|^const $/i.test(unit.lead)) {
-    const isNearer = (peer: Range) => distanceOf(task, peer) < distanceOf(task, unit);
-    if (unit.peers.some(isNearer)) throw skipped(`its name only holds ${task.precedent}: it is another one`);
-  }
-  const digits = /^\d+(?=,?$)/.exec(code)?.[0];
-  if (target && digits && /enum|^const $/i.test(unit.lead) && /^\w+( +\w+)?$/.test(codeOf(scan, target))) {
-    const number = nextNumber(
-      scan,
-      scan.language.braces === 'values' ? extent(unit.peers) : inside(scan, unit.opener),
-      0,
-    );
-    const edit = replacement({ start: value.start, end: value.start + digits.length }, String(number));
-    return { text: edited(scan.text, [edit, ...renamed], unit), number };
-  }
-  const isNamed = mentionsIn(task, value).length > 0 && !(isString(scan, value) && /\s/.test(textOf(scan, value)));
-  const isPlain = isNamed ? NAME.test(code) || /^\w+\("+\)$/.test(code) : /^(enum\.)?auto\(\)$/.test(code);
-  const isListed = unit.joint !== 'line' || unit.peers.length > 1;
-  if (!isListed || !(isPlain || (isNamed && !code.includes('\n') && peersAlike(task, unit) >= 2))) {
-    throw open(`this is particular to ${task.precedent}: write the new one's own`);
-  }
-  return { text: edited(scan.text, renamed, unit) };
+/** Events are named after each other, as `sent` and `return_sent` are. In one list, only the nearest is the precedent. */
+export function refuseNamesake(task: Task, own: Written, others: Written[]): void {
+  const measure = (name: Written) =>
+    Math.min(...findMentions(task, name).map(({ identifier, text }) => identifier.text.length - text.length));
+  if (others.some((other) => measure(other) < measure(own)))
+    throw skipped(`its name only holds ${task.precedent}: it is another one`);
 }
 
-/** Where members are numbered by their order, a new one goes last, but before a closing count. */
-export function lastMember(task: Task, unit: Unit): Unit {
-  const { scan } = task;
-  const isOrdinal = /\benum\b|^const $|Enum\)/.test(unit.lead) && !codeOf(scan, unit).includes('"');
-  const isSymbol = scan.language.name === 'avro';
-  const members = unit.peers.filter(
-    (peer) => !/^(reserved|option|def)\b|^\w*(count|max|last|sentinel)\b/i.test(codeOf(scan, peer)),
-  );
-  return isOrdinal || isSymbol ? { ...unit, ...members.at(-1) } : unit;
+const isEnum = ({ text }: Task, { scope }: Unit) =>
+  /\benum\b|Enum\)|Choices\)/.test(scope.head ?? '') ||
+  (scope.kind === 'block' && text.startsWith('const (', scope.start));
+
+function chooseMember(task: Task, spot: Spot): Unit {
+  const member = spot.units.find((unit) => isEnum(task, unit));
+  if (member) return member;
+  const { unit } = spot;
+  if (unit?.scope.kind === 'list' && !unit.entry.key && unit.entry.name && !/\s/.test(unit.entry.name)) {
+    const isUnion = /^type\s|^export type\s/.test(spot.units.at(-2)?.entry.text ?? '');
+    if (isUnion || isWholeList(task, spot, unit.scope)) return unit;
+    throw open(
+      `${task.precedent} is in a list that may hold only some of its kind: decide whether the new one belongs`,
+    );
+  }
+  throw open(`this is particular to ${task.precedent}: write the new one's own`);
+}
+
+/** Appends a value to an enum, a union or a list of all values. Their order may be their number, so it goes last. */
+export function draftMember(task: Task, outline: Outline, mention: Written): Drafted {
+  const spot = outline.at(mention.start);
+  if (spot.token.kind === 'comment') throw skipped(`only mentions ${task.precedent} in a comment`);
+  if (spot.scopes.some(({ kind }) => kind === 'condition'))
+    throw open(`logic depends on ${task.precedent} here: decide what it does with the new one`);
+  const unit = chooseMember(task, spot);
+  const { entry, scope } = unit;
+  const isValue = (other: Entry) =>
+    other.name &&
+    !other.value?.scope?.kind.match(/function|type/) &&
+    Boolean(other.key) >= Boolean(entry.key && task.language.name === 'python') &&
+    !/^(private|public|final|static|val|var)\b/.test(other.text);
+  const members = scope.entries.filter(isValue);
+  const named = (other: Entry) => findNamePart(other) ?? other;
+  refuseNamesake(task, named(entry), members.map(named));
+  const value = entry.key && entry.value;
+  const numbers = members.map((other) => Number(other.value?.text));
+  const isNumbered =
+    /^\d+$/.test(value?.text ?? '') && numbers.every(Number.isInteger) && !/Flag/.test(scope.head ?? '');
+  const isNamed = value && /^\(?["']?[\w.:-]+["']?\)?$/.test(value.text) && findMentions(task, value).length > 0;
+  const isPlain = value ? isNumbered || isNamed || /^(enum\.)?auto\(\)$/.test(value.text) : !/[({]/.test(entry.text);
+  if (!isPlain || !members.includes(entry) || !findMentions(task, named(entry)).length)
+    throw open(`this is particular to ${task.precedent}: write the new one's own`);
+  const { copies, ...result } = copyEach(task, (addition) => {
+    const name = rename(task, named(entry), addition);
+    if (members.some((other) => sameName(unquote(named(other).text), name))) throw skipped(ALREADY_THERE);
+    const edits = value && isNumbered ? [replacement(value, String(Math.max(...numbers) + 1))] : [];
+    return { text: rename(task, entry, addition, edits), name };
+  });
+  const last = members.findLast(({ name = '' }) => !SENTINEL.test(name)) ?? entry;
+  const edits = insertAfter(task, scope, last, copies);
+  const isReference = scope.kind === 'list' && entry.value?.kind !== 'string' && !task.language.isData;
+  const name = entry.name ?? '';
+  return {
+    ...result,
+    at: entry.start,
+    edits: task.language.name === 'go' ? alignAsGofmt(task.text, scope, edits) : edits,
+    uses: isReference && copies.length ? [{ name, newNames: copies.map((copy) => copy.name) }] : [],
+    declares: isEnum(task, unit) ? { name, isLocal: false } : undefined,
+  };
 }

@@ -33,7 +33,7 @@ export interface Expression extends Written {
   scope?: Scope;
 }
 
-/** A member, parameter, argument, pair, element or statement. Its span has no separator, and no dash in YAML. */
+/** A member, parameter, argument, pair, element or statement. Its span has its annotations, and no separator. */
 export interface Entry extends Written {
   /** What it declares, assigns or is keyed by; or, with no `key`, the identifier, string or named scope that it is. */
   name?: string;
@@ -42,6 +42,8 @@ export interface Entry extends Written {
   type?: Written;
   /** The right side; or, with no `key`, the whole entry. A method is an entry whose value is a `function` scope. */
   value?: Expression;
+  /** It is a member that stands in the parentheses of its type's constructor. */
+  isParameter?: boolean;
 }
 
 /**
@@ -120,7 +122,8 @@ export function outlineOf(path: string, text: string): Outline | undefined {
 }
 
 const SELF = /^(?:self|this|cls)(?:$|\.|->)/;
-const NOT_ENTRIES = /^(attribute_item|decorator|access_specifier|enum_body_declarations|modifiers|line_continuation)$/;
+const NOT_ENTRIES = /^(access_specifier|enum_body_declarations|modifiers|line_continuation)$/;
+const ANNOTATION = /^(attribute_item|decorator)$/;
 const INTERPOLATION = /^(interpolat(ion|ed_expression|ed_identifier)|template_substitution)$/;
 
 const unquote = (text: string) => /^(?:\w{0,3}#*("""|'''|["'`]))([\s\S]*)\1#*$/.exec(text)?.[2] ?? text;
@@ -184,13 +187,24 @@ function buildOutline(parsed: Parsed): Outline {
     return items;
   }
 
+  function readEntries(list: Node, areMembers: boolean): Entry[] {
+    const isParameter = areMembers && /parameters$|constructor$/.test(list.kind);
+    let annotated: number | undefined;
+    return listItems(list).flatMap((item) => {
+      const start = annotated ?? item.start;
+      annotated = ANNOTATION.test(item.kind) ? start : undefined;
+      if (annotated !== undefined) return [];
+      return { ...readEntry(item), ...read({ start, end: item.end }), ...(isParameter && { isParameter }) };
+    });
+  }
+
   function readScope(node: Node, depth = 0): Scope | undefined {
     const shape = readShape(parsed, node);
     if (!shape || shape.is === 'binding' || shape.is === 'access' || shape.is === 'wrapper') return undefined;
     const known = scopes.get(node);
     if (known) return known;
     const lists = shape.entries?.flatMap((path) => follow(node, path) ?? []) ?? [];
-    const entries = once(() => lists.flatMap(listItems).map(readEntry));
+    const entries = once(() => lists.flatMap((list) => readEntries(list, shape.is === 'type')));
     const named = follow(node, shape.name);
     const scope: Scope = {
       start: node.start,

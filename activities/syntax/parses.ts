@@ -1,60 +1,31 @@
-import { isMap, isScalar, parseAllDocuments, visit } from 'yaml';
-import { languageOf } from './languages/index.js';
-import { lineAt, scan } from './scan.js';
+import { decodeFile } from './encoding.js';
+import { outlineOf, type SyntaxProblem } from './outline.js';
+import { scan } from './scan.js';
 
-function jsonProblem(path: string, text: string): string | undefined {
-  try {
-    for (const document of /\.(jsonl|ndjson)$/.test(path) ? text.split('\n').filter((line) => line.trim()) : [text]) {
-      JSON.parse(document);
-    }
-    return undefined;
-  } catch (error) {
-    return (error as SyntaxError).message;
-  }
+/** Where no parser serves, all that can be told is whether brackets and quotes pair. */
+function findProblems(path: string, text: string): SyntaxProblem[] {
+  const outline = outlineOf(path, text);
+  if (outline) return outline.errors();
+  const { language, unpaired } = scan(path, text);
+  if (language.prose || /\.[ct]sv$/i.test(path)) return [];
+  return unpaired.map((offset) => ({ offset, message: `a ${text[offset]} with no partner` }));
 }
 
-function yamlProblem(text: string): string | undefined {
-  const problems: string[] = [];
-  for (const document of parseAllDocuments(text, { uniqueKeys: false })) {
-    problems.push(...document.errors.map(({ message }) => message.split('\n')[0] ?? message));
-    const anchors = new Set<string>();
-    visit(document, {
-      Alias(_, { source }) {
-        if (!anchors.has(source)) problems.push(`the alias *${source} has no anchor before it`);
-      },
-      Value(_, node) {
-        const { anchor } = node;
-        // The parser's own search for repeated keys is quadratic.
-        const keys = isMap(node) ? node.items.flatMap(({ key }) => (isScalar(key) ? [key.value] : [])) : [];
-        if (new Set(keys).size < keys.length) problems.push('the keys of a mapping must be unique');
-        // YAML allows it, but PyYAML, and so dbt, does not.
-        if (anchor && anchors.has(anchor)) problems.push(`the anchor &${anchor} is there twice`);
-        if (anchor) anchors.add(anchor);
-      },
-    });
-  }
-  return problems[0];
+/** The first syntax error that an edit added to a text. */
+export function findNewError(path: string, before: string, after: string): string | undefined {
+  const old = findProblems(path, before);
+  const now = findProblems(path, after);
+  // YAML that does not parse is a template, in which any new line may look like an error.
+  if (now.length <= old.length || (old.length && /\.ya?ml$/i.test(path))) return undefined;
+  // What the grammar does not know, such as a macro, may be used once more.
+  const known = new Set(old.map(({ message }) => message));
+  const added = now.find(({ message }) => !known.has(message));
+  return added && `${added.message} on line ${after.slice(0, added.offset).split('\n').length}`;
 }
 
-function scannerProblem(path: string, text: string): string | undefined {
-  const scanned = scan(path, text);
-  const [first] = scanned.unpaired;
-  if (scanned.language.prose || first === undefined) return undefined;
-  return `the ${text[first]} on line ${lineAt(scanned, first)} has no partner`;
-}
-
-/** What is wrong with a file that parsed before an edit and no longer does. */
+/** What an edit broke in a file. */
 export function parses(path: string, before: Buffer, after: Buffer): string | undefined {
-  const { name } = languageOf(path);
-  const judges = [
-    ...(name === 'json' || name === 'avro' ? [(text: string) => jsonProblem(path, text)] : []),
-    ...(name === 'yaml' ? [yamlProblem] : []),
-    ...(/\.[ct]sv$/.test(path) ? [] : [(text: string) => scannerProblem(path, text)]),
-  ];
-  const decoder = new TextDecoder();
-  for (const judge of judges) {
-    const problem = judge(decoder.decode(after));
-    if (problem && !judge(decoder.decode(before))) return problem;
-  }
-  return undefined;
+  const [old, now] = [decodeFile(before), decodeFile(after)];
+  if (!old) return undefined;
+  return now ? findNewError(path, old.text, now.text) : 'it is no longer text in its encoding';
 }

@@ -91,3 +91,5 @@ export function fitsLoosely(word: string, found: FieldType, wanted: FieldType): 
   if (/^number$/i.test(word)) return ['int32', 'int64', 'double'].includes(wanted);
   return (found === 'int64' && wanted === 'int32') || (/^u?int(eger)?$/i.test(word) && wanted === 'int64');
 }
+
+export { type TypeRow, typeRow };

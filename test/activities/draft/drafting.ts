@@ -13,12 +13,15 @@ function treeOf(files) {
         .map((text, index) => ({ path, line: index + 1, text })),
     );
   return {
+    repo: 'r',
     lines,
     paths: async () => [...bytes.keys()],
     readAll: async (paths) => new Map([...bytes].filter(([path]) => paths.includes(path))),
     grep: async (patterns) => lines().filter(({ text }) => patterns.some((pattern) => text.includes(pattern))),
   };
 }
+
+const roleOf = (path) => (/^(tests?|fixtures)\//.test(path) ? 'tests' : undefined);
 
 export const GIFT = { name: 'gift_note', type: 'string', description: 'A note.', nullable: true, sample: 'Enjoy' };
 
@@ -31,7 +34,7 @@ export async function drafted(
   const sites = tree
     .lines()
     .filter(({ path, text }) => findName(text, like).length && (more.only?.includes(path) ?? true))
-    .map(({ path, line }) => ({ repo: 'r', path, line, rank: 'edit', reason: 'names it', name: like, ...more.site }))
+    .map(({ path, line }) => ({ repo: 'r', path, line, rank: 'edit', reason: 'names it', name: like, role: roleOf(path), ...more.site }))
     .concat(more.sites ?? []);
   const adds = more.event ? [more.event] : fields.map(({ name }) => name);
   const search = {
@@ -51,14 +54,14 @@ export async function drafted(
 /** In `marked`, what the draft is to add stands between « and ». */
 export async function expectDraft(path, marked, options) {
   const { texts, open } = await drafted({ [path]: marked.replace(/«[^»]*»/g, '') }, options);
-  expect(open).toEqual([]);
-  expect(texts[path]).toBe(marked.replace(/[«»]/g, ''));
+  expect(open, open.join()).toEqual([]);
+  expect(texts[path], JSON.stringify(texts[path])).toBe(marked.replace(/[«»]/g, ''));
 }
 
 /** The file is left as it is, and its gravest outcome is the one given. */
 export async function expectLeft(outcome, path, text, reason, options) {
   const result = await drafted({ [path]: text }, options);
-  expect(result.texts).toEqual({});
-  expect(result[outcome].join('\n')).toMatch(reason);
+  expect(result.texts, JSON.stringify(result.texts)).toEqual({});
+  expect(result[outcome].join('\n'), JSON.stringify(result.outcomes)).toMatch(reason);
   if (outcome === 'skipped') expect(result.open).toEqual([]);
 }
