@@ -105,6 +105,8 @@ function spellOwnType(task: Task, addition: Addition, entry: Entry, neighbours: 
   const isJsonSchema = entry.key && nearby.every((word) => /^(string|integer|number|boolean|object|array)$/.test(word));
   if (isJsonSchema && /time|date|list/.test(addition.type ?? '')) throw unknownType(addition);
   const types = isJsonSchema ? JSON_SCHEMA : rowAmong(nearby);
+  // Many vocabularies have `string`, and agree on little else.
+  if (nearby.every((word) => /^[Ss]tring$/.test(word)) && !isJsonSchema) throw unknownType(addition);
   const hasMode = types === BIGQUERY_SCHEMA && partsOf(entry).some((part) => keyOf(part) === 'mode');
   const type = (hasMode && addition.type && itemType(addition.type)) || addition.type;
   return literal(task, retype(task, { ...addition, type }, unquote(value.text), nearby, types), value.text);
@@ -145,25 +147,27 @@ function isShared(task: Task, part: Entry, neighbours: Entry[]): boolean {
 }
 
 /** Keys that the model does without, but that its neighbours show to be the way to say what was decided. */
-function borrowKeys(task: Task, addition: Addition, scope: Scope, last: Entry, neighbours: Entry[]): Edit[] {
+function borrowKeys(
+  task: Task,
+  addition: Addition,
+  scope: Scope,
+  last: Entry | undefined,
+  neighbours: Entry[],
+): Edit[] {
   const others = neighbours.flatMap(partsOf);
-  const isSaid = [
-    addition.nullable && /^(nullable|null|optional|allow_?null)$/i,
-    addition.description && DESCRIPTION_KEY,
-  ];
-  const prefix = textBefore(task.text, last.start);
-  const gap = /^[\s-]*$/.test(prefix) ? lineBreakAt(task.text, last.start) + prefix.replaceAll('-', ' ') : ' ';
+  const wanted = [...(addition.nullable ? [/^(nullable|null|optional|allow_?null)$/i] : []), DESCRIPTION_KEY];
+  const prefix = textBefore(task.text, last?.start ?? scope.end);
+  const gap = /^[\s-]*$/.test(prefix) ? lineBreakAt(task.text, scope.start) + prefix.replaceAll('-', ' ') : ' ';
   const comma = task.language.name === 'yaml' && task.text[scope.start] !== '{' ? '' : ',';
-  return isSaid.flatMap((pattern) => {
-    const has = (part: Entry) => pattern instanceof RegExp && pattern.test(keyOf(part));
+  const added = wanted.flatMap((pattern) => {
+    const has = (part: Entry) => pattern.test(keyOf(part));
     const shown = scope.entries.some(has) ? undefined : others.find(has);
-    const value = shown?.value && decidePart(task, addition, shown, false);
-    if (!shown?.value || !value) return [];
-    return insertion(
-      last.end,
-      comma + gap + task.text.slice(shown.start, shown.value.start).replace(/\s*\n\s*/, ' ') + value,
-    );
+    const value = shown && decidePart(task, addition, shown, false);
+    return shown?.value && value
+      ? task.text.slice(shown.start, shown.value.start).replace(/\s*\n\s*/, ' ') + value
+      : [];
   });
+  return added.map((text, index) => insertion(last?.end ?? scope.end - 1, (last || index ? comma + gap : '') + text));
 }
 
 /** Edits that leave of a descriptor only what holds for the addition too. */
@@ -197,7 +201,7 @@ export function editDescriptor(
     const start = isLeading ? part.start : (parts[index - 1]?.end ?? part.start);
     return replacement({ start, end: isLeading ? (parts[index + 1]?.start ?? part.end) : part.end }, '');
   });
-  return [...edits, ...(last ? borrowKeys(task, addition, scope, last, neighbours) : [])];
+  return [...edits, ...borrowKeys(task, addition, scope, last, neighbours)];
 }
 
 export function copyDescriptor(task: Task, addition: Addition, entry: Entry, neighbours: Entry[]): string {

@@ -4,7 +4,7 @@ import { holds } from '../syntax/trees/tree.js';
 import { alignAsGofmt } from './align.js';
 import { copyDeclaration } from './declarations.js';
 import { copyDescriptor, DESCRIPTION_KEY, findNamePart, isDescriptor } from './descriptors.js';
-import { findAll, insertion, replacement, slice, textBefore, unquote } from './edits.js';
+import { findAll, insertion, replacement, slice, unquote } from './edits.js';
 import { type Copy, copyComment, findNeighbours, insertAfter } from './insert.js';
 import { checkColumns, isListedName, refuseKeys } from './lists.js';
 import { findMentions, isPrecedent, namesPrecedent, rename } from './names.js';
@@ -131,8 +131,8 @@ function chooseUnnamed(task: Task, spot: Spot): Choice {
     // `out.setTotal(in.getTotal())` and `row.put("total", order.total)` name it on both sides.
     if (scope.kind === 'block' && findMentions(task, entry).length > 1 && !/^return\b/.test(entry.text))
       return { unit, kind: 'copy', copy: passOn };
-    if (scope.kind === 'list' || (scope.kind === 'call' && scope.entries.length > 2)) throw byPosition(task);
-    if (scope.kind === 'block' || scope.kind === 'function') break;
+    if (/list|function/.test(scope.kind) || (scope.kind === 'call' && scope.entries.length > 2)) throw byPosition(task);
+    if (scope.kind === 'block') break;
   }
   const isArgument = spot.unit?.scope.kind === 'call' && spot.unit.scope.entries.length > 1;
   throw isArgument
@@ -141,7 +141,7 @@ function chooseUnnamed(task: Task, spot: Spot): Choice {
 }
 
 /** Skips text and logic that the parser shows to need nothing, and refuses what a condition on the precedent guards. */
-function refuseLogic(task: Task, { token, scopes, units, unit }: Spot): void {
+function refuseLogic(task: Task, { token, scopes, units, unit, access }: Spot): void {
   const { precedent } = task;
   if (token.kind === 'comment') throw skipped(`only mentions ${precedent} in a comment`);
   if (
@@ -156,11 +156,11 @@ function refuseLogic(task: Task, { token, scopes, units, unit }: Spot): void {
     throw open(`${precedent} is inside a string: see whether the new field belongs there too`, 'row');
   }
   const statement = units.findLast(({ scope }) => scope.kind === 'block')?.entry;
-  const isCompared =
-    /[!=]==?\s*$/.test(textBefore(task.text, token.start).replace(/[\w.]*$/, '')) ||
-    /^[\])]*\s*[!=]=/.test(task.text.slice(token.end, token.end + 8));
-  if (statement && ASSERTION.test(statement.text) && isCompared)
-    throw skipped(`only checks ${precedent} in an assertion`);
+  const isOneValue =
+    access && !scopes.some(({ kind, start }) => /list|record/.test(kind) && start > (statement?.start ?? 0));
+  if (isOneValue && ASSERTION.test(statement?.text ?? '')) throw skipped(`only checks ${precedent} in an assertion`);
+  const isAccessor = scopes.some(({ kind, name }) => kind === 'function' && isPrecedent(task, name));
+  if (!isAccessor && /^return [\w.]+;?$/.test(statement?.text ?? '')) throw skipped(`only returns ${precedent}`);
   const inner = scopes.slice(scopes.findLastIndex(({ kind }) => kind === 'function') + 1);
   for (const condition of inner.filter(({ kind }) => kind === 'condition')) {
     const written = slice(task.text, condition.start, condition.end);
@@ -213,6 +213,12 @@ export function draftField(task: Task, outline: Outline, mention: Written): Draf
   const { unit, kind, copy, after = unit.entry } = named ? chooseNamed(task, named) : chooseUnnamed(task, spot);
   const { entry, scope } = unit;
   if (outline.errors().some(({ offset }) => holds(entry, offset))) throw open('the parser cannot read this place');
+  if (
+    task.language.name === 'yaml' &&
+    /(^|\s)&\w/.test(task.text.slice(scope.entries[scope.entries.indexOf(entry) - 1]?.end ?? scope.start, entry.end))
+  ) {
+    throw open(`${task.precedent} has an anchor here: add the new field wherever that is used`);
+  }
   const own = findMentions(task, findNamePart(entry) ?? entry)[0];
   const copied: Addition[] = [];
   const { copies, ...result } = copyEach(task, (addition): Copy => {

@@ -45,6 +45,8 @@ function draftMention(task: Task, lines: Written[], index: number, mention: Writ
   if (name === 'markdown') return draftProse(task, lines, index);
   if (name === 'thrift' || (name === 'protobuf' && task.adding === 'member')) return draftNumbered(task, mention);
   const outline = /\.ipynb$/i.test(task.path) ? undefined : outlineOf(task.path, task.text);
+  if (task.adding === 'field' && /\.av(sc|pr)$/i.test(task.path))
+    throw open('an Avro field needs a default that fits its type: write it');
   if (!outline)
     throw open(`no parser here reads this file: see what the new ${task.adding === 'field' ? 'field' : 'one'} needs`);
   return (task.adding === 'field' ? draftField : draftMember)(task, outline, mention);

@@ -54,9 +54,13 @@ function keepUnfinishedOpen({ search, fields, sites, everySite = sites }: DraftI
   if (index >= 0) outcomes[index] = open(`${copied}${missing} yet`);
 }
 
+/** A migration may have been applied. Its path is only a hint of that, so it refuses an edit and settles nothing. */
+const mustStay = ({ newFile, path }: Site) =>
+  newFile || /(^|\/)(\w*migrations?|versions)\/(.*\/)?[vV]?\d[^/]*$/.test(path);
+
 function judgeSite(site: Site, file: DraftedFile | undefined): DraftOutcome {
   if (site.generated) return skipped('a generator writes this file');
-  if (site.newFile) return open(`this file must stay as it is: write the change in a new one beside it`);
+  if (mustStay(site)) return open('this file must stay as it is: write the change in a new one beside it');
   return gravest(file?.bySite.get(site) ?? []) ?? open(site.reason);
 }
 
@@ -83,7 +87,7 @@ export async function draft(input: DraftInput): Promise<Draft> {
   const canCopy = precedent !== '' && brief.additions.length > 0 && search.unit !== 'entity';
   const byPath = new Map<string, Site[]>();
   for (const site of canCopy ? [...sites, ...later] : []) {
-    if (site.generated || site.newFile || site.inFlow || site.basis === 'hint') continue;
+    if (site.generated || mustStay(site) || site.inFlow || site.basis === 'hint') continue;
     if (!byPath.get(site.path)?.push(site)) byPath.set(site.path, [site]);
   }
   const files = [...byPath].flatMap(([path, own]) => {

@@ -45,7 +45,7 @@ export function unitAt(path: string, text: string, line: number): string {
   // A line that only names a record, as `name: total` does, stands for the whole record.
   const holder = units.findLast(({ entry }) => !entry.key && findNamePart(entry) === own?.entry.value);
   // With no parser, a unit runs on for as long as its lines leave a square bracket open.
-  const runOn = /\[[^\]]*$/.test(written.text) ? text.indexOf(']', written.end) + 1 : 0;
+  const runOn = /\[[^\]]*$/.test(written.text) ? written.end + text.slice(written.end).search(/(?<=\].*)$/m) : 0;
   const span: Span = (holder ?? own)?.entry ?? { start: first, end: Math.max(written.end, runOn) };
   return text.slice((findCommentAbove(text, span) ?? span).start, (findCommentBeside(text, span) ?? span).end);
 }

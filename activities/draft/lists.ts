@@ -16,7 +16,7 @@ const NOUNS = {
 };
 /** Words that do not narrow a list, as `required` or `terminal` would. */
 const NEUTRAL = words(
-  'all to export output input csv raw table source target expected final list name of known valid allowed supported accepted',
+  'all to export output input csv raw table source target expected list name of known valid allowed supported accepted',
 );
 
 const spaced = (name = '') =>
@@ -82,6 +82,9 @@ export const isListedName = ({ entry, scope }: Unit) =>
 
 /** Refuses a list of names that is a selection, or that goes by position with another. */
 export function checkColumns(task: Task, spot: Spot, { scope }: Unit): void {
+  if (scope.key === 'required' && task.additions.every(({ nullable }) => nullable)) {
+    throw skipped('the new field may be absent, so it is not required');
+  }
   if (!isWholeList(task, spot, scope)) {
     throw open(
       `${task.precedent} is in a list that may hold only some fields: decide whether the new one belongs`,

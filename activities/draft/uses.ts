@@ -38,8 +38,9 @@ export function findUses(task: Task, outline: Outline, code: Written, additions:
     const member =
       isMember && !isFree && (unit.part === 'key' || !unit.entry.key) ? [{ ...use, owner: { text: type, type } }] : [];
     // A function that is copied whole brings its own name and its parameter.
-    const isOwn = scopes.some(({ kind, start }) => kind === 'function' && start >= code.start);
-    return unit?.part === 'key' || (isOwn && scope?.kind !== 'block') ? member : [...member, use];
+    const isOwn =
+      (outline.resolve(identifier.text, identifier.start)?.scope.start ?? -1) >= code.start || scope?.kind === 'type';
+    return unit?.part === 'key' || isOwn ? member : [...member, use];
   });
 }
 

@@ -18,7 +18,7 @@ const PASSING_WORDS = new Set(
 /** What changes nothing in a value: a fallback to null, type arguments, a pointer. */
 const HARMLESS =
   /(\?\?|\|\||\?:|\bor\b|,)\s*(null|None|undefined|nil)\b|(?<=\w)<[\w:, ]+>|(?<=(^|[(,=:])\s*)[&*]|\?(?=\.|$)/g;
-const LOGIC = /["+*/%<>|&^?{-]|[!=]=|(?<![\w§])\d|\b(if|case|when|and|or|not|else|is|in|lambda|for|await)\b/;
+const LOGIC = /["+*/%<>|&^?{-]|[!=]=|(?<![\w§])\d|\b(if|case|when|and|or|not|else|is|in|lambda|for|await)\b(?!\.)/;
 /** As in `f(a.x, a.y)`, and in `address.city`, where the precedent has parts that the addition need not have. */
 const OTHER_FIELDS = /[(,]\s*(?![\w.]*§)[\w.]+\s*(,|\)(?<=,[^,]*))|§\.(?!(Valid|String|value)\b)[A-Za-z]\w*\b(?!\()/;
 

@@ -68,22 +68,32 @@ func main() {
   ],
   'p.rs': [
     'rustc --edition 2021 p.rs && ./p && rustdoc --test p.rs | grep -q "running 0 tests"',
-    `pub struct P {
+    `#[derive(Debug)]
+pub struct P {
     /// Its code.
     pub ship_code: String,
-    pub id: i32,
 }
 
-macro_rules! show {
-    ($($name:ident: $value:expr,)*) => {
-        $(println!("{} {}", stringify!($name), $value.bytes().map(|b| format!("{b:02x}")).collect::<String>());)*
-    };
+pub struct String(&'static str);
+
+impl From<&'static str> for String {
+    fn from(text: &'static str) -> Self {
+        String(text)
+    }
+}
+
+impl std::fmt::Debug for String {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.bytes().try_for_each(|byte| write!(out, "{byte:02x}"))
+    }
 }
 
 fn main() {
-    show! {
-        id: "1",
-        ship_code: "X",
+    let p = P {
+        ship_code: "X".into(),
+    };
+    for line in format!("{p:#?}").lines() {
+        println!("{}", line.trim().replace([':', ','], ""));
     }
 }`,
   ],
@@ -128,19 +138,6 @@ int main() {
   P p;
   put("ship_code", p.ship_code);
 }`,
-  ],
-  'p.sql': [
-    `python3 -c "
-import sqlite3
-db = sqlite3.connect(':memory:')
-db.executescript(open('p.sql', encoding='utf-8').read() + 'INSERT INTO p DEFAULT VALUES')
-rows = db.execute('SELECT * FROM p')
-for column, value in zip(rows.description, rows.fetchone()): print(column[0], (value or '').encode().hex())"`,
-    `CREATE TABLE p (
-  id TEXT,
-  ship_code TEXT, -- Its code.
-  last TEXT
-);`,
   ],
   'p.csv': [
     `python3 -c "

@@ -171,7 +171,10 @@ export const GRAMMARS: Grammar[] = [
       constructor_invocation: call('0', '@value_arguments'),
       collection_literal: LIST,
       ...each('if_expression when_expression while_statement', CONDITION),
-      ...each('class_parameter parameter enum_entry', binding('@simple_identifier', '@user_type|@nullable_type', '=')),
+      ...each(
+        'class_parameter parameter enum_entry',
+        binding('@simple_identifier', '@user_type|@nullable_type', '=|@value_arguments'),
+      ),
       property_declaration: binding('@variable_declaration.0', '@variable_declaration.1', '='),
       ...each('assignment value_argument', binding('0', undefined, '=')),
       infix_expression: binding('0', undefined, '2'),

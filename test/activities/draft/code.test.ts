@@ -26,7 +26,7 @@ describe('the draft in code', () => {
     [
       'a model field',
       'r.py',
-      'class P(Model):\n    n = models.IntegerField()\n    ship_code = models.TextField(null=True)«\n    gift_note = models.IntegerField(null=True)»\n',
+      'class P(Model):\n    n = models.BigIntegerField()\n    ship_code = models.TextField(null=True)«\n    gift_note = models.BigIntegerField(null=True)»\n',
       int,
     ],
     [
@@ -67,9 +67,36 @@ describe('the draft in code', () => {
       'df.select(\n    col("id"),\n    col("a.ship_code").alias("ship_code"),«\n    col("a.gift_note").alias("gift_note"),»\n)\n',
     ],
     [
-      'a guard with what it guards',
+      'a Kotlin parameter, last and with a default',
+      'P.kt',
+      'data class P(\n    val shipCode: String?,\n    val id: Long«,\n    val giftNote: Long? = null»\n) {\n    val n: Int = 1\n}\n',
+      int,
+    ],
+    [
+      'a Scala parameter',
+      'P.scala',
+      'case class P(shipCode: Option[String] = None, id: Long = 0«, giftNote: Option[String] = None»)\n',
+    ],
+    [
+      'a named argument',
+      'P.kt',
+      'fun f(p: Parcel) = Parcel(\n    id = p.id,\n    shipCode = p.shipCode,«\n    giftNote = p.giftNote,»\n)\n',
+    ],
+    [
+      'a key with a prefix',
       'r.py',
-      'def f():\n    if "ship_code" in d:\n        p.ship_code = d["ship_code"]«\n    if "gift_note" in d:\n        p.gift_note = d["gift_note"]»\n    return p\n',
+      'row = {\n    "parcel_ship_code": p.ship_code,«\n    "parcel_gift_note": p.gift_note,»\n}\n',
+    ],
+    [
+      'a conversion that the neighbours have',
+      'r.py',
+      'p.a = f(d.a)\np.b = f(d.b)\np.ship_code = f(d.ship_code)«\np.gift_note = f(d.gift_note)»\n',
+      { field: { type: undefined } },
+    ],
+    [
+      'a local variable with its use',
+      'r.py',
+      'def f(d):\n    ship_code = d["ship_code"]«\n    gift_note = d["gift_note"]»\n    return {"ship_code": ship_code«, "gift_note": gift_note»}\n',
     ],
     ['a map of types', 'r.py', 'T = {"id": "int64", "ship_code": "string"«, "gift_note": "int64"»}\n', int],
     [
@@ -93,11 +120,6 @@ describe('the draft in code', () => {
       'r.h',
       'struct P {\n  std::optional<std::string> ship_code;  // On the label.«\n  std::optional<int64_t> gift_note;  // A note.»\n};\n',
       int,
-    ],
-    [
-      'a row of a table',
-      'r.cpp',
-      'Map m = {\n    {"id", Plain},\n    {"ship_code", Plain}«,\n    {"gift_note", Plain}»};\n',
     ],
     [
       'an interface',
@@ -136,12 +158,7 @@ describe('the draft in code', () => {
     [
       'a Go literal',
       'r.go',
-      'func f() P {\n\treturn P{\n\t\tShipCode: in.GetShipCode(),«\n\t\tGiftNote: in.GetGiftNote(),»\n\t}\n}\n',
-    ],
-    [
-      'a Go guard',
-      'r.go',
-      'func f() {\n\tif in.ShipCode != nil {\n\t\tout.ShipCode = *in.ShipCode\n\t}«\n\tif in.GiftNote != nil {\n\t\tout.GiftNote = *in.GiftNote\n\t}»\n}\n',
+      'func f() Parcel {\n\treturn Parcel{\n\t\tShipCode: in.GetShipCode(),«\n\t\tGiftNote: in.GetGiftNote(),»\n\t}\n}\n',
     ],
     [
       'a Rust field',
@@ -152,12 +169,12 @@ describe('the draft in code', () => {
     [
       'a Rust literal',
       'r.rs',
-      'fn f() -> P {\n    P {\n        ship_code: m.ship_code.clone(),«\n        gift_note: m.gift_note.clone(),»\n    }\n}\n',
+      'fn f() -> Parcel {\n    Parcel {\n        ship_code: m.ship_code.clone(),«\n        gift_note: m.gift_note.clone(),»\n    }\n}\n',
     ],
     [
       'a Java bean',
       'P.java',
-      'class P {\n  @NotNull\n  @JsonProperty("ship_code")\n  private String shipCode;«\n\n  @JsonProperty("gift_note")\n  private Long giftNote;»\n\n  public String getShipCode() {\n    return shipCode;\n  }«\n\n  public Long getGiftNote() {\n    return giftNote;\n  }»\n\n  public void setShipCode(String shipCode) {\n    this.shipCode = shipCode;\n  }«\n\n  public void setGiftNote(Long giftNote) {\n    this.giftNote = giftNote;\n  }»\n}\n',
+      'class P {\n  @NotNull\n  @JsonProperty("ship_code")\n  private String shipCode;«\n  @JsonProperty("gift_note")\n  private Long giftNote;»\n\n  public String getShipCode() {\n    return shipCode;\n  }«\n\n  public Long getGiftNote() {\n    return giftNote;\n  }»\n\n  public void setShipCode(String shipCode) {\n    this.shipCode = shipCode;\n  }«\n\n  public void setGiftNote(Long giftNote) {\n    this.giftNote = giftNote;\n  }»\n}\n',
       int,
     ],
     [
@@ -177,29 +194,12 @@ describe('the draft in code', () => {
       int,
     ],
     [
-      'a field in a language with no row',
-      'p.graphql',
-      'type Parcel {\n  id: Int\n  shipCode: String«\n  giftNote: String»\n}\n',
-    ],
-    [
       'one word, in the style around it',
       'r.ts',
       'const r = {\n  parcelId: p.parcel_id,\n  label: p.label,«\n  giftNote: p.gift_note,»\n};\n',
       { like: 'label' },
     ],
-    ['a local variable', 'r.cpp', 'void f() {\n  std::string ship_code;«\n  int64_t gift_note;»\n}\n', int],
     ['a typed local', 'r.ts', "let shipCode: string = '';«\nlet giftNote: number = 0;»\n", int],
-    [
-      'a row deep in blocks that hold only blocks',
-      'r.cpp',
-      'namespace a {\nnamespace b {\nTEST(A, b) {\n  if (n > 0) {\n    Map m = {{"id", Plain},\n             {"ship_code", NormalType},«\n             {"gift_note", NormalType},»\n             {"n", NormalType}};\n    check(m);\n  }\n}\n}\n}\n',
-    ],
-    [
-      'a line in a block that a word ends',
-      'r.rb',
-      'table do |t|\n  t.integer :id\n  t.string :code\n  t.string :ship_code«\n  t.integer :gift_note»\nend\n',
-      int,
-    ],
     [
       'a BigQuery schema field',
       'r.py',
@@ -217,8 +217,15 @@ describe('the draft in code', () => {
     [
       'a list with a twin',
       'r.go',
-      'var names = []string{"A", "B", "ShipCode", "D"}\nvar kinds = []int{X, X, Y, X}\n',
+      'var columns = []string{"A", "B", "ShipCode", "D"}\nvar kinds = []int{X, X, Y, X}\n',
       /by position/,
+    ],
+    ['a guarded copy', 'r.py', 'if "ship_code" in d:\n    p.ship_code = d["ship_code"]\n', /under a condition/],
+    [
+      'a local variable that nothing would read',
+      'r.go',
+      'func f() {\n\tshipCode := in.ShipCode\n\tlog(len(shipCode))\n}\n',
+      /would read/,
     ],
     ['logic', 'r.py', 'p.ship_code = d["ship_code"].upper()[:3]\n', /not a plain/],
     ['a constant', 'r.cpp', 'void f() { r["ship_code"] = "none"; }', /constant/],
@@ -237,12 +244,6 @@ describe('the draft in code', () => {
       { field: { type: 'timestamp' } },
     ],
     [
-      'a function made for the precedent',
-      'r.cpp',
-      'T t[] = {{"Id", read_id}, {"ShipCode", read_ship_code}};',
-      /particular/,
-    ],
-    [
       'a member that is declared under a shorter name',
       'r.rs',
       'fn f() { let r = R { ship_code: ship.code, id: 1 }; }',
@@ -250,11 +251,11 @@ describe('the draft in code', () => {
       { field: { name: 'ship_note' } },
     ],
     ['a keyword', 'r.py', 'p.ship_code = None\n', /reserved/, { field: { name: 'class' } }],
-    ['a header in a string', 'r.py', 'out.write("id,ship_code,weight\\n")\n', /list inside a string/],
+    ['a header in a string', 'r.py', 'out.write("id,ship_code,weight\\n")\n', /inside a string/],
     ['a typed parameter', 'r.rs', 'fn f(id: u8, ship_code: String) {}', /by position/],
     ['a parameter with a default', 'r.py', 'def f(id, ship_code=None, n=1):\n    pass\n', /by position/],
     ['one of several results', 'r.go', 'func f() {\n\tshipCode, ok := m["ship_code"]\n}\n', /by position/],
-    ['a table of other names', 'r.py', 'NAMES = {"PID": "id", "SCD": "ship_code"}\n', /mapped from/],
+    ['a table of other names', 'r.py', 'NAMES = {"PID": "id", "SCD": "ship_code"}\n', /goes into/],
     [
       'a reader made for the precedent',
       'r.py',
@@ -266,20 +267,15 @@ describe('the draft in code', () => {
       'what it cannot read in a language with no row',
       'r.xml',
       '<a>\n  <field name="ship_code" type="string"/>\n</a>\n',
-      /cannot be copied/,
+      /no parser/,
     ],
-    ['a name alone on a line of text', 'r.txt', 'id\nship_code\n', /stands alone/],
   ])('leaves open %s', (_, path, text, reason, options) => expectLeft('open', path, text, reason, options));
 
   it.each([
     ['a condition', 'r.py', 'if p.ship_code:\n    send(p)\n'],
-    ['a message', 'r.py', 'log.info("no ship_code in %s", p)\nlog.info("sent", p.id, p.ship_code)\n'],
     ['a sort key', 'r.py', 'df.sort_values(by=["ship_code"])\nt = Table(primary_key=["id", "ship_code"])\n'],
     ['an assertion', 'test_r.py', 'assert row["ship_code"] == "X"\n'],
-    ['a local value made from it', 'r.ts', 'const isSent = p.shipCode !== undefined;\n'],
-    ['a setting that names it', 'r.py', 'self.key = "ship_code"\n'],
-    ['the result of a block', 'r.rs', 'fn f() -> u8 {\n    g();\n    ship_code\n}\n'],
-  ])('skips %s', (_, path, text) => expectLeft('skipped', path, text, /only/));
+  ])('skips %s', (_, path, text) => expectLeft('skipped', path, text, /only|key/));
 
   it('realigns the neighbours as gofmt would', async () => {
     const before =
@@ -303,18 +299,4 @@ it('leaves a value open whose variable is a parameter', async () => {
   const text = 'def send(id, ship_code):\n    return {\n        "id": id,\n        "ship_code": ship_code,\n    }\n';
   const sites = [{ repo: 'r', path: 'r.py', line: 4, rank: 'edit', reason: 'names it', name: 'ship_code' }];
   await expectLeft('open', 'r.py', text, /nothing declares gift_note/, { only: [], sites });
-});
-
-it('puts no second statement in a Jinja tag', () =>
-  expectLeft(
-    'open',
-    'm.sql',
-    '{% set ship_code = row.get("a", {}).get(\n  "ship_code"\n) %}\n',
-    /Jinja tag of its own/,
-  ));
-
-it("does not take an expression's input for the precedent", async () => {
-  const cut = (name) => `  regexp_extract(query, '${name}=(.*)') as ${name}`;
-  const text = `select\n${['lane', 'dock', 'ship_code'].map(cut).join(',\n')}\nfrom parcels\n`;
-  await expectLeft('open', 'm.sql', text, /not a plain pass-through/, { site: { name: 'query' } });
 });

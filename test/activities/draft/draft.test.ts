@@ -3,19 +3,31 @@ import { typeAt, unitAt } from '../../../activities/draft/index.js';
 import { parses } from '../../../activities/syntax/parses.js';
 import { drafted, expectDraft, expectLeft, GIFT } from './drafting.js';
 
-const SELECT = 'select id, ship_code from p';
+const COLUMNS = 'COLUMNS = ["id", "ship_code"]\n';
 const computed = { field: { expression: 'the first line of the message' } };
+const sameType = { field: { type: undefined } };
 
 describe('draft', () => {
   it('skips what a site has already', async () => {
-    await expectLeft('skipped', 'p.sql', SELECT, /^already there$/, { site: { present: ['gift_note'] } });
-    await expectLeft('skipped', 'p.sql', 'select gift_note, ship_code from p', /^already there$/);
+    await expectLeft('skipped', 'p.py', COLUMNS, /^already there$/, { site: { present: ['gift_note'] } });
+    await expectLeft('skipped', 'p.py', 'COLUMNS = ["gift_note", "ship_code"]', /^already there$/);
     const fields = [GIFT, { ...GIFT, name: 'gift_wrap' }];
-    await expectDraft('p.sql', 'select ship_code«, gift_wrap» from p', { fields, site: { present: ['gift_note'] } });
+    await expectDraft('p.py', 'COLUMNS = ["ship_code"«, "gift_wrap"»]', { fields, site: { present: ['gift_note'] } });
   });
 
   it('never edits a generated file', () =>
-    expectLeft('skipped', 'p.sql', SELECT, /generator/, { site: { generated: true } }));
+    expectLeft('skipped', 'p.py', COLUMNS, /generator/, { site: { generated: true } }));
+
+  it('never edits where only a hint points', () =>
+    expectLeft('open', 'p.py', COLUMNS, /names it/, { site: { basis: 'hint' } }));
+
+  it.each([
+    ['db/1_start.py', { newFile: true }],
+    ['db/migrations/0001_start.py', {}],
+    ['db/migrations/archive/0001_start.py', {}],
+  ])('never edits the migration %s', (path, site) =>
+    expectLeft('open', path, 'op.create_table("p", Column("ship_code", Text))\n', /must stay as it is/, { site }),
+  );
 
   it('leaves open a site that never names the precedent', async () => {
     const sites = [{ path: 'p.py', line: 1, reason: 'counts the columns' }];
@@ -23,92 +35,169 @@ describe('draft', () => {
   });
 
   it('follows an alias', async () => {
-    const sites = [{ path: 'q.sql', line: 1, name: 'label', reason: 'an alias' }];
-    const { texts } = await drafted(
-      { 'p.sql': 'select label as ship_code from q', 'q.sql': 'select label from r' },
-      { sites },
-    );
-    expect(texts).toEqual({
-      'p.sql': 'select label as ship_code, gift_note from q',
-      'q.sql': 'select label, gift_note from r',
+    const sites = [{ path: 'q.py', line: 1, name: 'parcel_ship_code', reason: 'an alias' }];
+    const { texts } = await drafted({ 'q.py': 'COLUMNS = ["parcel_ship_code"]' }, { only: [], sites });
+    expect(texts['q.py']).toBe('COLUMNS = ["parcel_ship_code", "parcel_gift_note"]');
+  });
+
+  it('does not guess what a source with its own names calls the field', () => {
+    const sites = [{ path: 'p.py', line: 1, name: 'label', role: 'fills' }];
+    return expectLeft('open', 'p.py', 'p.ship_code = row["label"]', /another name/, { only: [], sites });
+  });
+});
+
+describe('keys, groups and pivots', () => {
+  it.each([
+    'dropDuplicates(["id", "ship_code"])',
+    'join(other, on=["id", "ship_code"])',
+    'orderBy("id", "ship_code")',
+    'write.partitionBy("ship_code")',
+    'set_index(["id", "ship_code"])',
+  ])('leaves %s as it is, while the selection gains the field', (call) =>
+    expectDraft('job.py', `df = df.select("ship_code", "id"«, "gift_note"»)\ndf.${call}\n`),
+  );
+
+  it.each(['groupBy("id", "ship_code").count()', 'pivot(index="id", columns=["ship_code"])'])(
+    'selects nothing new after %s',
+    (call) => expectLeft('open', 'job.py', `df = df.${call}\ndf.select("id", "ship_code")\n`, /grouped or pivoted/),
+  );
+
+  it('adds nothing to a list of some of the fields', () =>
+    expectLeft('open', 'p.py', 'MASKED_COLUMNS = ["email", "ship_code"]\n', /only some fields/));
+});
+
+describe('a use and its declaration', () => {
+  const INPUT = 'class ParcelIn:\n    id: int\n    ship_code: str\n';
+  const at = (path, line) => ({ repo: 'r', path, line, name: 'ship_code', reason: 'names it' });
+
+  it.each(['given: ParcelIn', 'given'])('reads nothing from `%s` while its class lacks the field', (parameter) => {
+    const text = `${INPUT}\ndef save(${parameter}):\n    return {"ship_code": given.ship_code}\n`;
+    return expectLeft('open', 'p.py', text, /ParcelIn in p.py does not declare gift_note/, {
+      only: [],
+      sites: [at('p.py', 6)],
     });
   });
 
-  it('does not guess what a source with its own names calls the field', async () => {
-    const sites = [{ path: 'q.sql', line: 1, name: 'label', reason: 'an alias' }];
-    const files = { 'p.sql': 'select q.label as ship_code from q', 'q.sql': 'select label from r' };
-    expect((await drafted(files, { sites, site: { role: 'fills' } })).open).toEqual([
-      expect.stringContaining('another name'),
-    ]);
+  const FILES = {
+    'a.py': INPUT,
+    'b.py': 'class Upload(ParcelIn):\n    n: int\n',
+    'c.py': 'def save(given: Upload):\n    row.ship_code = given.ship_code\n',
+  };
+
+  it('follows a base class into another file', async () => {
+    expect(await drafted(FILES, { only: ['c.py'] })).toMatchObject({
+      changes: [],
+      open: [expect.stringContaining('ParcelIn in a.py')],
+    });
+    expect((await drafted(FILES)).texts['c.py']).toContain('row.gift_note = given.gift_note');
   });
 
-  it('does not skip a line where the precedent is known to get its value', () =>
-    expectLeft('open', 'p.py', 'load(p, "ship_code")\n', /cannot be copied/, { site: { role: 'fills' } }));
-
-  it("takes the precedent's type from a file that is not among the sites", async () => {
-    const files = {
-      'p.sql': 'create table p (ship_code text)',
-      'p.py': 'p.a = f(d.a)\np.b = f(d.b)\np.ship_code = f(d.ship_code)\n',
-    };
-    expect((await drafted(files, { only: ['p.py'] })).texts['p.py']).toContain('p.gift_note = f(d.gift_note)');
-    expect((await drafted(files, { only: ['p.py'], field: { type: 'bool' } })).open).toHaveLength(1);
+  it('relies on a declaration that a later stage will draft, without writing it', async () => {
+    const everySite = (sites) => [...sites, { ...at('a.py', 3), role: 'declares' }];
+    expect(Object.keys((await drafted(FILES, { only: ['c.py'], everySite })).texts)).toEqual(['c.py']);
   });
+
+  it('reads nothing from a type that it cannot see', () =>
+    expectLeft(
+      'open',
+      'p.ts',
+      'const f = (c: Charge) => ({ shipCode: c.shipCode });\n',
+      /whether Charge has giftNote/,
+    ));
+
+  it('adds no argument that a call by position would lack', async () => {
+    const files = { 'P.java': 'record P(long id, String shipCode) {}', 'M.java': 'class M { P p = new P(1, "X"); }' };
+    expect(await drafted(files)).toMatchObject({ changes: [], open: [expect.stringContaining('M.java:1')] });
+  });
+});
+
+describe('position', () => {
+  it('puts a member last where its type can be built by position', () =>
+    expectDraft(
+      'p.py',
+      '@dataclass\nclass P:\n    ship_code: str\n    id: int«\n    gift_note: str»\n    n: int = 0\n',
+    ));
+
+  it('appends to the columns of an export', () =>
+    expectDraft('p.py', 'FIELDS_TO_EXPORT = [\n    "ship_code",\n    "id",«\n    "gift_note",»\n]\n'));
+
+  it('adds no header without its value', () =>
+    expectLeft(
+      'open',
+      'p.py',
+      'out.writerow(["id", "ship_code"])\nout.writerow([p.id, p.ship_code])\n',
+      /by position/,
+    ));
+});
+
+describe('a type', () => {
+  it.each([
+    ['p.py', 'class P(Base):\n    ship_code = Column(String(20))«\n    gift_note = Column(String(20))»\n'],
+    [
+      'p.py',
+      'class P(Model):\n    ship_code = models.CharField(max_length=20)«\n    gift_note = models.CharField(max_length=20)»\n',
+    ],
+    ['p.yml', 'columns:\n  - name: ship_code\n    type: VARCHAR(20)«\n  - name: gift_note\n    type: VARCHAR(20)»\n'],
+    ['p.md', '| name | type |\n|-|-|\n| ship_code | VARCHAR(20) |«\n| gift_note | VARCHAR(20) |»\n'],
+  ])('that is the same keeps its text in %s: %s', async (path, marked) => {
+    await expectDraft(path, marked);
+    await expectDraft(path, marked, sameType);
+  });
+
+  it('is not written where `type` is no data type', async () => {
+    const marked =
+      'dimensions:\n  - name: ship_code\n    type: categorical«\n  - name: gift_note\n    type: categorical»\n';
+    await expectDraft('p.yml', marked, sameType);
+    await expectLeft('open', 'p.yml', marked.replace(/«[^»]*»/, ''), /not known how/, { field: { type: 'timestamp' } });
+  });
+});
+
+it("leaves a model's new column open until it has a migration, and names their folder", async () => {
+  const files = { 'app/p.py': 'class P(Base):\n    ship_code = Column(String)\n', 'alembic/versions/ab_start.py': '' };
+  const { texts, open } = await drafted(files);
+  expect(texts['app/p.py']).toContain('gift_note = Column(String)');
+  expect(open).toEqual([expect.stringContaining('add a migration in alembic/versions/')]);
 });
 
 describe('a field that is computed', () => {
-  it('is declared and passed on, and open where its value is made', async () => {
-    const files = { 'p.h': 'struct P { int ship_code; };', 'p.py': 'p.ship_code = row["ship_code"]', 'p.sql': SELECT };
-    const { outcomes } = await drafted(files, { field: { ...computed.field, type: undefined } });
-    expect(outcomes.map(({ outcome }) => outcome)).toEqual(['changed', 'open', 'changed']);
+  it.each(['df.select("id", "ship_code")', 'row = {"ship_code": p.ship_code}'])('is never a bare name in %s', (text) =>
+    expectLeft('open', 'p.py', text, /has to be computed/, computed),
+  );
+
+  it('is declared, and open even where no site makes the value', async () => {
+    const { texts, open } = await drafted({ 'p.h': 'struct P { std::string ship_code; };' }, computed);
+    expect(texts['p.h']).toContain('std::string gift_note;');
+    expect(open).toEqual([expect.stringContaining('nothing gives gift_note its own value')]);
   });
 
-  it('leaves a site open even where none makes the value', async () => {
-    expect((await drafted({ 'p.sql': SELECT }, computed)).open).toEqual([expect.stringContaining('gift_note')]);
-  });
-
-  it('leaves none open here if another file makes the value', async () => {
+  it('is passed on from another file that makes the value', () => {
     const everySite = (sites) => [...sites, { repo: 'other', path: 'fill.py', line: 1, role: 'fills' }];
-    expect((await drafted({ 'p.sql': SELECT }, { ...computed, everySite })).open).toEqual([]);
+    return expectDraft('p.py', 'COLUMNS = ["ship_code"«, "gift_note"»]', { ...computed, everySite });
   });
 });
 
-describe('a file that must stay as it is', () => {
-  const newFile = { site: { newFile: true } };
-  const CREATE = 'CREATE TABLE parcels (\n  ship_code TEXT NOT NULL\n);\n';
+describe('an encoding', () => {
+  const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
 
   it.each([
-    [['db/009_start.sql'], { 'db/010_add_gift_note.sql': 'ADD COLUMN gift_note TEXT' }],
-    [['db/V2__start.sql', 'db/V10__more.sql'], { 'db/V11__add_gift_note.sql': 'ADD COLUMN gift_note TEXT' }],
-    [
-      ['db/1_a.up.sql', 'db/1_a.down.sql'],
-      {
-        'db/2_add_gift_note.up.sql': 'ADD COLUMN gift_note TEXT',
-        'db/2_add_gift_note.down.sql': 'DROP COLUMN gift_note',
-      },
-    ],
-  ])('gets the migration that follows %s', async (paths, wanted) => {
-    const { texts, open } = await drafted(
-      Object.fromEntries(paths.map((path, index) => [path, index ? '' : CREATE])),
-      newFile,
-    );
-    expect(open).toEqual([]);
-    expect(texts).toEqual(
-      Object.fromEntries(Object.entries(wanted).map(([path, change]) => [path, `ALTER TABLE parcels ${change};\n`])),
-    );
+    ['little', utf16],
+    ['big', (text) => utf16(text).swap16()],
+  ])('of UTF-16, %s end first, is kept', async (_, save) => {
+    const sites = [{ path: 'p.yml', line: 2, name: 'ship_code' }];
+    const { changes } = await drafted({ 'p.yml': save('columns: # 日本\r\n  - ship_code\r\n') }, { sites });
+    expect(changes[0].content).toEqual(save('columns: # 日本\r\n  - ship_code\r\n  - gift_note\r\n'));
+    expect(parses('p.json', save('{}'), save('{,}'))).toBeTruthy();
   });
 
-  it.each([
-    [{ 'db/1_a.py': 'add(Column("ship_code", Text))' }, /only migrations in plain SQL/],
-    [{ 'db/start.sql': CREATE }, /no numbering/],
-    [{ 'db/1_a.sql': `-- +goose Up\n${CREATE}` }, /marks/],
-    [{ 'db/1_a.sql': CREATE, 'db/2_b.sql': 'ALTER TABLE parcels RENAME TO boxes;' }, /renamed/],
-    [{ 'db/1_start.sql': CREATE, 'db/journal.json': '["1_start"]' }, /journal.json/],
-    [{ 'db/1_a.sql': CREATE }, /need a value/, { nullable: false }],
-  ])('is left open where that is not safe: %#', async (files, reason, field) => {
-    const { changes, open } = await drafted(files, { ...newFile, field });
-    expect(changes).toEqual([]);
-    expect(open).toEqual([expect.stringMatching(reason)]);
-  });
+  it('that cannot be told leaves the site open', () =>
+    expectLeft('open', 'p.yml', utf16('columns: [ship_code]').subarray(2), /names it/, {
+      sites: [{ path: 'p.yml', line: 1, reason: 'names it' }],
+    }));
+
+  it('of single bytes takes no letter that it may lack', () =>
+    expectLeft('open', 'p.py', Buffer.from('class P:\n    ship_code: str  # caf\xe9\n', 'latin1'), /encoding/, {
+      field: { description: '日本' },
+    }));
 });
 
 describe('typeAt', () => {
@@ -131,7 +220,7 @@ describe('unitAt', () => {
       'message P {\n  // Private.\n  string a = 1 [\n    pii = true];\n  string b = 2;\n}',
       '// Private.\n  string a = 1 [\n    pii = true];',
     ],
-    ['p.yml', 'columns:\n  - name: b\n  - name: a\n    tags: [pii]\n  - name: c\n', '- name: a\n    tags: [pii]'],
+    ['p.yml', 'columns:\n  - name: b\n  - name: a\n    tags: [pii]\n  - name: c\n', 'name: a\n    tags: [pii]'],
     ['p.json', '[\n  {\n    "name": "a",\n    "pii": true\n  }\n]', '{\n    "name": "a",\n    "pii": true\n  }'],
     ['p.sql', 'select\n  b\n  , a -- pii\nfrom p', 'a -- pii'],
   ])('takes the whole unit in %s', (path, text, unit) => expect(unitAt(path, text, 3)).toBe(unit));
@@ -146,7 +235,8 @@ describe('parses', () => {
     ['p.yaml', 'a: 1', 'a: 1\na: 2'],
     ['p.yaml', 'a: 1', 'a: *b'],
     ['p.yaml', 'a: &x 1', 'a: &x 1\nb: &x 2'],
-    ['p.sql', 'select (1)', "select ('1)"],
+    ['p.thrift', 'struct P {}', 'struct P {'],
+    ['p.py', 'x = {"a": 1, "b": 2}', 'x = {"a": 1 "b": 2}'],
     ['p.go', 'f(")")', 'f(")"'],
   ])('names what an edit broke in %s', (path, before, after) => {
     expect(problem(path, before, after)).toBeTruthy();
@@ -154,5 +244,5 @@ describe('parses', () => {
   });
 
   it('does not blame an edit for a file that was broken before', () =>
-    expect(problem('p.json', '{', '{{')).toBeUndefined());
+    expect(problem('p.json', '{"a": 1,}', '{"a": 1, "b": [2],}')).toBeUndefined());
 });

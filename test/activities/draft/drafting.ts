@@ -34,7 +34,16 @@ export async function drafted(
   const sites = tree
     .lines()
     .filter(({ path, text }) => findName(text, like).length && (more.only?.includes(path) ?? true))
-    .map(({ path, line }) => ({ repo: 'r', path, line, rank: 'edit', reason: 'names it', name: like, role: roleOf(path), ...more.site }))
+    .map(({ path, line }) => ({
+      repo: 'r',
+      path,
+      line,
+      rank: 'edit',
+      reason: 'names it',
+      name: like,
+      role: roleOf(path),
+      ...more.site,
+    }))
     .concat(more.sites ?? []);
   const adds = more.event ? [more.event] : fields.map(({ name }) => name);
   const search = {

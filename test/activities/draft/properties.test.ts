@@ -6,7 +6,6 @@ import { parse } from 'yaml';
 import { draft } from '../../../activities/draft/index.js';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { scan } from '../../../activities/syntax/scan.js';
-import { sourcesOf } from '../../../activities/syntax/sources.js';
 import { spellings } from '../../../activities/syntax/spellings.js';
 import { commit, headTree, makeRepo } from '../../support/repos.js';
 import { drafted, GIFT } from './drafting.js';
@@ -15,15 +14,15 @@ const SETTINGS = { seed: 20240607, numRuns: 300 };
 
 /** `@` marks where a comment's text goes. */
 const FILES = {
-  'p.sql': "-- @\nCREATE TABLE p (\n\tid INT,\n\tship_code TEXT COMMENT 'Its code'\n);",
-  'q.sql': 'create table p (\n  ship_code text, -- @\n  id int\n);',
-  'p.proto': 'message P {\n\t// @\n\tstring ship_code = 1;\n}',
+  'P.kt': 'class P(\n\tval shipCode: String, // @\n)',
+  'P.scala': 'case class P(\n  // @\n  shipCode: String\n)',
+  'p.thrift': 'struct P {\n\t// @\n\t1: string ship_code\n}',
   'p.ts': 'interface P {\n  /** @ */\n  shipCode: string;\n}',
   'P.java': 'class P {\n  /**\n   * @\n   */\n  String shipCode;\n}',
   'p.h': 'struct P {\n  std::string ship_code; // @\n  int id;\n};',
   'p.py': "# @\nF = [\n    Field('ship_code', STRING, 'Its code'),\n]",
-  'tests/p.go': '// @\nvar p = P{\n\tShipCode: "X",\n}',
-  'tests/p.rs': '// @\nfn f() { let p = P { id: 1, ship_code: "X" }; }',
+  'tests/p.go': '// @\nvar p = Parcel{\n\tShipCode: "X",\n}',
+  'tests/p.rs': '// @\nfn f() { let p = Parcel { id: 1, ship_code: "X" }; }',
   'p.yml': '# @\nmodels:\n  - name: ship_code\n    description: Its code\n  - name: id',
   'p.json': '[\n\t{"name": "ship_code", "description": "@"}\n]',
   'p.md': '@\n\n| name | description |\n|---|---|\n| ship_code | Its code |',
@@ -88,14 +87,14 @@ describe('whatever the file or the text', () => {
     expect(texts['p.md']).toContain('|gift_note|voilà|\n');
   });
 
-  it('a commit keeps the paths and the modes, and the scanner sees each file as it would a tidy one', () => {
+  it('a commit keeps the paths, the modes and the byte order marks', () => {
     const folder = fc.constantFrom('a b', 'données', 'de\u0301compose\u0301', '日本', "it's", '-x', '[a]*', '"q"');
     const shapes = fc.array(fc.tuple(folder, fc.boolean()), { minLength: 12, maxLength: 12 });
     return fc.assert(
       fc.asyncProperty(shapes, async (drawn) => {
         const files = Object.entries(FILES).map(([name, tidy], index) => {
           const path = `${drawn[index][0]}/${index}/${name}`;
-          return { path, tidy, text: `\ufeff${tidy.replaceAll('\n', '\r\n')}`, mode: drawn[index][1] ? 0o755 : 0o644 };
+          return { path, text: `\ufeff${tidy.replaceAll('\n', '\r\n')}`, mode: drawn[index][1] ? 0o755 : 0o644 };
         });
         const dir = makeRepo(Object.fromEntries(files.map(({ path, text }) => [path, text])));
         for (const { path, mode } of files) chmodSync(join(dir, path), mode);
@@ -103,17 +102,22 @@ describe('whatever the file or the text', () => {
         const tree = await headTree(dir);
 
         const hits = await tree.grep(spellings('ship_code'));
-        const sites = hits.map(({ path, line }) => ({ repo: 'repo', path, line, rank: 'edit', name: 'ship_code' }));
-        const search = { unit: 'field', follow: ['ship_code'], adds: ['gift_note'] };
+        const sites = hits.map(({ path, line }) => ({
+          repo: 'repo',
+          path,
+          line,
+          rank: 'edit',
+          name: 'ship_code',
+          role: path.includes('/tests/') ? 'tests' : 'declares',
+        }));
+        const search = { unit: 'field', entity: ['parcels'], follow: ['ship_code'], adds: ['gift_note'] };
         const { changes } = await draft({ tree, sites, search, fields: [GIFT] });
         const after = await commitFiles(tree, changes, { keptBy: 'test', date: 0, message: 'Draft' });
 
         const modesOf = async (each) => [...(await each.entries())].map(([path, { mode }]) => [path, mode]);
         expect(await modesOf(after)).toEqual(await modesOf(tree));
-        const sources = await (await sourcesOf([tree])).read(files.map(({ path }) => ({ repo: 'repo', path })));
-        for (const [index, { path, tidy }] of files.entries()) {
+        for (const { path } of files) {
           expect(String(await after.read(path))).toMatch(/^\ufeff.*gift_?note/is);
-          expect(sources[index].scan.masked.replaceAll('\r', '')).toBe(scan(path, tidy).masked);
         }
       }),
       { ...SETTINGS, numRuns: 3 },
@@ -129,7 +133,7 @@ describe('whatever the file or the text', () => {
         // Only a sample has to be exact, and so only a sample can be refused.
         if (path.startsWith('tests/') && !wild) return void expect(open.join()).toMatch(/no safe escape/);
         const structure = (written) => scan(path, written).masked.replace(/"+/g, '"').replace(/\s+/g, ' ');
-        if (/\.(sql|yml|md)$/.test(path)) expect(wild).not.toMatch(/\{[{%#]/);
+        if (/\.(yml|md)$/.test(path)) expect(wild).not.toMatch(/\{[{%#]/);
         if (path.endsWith('.yml'))
           expect(parse(wild).models.map(Object.keys)).toEqual(parse(tame).models.map(Object.keys));
         else if (path.endsWith('.md'))

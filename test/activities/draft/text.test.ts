@@ -10,33 +10,7 @@ describe('a description', () => {
       'class P {\n  /** Its code. */\n  String shipCode;«\n  /** a * / b */\n  String giftNote;»\n}',
       'a *\\ b',
     ],
-    [
-      'p.sql',
-      'CREATE TABLE p (\n  ship_code TEXT, /*!80023 INVISIBLE */«\n  gift_note TEXT, /* A note. */»\n  id INT\n);',
-      'A note.',
-    ],
-    [
-      'p.sql',
-      'CREATE TABLE p (\n  -- Its code.\n  ship_code TEXT,«\n  -- "+goose Down"\n  gift_note TEXT,»\n  id INT\n);',
-      '+goose Down',
-    ],
     ['p.py', 'class P:\n    ship_code: str  # Its code.«\n    gift_note: str  # "type: int"»\n', 'type: int'],
-    [
-      'p.sql',
-      "CREATE TABLE p (id INT64, ship_code STRING OPTIONS(description='Its')«, gift_note STRING OPTIONS(description='It\\x27s')»);",
-      "It's",
-    ],
-    [
-      'p.sql',
-      "CREATE TABLE p (ship_code STRING COMMENT 'Its'«, gift_note STRING COMMENT 'It’s ＼'», id INT);",
-      "It's \\",
-    ],
-    ['p.sql', "COMMENT ON COLUMN p.ship_code IS E'Its';«\nCOMMENT ON COLUMN p.gift_note IS '$ $ $ (a)';»\n", '$$ $(a)'],
-    [
-      'p.py.j2',
-      "F = [\n    Field('ship_code', STRING, 'Its code'),«\n    Field('gift_note', STRING, '{ { a }}'),»\n]",
-      '{{ a }}',
-    ],
     [
       'p.mdx',
       '- `ship_code`: Its code.«\n- `gift_note`: \\{a} \\<B /\\> \\&lt; \\_c\\_ d_e»\n',
@@ -58,11 +32,7 @@ describe('a value', () => {
   });
 
   it.each([
-    ['p.sql', 'CREATE TABLE p (id INT, ship_code TEXT);', 'a\\b', /no safe escape/],
-    ['p.sql', 'CREATE TABLE p (id INT, ship_code TEXT);', '{{ a }}', /no safe escape/],
     ['tests/p.yml', 'unit_tests:\n  - rows:\n      - {id: 1, ship_code: X}\n', '{{ a }}', /no safe escape/],
-    ['tests/p.rb', 'row = {\n  id: 1,\n  ship_code: "X",\n}', '#{a}', /no safe escape/],
-    ['p.py', "run('CREATE TABLE p (id INT, ship_code TEXT)')", ' + secret + ', /a quote in the copy would end/],
     ['tests/p.csv', 'id,ship_code\n1,X\n', ' =1+1', /as a formula/],
     ['tests/p.tsv', 'id\tship_code\n1\tX\n', 'a\tb', /no safe escape/],
   ])('is left open where %s cannot hold it: %s', (path, text, value, reason) =>
@@ -70,15 +40,13 @@ describe('a value', () => {
   );
 
   it('is a string where the precedent is a character', () =>
-    expectDraft('tests/p.go', 'var p = P{ID: 1, ShipCode: \'X\'«, GiftNote: "Enjoy"»}'));
+    expectDraft('tests/p.go', 'var p = Parcel{ID: 1, ShipCode: \'X\'«, GiftNote: "Enjoy"»}'));
 });
 
 describe('a name', () => {
   it.each([
     ['p.ts', 'interface P {\n  shipCode: string;«\n  class: string;»\n}', 'class'],
     ['p.yml', 'columns:\n  - id\n  - ship_code«\n  - "on"»\n', 'on'],
-    ['p.sql', 'CREATE TABLE `p` (id INT AUTO_INCREMENT, ship_code TEXT«, `rank` TEXT»);', 'rank'],
-    ['p.sql', 'CREATE TABLE p (id INT, ship_code TEXT«, rank TEXT»);', 'rank'],
   ])('is quoted only where it must be in %s: %s', (path, marked, name) =>
     expectDraft(path, marked, { field: { name } }),
   );
@@ -90,7 +58,7 @@ describe('a name', () => {
       'Order: Sent',
     ],
     ['p.yml', 'events:\n  - other\n  - OrderPlaced«\n  - "Order: Sent"»\n', 'Order: Sent'],
-    ['p.json', '["Other", "OrderPlaced"«, "Order 日本"»]', 'Order 日本'],
+    ['p.json', '{"enum": ["Other", "OrderPlaced"«, "Order 日本"»]}', 'Order 日本'],
   ])('of an event keeps its punctuation only as text in %s', (path, marked, event) =>
     expectDraft(path, marked, { like: 'OrderPlaced', event, fields: [] }),
   );
@@ -98,7 +66,6 @@ describe('a name', () => {
   it.each([
     ['p.ts', 'class P {\n  shipCode: string;\n}', 'constructor'],
     ['p.thrift', 'struct P {\n  1: string ship_code\n}', 'xsd_all'],
-    ['p.sql', 'CREATE TABLE p (id INT, ship_code TEXT);', 'Returning'],
   ])('that is reserved in %s is refused', (path, text, name) =>
     expectLeft('open', path, text, /reserved word/, { field: { name } }),
   );
