@@ -33,7 +33,7 @@ function cellText(value: unknown, separator: string): string {
 
 /** A seed's rows are real data, where a sample would pass for a fact. They get what a table's old rows would. */
 function oldRowsValue(addition: Addition): unknown {
-  if (isComputed(addition) || (!addition.nullable && addition.default === undefined)) throw open(NEEDS_VALUES);
+  if (!addition.nullable && addition.default === undefined) throw open(NEEDS_VALUES);
   return addition.default;
 }
 
@@ -51,6 +51,7 @@ export function draftColumn(task: Task): Drafted {
   const { copies, ...result } = copyEach(task, (addition) => {
     const name = rename(task, slice(task.text, own.end - own.text.length, own.end), addition);
     if (header.some(({ text }) => sameName(text, name))) throw skipped(ALREADY_THERE);
+    if (isComputed(addition)) throw open(NEEDS_VALUES);
     const filler = cellText((isSeed ? oldRowsValue(addition) : addition.sample) ?? '', separator);
     return [header, ...rows].map((row) => {
       const text = row[column]?.text ?? '';

@@ -18,6 +18,8 @@ import { type Addition, open, type Task } from './task.js';
 
 const NAME_KEY = /^(name|id|key|field|column|(field|column|col|attribute)_?name)$/i;
 const TYPE_KEY = /^((data|field|column|col|sql|bson|d)_?)?type_?$/i;
+/** As `STRING`, `sa.String(20)` and `pa.string()` are. */
+const TYPE_NAME = /^(\w+(\.|::))*([A-Z]\w*(\(.*\))?|\w+\(\))$/;
 /** Keys that complete a type, and so stay only with it. */
 const TYPE_DETAIL = /^(format|items|args|size|length|precision|scale|max_digits|decimal_places)$/;
 export const DESCRIPTION_KEY = /^(description|desc|docs?|comment|help(_text)?|summary)$/i;
@@ -46,9 +48,7 @@ function findTypePart(entry: Entry): Entry | undefined {
   const parts = partsOf(entry);
   const namesType = ({ key, value, text }: Entry, index: number) =>
     !key &&
-    (value?.kind === 'string'
-      ? index > 0 && readWritten(unquote(text))
-      : /^[A-Z]|\.|\(/.test(text) && findTypeWord(text));
+    (value?.kind === 'string' ? index > 0 && readWritten(unquote(text)) : TYPE_NAME.test(text) && findTypeWord(text));
   return parts.find((part) => TYPE_KEY.test(keyOf(part))) ?? parts.find(namesType);
 }
 
@@ -71,9 +71,16 @@ export function isDescriptor(task: Task, entry: Entry): boolean {
     ({ value }) => value && value.kind !== 'string' && findMentions(task, value).length > 0,
   );
   if (!scope || !findNamePart(entry) || (readsValue && !task.language.isData)) return false;
-  if (scope.kind === 'call' && /^(?!get|add|with|set).*(column|field)$/i.test(scope.name ?? '')) return true;
-  const isDescribed = parts.some((part) => DESCRIPTION_KEY.test(keyOf(part)));
-  return findTypePart(entry) !== undefined || (scope.kind === 'record' && (isDescribed || !entry.key));
+  const typePart = findTypePart(entry);
+  if (scope.kind === 'record')
+    return !entry.key || Boolean(typePart) || parts.some((part) => DESCRIPTION_KEY.test(keyOf(part)));
+  const isGivenVariable = parts.some(
+    (part) =>
+      !part.key && part !== typePart && /^[a-z_][\w.]*$/.test(part.text) && !/^(true|false|null)$/.test(part.text),
+  );
+  const isColumn =
+    scope.kind === 'call' && /^([A-Z]\w*)?(Column|Field)$|^(mapped_column|field)$/.test(scope.name ?? '');
+  return entry.key?.kind !== 'access' && !isGivenVariable && (isColumn || typePart !== undefined);
 }
 
 /** A neighbour of the right type is a better model than the precedent: it shows all that goes with that type. */
@@ -196,7 +203,10 @@ export function editDescriptor(
   if (!scope || (!last && scope.kind === 'record')) throw open(`all that is said of ${task.precedent} here is its own`);
   const edits = parts.flatMap((part, index) => {
     const fate = fates[index];
-    if (kept.includes(part)) return typeof fate === 'string' && part.value ? replacement(part.value, fate) : [];
+    // Its key stays as it is, even if the precedent is called `name` or `description` too.
+    const key = part.key ? [part.key] : [];
+    if (kept.includes(part))
+      return typeof fate === 'string' && part.value ? [...key, replacement(part.value, fate)] : key;
     const isLeading = part.start < (kept[0]?.start ?? 0);
     const start = isLeading ? part.start : (parts[index - 1]?.end ?? part.start);
     return replacement({ start, end: isLeading ? (parts[index + 1]?.start ?? part.end) : part.end }, '');

@@ -3,7 +3,7 @@ import { sameName } from '../syntax/spellings.js';
 import { holds } from '../syntax/trees/tree.js';
 import { alignAsGofmt } from './align.js';
 import { copyDeclaration } from './declarations.js';
-import { copyDescriptor, DESCRIPTION_KEY, findNamePart, isDescriptor } from './descriptors.js';
+import { copyDescriptor, DESCRIPTION_KEY, findNamePart, isDescriptor, readDescribedType } from './descriptors.js';
 import { findAll, insertion, replacement, slice, unquote } from './edits.js';
 import { type Copy, copyComment, findNeighbours, insertAfter } from './insert.js';
 import { checkColumns, isListedName, refuseKeys } from './lists.js';
@@ -52,7 +52,7 @@ function findLastMember(task: Task, { entry, scope }: Unit): Entry | undefined {
 }
 
 /** The unit is named after the precedent: it declares, describes or assigns it. */
-function chooseNamed(task: Task, unit: Unit): Choice {
+function chooseNamed(task: Task, spot: Spot, unit: Unit): Choice {
   const { entry, scope } = unit;
   const neighbours = findNeighbours(unit);
   const kind = MAPPED.test(entry.text) ? 'mapped column' : 'declaration';
@@ -71,6 +71,12 @@ function chooseNamed(task: Task, unit: Unit): Choice {
     return { unit, kind, after: findLastMember(task, unit), copy: (addition) => copyDeclaration(task, addition, unit) };
   }
   if (isDescriptor(task, entry)) {
+    // A filter or an order has such entries too, but says no type.
+    const isDescribed = entry.value?.scope?.entries.some(({ name = '' }) => DESCRIPTION_KEY.test(name));
+    if (!entry.key && !isDescribed && !readDescribedType(entry)) checkColumns(task, spot, unit);
+    const isLoneArgument =
+      !entry.key && scope.kind === 'call' && !neighbours.some((other) => isDescriptor(task, other));
+    if (isLoneArgument) throw open(`${task.precedent} is declared in a call of its own: write one for the new field`);
     // A list of descriptors is a schema, which a file or a row may be read into by position.
     const isSchema = scope.kind === 'list' && /Struct|^(pa|pyarrow)\./.test(entry.text.slice(0, 40));
     const after = isSchema ? scope.entries.at(-1) : undefined;
@@ -157,7 +163,8 @@ function refuseLogic(task: Task, { token, scopes, units, unit, access }: Spot): 
   }
   const statement = units.findLast(({ scope }) => scope.kind === 'block')?.entry;
   const isOneValue =
-    access && !scopes.some(({ kind, start }) => /list|record/.test(kind) && start > (statement?.start ?? 0));
+    (access || task.text[token.start - 1] === '.') &&
+    !scopes.some(({ kind, start }) => /list|record/.test(kind) && start > (statement?.start ?? 0));
   if (isOneValue && ASSERTION.test(statement?.text ?? '')) throw skipped(`only checks ${precedent} in an assertion`);
   const isAccessor = scopes.some(({ kind, name }) => kind === 'function' && isPrecedent(task, name));
   if (!isAccessor && /^return [\w.]+;?$/.test(statement?.text ?? '')) throw skipped(`only returns ${precedent}`);
@@ -210,7 +217,7 @@ export function draftField(task: Task, outline: Outline, mention: Written): Draf
       isPrecedent(task, isMethod(entry) ? entry.name : (entry.key?.name ?? nameEntry(entry)))
     );
   });
-  const { unit, kind, copy, after = unit.entry } = named ? chooseNamed(task, named) : chooseUnnamed(task, spot);
+  const { unit, kind, copy, after = unit.entry } = named ? chooseNamed(task, spot, named) : chooseUnnamed(task, spot);
   const { entry, scope } = unit;
   if (outline.errors().some(({ offset }) => holds(entry, offset))) throw open('the parser cannot read this place');
   if (

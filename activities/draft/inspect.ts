@@ -1,4 +1,4 @@
-import type { FieldType } from '../../contracts/field.js';
+import { type FieldType, readType } from '../../contracts/field.js';
 import { outlineOf, type Span } from '../syntax/outline.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { readWritten } from '../syntax/types.js';
@@ -15,7 +15,11 @@ export function typeAt(path: string, text: string, line: number, name: string): 
   const written = splitLines(text)[line - 1];
   const mention = written && findName(written.text, name).find(({ whole }) => whole);
   const language = findLanguage(path);
-  if (!mention || /markdown|csv/.test(language.name)) return undefined;
+  if (!mention || language.name === 'csv') return undefined;
+  if (language.name === 'markdown') {
+    const [, cell = ''] = /^[`*\s]*\|([^|]*)/.exec(written.text.slice(mention.end)) ?? [];
+    return readType(cell.replaceAll('`', ''));
+  }
   const spot = outlineOf(path, text)?.at(written.start + mention.start);
   const isNamed = (own = '') => sameName(unquote(own), name);
   const entry = spot?.units.find(({ entry: each }) => isNamed(findNamePart(each)?.text))?.entry;

@@ -20,7 +20,10 @@ export function refuseNamesake(task: Task, own: Written, others: Written[]): voi
 
 const isEnum = ({ text }: Task, { scope }: Unit) =>
   /\benum\b|Enum\)|Choices\)/.test(scope.head ?? '') ||
-  (scope.kind === 'block' && text.startsWith('const (', scope.start));
+  (scope.kind === 'block' && text.startsWith('const (', scope.start)) ||
+  (scope.kind === 'record' &&
+    scope.entries.length > 1 &&
+    scope.entries.every(({ name = '', value }) => value?.kind === 'string' && sameName(name, value.name ?? '')));
 
 function chooseMember(task: Task, spot: Spot): Unit {
   const member = spot.units.find((unit) => isEnum(task, unit));

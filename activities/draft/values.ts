@@ -94,7 +94,7 @@ function chooseConstant(task: Task, addition: Addition, value: Written, neighbou
     if (NULL.test(text) && addition.nullable) return text;
     const [inner = value] = isBare ? [] : literals;
     if (addition.sample === undefined || isComputed(addition)) throw open('test data needs a true value here');
-    if (!isBare && !keepsType(task, addition)) throw unknownType(addition);
+    if (isBare ? /^\{|^\w+:\s/.test(text) && !addition.type : !keepsType(task, addition)) throw unknownType(addition);
     return applyEdits(task.text, [replacement(inner, literal(task, addition.sample, inner.text))], value);
   }
   if (namesPrecedent(task, value)) return undefined;
@@ -120,7 +120,13 @@ export function copyPair(task: Task, addition: Addition, unit: Unit): string {
   const neighbours = findNeighbours(unit);
   if (!value) throw open(`${task.precedent} has no value here that could be copied`);
   const constant = chooseConstant(task, addition, value, neighbours);
-  if (constant === undefined) return copyPassThrough(task, addition, entry, value, neighbours);
+  if (constant === undefined) {
+    // A key of the input may lack the precedent's prefix, and then the addition's lacks it too.
+    const [, input = ''] = /["'](\w+)["']/.exec(value.text) ?? [];
+    const isShortened = input && aliasFor(task, input, addition.name).length < addition.name.length;
+    const following = isShortened ? { ...task, aliases: [...task.aliases, input] } : task;
+    return copyPassThrough(following, addition, entry, value, neighbours);
+  }
   const isBlock = task.language.name === 'yaml' && textBefore(task.text, value.start).trim() === '';
   const given = isBlock
     ? replacement({ start: key.end, end: value.end }, `: ${constant}`)

@@ -277,11 +277,11 @@ function buildOutline(parsed: Parsed): Outline {
     if (leaf !== root && !leaf.children().length) {
       return { ...read(leaf), kind: leaf.kind.includes('identifier') ? 'identifier' : 'other' };
     }
-    // The trees of data leave comments out, and have a node for every other word.
-    return {
-      ...read({ start: offset, end: offset + 1 }),
-      kind: isData && /\w/.test(text.charAt(offset)) ? 'comment' : 'other',
-    };
+    // The trees of data leave comments out, so one is what follows its mark between two nodes.
+    const from = leaf.children().findLast(({ end }) => end <= offset)?.end ?? leaf.start;
+    const isCommented =
+      isData && /(#|\/\/)[^\n]*$|\/\*(?![\s\S]*\*\/)/.test(text.slice(Math.max(from, offset - 2000), offset + 1));
+    return { ...read({ start: offset, end: offset + 1 }), kind: isCommented ? 'comment' : 'other' };
   }
 
   const byName = new Map<Scope, Map<string | undefined, Entry>>();

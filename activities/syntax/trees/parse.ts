@@ -56,6 +56,11 @@ export function readShape({ grammar, text }: Parsed, node: Node): Shape | undefi
     }
     case 'expression_list':
       return partsOf(node).length > 1 ? { is: 'list', entries: [''] } : shape;
+    case 'subscript':
+    case 'subscript_expression':
+    case 'index_expression':
+      // In `row[name]`, `name` is a variable and no member.
+      return grammar.strings.includes(follow(node, shape?.name)?.kind ?? '') ? shape : undefined;
     case 'unary_expression':
       return '&*'.includes(text.charAt(node.start)) ? shape : undefined;
     default:

@@ -227,6 +227,13 @@ describe('the draft in code', () => {
       'func f() {\n\tshipCode := in.ShipCode\n\tlog(len(shipCode))\n}\n',
       /would read/,
     ],
+    [
+      'a conversion of something else',
+      'r.py',
+      'row = {"ship_code": int(datetime.now().timestamp() + n)}\n',
+      /another name/,
+    ],
+    ['a column in a call of its own', 'r.py', 'fields.append(Field("ship_code", STRING))\n', /call of its own/],
     ['logic', 'r.py', 'p.ship_code = d["ship_code"].upper()[:3]\n', /not a plain/],
     ['a constant', 'r.cpp', 'void f() { r["ship_code"] = "none"; }', /constant/],
     [

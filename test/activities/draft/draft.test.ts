@@ -62,6 +62,8 @@ describe('keys, groups and pivots', () => {
     (call) => expectLeft('open', 'job.py', `df = df.${call}\ndf.select("id", "ship_code")\n`, /grouped or pivoted/),
   );
 
+  it('adds no filter', () => expectLeft('open', 'p.yml', 'filters:\n  - field: ship_code\n', /only some fields/));
+
   it('adds nothing to a list of some of the fields', () =>
     expectLeft('open', 'p.py', 'MASKED_COLUMNS = ["email", "ship_code"]\n', /only some fields/));
 });
@@ -145,10 +147,9 @@ describe('a type', () => {
   });
 
   it('is not written where `type` is no data type', async () => {
-    const marked =
-      'dimensions:\n  - name: ship_code\n    type: categorical«\n  - name: gift_note\n    type: categorical»\n';
-    await expectDraft('p.yml', marked, sameType);
-    await expectLeft('open', 'p.yml', marked.replace(/«[^»]*»/, ''), /not known how/, { field: { type: 'timestamp' } });
+    const entries = '  - name: ship_code\n    type: categorical\n';
+    await expectLeft('open', 'p.yml', `dimensions:\n${entries}`, /only some fields/);
+    await expectLeft('open', 'p.yml', `fields:\n${entries}`, /not known how/);
   });
 });
 

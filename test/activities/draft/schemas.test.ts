@@ -79,11 +79,11 @@ describe('the draft in schemas, docs and fixtures', () => {
     [
       'a key whose value every neighbour has its own of',
       'p.yaml',
-      '- name: id\n  position: 1\n- name: ship_code\n  position: 2\n',
+      'fields:\n- name: id\n  position: 1\n- name: ship_code\n  position: 2\n',
       /particular/,
     ],
     ['an alias whose anchor is not copied', 'p.yml', 'a: [&ship_code x]\nb:\n  - *ship_code\n', /./],
-    ['a field with an anchor', 'p.yml', 'a:\n  - &ship_code\n    name: ship_code\n', /anchor/],
+    ['a field with an anchor', 'p.yml', 'fields:\n  - &ship_code\n    name: ship_code\n', /anchor/],
     ['fenced code', 'p.md', '```json\n{"ship_code": "X"}\n```\n', /block of code/],
     ['real data', 'data/p.csv', 'id,ship_code\n1,X\n', /real values/],
     ['an object of which nothing would be left', 'p.json', '{"ship_code": {"x": 1}}', /constant/],
