@@ -3,7 +3,7 @@ import { type Edit, replacement, splitLines } from './edits.js';
 
 const ENTRY = /^(\t+(?:[\w.]+|"[^"]*"):) +(.*?,)(?: +(\/\/.*))?$/;
 const ROWS: Record<string, RegExp> = {
-  type: /^(\t+\w+) +([^\s`]+)(?: +(`[^`]*`))?(?: +(\/\/.*))?$/,
+  type: /^(\t+\w+) +([^\s`/](?:[^`/]*[^\s`/{])?)(?: +(`[^`]*`))?(?: +(\/\/.*))?$/,
   record: ENTRY,
   constants: /^(\t+\w+)(?: +([\w.]+))? +(= .*?)(?: +(\/\/.*))?$/,
 };
@@ -24,7 +24,7 @@ function tabulate(rows: string[][]): string[] {
 
 /** The edits, and with them the realignment that gofmt would make of the fields, entries or constants around them. */
 export function alignAsGofmt(text: string, scope: Span & { kind: string }, edits: Edit[]): Edit[] {
-  const pattern = ROWS[text.startsWith('const', scope.start) ? 'constants' : scope.kind];
+  const pattern = ROWS[/^(const )?\(/.test(text.slice(scope.start, scope.start + 7)) ? 'constants' : scope.kind];
   const [edit, ...others] = edits;
   if (!pattern || !edit || others.length || !/^\r?\n/.test(edit.text)) return edits;
   const own = splitLines(text.slice(scope.start, scope.end)).map(({ start, end, text }) => ({

@@ -74,6 +74,7 @@ export function isDescriptor(task: Task, entry: Entry): boolean {
   const typePart = findTypePart(entry);
   if (scope.kind === 'record')
     return !entry.key || Boolean(typePart) || parts.some((part) => DESCRIPTION_KEY.test(keyOf(part)));
+  if (entry.key && scope.kind === 'list') return false;
   const isGivenVariable = parts.some(
     (part) =>
       !part.key && part !== typePart && /^[a-z_][\w.]*$/.test(part.text) && !/^(true|false|null)$/.test(part.text),

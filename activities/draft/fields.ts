@@ -187,6 +187,8 @@ function refuseLogic(task: Task, { token, scopes, units, unit, access }: Spot): 
 function draftLink(task: Task, outline: Outline, call: Scope): Drafted | undefined {
   const { receiver = '', name, entries } = call;
   if (!receiver.endsWith(')') || entries.length !== 1 || !isPrecedent(task, name)) return undefined;
+  if (!namesPrecedent(task, entries[0]))
+    throw open(`${task.precedent} is given something of another name here: choose the new field's`);
   const gap = /^\s*/.exec(task.text.slice(call.start + receiver.length, call.end))?.[0] ?? '';
   const link = slice(task.text, call.start + receiver.length + gap.length, call.end);
   const chain = outline.at(link.start).units.findLast(({ scope }) => scope.kind === 'block')?.entry.text ?? '';

@@ -6,7 +6,7 @@ import { byPosition, open, skipped, type Task } from './task.js';
 
 /** Arguments and settings whose columns are picked for what they are, which says nothing of a new field. */
 const KEYS =
-  /^(\w+ )*(duplicates?|dedup\w*|distinct|join|merge|order(ing)?|sort|partition|repartition|cluster|bucket|index|indices|unique|primary|subset|on|key)( \w+)*$/;
+  /^((drop )?duplicated?|distinct on|subset|(left |right )?on|ordering|sort( value| within partition)?|repartition|(set )?index( col)?|unique( constraint| together)?|(order|sort|partition|partitioned|cluster|bucket) by|(primary|unique|sort|partition|merge|join|dedup\w*) key( constraint)?|(partition|clustering) (col|field))$/;
 const GROUPS = /\b(group|groupby|rollup|cube|agg|pivot|unpivot|melt|stack|crosstab)\b/;
 
 const words = (list: string) => new Set(list.split(' '));
@@ -42,7 +42,10 @@ export function refuseKeys(task: Task, { scopes, token }: Spot): void {
       'grouping',
     );
   }
-  const key = inner.findLast((scope) => KEYS.test(nameHead(scope)));
+  // With one argument, `join` makes a line of text.
+  const isJoin = ({ name, entries }: Scope) =>
+    name === 'join' && entries.length > 1 && entries[0]?.value?.kind !== 'string';
+  const key = inner.findLast((scope) => KEYS.test(nameHead(scope)) || isJoin(scope));
   const isName = token.kind === 'string' && inner.at(-1)?.entries.every(({ value }) => value?.kind !== 'access');
   if (key && isName && !heads.some((head) => /^(select|get|put|set)\b/.test(head) && head === heads.at(-1))) {
     throw skipped(

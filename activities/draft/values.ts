@@ -22,6 +22,12 @@ const LOGIC = /["+*/%<>|&^?{-]|[!=]=|(?<![\w§])\d|\b(if|case|when|and|or|not|el
 /** As in `f(a.x, a.y)`, and in `address.city`, where the precedent has parts that the addition need not have. */
 const OTHER_FIELDS = /[(,]\s*(?![\w.]*§)[\w.]+\s*(,|\)(?<=,[^,]*))|§\.(?!(Valid|String|value)\b)[A-Za-z]\w*\b(?!\()/;
 
+/** As `STRING`, `LongType()` and `z.string().optional()` do, it says only what type a field has. */
+const TYPE_ONLY =
+  /^((z|t|T|pa|pl|np|sa|types|Joi|yup)(\.\w+(\(\))?)+|([A-Z]\w*(\.|::))*[A-Z]\w*(?<=Type|\w(?!\())(\(\))?|str|int|float|bool)$/;
+/** What is left of `Some("a".into())` without its constant. */
+const WRAPPING = /^([\w.:]+\()*(\)|\.\w+\(\))*$/;
+
 /** Code with `§` for each name or path that is the precedent's, and `"` for any other string. */
 function sketch(task: Task, part: Written): string {
   const strings = findAll(STRING, part).map((string) =>
@@ -89,7 +95,11 @@ function chooseConstant(task: Task, addition: Addition, value: Written, neighbou
   }
   if (
     task.role === 'tests' &&
-    (isBare || (literals.length === 1 && callsOnlyPass(text) && !namesPrecedent(task, value)))
+    (isBare ||
+      (literals[0] &&
+        WRAPPING.test(text.replace(literals[0].text, '')) &&
+        callsOnlyPass(text) &&
+        !namesPrecedent(task, value)))
   ) {
     if (NULL.test(text) && addition.nullable) return text;
     const [inner = value] = isBare ? [] : literals;
@@ -101,12 +111,10 @@ function chooseConstant(task: Task, addition: Addition, value: Written, neighbou
   if (NULL.test(text) || (EMPTY.test(text) && !task.language.isData)) {
     return chooseInitialValue(task, addition, text, keepsType(task, addition));
   }
-  // As `STRING` and `z.string().optional()` do, it says only what type the field has.
   const isType =
-    /^(?:[\w.:]|\(\))+$/.test(text) &&
+    TYPE_ONLY.test(text) &&
     callsOnlyPass(text) &&
-    !/\bget/.test(text) &&
-    findTypeWords(task, value).length > 0;
+    findTypeWords(task, value).some(({ frame }) => /^\.?(type )?%( type)? A?a?\(?$/.test(frame));
   if (isType && !task.language.isData)
     return applyEdits(task.text, retypeWords(task, value, addition, neighbours), value);
   if (isBare) throw open(`${task.precedent} is given a constant here: choose the new field's`);

@@ -234,6 +234,7 @@ describe('the draft in code', () => {
       /another name/,
     ],
     ['a column in a call of its own', 'r.py', 'fields.append(Field("ship_code", STRING))\n', /call of its own/],
+    ['another value as text', 'r.ts', 'const r = { shipCode: id.toString() };\n', /another name/],
     ['logic', 'r.py', 'p.ship_code = d["ship_code"].upper()[:3]\n', /not a plain/],
     ['a constant', 'r.cpp', 'void f() { r["ship_code"] = "none"; }', /constant/],
     [

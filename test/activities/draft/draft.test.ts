@@ -62,6 +62,11 @@ describe('keys, groups and pivots', () => {
     (call) => expectLeft('open', 'job.py', `df = df.${call}\ndf.select("id", "ship_code")\n`, /grouped or pivoted/),
   );
 
+  it('takes neither a header nor the columns of orders for a key', async () => {
+    await expectLeft('open', 'p.py', 'line = ",".join(["id", "ship_code"])\n', /only some fields/);
+    await expectLeft('open', 'p.py', 'ORDER_COLUMNS = ["id", "ship_code"]\n', /only some fields/);
+  });
+
   it('adds no filter', () => expectLeft('open', 'p.yml', 'filters:\n  - field: ship_code\n', /only some fields/));
 
   it('adds nothing to a list of some of the fields', () =>
