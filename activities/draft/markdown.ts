@@ -9,6 +9,7 @@ import { type Addition, ALREADY_THERE, attempt, copyEach, type Drafted, open, sk
 
 const RULE = /^[\s|:]*-[\s|:-]*$/;
 const ITEM = /^(\s*[-*+] +[`*_]*[\w.]+[`*_]*)(?:(?: \([^)]*\))?(\s*[:\u2013\u2014-][*_]*\s+)|\s*$)/;
+const fences = new WeakMap<Written[], number[]>();
 const bare = (cell: string) => cell.replace(/^[\s`*_]+|[\s`*_]+$/g, '');
 const splitCells = (row: Written) => findAll(/(?<=^|(?<!\\)\|)(?:\\.|[^|\\])*/g, row);
 
@@ -84,8 +85,9 @@ export function draftProse(task: Task, lines: Written[], index: number): Drafted
     const { copies, ...result } = copyEach(task, copy);
     return { ...result, at: line.start, edits: copies.map((each) => insertion(end, gap + each)) };
   }
-  const fences = lines.slice(0, index).filter((other) => /^\s*(```|~~~)/.test(other.text));
-  if (fences.length % 2 || /^( {4}|\t)(?!\s*[-*+] )|\{%/.test(line.text)) {
+  const fenceLines = fences.get(lines) ?? lines.flatMap((other, at) => (/^\s*(```|~~~)/.test(other.text) ? [at] : []));
+  fences.set(lines, fenceLines);
+  if (fenceLines.filter((at) => at < index).length % 2 || /^( {4}|\t)(?!\s*[-*+] )|\{%/.test(line.text)) {
     throw open(`${task.precedent} is in a block of code: see whether it should show the new one too`);
   }
   if (splitCells(line).length > 1)

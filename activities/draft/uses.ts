@@ -50,6 +50,7 @@ export interface Program {
   text: string;
   outline: Outline;
   isGenerated: boolean;
+  types: Scope[];
 }
 
 const MOST_FILES = 300;
@@ -70,7 +71,9 @@ export function outlinePrograms(texts: Map<string, string>): Program[] {
   return [...texts].flatMap(([path, text]) => {
     const isGenerated = natureOf(path, text) === 'generated';
     const outline = outlineOf(path, text);
-    return outline ? [{ path, text, outline, isGenerated }] : [];
+    return outline
+      ? [{ path, text, outline, isGenerated, types: outline.declarations().filter(({ kind }) => kind === 'type') }]
+      : [];
   });
 }
 
@@ -104,12 +107,7 @@ export function explainMissing(use: Use, { path, entity }: Task, programs: Progr
   const language = findLanguage(path);
   const types = programs
     .filter((program) => findLanguage(program.path) === language)
-    .flatMap((program) =>
-      program.outline
-        .declarations()
-        .filter(({ kind }) => kind === 'type')
-        .map((scope) => ({ program, scope })),
-    );
+    .flatMap((program) => program.types.map((scope) => ({ program, scope })));
   const names = new Set<string>(listNames(type));
   const own: Declared[] = [];
   for (const name of names) {
