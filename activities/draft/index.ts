@@ -87,7 +87,7 @@ export async function draft(input: DraftInput): Promise<Draft> {
   const canCopy = precedent !== '' && brief.additions.length > 0 && search.unit !== 'entity';
   const byPath = new Map<string, Site[]>();
   for (const site of canCopy ? [...sites, ...later] : []) {
-    if (site.generated || mustStay(site) || site.inFlow || site.basis === 'hint') continue;
+    if (site.generated || mustStay(site) || site.basis === 'hint') continue;
     if (!byPath.get(site.path)?.push(site)) byPath.set(site.path, [site]);
   }
   const files = [...byPath].flatMap(([path, own]) => {

@@ -1,13 +1,26 @@
+import { parseProto } from '../flow/schemas/proto-file.js';
 import { decodeFile } from './encoding.js';
 import { outlineOf, type SyntaxProblem } from './outline.js';
 import { scan } from './scan.js';
+
+function findProtoProblems(text: string): SyntaxProblem[] {
+  try {
+    parseProto(text);
+    return [];
+  } catch (error) {
+    const [, message = '', line = 1] = /^(.*?)(?: \(line (\d+)\))?$/s.exec((error as Error).message) ?? [];
+    return [{ offset: text.split('\n', Number(line)).join('\n').length, message }];
+  }
+}
 
 /** Where no parser serves, all that can be told is whether brackets and quotes pair. */
 function findProblems(path: string, text: string): SyntaxProblem[] {
   const outline = outlineOf(path, text);
   if (outline) return outline.errors();
+  if (/\.proto$/i.test(path)) return findProtoProblems(text);
   const { language, unpaired } = scan(path, text);
-  if (language.prose || /\.[ct]sv$/i.test(path)) return [];
+  // SQL has to be rendered before it is parsed, so the flow's verdict judges it.
+  if (language.prose || /\.([ct]sv|sql)$/i.test(path)) return [];
   return unpaired.map((offset) => ({ offset, message: `a ${text[offset]} with no partner` }));
 }
 

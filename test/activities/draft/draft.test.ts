@@ -241,6 +241,7 @@ describe('parses', () => {
     ['p.yaml', 'a: 1', 'a: 1\na: 2'],
     ['p.yaml', 'a: 1', 'a: *b'],
     ['p.yaml', 'a: &x 1', 'a: &x 1\nb: &x 2'],
+    ['p.proto', 'message P { string a = 1; }', 'message P { string a = 1 string b = 2; }'],
     ['p.thrift', 'struct P {}', 'struct P {'],
     ['p.py', 'x = {"a": 1, "b": 2}', 'x = {"a": 1 "b": 2}'],
     ['p.go', 'f(")")', 'f(")"'],
