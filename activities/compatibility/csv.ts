@@ -9,7 +9,8 @@ function raggedRows(source: Source): Fault[] {
   if (!header || !first) return [];
   const counts = `The header has ${header.cells.length} cells and this row has ${first.cells.length}`;
   const message = `${counts}; ${ragged.length} of ${rows.length} rows differ. Give every row a cell for each column, even an empty one.`;
-  return [{ rule: 'csv-out-of-step', key: 'ragged', offset: source.scan.lineStarts[first.line - 1] ?? 0, message }];
+  const offset = source.text.split('\n', first.line).join('\n').length;
+  return [{ rule: 'csv-out-of-step', key: 'ragged', offset, message }];
 }
 
 /** A new file is left alone, since a fixture may be ragged on purpose. */

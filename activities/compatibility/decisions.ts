@@ -1,18 +1,18 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
-import type { Scalar } from '../../contracts/field.js';
+import type { FieldType, Scalar } from '../../contracts/field.js';
 import type { Finding } from '../../contracts/site.js';
-import { typeAt } from '../draft/index.js';
+import type { Flow } from '../flow/flow.js';
+import { isAvro } from '../syntax/avro.js';
+import { readCode } from '../syntax/comments.js';
 import { type Diff, type FileDiff, hunksOf } from '../syntax/diff.js';
-import { lineAt, type Range } from '../syntax/scan.js';
+import { outlineOf } from '../syntax/outline.js';
+import type { Source } from '../syntax/sources.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { readWritten } from '../syntax/types.js';
-import { blocksOf, isReserved } from './numbered.js';
+import { blocksOf, isReserved, isThrift } from './numbered.js';
 import { findingAt, type Rule } from './rule.js';
 
 const RULE = 'decision-not-kept';
-
-/** Reading a line's type scans its file again, so only the first lines that name a field are read. */
-const MOST_LINES = 10;
 
 /**
  * The types that cannot hold a decided one. Most pairs are absent, since a flag is often stored as an integer, and a
@@ -38,12 +38,12 @@ const CANNOT_CARRY: Partial<Record<string, Scalar[]>> = {
 };
 
 /** Specialists work apart, and agree only as far as each keeps to the decisions. */
-export const decisionsKept: Rule = (diff, { fields }) =>
+export const decisionsKept: Rule = (diff, { fields }, flow) =>
   fields
     .filter(({ repo }) => repo === diff.repo)
     .flatMap((field) => [
       ...missingName(diff, field),
-      ...diff.edits.flatMap((edit) => [...otherNumber(edit, field), ...otherType(edit, field)]),
+      ...diff.edits.flatMap((edit) => [...otherNumber(edit, field), ...otherType(edit, field, flow)]),
     ]);
 
 function missingName({ repo, edits }: Diff, { name }: FieldDecision): Finding[] {
@@ -71,27 +71,44 @@ function otherNumber({ path, before, after }: FileDiff, { name, numbers }: Field
   return [findingAt(after, first.member.offset, RULE, message)];
 }
 
-function otherType(edit: FileDiff, { name, type, declaredType }: FieldDecision): Finding[] {
-  const { path, before, after } = edit;
-  const decided = declaredType ? readWritten(declaredType) : type;
-  // Where the base had the name, a changed line may be about a field of another entity.
-  if (!decided || !after || findName(before?.code ?? '', name).some(({ whole }) => whole)) return [];
-  if (after.nature !== 'source' && after.nature !== 'migration') return [];
-  const isWire = after.scan.language.exactTypes;
-  const wrong = [...(CANNOT_HOLD[decided] ?? []), ...((isWire && CANNOT_CARRY[decided]) || [])];
-  const lines = findName(after.code, name)
-    .filter((mention) => mention.whole && (isWire || !isComputed(after.code, mention)))
-    .map(({ start }) => lineAt(after.scan, start));
-  for (const line of [...new Set(lines)].slice(0, MOST_LINES)) {
-    const found = typeAt(path, after.text, line, name);
-    if (!wrong.some((other) => other === found)) continue;
-    const message = `${name} is declared as ${found}, but ${declaredType ?? type} was decided. Use the type that stands for that here.`;
-    return [{ repo: after.repo, path, line, rule: RULE, message }];
-  }
-  return [];
+interface Declaration {
+  offset: number;
+  type?: FieldType;
 }
 
-/** The types in an expression, as in `format_date(day) as label`, need not be that of its result. */
-const isComputed = (code: string, { start, end }: Range) =>
-  /\bas\s+["`]?$/i.test(code.slice(Math.max(0, start - 20), start)) ||
-  /^["'\]]*\s*(:?=|:.*[(.[])/.test(code.slice(end, end + 200));
+/** A member's or a parameter's type, or the `type` beside a `name` in data. An expression declares nothing. */
+function findInOutline({ path, text }: Source, name: string): Declaration[] {
+  const outline = outlineOf(path, text);
+  return findName(text, name).flatMap(({ start, whole }) => {
+    const { entry, scope, part } = (whole && outline?.at(start).unit) || {};
+    const isNamed = part === 'value' && entry?.name === 'name';
+    const written = isNamed ? scope?.entries.find((each) => each.name === 'type')?.value?.name : entry?.type?.text;
+    return written && (isNamed || part === 'key') ? { offset: start, type: readWritten(written) } : [];
+  });
+}
+
+function findDeclarations(source: Source, name: string, flow: Flow): Declaration[] {
+  const listed = flow.relations
+    .flatMap(({ lists }) => lists.flatMap(({ columns }) => columns))
+    .filter((column) => column.place.path === source.path && column.place.repo === source.repo)
+    .filter((column) => sameName(column.name, name))
+    .map(({ place, type }) => ({ offset: place.start, type }));
+  if (listed.some(({ type }) => type)) return listed;
+  if (!isThrift(source)) return findInOutline(source, name);
+  return blocksOf(source)
+    .flatMap(({ members }) => members.filter((member) => sameName(member.name, name)))
+    .map(({ offset, type = '' }) => ({ offset, type: readWritten(type) }));
+}
+
+function otherType({ before, after }: FileDiff, { name, type, declaredType }: FieldDecision, flow: Flow): Finding[] {
+  const decided = declaredType ? readWritten(declaredType) : type;
+  if (!decided || !after || (after.nature !== 'source' && after.nature !== 'migration')) return [];
+  // Where the base had the name, a changed line may be about a field of another entity.
+  if (!findName(after.text, name).length || findName(readCode(before), name).some(({ whole }) => whole)) return [];
+  const isWire = after.path.endsWith('.proto') || isThrift(after) || isAvro(after);
+  const wrong = [...(CANNOT_HOLD[decided] ?? []), ...((isWire && CANNOT_CARRY[decided]) || [])];
+  const found = findDeclarations(after, name, flow).find((each) => wrong.some((other) => other === each.type));
+  if (!found) return [];
+  const message = `${name} is declared as ${found.type}, but ${declaredType ?? type} was decided. Use the type that stands for that here.`;
+  return [findingAt(after, found.offset, RULE, message)];
+}

@@ -1,14 +1,13 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { Finding } from '../../contracts/site.js';
+import type { Flow } from '../flow/flow.js';
 import { diffOf, type RepoChange } from '../syntax/diff.js';
 import { avroDefaults } from './avro.js';
 import { csvInStep } from './csv.js';
 import { decisionsKept } from './decisions.js';
-import { groupingInStep } from './grouping.js';
 import { migrationsInOrder, migrationsUntouched } from './migrations.js';
 import { numbersKept } from './numbers.js';
 import { stillParses } from './parsing.js';
-import { listsInStep } from './positions.js';
 import type { Rule } from './rule.js';
 import { testsKept } from './tests.js';
 
@@ -18,15 +17,13 @@ const RULES: Rule[] = [
   avroDefaults,
   migrationsUntouched,
   migrationsInOrder,
-  listsInStep,
-  groupingInStep,
   csvInStep,
   decisionsKept,
   testsKept,
 ];
 
-/** What a change breaks that a build may not show. What the base had already is never reported. */
-export async function findingsIn(changes: RepoChange[], decisions: Decisions): Promise<Finding[]> {
+/** What a change breaks that a build may not show. What the base had already is never reported. `flow` is the change's. */
+export async function findingsIn(changes: RepoChange[], decisions: Decisions, flow: Flow): Promise<Finding[]> {
   const diffs = await Promise.all(changes.map(diffOf));
-  return (await Promise.all(diffs.flatMap((diff) => RULES.map((rule) => rule(diff, decisions))))).flat();
+  return (await Promise.all(diffs.flatMap((diff) => RULES.map((rule) => rule(diff, decisions, flow))))).flat();
 }

@@ -1,4 +1,5 @@
 import type { Finding } from '../../contracts/site.js';
+import { readCode } from '../syntax/comments.js';
 import { changesCode, type Diff, hunksOf } from '../syntax/diff.js';
 import { byVersion, type Links, type Migration, migrationOf, namedFor } from '../syntax/migration-tools.js';
 import type { Source, Sources } from '../syntax/sources.js';
@@ -71,14 +72,14 @@ async function checkLinks(diff: Diff, source: Source, migration: Migration, link
   const { id, parents } = linksOf(source);
   if (id && all.filter((other) => other.id === id).length > 1) {
     const message = `Another migration has the revision ${id}. Give this one a revision of its own.`;
-    return [findingAt(source, source.code.search(/^revision\b/m), 'migration-version-taken', message)];
+    return [findingAt(source, readCode(source).search(/^revision\b/m), 'migration-version-taken', message)];
   }
   const [head, ...otherHeads] = headsOf(applied);
   if (!head || otherHeads.length || headsOf(all).length === 1) return [];
   const isNew = (parent: string) => all.some((one) => one.id === parent) && !applied.some((one) => one.id === parent);
   const isSoleChild = parents.includes(head) && all.filter((one) => one.parents.includes(head)).length === 1;
-  if (isSoleChild || parents.some(isNew) || /^branch_labels\b[^=\n]*=\s*[(["']/m.test(source.code)) return [];
+  if (isSoleChild || parents.some(isNew) || /^branch_labels\b[^=\n]*=\s*[(["']/m.test(readCode(source))) return [];
   const message = `This leaves the series with two heads. Chain the new migrations one after another, from ${head}.`;
-  const offset = Math.max(0, source.code.search(/\b(down_revision|dependencies)\b/));
+  const offset = Math.max(0, readCode(source).search(/\b(down_revision|dependencies)\b/));
   return [findingAt(source, offset, 'migration-out-of-order', message)];
 }

@@ -1,6 +1,6 @@
+import type { Span } from '../flow/place.js';
 import { readProto } from '../flow/schemas/proto-file.js';
-import type { Numbering } from '../syntax/languages/language.js';
-import { inside, type Range, type Scan } from '../syntax/scan.js';
+import { blank, readCode } from '../syntax/comments.js';
 import type { Source } from '../syntax/sources.js';
 
 /** A field or an enum value. */
@@ -8,11 +8,13 @@ export interface NumberedMember {
   name: string;
   number: number;
   required: boolean;
+  /** Of a Thrift field, as it is written. */
+  type?: string;
   offset: number;
 }
 
 /** A message, struct or enum: one space of wire numbers. */
-export interface Block extends Range {
+export interface Block extends Span {
   /** With the names of the blocks around it, as in `Order.Item`. */
   name: string;
   members: NumberedMember[];
@@ -22,11 +24,12 @@ export interface Block extends Range {
   aliases: boolean;
 }
 
+export const isThrift = ({ path }: Source) => path.endsWith('.thrift');
+
 /** None for a language that does not number its fields. */
 export function blocksOf(source: Source | undefined): Block[] {
   if (source?.path.endsWith('.proto')) return readProtoBlocks(source.text);
-  const numbering = source?.scan.language.numbering;
-  return source && numbering ? readThriftBlocks(source, numbering) : [];
+  return source && isThrift(source) ? readThriftBlocks(source) : [];
 }
 
 function readProtoBlocks(text: string): Block[] {
@@ -53,34 +56,47 @@ function readProtoBlocks(text: string): Block[] {
   }
 }
 
-function readThriftBlocks({ scan, text }: Source, numbering: Numbering): Block[] {
-  return Array.from(scan.masked.matchAll(numbering.block), ({ 0: header, index, groups }) => {
-    const body = inside(scan, index + header.length - 1);
-    const declarations = ownText(scan, body).matchAll(groups?.kind === 'enum' ? numbering.value : numbering.field);
+const THRIFT = {
+  block: /\b(?<kind>struct|union|exception|enum)\s+(?<name>\w+)\s*\{/g,
+  field:
+    /(?<![\w.])(?<number>-?\d+)\s*:\s*(?:(?<label>required|optional)\s+)?(?<type>[a-z_][\w.]*(?:\s*<[^:=]*>\s*|\s+))(?<name>\w+)/gi,
+  value: /\b(?<name>\w+)\s*=\s*(?<number>-?\d\w*)/g,
+  /** A field that is commented out, which is how a number is retired. */
+  retired: /(?:\/\/|#|\/\*)\s*(?<number>\d+)\s*:\s*(?:optional|required)\b/g,
+};
+
+function readThriftBlocks(source: Source): Block[] {
+  const code = readCode(source).replace(/"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/g, blank);
+  return Array.from(code.matchAll(THRIFT.block), ({ 0: header, index, groups }) => {
+    const start = index + header.length;
+    const body = readBody(code, start);
+    const declarations = body.matchAll(groups?.kind === 'enum' ? THRIFT.value : THRIFT.field);
     const members = Array.from(declarations, ({ index, groups = {} }) => ({
       name: groups.name ?? '',
       number: Number(groups.number),
       required: groups.label === 'required',
-      offset: body.start + index,
+      type: groups.type?.trim(),
+      offset: start + index,
     }));
-    const retired = text.slice(body.start, body.end).matchAll(numbering.retired);
-    const reserved = Array.from(retired, ({ groups }) => ({
+    const end = start + body.length;
+    const reserved = Array.from(source.text.slice(start, end).matchAll(THRIFT.retired), ({ groups }) => ({
       from: Number(groups?.number),
       to: Number(groups?.number),
     }));
-    return { ...body, name: groups?.name ?? '', members, reserved, reservedNames: [], aliases: false };
+    return { start, end, name: groups?.name ?? '', members, reserved, reservedNames: [], aliases: false };
   });
 }
 
-/** A body with spaces for what is in brackets. */
-function ownText({ masked, partner }: Scan, { start, end }: Range): string {
-  let own = '';
-  for (let at = start; at < end; at++) {
-    const close = partner.get(at) ?? at;
-    own += masked.charAt(at) + ' '.repeat(Math.max(0, close - at - 1));
-    at = Math.max(at, close - 1);
+/** Up to the brace that closes it, with spaces for defaults and annotations, which stand in brackets. */
+function readBody(code: string, start: number): string {
+  let body = '';
+  for (let [at, depth] = [start, 0]; at < code.length; at++) {
+    const character = code.charAt(at);
+    if (')]}'.includes(character) && depth-- === 0) break;
+    body += depth ? ' ' : character;
+    if ('([{'.includes(character)) depth++;
   }
-  return own;
+  return body;
 }
 
 export const isReserved = ({ reserved }: Block, number: number) =>

@@ -1,6 +1,6 @@
 import type { Finding } from '../../contracts/site.js';
 import type { Source } from '../syntax/sources.js';
-import { type Block, blocksOf, isReserved, type NumberedMember } from './numbered.js';
+import { type Block, blocksOf, isReserved, isThrift, type NumberedMember } from './numbered.js';
 import { findingAt, type Rule } from './rule.js';
 
 type Breach = [rule: string, message: string] | undefined;
@@ -16,9 +16,8 @@ export const numbersKept: Rule = ({ edits }) =>
         const breach = breachBy(member, block, was);
         return breach ? [findingAt(after, member.offset, ...breach)] : [];
       });
-      return was && !after.scan.language.numbering?.retired
-        ? [...findings, ...unreserved(after, block, was)]
-        : findings;
+      // Thrift has no way to reserve a number.
+      return was && !isThrift(after) ? [...findings, ...unreserved(after, block, was)] : findings;
     });
   });
 

@@ -1,11 +1,11 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { Finding } from '../../contracts/site.js';
+import type { Flow } from '../flow/flow.js';
 import type { Diff, FileDiff } from '../syntax/diff.js';
-import { lineAt } from '../syntax/scan.js';
 import type { Source } from '../syntax/sources.js';
 
 /** A rule reports only what it is sure of, since each finding sends a specialist to change code. */
-export type Rule = (diff: Diff, decisions: Decisions) => Finding[] | Promise<Finding[]>;
+export type Rule = (diff: Diff, decisions: Decisions, flow: Flow) => Finding[] | Promise<Finding[]>;
 
 /** Something wrong in one version of a file. `key` tells it from the others, and does not depend on its place. */
 export interface Fault {
@@ -16,7 +16,13 @@ export interface Fault {
 }
 
 export function findingAt(source: Source, offset: number, rule: string, message: string): Finding {
-  return { repo: source.repo, path: source.path, line: lineAt(source.scan, offset), rule, message };
+  return {
+    repo: source.repo,
+    path: source.path,
+    line: source.text.slice(0, Math.max(0, offset)).split('\n').length,
+    rule,
+    message,
+  };
 }
 
 /** The faults that a file has now and did not have before. A reading that is wrong on both sides cancels out. */

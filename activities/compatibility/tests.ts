@@ -1,4 +1,5 @@
 import type { Finding } from '../../contracts/site.js';
+import { readCode } from '../syntax/comments.js';
 import { type Diff, type FileDiff, type Hunk, hunksOf, type Line, oneLine } from '../syntax/diff.js';
 import { baseNameOf, type Source } from '../syntax/sources.js';
 import { findName, spell } from '../syntax/spellings.js';
@@ -87,18 +88,18 @@ function weakening({ line, removed, added }: Hunk, style: TestStyle, diff: Diff)
 const QUERY = /(^|\/)tests\/.*\.sql$/;
 
 function deletedQuery({ path, before, after }: FileDiff, diff: Diff): Weakening[] {
-  const isTest = before && !after && QUERY.test(path) && /\{\{\s*(ref|source)\(/.test(before.code);
+  const isTest = before && !after && QUERY.test(path) && /\{\{\s*(ref|source)\(/.test(readCode(before));
   const isMoved = diff.edits.some(
     (edit) => edit.status === 'added' && QUERY.test(edit.path) && baseNameOf(edit.path) === baseNameOf(path),
   );
-  if (!isTest || isMoved || isAboutRemovedName(before.code, diff)) return [];
+  if (!isTest || isMoved || isAboutRemovedName(readCode(before), diff)) return [];
   return [{ line: 1, message: 'This test was deleted. Put it back, and mend what it finds.' }];
 }
 
 /** The changed files that hold tests have the line as often as they had. */
 function hasMoved({ text }: Line, { edits }: Diff): boolean {
   const count = (source?: Source) =>
-    source && STYLES.some(({ holds }) => holds(source)) ? source.code.split(text.trim()).length - 1 : 0;
+    source && STYLES.some(({ holds }) => holds(source)) ? readCode(source).split(text.trim()).length - 1 : 0;
   return edits.reduce((gain, { before, after }) => gain + count(after) - count(before), 0) >= 0;
 }
 
@@ -108,7 +109,7 @@ function isAboutRemovedName(text: string, { edits }: Diff): boolean {
   const namesIn = (side: 'before' | 'after') =>
     new Set(
       tested
-        .flatMap((edit) => (edit[side] && !DBT_YAML.holds(edit[side]) ? edit[side].code.split(RUST_TESTS, 1) : []))
+        .flatMap((edit) => (edit[side] && !DBT_YAML.holds(edit[side]) ? readCode(edit[side]).split(RUST_TESTS, 1) : []))
         .flatMap((code) => [...new Set(code.match(/[a-z]\w{2,}/gi))])
         .map((name) => spell(name, 'snake')),
     );

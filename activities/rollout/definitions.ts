@@ -1,47 +1,68 @@
-import type { Diff } from '../syntax/diff.js';
+/** The tables and views that are defined in place, not by migrations, so that nothing applies a change to them. */
+import type { Creation, Definition, ListedColumn } from '../flow/extractor.js';
+import type { Flow } from '../flow/flow.js';
+import type { Relation } from '../flow/graph.js';
+import { readCode } from '../syntax/comments.js';
+import { type Diff, oneLine } from '../syntax/diff.js';
 import { migrationOf } from '../syntax/migration-tools.js';
-import { sqlOf } from '../syntax/scanned-sql.js';
-import type { Source } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
-import { type Column, type Created, createdIn } from './ddl.js';
-import { isLive } from './step.js';
+import { type Change, isLive } from './step.js';
 
-/** A table or view that is defined in place, not by migrations, so that nothing applies a change to it. */
-export interface Definition extends Created {
-  source: Source;
+export interface Created extends Creation {
+  kind: 'table' | 'view' | 'materialized view';
+  path: string;
+  /** The name as `ALTER TABLE` needs it, with any `ON CLUSTER`. */
+  target: string;
+  /** The statement on one line, with no comments. */
+  code: string;
+  columns: ListedColumn[];
+  relation: Relation;
+  definition: Definition;
   /** How the base defined it; nothing if it is new. */
   was?: Created;
 }
 
-function definitionsIn(file: Source | undefined): Definition[] {
-  const source = file && isLive(file) && !migrationOf(file) ? sqlOf(file) : undefined;
-  return source ? createdIn(source).map((created) => ({ ...created, source })) : [];
+export function readCreated(flow: Flow, id: string): Created | undefined {
+  const relation = flow.relation(id);
+  const definition = relation?.definitions.findLast((each) => each.id === id && each.creation);
+  if (!relation || !definition?.creation) return undefined;
+  const { creation, place } = definition;
+  const code = oneLine(readCode({ path: '.sql', text: creation.text }));
+  const at = code.indexOf(` ${creation.written}`) + 1;
+  const [head, rest] = [code.slice(0, at), code.slice(at + creation.written.length)];
+  return {
+    ...creation,
+    name: creation.name.toLowerCase(),
+    kind: /\bview\b/i.test(head) ? (/\bmaterialized\b/i.test(head) ? 'materialized view' : 'view') : 'table',
+    path: place.path,
+    target: creation.written + (/^ on cluster [^\s(]+/i.exec(rest)?.[0] ?? ''),
+    code,
+    columns: relation.lists.findLast((list) => list.relation === id && list.role === 'declares')?.columns ?? [],
+    relation,
+    definition,
+  };
 }
 
-export function changedDefinitions({ edits }: Diff): Definition[] {
-  return edits.flatMap(({ before, after }) => {
-    const old = definitionsIn(before);
-    return definitionsIn(after)
-      .filter(({ text }) => !old.some((was) => was.text === text))
-      .map((definition) => ({ ...definition, was: old.find(({ target }) => target === definition.target) }));
+/** Those of the edited files, and those that the change reaches from elsewhere. */
+export function listCreated({ repo, edits, base, change, touched }: Change): Created[] {
+  const edited = new Set(edits.map(({ path }) => path));
+  const inEdited = change.relations.flatMap(({ definitions }) =>
+    definitions.filter(({ place }) => edited.has(place.path)),
+  );
+  const ids = [...touched.flatMap(({ definitions }) => definitions), ...inEdited]
+    .filter(
+      ({ creation, place }) => creation && place.repo === repo && isLive({ ...place, text: change.textOf(place) }),
+    )
+    .map(({ id }) => id);
+  return [...new Set(ids)].flatMap((id) => {
+    const created = readCreated(change, id);
+    return created ? { ...created, was: readCreated(base, id) } : [];
   });
 }
-
-/** The definitions that did not change, in files that name any of the tables. */
-export async function unchangedNear(diff: Diff, tables: Definition[]): Promise<Definition[]> {
-  const changed = changedDefinitions(diff);
-  const files = await diff.after.read(await diff.after.containing(tables.map(({ name }) => name)));
-  return files.flatMap(definitionsIn).filter(({ text }) => !changed.some((definition) => definition.text === text));
-}
-
-export const lacking = (columns: Column[], others: Column[]) =>
-  columns.filter(({ name }) => !others.some((other) => other.name.toLowerCase() === name.toLowerCase()));
-
-export const gainedBy = ({ columns, was }: Definition) => (was ? lacking(columns, was.columns) : []);
 
 /** A new migration names all of these, so the definition only mirrors it, as a schema dump does. */
 export const isMigrated = ({ edits }: Diff, ...names: string[]) =>
   edits.some(
     ({ status, after }) =>
-      status === 'added' && after && migrationOf(after) && names.every((name) => findName(after.code, name).length),
+      status === 'added' && migrationOf(after) && names.every((name) => findName(readCode(after), name).length),
   );

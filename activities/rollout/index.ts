@@ -1,5 +1,8 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { RolloutStep } from '../../contracts/result.js';
+import type { Flow } from '../flow/flow.js';
+import { findTouched } from '../flow/verdict.js';
+import { sortUpstreamFirst } from '../flow/walk.js';
 import { diffOf, type RepoChange } from '../syntax/diff.js';
 import { backfillSteps } from './backfills.js';
 import { bigQuerySteps } from './bigquery.js';
@@ -14,8 +17,13 @@ import { viewSteps } from './views.js';
 const KINDS: StepsOf[] = [registrySteps, migrationSteps, tableSteps, bigQuerySteps, viewSteps, backfillSteps, dbtSteps];
 
 /** What people must run, once the branches are merged, for the change to reach live data. */
-export async function rolloutOf(changes: RepoChange[], decisions: Decisions): Promise<RolloutStep[]> {
-  const diffs = await Promise.all(changes.map(diffOf));
+export async function rolloutOf(
+  changes: RepoChange[],
+  decisions: Decisions,
+  flows: { base: Flow; change: Flow },
+): Promise<RolloutStep[]> {
+  const touched = sortUpstreamFirst(flows.change, findTouched(flows.base, flows.change));
+  const diffs = (await Promise.all(changes.map(diffOf))).map((diff) => ({ ...diff, ...flows, touched }));
   const steps = KINDS.flatMap((stepsOf) =>
     diffs.map(async (diff) => (await stepsOf(diff, decisions)).map((step) => ({ ...step, repo: diff.repo }))),
   );

@@ -1,9 +1,10 @@
+import type { ListedColumn } from '../flow/extractor.js';
+import type { Place } from '../flow/place.js';
 import { byVersion, migrationOf } from '../syntax/migration-tools.js';
-import { sqlOf } from '../syntax/scanned-sql.js';
 import { shellPath } from '../syntax/shell.js';
 import type { Source } from '../syntax/sources.js';
-import { columnsAddedIn, oldRowsOf } from './ddl.js';
-import { inWords, type StepsOf } from './step.js';
+import { oldRowsOf } from './old-rows.js';
+import { type Change, inWords, lacking, type StepsOf } from './step.js';
 
 const DOWN_FILE = /[./]down\.\w+$/;
 const WAY_DOWN =
@@ -13,15 +14,28 @@ const ADDS = /\badd[\s_]?(column|field)/i;
 
 const wayUp = ({ text }: Source) => text.split(WAY_DOWN, 1)[0] ?? '';
 
-function oldRowsAfter(sources: Source[]): string | undefined {
-  const added = sources.flatMap((source) => sqlOf(source) ?? []).flatMap(columnsAddedIn);
+/** The columns that these migrations add to tables which they do not create. */
+function listAdded({ repo, base, change }: Change, sources: Source[]): ListedColumn[] {
+  const paths = new Set(sources.map(({ path }) => path));
+  const isOwn = ({ place }: { place: Place }) => place.repo === repo && paths.has(place.path);
+  const lists = change.relations.flatMap(({ lists }) => lists);
+  return lists.flatMap((list) => {
+    if (list.role === 'declares' && isOwn(list)) return [];
+    const old = base.relation(list.relation)?.lists.filter(({ relation }) => relation === list.relation) ?? [];
+    const written = ({ columns }: typeof list) => columns.filter((column) => column.written);
+    return lacking(written(list).filter(isOwn), old.flatMap(written));
+  });
+}
+
+function oldRowsAfter(change: Change, sources: Source[]): string | undefined {
+  const added = listAdded(change, sources);
   const addsInCode = sources.some((source) => ADDS.test(wayUp(source)));
   return oldRowsOf(added) ?? (addsInCode ? 'A new column holds its default, or null if it has none.' : undefined);
 }
 
 /** One step for each series of migrations that has new files. */
-export const migrationSteps: StepsOf = ({ edits }) => {
-  const added = edits
+export const migrationSteps: StepsOf = (change) => {
+  const added = change.edits
     .flatMap(({ status, after }) => {
       const migration = status === 'added' ? migrationOf(after) : undefined;
       return migration && after && !DOWN_FILE.test(after.path) ? [{ ...migration, source: after }] : [];
@@ -39,7 +53,7 @@ export const migrationSteps: StepsOf = ({ edits }) => {
       path: source.path,
       text: `Apply ${files} with ${tool.name ?? "the repository's migration runner"}. ${when}`,
       command: tool.command?.(shellPath(folder.slice(0, -1) || '.')),
-      oldRows: oldRowsAfter(sources),
+      oldRows: oldRowsAfter(change, sources),
     };
   });
 };

@@ -139,6 +139,8 @@ export interface Checkpoint {
   reports: Result['reports'];
   /** The steps that specialists have added to those that code finds. */
   rollout: Result['rollout'];
+  /** The steps that code finds, with a hash of the commits that call for them. */
+  plannedRollout?: { key: string; steps: Result['rollout'] };
   warnings: string[];
   gateWarnings: string[];
   approvals: Approval[];

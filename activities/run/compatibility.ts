@@ -1,8 +1,10 @@
 import { fileKey } from '../../contracts/site.js';
 import { findingsIn } from '../compatibility/index.js';
 import { decisionsOf } from './decisions.js';
+import { openBothFlows } from './flow.js';
 import { judgeFlow } from './flow-verdict.js';
 import { changesOf, type Run, warn } from './open-run.js';
+import { planRollout } from './rollout.js';
 import { dropSites, sendFinding } from './sites.js';
 import { discoveryOf } from './target.js';
 
@@ -13,9 +15,11 @@ export async function checkCompatibility(run: Run): Promise<object> {
   const decisions = decisionsOf(run);
   // An event's or a table's fields need not stand in every repository that names it.
   const fields = run.template.search?.unit === 'field' ? decisions.fields : [];
+  const found = await discoveryOf(run);
+  const { change } = await openBothFlows(run, found);
   const findings = [
-    ...(await findingsIn(changesOf(run), { ...decisions, fields })),
-    ...(await judgeFlow(run, await discoveryOf(run))),
+    ...(await findingsIn(changesOf(run), { ...decisions, fields }, change)),
+    ...(await judgeFlow(run, found)),
   ];
   const earlier = run.state.sites.filter(({ origin }) => origin === 'compatibility');
   dropSites(run, (site) => earlier.includes(site));
@@ -37,5 +41,6 @@ export async function checkCompatibility(run: Run): Promise<object> {
         });
     }
   }
+  await planRollout(run);
   return {};
 }

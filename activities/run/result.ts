@@ -1,13 +1,13 @@
 import type { Ending } from '../../contracts/activities.js';
 import type { Result, RolloutStep } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
-import { rolloutOf } from '../rollout/index.js';
 import { patchesOf, reposOf } from '../ship/published.js';
 import { mergeSteps, revertSteps } from '../ship/steps.js';
 import { decisionsOf } from './decisions.js';
 import { fitted } from './fit.js';
-import { changesOf, type Run } from './open-run.js';
+import type { Run } from './open-run.js';
 import { generatorOf } from './owners.js';
+import { planRollout } from './rollout.js';
 import { outOfSight } from './sight.js';
 import { stagesOf, totalUsage } from './step.js';
 import { discoveryOf } from './target.js';
@@ -28,12 +28,7 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
       text: `See whether ${repo}/${path} must be generated again: the workspace does not say how.`,
     }),
   );
-  return [
-    ...generate,
-    ...mergeSteps(run),
-    ...(await rolloutOf(changesOf(run), decisionsOf(run))),
-    ...run.state.rollout,
-  ];
+  return [...generate, ...mergeSteps(run), ...(await planRollout(run)), ...run.state.rollout];
 }
 
 function reviewOf({ state }: Run): Result['review'] {

@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
 import { type ChangedFile, changedFiles, type Tree } from '../store/tree.js';
+import { readCode } from './comments.js';
 import { type Source, type Sources, sourcesOf } from './sources.js';
 
 /** One repository at its base and at the run's commit. */
@@ -56,15 +57,21 @@ export async function diffOf(change: RepoChange): Promise<Diff> {
 
 /** What changed in a file's code. A line that was commented out counts as removed. */
 export function hunksOf({ before, after }: FileDiff): Hunk[] {
-  const codeOf = (source?: Source) => source?.code.replace(/\r?\n?$/, '\n').replaceAll('\r\n', '\n') ?? '';
+  const codeOf = (source?: Source) =>
+    source
+      ? readCode(source)
+          .replace(/\r?\n?$/, '\n')
+          .replaceAll('\r\n', '\n')
+      : '';
   const options = { context: 0, maxEditLength: MOST_CHANGED_LINES };
   const patch = structuredPatch('', '', codeOf(before), codeOf(after), '', '', options);
+  const lastLine = after?.text.split('\n').length ?? 1;
   return (patch?.hunks ?? []).map(({ lines, oldStart, newStart }) => {
     const side = (sign: string, start: number) =>
       lines
         .filter((text) => text.startsWith(sign))
         .map((text, index) => ({ line: start + index, text: text.slice(1) }));
-    const line = Math.max(1, Math.min(newStart, after?.scan.lineStarts.length ?? 1));
+    const line = Math.max(1, Math.min(newStart, lastLine));
     return { line, removed: side('-', oldStart), added: side('+', newStart) };
   });
 }
@@ -72,4 +79,4 @@ export function hunksOf({ before, after }: FileDiff): Hunk[] {
 export const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
 /** More than its comments and spacing changed. */
-export const changesCode = ({ before, after }: FileDiff) => oneLine(before?.code ?? '') !== oneLine(after?.code ?? '');
+export const changesCode = ({ before, after }: FileDiff) => oneLine(readCode(before)) !== oneLine(readCode(after));

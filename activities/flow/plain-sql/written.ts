@@ -1,10 +1,15 @@
 /** Gives DDL back as its file has it, with what a tool fills in, for people to run. */
 import { type Creation, type ListedColumn, UNKNOWN_VALUE } from '../extractor.js';
 import { pieceAt } from '../pieces.js';
-import type { Span } from '../place.js';
+import type { Span, TextFile } from '../place.js';
 import type { Change, ColumnDefinition } from './read-script.js';
 import type { Cut } from './split.js';
-import type { Script } from './tables.js';
+
+interface Script {
+  file: TextFile;
+  dialect: Creation['dialect'];
+  inProgram?: boolean;
+}
 
 function quote({ sql }: Cut, { file, inProgram }: Script, { start, end }: Span): string {
   const parsed = sql.text.slice(start, end);

@@ -1,3 +1,4 @@
+import { openFlow } from '../../../activities/columns/open-flow.js';
 import { findingsIn } from '../../../activities/compatibility/index.js';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { makeTree } from '../../support/repos.js';
@@ -23,8 +24,19 @@ export const deciding = (...fields) => ({
   notes: [],
 });
 
-export const findingsOf = async (base, edits, decisions = deciding()) =>
-  findingsIn([await changeOf(base, edits)], decisions);
+/** The flows of the base and of the change, with the SQL in every program. */
+export async function flowsOf(changes) {
+  const open = async (side) =>
+    openFlow(
+      await Promise.all(changes.map(async (each) => ({ tree: each[side], programs: await each[side].paths() }))),
+    );
+  return { base: await open('before'), change: await open('after') };
+}
+
+export async function findingsOf(base, edits, decisions = deciding()) {
+  const changes = [await changeOf(base, edits)];
+  return findingsIn(changes, decisions, (await flowsOf(changes)).change);
+}
 
 /** The findings for one file's edit, each as `rule:line`. With no `before`, the file is new. */
 export async function rulesFor(path, before, after, decisions) {

@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { rolloutOf } from '../../../activities/rollout/index.js';
 import { changeOf, deciding } from '../compatibility/change.js';
+import { stepsFor } from './steps.js';
 
 const PROJECT = { 'dbt_project.yml': 'name: shop\n' };
 const model = (config, columns = 'id') => `{{ config(${config}) }}\nselect ${columns} from {{ ref('stg') }}\n`;
 const INCREMENTAL = "materialized='incremental'";
 const rollout = async (base, edits) =>
-  rolloutOf([await changeOf({ ...PROJECT, ...base }, edits)], deciding({ name: 'tip' }));
+  stepsFor([await changeOf({ ...PROJECT, ...base }, edits)], deciding({ name: 'tip' }));
 const PATH = 'models/marts/orders.sql';
 const addingTip = (config, others = {}) =>
   rollout({ [PATH]: model(config), ...others }, { [PATH]: model(config, 'id, tip') });
@@ -93,8 +93,8 @@ it('says that snapshots, in SQL or in YAML, keep null in old versions', async ()
     { 'models/stg.sql': 'select id, tip from raw' },
   );
   expect(steps.map(({ command }) => command)).toEqual([
-    'dbt snapshot --select versions',
     'dbt snapshot --select history',
+    'dbt snapshot --select versions',
   ]);
   expect(steps[0].oldRows).toContain('null in tip for good');
 });

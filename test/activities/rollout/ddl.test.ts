@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
-import { rolloutOf } from '../../../activities/rollout/index.js';
 import { HOSTILE } from '../../support/hostile.js';
-import { changeOf, deciding } from '../compatibility/change.js';
+import { changeOf } from '../compatibility/change.js';
+import { stepsFor } from './steps.js';
 
-const rollout = async (base, edits) => rolloutOf([await changeOf(base, edits)], deciding());
+const rollout = async (base, edits) => stepsFor([await changeOf(base, edits)]);
 
 /** In each text, `«...»` is what the change added. */
 function editing(files) {
@@ -166,7 +166,7 @@ it('registers a schema only where the repository uses a registry', async () => {
 it('puts DDL before a backfill, whichever repository comes first', async () => {
   const jobs = await changeOf({}, { 'backfills/tip.py': 'main()', 'tests/test_backfill.py': '' }, 'jobs');
   const database = await changeOf({}, { 'V2__tip.sql': 'alter table t add tip int;' }, 'database');
-  expect(await rolloutOf([jobs, database], deciding())).toMatchObject([
+  expect(await stepsFor([jobs, database])).toMatchObject([
     { repo: 'database', kind: 'ddl' },
     { repo: 'jobs', kind: 'backfill', command: 'python3 ./backfills/tip.py' },
   ]);

@@ -1,0 +1,79 @@
+/** The models, seeds and snapshots that exist already, and whose output a change alters. */
+import type { Decisions } from '../../contracts/decisions.js';
+import type { Build, Definition } from '../flow/extractor.js';
+import { isOpen, type Relation } from '../flow/graph.js';
+import { readCode } from '../syntax/comments.js';
+import { changesCode, type FileDiff, oneLine } from '../syntax/diff.js';
+import { findName } from '../syntax/spellings.js';
+import { type Change, lacking } from './step.js';
+
+export interface Altered extends Definition {
+  build: Build;
+  gained: string[];
+  lost: string[];
+  /** How the change reaches it, if its own file does not show that. */
+  through?: string;
+}
+
+const printQuery = ({ query }: Definition) =>
+  query?.variants.map(({ text }) => oneLine(readCode({ path: '.sql', text }))).join('\n');
+
+function compareColumns({ base, change }: Change, relation: Relation) {
+  const old = base.relation(relation.id);
+  const [was, is] = [old ? base.shapeOf(old).columns : [], change.shapeOf(relation).columns];
+  return { gained: lacking(is, was).map(({ name }) => name), lost: lacking(was, is).map(({ name }) => name) };
+}
+
+/** The decided names that a file gained. They stand in for columns that the flow cannot see. */
+const findDecided = ({ before, after }: FileDiff, { fields }: Decisions) =>
+  [...new Set(fields.map(({ name }) => name))].filter(
+    (name) => findName(readCode(after), name).length && !findName(readCode(before), name).length,
+  );
+
+/** The macro that wrote a part of the query which the base's lacks. */
+function findMacro({ change }: Change, { query, place }: Definition, old: Definition): string | undefined {
+  const [was, is] = [old.query?.variants[0]?.text ?? '', query?.variants[0]];
+  let at = 0;
+  while (at < was.length && was[at] === is?.text[at]) at++;
+  const piece = is?.pieces.findLast((each) => each.at <= at && each.place.path !== place.path);
+  const above = piece ? change.textOf(piece.place).slice(0, piece.place.start) : '';
+  return Array.from(above.matchAll(/\{%-?\s*macro\s+(?:\w+?__)?(\w+)/g)).at(-1)?.[1];
+}
+
+function explainReach(change: Change, relation: Relation, definition: Definition, old: Definition) {
+  if (printQuery(definition) !== printQuery(old)) {
+    const macro = findMacro(change, definition, old);
+    return macro && `the macro ${macro}`;
+  }
+  const input = [...change.change.inputsOf(relation)].find((each) => {
+    const { gained, lost } = compareColumns(change, each);
+    return gained.length + lost.length > 0;
+  });
+  return input && `its select * from ${input.name}`;
+}
+
+/** Each after those that it reads. */
+export function findAltered(change: Change, decisions: Decisions): Altered[] {
+  const edits = new Map(change.edits.filter(changesCode).map((edit) => [edit.path, edit]));
+  // A seed's rows, and what goes into a macro that is not installed, can change with no change to the flow.
+  const edited = change.change.relations.filter(({ definitions }) =>
+    definitions.some(({ build, place }) => build && edits.has(place.path)),
+  );
+  const touched = new Set(change.touched);
+  return [...edited.filter((each) => !touched.has(each)), ...touched].flatMap((relation) =>
+    relation.definitions.flatMap((definition) => {
+      const { id, kind, build, place, query } = definition;
+      const old = change.base.relation(id)?.definitions.find((each) => each.id === id);
+      if (!build || !old || place.repo !== change.repo) return [];
+      const edit = place.path.endsWith('.yml') ? undefined : edits.get(place.path);
+      const { gained, lost } = compareColumns(change, relation);
+      const isUnseen = Boolean(query?.unknowns.length) || isOpen(change.change.shapeOf(relation));
+      if (edit && isUnseen && !gained.length) gained.push(...findDecided(edit, decisions));
+      const isRewritten =
+        printQuery(definition) !== printQuery(old) || (edit && (kind === 'seed' || query?.unknowns.length));
+      if (!isRewritten && !gained.length && !lost.length) return [];
+      const through = edit ? undefined : explainReach(change, relation, definition, old);
+      return { ...definition, build, gained, lost, through };
+    }),
+  );
+}
