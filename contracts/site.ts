@@ -132,7 +132,7 @@ export interface Discovery {
   /** What each repository is, such as `dbt` or `protobuf`. */
   kinds: Record<string, string[]>;
   /** The last commits that added a field to this entity, newest first. */
-  history: { repo: string; commit: string; subject: string; paths: string[] }[];
+  history: { repo: string; commit: string; subject: string; paths: string[]; added?: string[] }[];
   /** What was left out of `sites`, and why. */
   notes: string[];
 }

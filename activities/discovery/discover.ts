@@ -1,131 +1,166 @@
-import { inKilobytes, LIMITS } from '../../contracts/limits.js';
-import { type Discovery, type FileRef, fileKey, type Search, type Site, type Traced } from '../../contracts/site.js';
+import { type Discovery, fileKey, type Search, type Site, type Traced } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
-import { isSql, modelNameOf } from '../syntax/models.js';
-import { natureOfPath } from '../syntax/nature.js';
-import { refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
-import { type Entity, entityOf, nameKey } from './entity.js';
-import { declarationsOf, filesNaming, listsOf } from './fields.js';
+import { saysGenerated } from '../syntax/nature.js';
+import { distinctFiles, refOf, type Source, sourcesOf } from '../syntax/sources.js';
+import { entityOf, nameKey } from './entity.js';
+import { findOwnLists, readFilesNaming } from './fields.js';
+import type { Known } from './hints.js';
+import { findAdditions } from './history.js';
+import { type Followed, findHits, HITS_A_FILE, type Hit, isPlaced } from './hits.js';
 import { kindsOf } from './kinds.js';
-import { listSites, routeAmong } from './listing.js';
-import { MENTIONS_A_FILE } from './mentions.js';
-import { likelySources, neighbours } from './neighbours.js';
-import { filesNamedAfter, settleMigrations } from './new-files.js';
+import { findFilesWithoutName, holdBackTests, keepWithinLimit, summariseGenerated } from './listing.js';
+import { findOwnFiles, settleMigrations } from './new-files.js';
 import { pickPrecedent } from './precedent.js';
-import { presentIn } from './present.js';
-import { depthsOf } from './route.js';
-import { modelsNamed } from './tables.js';
-import { type Trace, trace } from './trace.js';
-import { requireEntity, strangerNotes } from './unknown.js';
-import { sitesInStepWith, sitesOfSilentHop } from './unnamed.js';
-import { cutAtUntil } from './until.js';
+import { cutAtUntil, cutUpstream, listRoute } from './reach.js';
+import { leaveUnread, readFiles, requireNames, type Searching } from './reading.js';
+import { findAliases, learnTypes, listSites, type Scored } from './sites.js';
+import { listFields, offerChoice, requireEntity } from './unknown.js';
 
-type Findings = Pick<Discovery, 'sites' | 'route' | 'history' | 'notes'>;
+const RARE_FILES = 15;
 
-/** Finds the places that a change may need, in all repositories at once. The same trees always give the same answer. */
+/** Finds the places that a change may need, beyond those that the flow has. The same trees always give the same answer. */
 export async function discover(trees: Tree[], search: Search, traced?: Traced): Promise<Discovery> {
-  const found = await searchAll(trees, traced?.follow.length ? { ...search, follow: traced.follow } : search);
-  return { ...found, sites: found.sites.filter((site) => !traced?.settled.has(fileKey(site))) };
-}
-
-async function searchAll(trees: Tree[], search: Search): Promise<Discovery> {
   const sources = await sourcesOf(trees);
-  const isNewTable = search.unit === 'entity' && search.follow.length > 0;
-  const entity = entityOf(isNewTable ? search.follow : search.entity);
-  if (!isNewTable) await requireEntity(trees, sources, entity);
+  const { unit, reach } = search;
+  const relations = traced?.relations.map(({ name }) => name) ?? [];
+  const isNewTable = unit === 'entity' && search.follow.length > 0;
+  const entity = entityOf(isNewTable ? search.follow : search.entity, unit === 'field' ? relations : []);
+  if (!isNewTable && !relations.length) await requireEntity(sources, entity);
   const kinds = Object.fromEntries(await Promise.all(trees.map(async (tree) => [tree.repo, await kindsOf(tree)])));
-  if (search.follow.length) return { follow: search.follow, kinds, ...(await follow(trees, sources, entity, search)) };
+  const isTraced = traced !== undefined && (unit === 'field' || reach === 'readers');
+  const settled = isTraced ? traced.settled : new Set<string>();
+  const searching = {
+    trees,
+    sources,
+    search,
+    traced,
+    settled,
+    entity,
+    unit,
+    skipsSql: isTraced && relations.length > 0,
+  };
 
-  const files = await filesNaming(sources, entity);
-  const picked = pickPrecedent(files, entity, search);
-  if (!picked) return { follow: [], kinds, ...(await placesOfEntity(files, sources, entity, search)) };
-  const findings = await follow(trees, sources, entity, { ...search, follow: [picked.name] });
-  return { follow: [picked.name], picked: picked.why, kinds, ...findings };
+  const given = traced?.follow.length ? traced.follow : search.follow;
+  const naming = given.length ? [] : await readFilesNaming(sources, entity, settled);
+  const picked = given.length ? undefined : pickPrecedent(naming, entity, search);
+  const follow = picked ? [picked.name] : given;
+  const found = follow.length
+    ? await followNames({ ...searching, search: { ...search, follow } })
+    : listDeclarations(naming, searching);
+  const repos = trees.map(({ repo }) => repo);
+  return {
+    ...found,
+    follow,
+    picked: picked?.why,
+    kinds,
+    sites: keepWithinLimit(found.sites),
+    route: listRoute(found.sites, repos),
+  };
 }
 
-async function follow(trees: Tree[], sources: Sources, entity: Entity, search: Search): Promise<Findings> {
-  const traced = await trace(trees, sources, entity, search);
-  const found = await settleMigrations(await sitesOf(traced, sources, search), sources, entity, search);
-  if (search.adds.length && search.unit === 'field') {
-    found.push(...(await likelySources(traced, sources)), ...neighbours(found, traced, sources));
-  }
-  found.push(...traced.tooLarge.map((file) => unreadSite(file, search)));
-  const depthOf = sqlDepths(traced);
-  const { sites, notes } = listSites(cutAtUntil(found, routeAmong(found, depthOf), traced, sources), traced.unread);
-  for (const [file, mentions] of traced.scope.mentions) {
-    if (mentions.length < MENTIONS_A_FILE || !sites.some((site) => site.path === file.path)) continue;
-    notes.push(
-      `Only the first ${MENTIONS_A_FILE} lines of ${file.repo}/${file.path} that have the name were looked at.`,
-    );
-  }
-  if (search.unit === 'field' && search.adds.length && traced.judged.every(({ site }) => site.rank === 'elsewhere')) {
-    notes.push(...(await strangerNotes(sources, entity, search)));
-  }
-  return { sites, notes, route: routeAmong(sites, depthOf), history: traced.history };
-}
-
-/** Nothing can edit it, so source that has the name stays open for a person. Test data that large is seldom kept in step. */
-const unreadSite = (file: FileRef, { follow }: Search): Site => ({
-  ...refOf(file),
-  line: 1,
-  rank: natureOfPath(file.path) === 'source' && !/\.(csv|tsv|jsonl?|txt)$/.test(file.path) ? 'edit' : 'consider',
-  reason: `This file has ${follow.join(' or ') || 'the name'}, but is over ${inKilobytes(LIMITS.fileBytes)} and was not read.`,
-});
-
-/** For a SQL file, how many models of the route lie before it. */
-function sqlDepths({ judged, scope }: Trace): (file: FileRef) => number | undefined {
-  const ofHop = depthsOf(scope.route);
-  const ofFile = new Map(judged.map(({ site, tie }) => [fileKey(site), ofHop.get(nameKey(tie.hop?.name ?? ''))]));
-  return (file) => (isSql(file.path) ? (ofFile.get(fileKey(file)) ?? 0) : undefined);
-}
-
-async function sitesOf({ judged, names, scope }: Trace, sources: Sources, search: Search): Promise<Site[]> {
-  const plain = names.map(({ name }) => name);
-  const named = judged.map(({ site }) => site);
-  if (search.unit === 'value') return named;
-  if (search.unit === 'field') {
-    if (!search.adds.length) return named;
-    const edits = new Map(judged.filter(({ site }) => site.rank === 'edit').map((one) => [one.mention.place, one]));
-    return [
-      ...named,
-      ...[...edits.values()].flatMap(({ mention, site }) =>
-        sitesInStepWith(mention, site.role ?? 'carries', search.adds),
-      ),
-      ...[...scope.route.values()].flatMap((hop) => sitesOfSilentHop(hop, plain, search.adds)),
-    ];
-  }
-  if (search.adds.length) {
-    const own = await filesNamedAfter(names, sources, search);
-    const ownFiles = new Set(own.map(fileKey));
-    return [...own, ...named.filter((site) => !ownFiles.has(fileKey(site)))];
-  }
-  const keys = search.follow.map(nameKey);
-  const filed = await sources.read(
-    sources.all.filter(({ path }) => isSql(path) && keys.includes(nameKey(modelNameOf(path)))),
-  );
-  return [...modelsNamed(filed, search), ...named];
-}
+type Findings = Pick<Discovery, 'sites' | 'history' | 'notes'>;
 
 /** With no name to follow, the sites are the entity's own lists of fields. */
-async function placesOfEntity(files: Source[], sources: Sources, entity: Entity, search: Search): Promise<Findings> {
+function listDeclarations(files: Source[], { entity, search, traced }: Searching): Findings {
   const subject = entity.names.join(', ');
-  const lists = listsOf(files, entity);
-  const found = lists.map(({ place, line, role, open }): Site => {
-    const needsNothing = search.adds.length > 0 && (open || role === 'tests');
-    return {
-      ...refOf(place.source),
-      line,
-      rank: needsNothing || (search.reach === 'readers' && role !== 'reads') ? 'consider' : 'edit',
-      reason: `${place.declared ?? 'This place'} lists the fields of ${subject}.`,
-      role,
-      present: presentIn(place, search.adds),
-    };
+  const sites = findOwnLists(files, entity).map(({ names, open: _, ...list }): Site => {
+    const present = search.adds.filter((name) => names.map(nameKey).includes(nameKey(name)));
+    return { ...list, rank: 'edit', basis: 'fact', reason: `This lists the fields of ${subject}.`, present };
   });
-  for (const declaration of found.length ? [] : declarationsOf(files, entity)) {
-    found.push({ ...declaration, rank: 'edit', reason: `This declares ${subject}.`, role: 'declares' });
+  const isLost = !sites.length && !traced?.relations.length;
+  return {
+    sites,
+    history: [],
+    notes: isLost ? [`No declaration of ${subject} was found. Name one of its fields in "like".`] : [],
+  };
+}
+
+async function followNames(searching: Searching): Promise<Findings> {
+  const { trees, sources, search, traced, entity, settled } = searching;
+  const columns = [...new Set(traced?.relations.flatMap((relation) => (relation.isEntity ? relation.columns : [])))];
+  const [{ all, files, unread }, wide] = await Promise.all([
+    readFiles(search.follow, searching),
+    sources.containingWide(search.follow),
+  ]);
+  unread.push(
+    ...wide
+      .filter((file) => !settled.has(fileKey(file)))
+      .map((file) => leaveUnread(file, 'is in UTF-16 and was not read', search.follow)),
+  );
+  if (!unread.length) await requireNames(files, all, searching, columns);
+
+  const hits = new Map<Source, Hit[]>();
+  const collect = (source: Source, names: Followed[], most?: number) =>
+    hits.set(source, [
+      ...(hits.get(source) ?? []),
+      ...names.flatMap((followed) => findHits(source, followed, searching, most)),
+    ]);
+  const asked = search.follow.map((name) => ({ name }));
+  const generated = new Set(files.filter(({ path, text }) => saysGenerated(path, text)));
+  for (const source of files) collect(source, asked, generated.has(source) ? 20 : undefined);
+  const placed = [...hits.values()].flat().filter(isPlaced);
+  // The messages that the flow answers for still tell which types are another's.
+  const messages = await sources.read(all.filter((file) => settled.has(fileKey(file)) && file.path.endsWith('.proto')));
+  const declaring = messages
+    .flatMap((source) => asked.flatMap((followed) => findHits(source, followed, searching)))
+    .filter(isPlaced);
+  const { types, origins, fields, keys, declared, own } = learnTypes([...placed, ...declaring], searching, columns);
+
+  const homes = distinctFiles([
+    ...own.filter(({ place }) => place.role === 'declares').map(({ source }) => source),
+    ...(traced?.route ?? []),
+  ]);
+  const history =
+    search.unit === 'field' ? (await Promise.all(trees.map((tree) => findAdditions(tree, homes, fields)))).flat() : [];
+  const known: Known = { entity, fields: keys, origins, isRare: all.length <= RARE_FILES };
+
+  const given = (traced?.aliases ?? []).map((name) => ({ name, aliasOf: search.follow[0] }));
+  const aliases = [
+    ...given,
+    ...findAliases(
+      placed.filter(({ source }) => !generated.has(source)),
+      types,
+      known,
+      search,
+    ),
+  ];
+  const further = aliases.length
+    ? (
+        await readFiles(
+          aliases.map(({ name }) => name),
+          searching,
+        )
+      ).files
+    : [];
+  for (const source of further.filter(({ path, text }) => !saysGenerated(path, text))) collect(source, aliases);
+
+  let sites: Scored[] = [...hits].flatMap(([source, found]) => {
+    const listed = listSites(found, searching, types, known, search);
+    if (generated.has(source)) return summariseGenerated(listed);
+    const isCut = found.length >= HITS_A_FILE && listed.every(({ basis }) => basis === 'fact');
+    return isCut
+      ? [...listed, leaveUnread(source, `only its first ${HITS_A_FILE} mentions were read`, search.follow)]
+      : listed;
+  });
+  sites = holdBackTests(await settleMigrations(sites, sources, entity, search));
+  if (search.adds.length && (search.unit === 'event' || search.unit === 'entity')) {
+    const ownFiles = findOwnFiles(
+      [...asked, ...aliases].map(({ name }) => name),
+      sites,
+      sources,
+      search,
+    );
+    sites = [...ownFiles, ...sites.filter((site) => !ownFiles.some((file) => fileKey(file) === fileKey(site)))];
   }
-  const { sites, notes } = listSites(await settleMigrations(found, sources, entity, search), []);
-  if (!sites.length) notes.push(`No declaration of ${subject} was found. Name one of its fields in "like".`);
-  const order = lists.map(fileKey);
-  return { sites, notes, route: routeAmong(sites, (file) => order.indexOf(fileKey(file))), history: [] };
+  if (search.adds.length && sites.some(({ basis }) => basis === 'hint'))
+    sites.push(...(await findFilesWithoutName(sites, known, searching)));
+  const repos = trees.map(({ repo }) => repo);
+  const byKey = new Map([...declared].map(([name, source]) => [nameKey(name), refOf(source)]));
+  sites = cutAtUntil(cutUpstream([...sites, ...unread], repos, search, traced), repos, sources, byKey, search, traced);
+
+  const isStranger = search.unit === 'field' && search.adds.length > 0 && !own.length && !traced?.relations.length;
+  const choices = isStranger ? await listFields(sources, entity, []) : [];
+  const note = `${search.follow.join(', ')} was found only outside ${entity.names.join(', ')}, so it shows no route.`;
+  const isListed = choices.some((name) => search.follow.map(nameKey).includes(nameKey(name)));
+  return { sites, history, notes: choices.length && !isListed ? [`${note} ${offerChoice(choices, entity)}`] : [] };
 }

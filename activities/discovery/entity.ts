@@ -1,125 +1,97 @@
 import pluralize from 'pluralize';
-import { stemOf } from '../syntax/sources.js';
 import { wordsOf } from '../syntax/spellings.js';
 
-/** How well a name, such as a file's or a struct's, stands for the entity. */
+/** How well a name, such as a file's or a function's, stands for the entity. */
 export interface Fit {
   /** The part of the entity's words that the name has, from 0 to 1. */
   share: number;
-  /** How many of its other words could make it another thing: one in `order_refunds`, none in `order_mapper`. */
+  /** How many other words could make it another thing: one in `order_refunds`, none in `order_mapper`. */
   extra: number;
 }
 
 export interface Entity {
   names: string[];
   fit(name: string): Fit;
-  /** By the file's name, or else by the nearest folder that has all the words. */
-  fitOfPath(path: string): Fit & { label: string };
-  /** A cheap test that every text passes which has one of the entity's words. */
-  mayOccurIn(text: string): boolean;
+  /** Whether a function, variable or key is named for it and for nothing else. */
+  isNamed(name: string): boolean;
+  /** The same for a type, where fewer words are harmless: `OrderRow` is an order, and `OrderConfig` is not. */
+  isType(name: string): boolean;
   /** Strings to search for, of which a file that names the entity has at least one. */
   needles: string[];
 }
 
-const listed = (words: string) => new Set(words.split(/\s+/).map((word) => pluralize.singular(word)));
+const singulars = new Map<string, string>();
+function toSingular(word: string): string {
+  if (singulars.size > 100_000) singulars.clear();
+  const singular = singulars.get(word) ?? pluralize.singular(word);
+  singulars.set(word, singular);
+  return singular;
+}
+
+const listWords = (words: string) => new Set(words.split(/\s+/).map(toSingular));
 
 /** The layers of a warehouse, which hold the same entity. */
-const LAYERS = listed('stg staging src source raw base int dim fct fact mart tmp the a an of');
+const LAYERS = listWords('stg staging src raw base int dim fct fact mart tmp the a an of');
 
-/** Words that say what a file or a declaration does with an entity, and not which entity that is. */
-const STRUCTURAL = listed(`adapter add all api avro builder by class client column common config consumer convert
-  converter create csv dao data ddl decode decoder def definition describe deserialize dict dist distributed doc domain
-  down dto encode encoder entity event example expect expected export exporter field fill fixture for from gen generate
-  get go handle handler impl in index info init input insert job json lib list load loader local main make map mapper
-  mapping message metadata mod model msg new output parquet parse parser payload pb populate process processor producer
-  property proto query read reader readme record repository request row schema seed serialize serializer service sink
-  spec sql storage store stream struct table template test to topic transform type up util value view write writer`);
+/** Words for a form that the entity takes. */
+const FORMS = listWords(`avro builder create csv data dist distributed dto entity in json local message model msg out
+  parquet payload pb proto read record row schema struct table update`);
+
+/** Words that say what code does with an entity, and not which entity that is. */
+const ACTIONS =
+  listWords(`add all args as build column constructor consume consumer convert converter dao decode decoder
+  def definition deserialize dict encode encoder enum event export exporter field fill for from get handle handler impl
+  init insert list load loader make map mapper mapping new obj object parse parser populate process processor produce
+  producer property reader res result select self serialize serializer set sink store this to transform value write
+  writer`);
 
 const isVersion = (word: string) => /^v\d+$/.test(word);
+const isForm = (word: string) => FORMS.has(word) || LAYERS.has(word) || /^(v?\d+|.)$/.test(word);
+const isNeutral = (word: string) => isForm(word) || ACTIONS.has(word);
+
+/** Whether a name says nothing of whose data it holds, as `fields` or `to_dict`. */
+export const isGeneric = (name: string) => wordsOf(name).map(toSingular).every(isNeutral);
 
 /** A name without its case and separators, so that all its spellings are equal. */
 export const nameKey = (name: string) => name.toLowerCase().replace(/[^\p{L}\d]/gu, '');
 
-export const isExact = ({ share, extra }: Fit) => share === 1 && extra === 0;
-export const byFit = (a: Fit, b: Fit) => b.share - a.share || a.extra - b.extra;
-export const bestFit = (fits: Fit[]): Fit => fits.toSorted(byFit)[0] ?? { share: 0, extra: 0 };
-
-export const isStructural = (word: string) =>
-  STRUCTURAL.has(pluralize.singular(word)) || LAYERS.has(word) || /^(v?\d+|.)$/.test(word);
-
 /** What is left of a word in both numbers: `categor` of `category`. */
-function rootOf(word: string): string {
+function cutToRoot(word: string): string {
   const plural = pluralize.plural(word);
   let length = word.length;
   while (length > 1 && !plural.startsWith(word.slice(0, length))) length--;
   return word.slice(0, length);
 }
 
-function remembered<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    const value = known.get(key) ?? compute(key);
-    known.set(key, value);
-    return value;
-  };
-}
-
-export function entityOf(names: string[]): Entity {
-  const singular = remembered((word) => pluralize.singular(word));
-  const structural = remembered(isStructural);
+/** `relations` are the tables on the entity's route, which stand for it under their exact names. */
+export function entityOf(names: string[], relations: string[] = []): Entity {
   const wanted = names.map((name) => {
-    const words = wordsOf(name).map(singular);
+    const words = wordsOf(name.split('.').at(-1) ?? name).map(toSingular);
     const telling = words.filter((word) => !LAYERS.has(word) && !isVersion(word));
     return { words: telling.length ? telling : words, version: words.findLast(isVersion) };
   });
+  const tables = new Set(relations.map((name) => nameKey(name.split('.').at(-1) ?? name)));
 
-  const fit = remembered((name) => {
-    const own = wordsOf(name).map(singular);
+  function measure(name: string, isHarmless: (word: string) => boolean): Fit {
+    if (tables.has(nameKey(name))) return { share: 1, extra: 0 };
+    const own = wordsOf(name.slice(0, 200)).map(toSingular);
     const fits = wanted.map(({ words, version }) => {
       const joined = words.slice(1).map((word, index) => `${words[index]}${word}`);
       const has = (word: string, index: number) =>
         [word, joined[index - 1], joined[index]].some((form) => form && own.includes(form));
-      const others = own.filter((word) => !words.includes(word) && !joined.includes(word) && !structural(word));
+      const others = own.filter((word) => !words.includes(word) && !joined.includes(word) && !isHarmless(word));
       const isOtherVersion = version !== undefined && own.some(isVersion) && !own.includes(version);
       return { share: words.filter(has).length / (words.length || 1), extra: others.length + Number(isOtherVersion) };
     });
-    return bestFit(fits);
-  });
+    return fits.sort((a, b) => b.share - a.share || a.extra - b.extra)[0] ?? { share: 0, extra: 0 };
+  }
 
-  const fitOfPath = (path: string) => {
-    const stem = stemOf(path);
-    const own = fit(stem);
-    if (own.share === 1) return { ...own, label: stem };
-    const folders = path.split('/').slice(0, -1);
-    const folder = folders.findLast((name) => fit(name).share === 1);
-    if (folder) return { share: 1, extra: fit(folder).extra + own.extra, label: folder };
-    const spread = fit([...folders.filter((name) => fit(name).share > 0), stem].join(' '));
-    return { ...spread, extra: Math.max(spread.extra, 1), label: stem };
-  };
-
-  const roots = wanted.flatMap(({ words }) => words.map(rootOf));
+  const isExact = ({ share, extra }: Fit) => share === 1 && extra === 0;
   return {
     names,
-    fit,
-    fitOfPath,
-    mayOccurIn: (text) => {
-      const lower = text.toLowerCase();
-      return roots.some((root) => lower.includes(root));
-    },
-    needles: names.flatMap((name, index) => {
-      const words = wanted[index]?.words ?? [];
-      return [name, [...words.slice(0, -1), ...words.slice(-1).map(rootOf)].join('_')];
-    }),
+    fit: (name) => measure(name, isNeutral),
+    isNamed: (name) => isExact(measure(name, isNeutral)),
+    isType: (name) => isExact(measure(name, isForm)),
+    needles: wanted.map(({ words }) => [...words.slice(0, -1), ...words.slice(-1).map(cutToRoot)].join('_')),
   };
 }
-
-/** The identifiers in a text that have all of the entity's words. */
-export function identifiersFor(text: string, entity: Entity): string[] {
-  if (!entity.mayOccurIn(text)) return [];
-  const identifiers = new Set(text.match(/[A-Za-z][\w-]{0,120}/g));
-  return [...identifiers].filter((name) => entity.mayOccurIn(name) && entity.fit(name).share === 1);
-}
-
-/** Whether a text names the entity itself. A foreign key such as `order_id` does not. */
-export const namesEntity = (text: string, entity: Entity) =>
-  identifiersFor(text, entity).some((name) => isExact(entity.fit(name)));

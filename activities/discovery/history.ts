@@ -1,5 +1,7 @@
+import type { Discovery, FileRef } from '../../contracts/site.js';
 import { GitError, git } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
+import { nameKey } from './entity.js';
 
 export interface PastChange {
   commit: string;
@@ -22,23 +24,24 @@ export async function historyOf(tree: Tree, paths: string[], name?: string): Pro
   return describe(tree, commits.slice(0, COMMITS_SHOWN));
 }
 
-/** The last small commits that added to `paths` a line which `addsField` accepts, and that removed next to nothing. */
-export async function fieldAdditions(
-  tree: Tree,
-  paths: string[],
-  addsField: (line: string) => boolean,
-): Promise<PastChange[]> {
+/** The last small commits that brought one of the entity's `fields` into the files that declare it. */
+export async function findAdditions(tree: Tree, files: FileRef[], fields: string[]): Promise<Discovery['history']> {
+  const paths = files.filter(({ repo }) => repo === tree.repo).map(({ path }) => path);
+  if (!paths.length || !fields.length) return [];
   const touching = await commitsTouching(tree, paths, ['--diff-filter=M']);
   const patches = await diffs(tree, touching.slice(0, COMMITS_READ), ['-p', '-U0', '--diff-filter=M'], paths);
-  const adding = patches.filter(({ body }) => {
-    const count = (sign: string) => body.filter((line) => line[0] === sign && addsField(line.slice(1))).length;
-    return count('+') > count('-');
-  });
-  const changes = await describe(
-    tree,
-    adding.map(({ commit }) => commit),
-  );
-  return changes.filter((change) => change.paths.length <= SMALL_COMMIT).slice(0, COMMITS_SHOWN);
+  const additions = new Map<string, string[]>();
+  for (const { commit, body } of patches) {
+    const listKeys = (sign: string) =>
+      new Set(body.flatMap((line) => (line[0] === sign ? (line.match(/\w+/g) ?? []) : [])).map(nameKey));
+    const [gained, lost] = [listKeys('+'), listKeys('-')];
+    const added = fields.filter((name) => gained.has(nameKey(name)) && !lost.has(nameKey(name)));
+    if (added.length) additions.set(commit, added);
+  }
+  return (await describe(tree, [...additions.keys()]))
+    .filter((change) => change.paths.length <= SMALL_COMMIT)
+    .slice(0, COMMITS_SHOWN)
+    .map((change) => ({ repo: tree.repo, ...change, added: additions.get(change.commit) }));
 }
 
 async function commitsTouching(tree: Tree, paths: string[], filters: string[]): Promise<string[]> {

@@ -1,4 +1,3 @@
 export { discover } from './discover.js';
 export { fieldsOf } from './fields.js';
 export { historyOf } from './history.js';
-export { lineageOf } from './lineage.js';

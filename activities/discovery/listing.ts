@@ -1,110 +1,91 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
-import { type FileRef, fileKey, type Role, type Site } from '../../contracts/site.js';
-import { distinctFiles, folderOf, refOf } from '../syntax/sources.js';
+import { fileKey, type Site } from '../../contracts/site.js';
+import { distinctFiles, refOf } from '../syntax/sources.js';
+import { readFilesNaming } from './fields.js';
+import { type Known, weigh } from './hints.js';
+import type { Searching } from './reading.js';
+import type { Scored } from './sites.js';
 
-const RANKS: Site['rank'][] = ['edit', 'consider', 'elsewhere'];
-const ON_ROUTE: (Role | undefined)[] = ['declares', 'fills', 'carries'];
-/** Past these, a list helps nobody: the rest is counted by folder. */
-const FILES_SHOWN = { edit: LIMITS.sites, consider: 40, elsewhere: 12 };
-const CONSIDERED_A_FILE = 12;
-const FOLDERS_SHOWN = 12;
-const REASON_CHARACTERS = 400;
+const SETTLED_SHOWN = 200;
+const WITHOUT_NAME_SHOWN = 8;
+const WITHOUT_NAME_SCORE = 5;
 
-const byText = (a: string, b: string) => Number(a > b) - Number(a < b);
-
-/** Leaves out the keys that say nothing. */
-function tidy({ name, present, newFile, generated, ...site }: Site): Site {
-  return {
+/** One site says that a file follows its generator. */
+export function summariseGenerated(sites: Scored[]): Site[] {
+  const best = sites.find(({ rank, basis, score = 0 }) => (basis === 'fact' ? rank === 'edit' : score > 1));
+  const reason = 'The file says that it is generated, so the change belongs in what it is made from.';
+  return (best ? [best] : sites.slice(0, 1)).map((site) => ({
     ...site,
-    reason: site.reason.slice(0, REASON_CHARACTERS),
-    ...(name && { name }),
-    ...(present?.length && { present }),
-    ...(newFile && { newFile }),
-    ...(generated && { generated }),
-  };
+    rank: best ? 'consider' : 'elsewhere',
+    basis: 'fact',
+    generated: best !== undefined,
+    reason,
+  }));
 }
 
-function byFolder(files: FileRef[], what: string): string[] {
-  if (!files.length) return [];
-  const counts = new Map<string, number>();
-  for (const { repo, path } of files) {
-    const folder = `${repo}/${folderOf(path).split('/').slice(0, 2).join('/')}`.replace(/\/?$/, '/');
-    counts.set(folder, (counts.get(folder) ?? 0) + 1);
-  }
-  const folders = [...counts].sort((a, b) => b[1] - a[1] || byText(a[0], b[0]));
-  const shown = folders.slice(0, FOLDERS_SHOWN).map(([folder, count]) => `${count} in ${folder}`);
-  const rest = folders.length > FOLDERS_SHOWN ? `, and others in ${folders.length - FOLDERS_SHOWN} more folders` : '';
-  return [`${files.length} more ${files.length === 1 ? 'file' : 'files'} ${what}: ${shown.join(', ')}${rest}.`];
+/** A test's input and what it expects must change together. While any part of the tests is in doubt, none is drafted. */
+export function holdBackTests(sites: Scored[]): Scored[] {
+  const doubted = new Set(
+    sites
+      .filter(({ role, basis, rank }) => role === 'tests' && basis === 'hint' && rank !== 'elsewhere')
+      .map(({ repo }) => repo),
+  );
+  return sites.map((site) =>
+    site.role === 'tests' && site.rank === 'edit' && site.basis === 'fact' && doubted.has(site.repo)
+      ? { ...site, rank: 'consider', basis: 'hint', score: 6 }
+      : site,
+  );
 }
 
-/** Those first that lie deepest in a folder which has a listed site. */
-function nearestFirst(sites: Site[], listed: Site[]): Site[] {
-  const foldersOf = ({ repo, path }: Site) =>
-    Array.from(`/${path}`.matchAll(/\//g), ({ index }) => fileKey({ repo, path: path.slice(0, index) }));
-  const near = new Set(listed.flatMap(foldersOf));
-  const depths = new Map(sites.map((site) => [site, foldersOf(site).filter((folder) => near.has(folder)).length]));
-  return sites.toSorted((a, b) => (depths.get(b) ?? 0) - (depths.get(a) ?? 0));
+/** Where the route is in doubt, so are the producers and fixtures that have the entity's other fields but not the precedent. */
+export async function findFilesWithoutName(
+  sites: Site[],
+  known: Known,
+  { sources, entity, settled, search }: Searching,
+): Promise<Scored[]> {
+  const listed = new Set(sites.filter(({ rank, basis }) => rank !== 'elsewhere' || basis === 'hint').map(fileKey));
+  return (await readFilesNaming(sources, entity, settled))
+    .filter(
+      (source) =>
+        !listed.has(fileKey(source)) && ['source', 'test'].includes(source.nature) && !source.path.endsWith('.sql'),
+    )
+    .map((source) => ({ source, ...weigh({ source }, known) }))
+    .filter(({ score }) => score >= WITHOUT_NAME_SCORE)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, WITHOUT_NAME_SHOWN)
+    .map(({ source, score, why }) => ({
+      ...refOf(source),
+      line: 1,
+      rank: 'consider',
+      basis: 'hint',
+      role: source.nature === 'test' ? 'tests' : undefined,
+      reason: `This file lacks ${search.follow[0]}, but ${why.replace('it stands among', 'it has')}.`,
+      score: score / 2,
+    }));
 }
 
-/**
- * The sites to hand back: by rank, then in the order given, with one a line and one for a file that is all about another
- * entity. `unread` are files with a hit that were too far from the entity to be read.
- */
-export function listSites(all: Site[], unread: FileRef[]): { sites: Site[]; notes: string[] } {
-  const sites: Site[] = [];
-  const lines = new Set<string>();
-  const shown = new Set<string>();
-  const cut: Site[] = [];
-  for (const rank of RANKS) {
-    const counts = new Map<string, number>();
-    const nearer = new Set(shown);
-    let files = 0;
-    const ranked = all.filter((candidate) => candidate.rank === rank);
-    for (const site of rank === 'edit' ? ranked : nearestFirst(ranked, sites)) {
-      const file = fileKey(site);
-      const count = counts.get(file) ?? 0;
-      const isRepeat = count > 0 && ((rank === 'elsewhere' && !nearer.has(file)) || site.generated || site.newFile);
-      if (lines.has(`${file}\0${site.line}`) || isRepeat) continue;
-      const isOver = rank !== 'edit' && count >= CONSIDERED_A_FILE;
-      if (isOver || sites.length >= LIMITS.sites - 1 || (!shown.has(file) && files >= FILES_SHOWN[rank])) {
-        cut.push(site);
-        continue;
-      }
-      files += Number(!shown.has(file));
-      shown.add(file);
-      counts.set(file, count + 1);
-      lines.add(`${file}\0${site.line}`);
-      sites.push(tidy(site));
-    }
-  }
-  const cutOf = (rank: Site['rank']) => distinctFiles(cut.filter((site) => site.rank === rank));
-  const [left] = byFolder(cutOf('edit'), 'did not fit');
-  if (left) {
+/** Facts in the order found, then candidates best first. What is settled and needs nothing is listed only so far. */
+export function keepWithinLimit(sites: Scored[]): Site[] {
+  const select = (rank: Site['rank']) => sites.filter((site) => site.basis === 'fact' && site.rank === rank);
+  const edits = select('edit');
+  if (edits.length > LIMITS.sites)
     throw new BadInput(
-      `The change has over ${LIMITS.sites} sites to edit. ${left} Narrow it with "until", or name a rarer precedent.`,
+      `The change has over ${LIMITS.sites} sites to edit. Narrow it with "until", or name a rarer precedent.`,
     );
-  }
-  const notes = [
-    ...byFolder(cutOf('consider'), 'with sites to consider, beyond those listed'),
-    ...byFolder(
-      [...cutOf('elsewhere'), ...unread.filter((file) => !shown.has(fileKey(file)))],
-      'with the name, far from the entity',
-    ),
-  ];
-  return { sites, notes };
-}
-
-/** The files that the value passes through: declarations, then code, then SQL by its `depthOf`. */
-export function routeAmong(sites: Site[], depthOf: (file: FileRef) => number | undefined): FileRef[] {
-  const steps = new Map<string, { file: FileRef; step: number }>();
-  for (const site of sites.filter(({ rank, role }) => rank === 'edit' && ON_ROUTE.includes(role))) {
-    const depth = depthOf(site);
-    const step =
-      depth === undefined
-        ? ON_ROUTE.indexOf(site.role)
-        : ON_ROUTE.length + 2 * depth + Number(site.role !== 'declares');
-    if (step < (steps.get(fileKey(site))?.step ?? Infinity)) steps.set(fileKey(site), { file: refOf(site), step });
-  }
-  return [...steps.values()].sort((a, b) => a.step - b.step).map(({ file }) => file);
+  const candidates = sites.filter(({ basis }) => basis === 'hint').sort((a, b) => (b.score ?? 9) - (a.score ?? 9));
+  const seen = new Map<string, number>();
+  const isAmongFirst = (site: Site) =>
+    (seen.set(fileKey(site), (seen.get(fileKey(site)) ?? 0) + 1).get(fileKey(site)) ?? 0) <= 12;
+  const settled = [...select('consider'), ...distinctFiles(select('elsewhere').reverse()).reverse()].slice(
+    0,
+    SETTLED_SHOWN,
+  );
+  return [...edits, ...candidates.filter(isAmongFirst), ...settled].map(
+    ({ score: _, owner: __, present, ...site }: Scored) => ({
+      ...site,
+      reason: site.reason.slice(0, 400),
+      ...(present?.length && { present }),
+    }),
+  );
 }

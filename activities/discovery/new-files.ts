@@ -1,30 +1,52 @@
 import { fileKey, type Search, type Site } from '../../contracts/site.js';
-import { modelAt } from '../syntax/models.js';
-import { natureOfPath } from '../syntax/nature.js';
+import { isKeptByTools, natureOfPath } from '../syntax/nature.js';
 import { baseNameOf, folderOf, refOf, type Source, type Sources, stemOf } from '../syntax/sources.js';
 import { findName, wordsOf } from '../syntax/spellings.js';
-import { type Entity, isExact, isStructural, nameKey, namesEntity } from './entity.js';
-import type { Followed } from './mentions.js';
-import { hasLongerForm } from './ties.js';
+import { type Entity, isGeneric, nameKey } from './entity.js';
+import { findOwner } from './facts.js';
+import { fitPath } from './hints.js';
+import { findHits, isPlaced } from './hits.js';
 
 const inOrder = new Intl.Collator('en', { numeric: true }).compare;
+const isMigration = ({ path }: { path: string }) => natureOfPath(path) === 'migration';
 
 /** The folder of a series of migrations, where each may have a folder of its own. */
-const familyOf = (path: string) => folderOf(path).replace(/(?<=^|\/)\d[^/]*\/$/, '');
+const findSeries = ({ repo, path }: Pick<Site, 'repo' | 'path'>) =>
+  fileKey({ repo, path: folderOf(path).replace(/(?<=^|\/)\d[^/]*\/$/, '') });
 
-/** Whether a migration has a name for the entity: in a statement on one of its tables, or else anywhere in a file that names it. */
-function addsTo(source: Source, name: string, entity: Entity, tables: Set<string>, unit: Search['unit']): boolean {
-  return findName(source.code, name).some(({ whole, start }) => {
-    if (unit === 'event' || unit === 'entity') return true;
-    const table = modelAt(source, start)?.name;
-    if (table) return whole && (tables.has(nameKey(table)) || isExact(entity.fit(table)));
-    return whole && (entity.fitOfPath(source.path).share === 1 || namesEntity(source.code, entity));
-  });
+/** Those of the new names that a migration of the series gives to the entity. */
+function findAdded(series: Source[], entity: Entity, { adds, unit }: Search): string[] {
+  const known = { entity, bound: new Set<string>(), others: new Set<string>() };
+  const gives = (source: Source, name: string) =>
+    findHits(source, { name }, { entity, unit })
+      .filter(isPlaced)
+      .some(
+        ({ place }) =>
+          place.use !== 'prose' &&
+          (unit !== 'field' || findOwner(place, known).is === 'own' || fitPath(source, entity) === 2),
+      );
+  return adds.filter((name) => series.some((source) => gives(source, name)));
+}
+
+/** Where a series is listed by hand, a new migration runs only once it is listed there too. */
+async function findRegistries(sources: Sources, last: Source): Promise<Site[]> {
+  const name = stemOf(last.path);
+  const listing = name.length > 5 ? await sources.read(await sources.quoting([name], [])) : [];
+  return listing
+    .filter((file) => file.repo === last.repo && file.nature === 'source' && file.text.includes(name))
+    .map((file) => ({
+      ...refOf(file),
+      line: file.text.slice(0, file.text.indexOf(name)).split('\n').length,
+      rank: 'consider',
+      basis: 'hint',
+      role: 'declares',
+      reason: `This file lists the migration ${name}, and may have to list the new one.`,
+    }));
 }
 
 /**
- * An applied migration is never edited. Of each series, one site stays to be edited: in the latest file that declares
- * the precedent, which is the best one to model a new file on.
+ * An applied migration is never edited. Of each series that may be the entity's, one site stays: in the latest file that
+ * has the precedent, which is the best one to model a new file on.
  */
 export async function settleMigrations(
   sites: Site[],
@@ -32,76 +54,71 @@ export async function settleMigrations(
   entity: Entity,
   search: Search,
 ): Promise<Site[]> {
-  const applied = sites.filter(({ path, rank }) => rank !== 'elsewhere' && natureOfPath(path) === 'migration');
-  const settled = new Map<Site, Site>(applied.map((site) => [site, { ...site, newFile: true, rank: 'consider' }]));
-  const familyKey = ({ repo, path }: Site) => fileKey({ repo, path: familyOf(path) });
-  const wanted = applied.filter(({ rank }) => rank === 'edit');
-  for (const family of new Set(wanted.map(familyKey))) {
-    const members = wanted.filter((site) => familyKey(site) === family);
-    const weight = ({ path, role }: Site) => Number(!/[._/]down\./.test(path)) * 2 + Number(role === 'declares');
-    const [best] = members.toSorted((a, b) => weight(b) - weight(a) || inOrder(b.path, a.path) || a.line - b.line);
-    if (!best) continue;
-    const files = await sources.read(members);
-    const tables = new Set(
-      members
-        .flatMap(({ path, line }) => {
-          const source = files.find((file) => file.path === path);
-          return (source && modelAt(source, source.scan.lineStarts[line] ?? source.text.length - 1)?.name) ?? [];
-        })
-        .map(nameKey),
-    );
-    const later = await sources.containing(search.adds, [`:(literal)${familyOf(best.path) || '.'}`]);
-    const siblings = await sources.read(
-      later.filter(({ repo, path }) => repo === best.repo && natureOfPath(path) === 'migration'),
-    );
-    const present = search.adds.filter((name) =>
-      siblings.some((file) => addsTo(file, name, entity, tables, search.unit)),
-    );
+  const applied = sites.filter((site) => isMigration(site) && !site.unread);
+  const wanted = applied.filter(({ rank, basis }) => rank === 'edit' || (rank === 'consider' && basis === 'hint'));
+  const weigh = ({ path, basis, rank }: Site) =>
+    Number(basis === 'fact') * 4 + Number(rank === 'edit') * 2 + Number(!/[._/]down\./.test(path));
+  const models = new Map<Site, Site[]>();
+  for (const key of new Set(wanted.map(findSeries))) {
+    const [best] = wanted
+      .filter((site) => findSeries(site) === key)
+      .sort((a, b) => weigh(b) - weigh(a) || inOrder(b.path, a.path) || a.line - b.line);
+    const series = await sources.read(sources.all.filter((file) => isMigration(file) && findSeries(file) === key));
+    const last = series.sort((a, b) => inOrder(a.path, b.path)).at(-1);
+    if (!best || !last) continue;
     const reason = `${best.reason} This migration may have been applied, so the change goes in a new one like it.`;
-    settled.set(best, { ...best, newFile: true, present, reason });
+    const model = { ...best, newFile: true, present: findAdded(series, entity, search), reason };
+    models.set(best, [model, ...(await findRegistries(sources, last))]);
   }
-  return sites.map((site) => settled.get(site) ?? site);
+  const reason = 'This migration has been applied, and stays as it is.';
+  return sites.flatMap((site): Site[] => {
+    if (!applied.includes(site)) return [site];
+    const rank = wanted.includes(site) ? 'consider' : 'elsewhere';
+    return models.get(site) ?? [{ ...site, rank, basis: 'fact', newFile: true, reason }];
+  });
 }
 
-/** Whether a file is the event's own: its name is the event's, but for words like `handler` and those of its folders. */
+/** Whether a file's name is an event's or a table's, but for words like `handler`. */
 function isNamedAfter(path: string, name: string): boolean {
   const stem = stemOf(path);
   const [found] = findName(stem, name);
-  if (!found) return false;
-  return wordsOf(stem.slice(found.end)).every((word) => isStructural(word) && !/^v\d/.test(word));
+  return found !== undefined && isGeneric(stem.slice(found.end)) && !/v\d/.test(stem.slice(found.end));
 }
 
-/** The files named after an event or a table, each of which the new one needs the like of. */
-export async function filesNamedAfter(followed: Followed[], sources: Sources, search: Search): Promise<Site[]> {
-  const names = followed.map(({ name }) => name);
+/**
+ * The files named after an event or a table, each of which the new one needs the like of. One that also declares the
+ * name, or a SQL file that has just that name, is known to be its own.
+ */
+export function findOwnFiles(names: string[], sites: Site[], { all }: Sources, search: Search): Site[] {
   const keys = names.map(nameKey);
-  const near = sources.all.filter(({ path }) => keys.some((key) => nameKey(baseNameOf(path)).includes(key)));
-  const files = await sources.read(near.filter(({ path }) => names.some((name) => isNamedAfter(path, name))));
-  return files
-    .filter(({ nature }) => nature !== 'foreign' && nature !== 'migration')
-    .map((file) => {
-      const name = names.find((candidate) => isNamedAfter(file.path, candidate)) ?? '';
-      const kept = search.follow.includes(name) ? 0 : wordsOf(name).length;
-      const siblings = sources.all.filter(
-        ({ repo, path }) => repo === file.repo && folderOf(path) === folderOf(file.path),
-      );
-      const hasFile = (added: string) =>
-        siblings.some(({ path }) => isNamedAfter(path, wordsOf(added).slice(-kept).join('_')));
-      const generated = file.nature === 'generated';
-      const isSure = followed.some((one) => one.name === name && hasLongerForm(file, one));
-      return {
-        ...refOf(file),
+  const near = all.filter(({ path }) => keys.some((key) => nameKey(baseNameOf(path)).includes(key)));
+  return near.flatMap((file): Site[] => {
+    const name = names.find((each) => isNamedAfter(file.path, each));
+    const nature = natureOfPath(file.path);
+    const inside = sites.filter((site) => fileKey(site) === fileKey(file));
+    if (!name || nature === 'migration' || isKeptByTools(file.path) || inside.some(({ generated }) => generated))
+      return [];
+    const isExact = nameKey(stemOf(file.path)) === nameKey(search.follow[0] ?? '');
+    const isOwn = isExact && (file.path.endsWith('.sql') || inside.some(({ role }) => role !== 'describes'));
+    const kept = search.follow.includes(name) ? 0 : wordsOf(name).length;
+    const siblings = all.filter(({ repo, path }) => repo === file.repo && folderOf(path) === folderOf(file.path));
+    const hasFile = (added: string) =>
+      siblings.some(({ path }) => isNamedAfter(path, wordsOf(added).slice(-kept).join('_')));
+    const role = nature === 'test' ? 'tests' : nature === 'docs' ? 'describes' : 'declares';
+    const reason = `This file is named after ${name}. The new one needs a file like it.`;
+    const rank = isOwn || search.follow.includes(name) ? 'edit' : 'consider';
+    return [
+      {
+        ...file,
         line: 1,
-        rank: isSure && !generated ? 'edit' : 'consider',
-        reason: `This file is named after ${name}. ${generated ? 'It is generated.' : 'The new one needs a file like it.'}`,
-        role: file.nature === 'test' ? 'tests' : file.nature === 'docs' ? 'describes' : roleOfOwnFile(file),
-        name: findName(stemOf(file.path), name)[0]?.text,
+        rank,
+        basis: isOwn ? 'fact' : 'hint',
+        reason,
+        role,
+        name,
         present: search.adds.filter(hasFile),
-        newFile: !generated,
-        generated,
-      };
-    });
+        newFile: true,
+      },
+    ];
+  });
 }
-
-const roleOfOwnFile = ({ code }: Source) =>
-  /\b(def|fn|func|function|void|select)\b/i.test(code) ? 'carries' : 'declares';

@@ -1,147 +1,154 @@
-import { type Enclosing, enclosing } from '../syntax/enclosing.js';
-import { type Model, modelAt } from '../syntax/models.js';
-import { isData, lineAt, lineRange, openerAt, type Range, type Scan, spanAt } from '../syntax/scan.js';
-import { type Select, selectAt } from '../syntax/selects.js';
+import type { Role } from '../../contracts/site.js';
+import { type Entry, type Outline, outlineOf, type Scope, type Span, type Spot } from '../syntax/outline.js';
 import type { Source } from '../syntax/sources.js';
-import { findName } from '../syntax/spellings.js';
-import { memberOf } from './members.js';
+import type { Holder, Place } from './place.js';
+import { readTextPlace } from './text-places.js';
 
-/** The declaration, statement or list that a line belongs to, in which a field stands among its fellows. */
-export interface Place extends Range {
-  source: Source;
-  /** What holds it, outermost first. */
-  within: Enclosing[];
-  /** The type, table or model that it declares or lies in. */
-  declared?: string;
-  /** It is the body of a type, and not of a function. */
-  isType: boolean;
-  model?: Model;
-  select?: Select;
+const PROSE_KEY = /^(description|doc|comment|help|help_text|summary|title|\$comment)$/i;
+const TABLE_KEY = /^_*(name|title|key|entity|topic|(\w+_)?table(_?name)?)_*$/i;
+/** What these are given picks or orders rows, or is only looked at. */
+const KEY_OR_CHECK =
+  /^(drop_?duplicates|distinct|(group|order|sort|partition|cluster|bucket)(ed)?_?by|sort_values|repartition|pivot|filter|where|on|(primary|unique|partition|sort|merge)_?keys?|index|(Unique|PrimaryKey)Constraint|unique_together|assert\w*|expect|debug|warn(ing)?|print(ln)?)$/i;
+const CONDITION = /^[\s}]*(else\s+)?(if|elif|while|switch|match|when|assert)\b(?!.*\)\s+\w[^&|]*$)/;
+const MODIFIERS =
+  /^(const|mut|dyn|impl|struct|final|Optional|Option|Result|Promise|List|list|Vec|Array|None|error|std|void|Unit|bool|boolean|int|str|string|String|any|Any|unknown|interface)$/;
+
+const listTypes = (written = '') => (written.match(/\w+(?![\w.:])/g) ?? []).filter((word) => !MODIFIERS.test(word));
+const readString = (entry?: Entry) => (entry?.value?.kind === 'string' ? entry.value.name : undefined);
+
+/** The name of the field that an entry stands for: its key, or that of a record such as `Column("total", …)`. */
+function nameEntry({ key, name, value }: Entry): string | undefined {
+  if (key || !value?.scope) return name;
+  if (value.scope.kind === 'function') return undefined;
+  return value.scope.kind === 'record' ? name : readString(value.scope.entries[0]);
 }
 
-export const TYPE = /\b(?:class|struct|message|enum|interface|record|trait|table)\s+[\w"`]|^(?:export\s+)?type\s+\w/i;
-const FUNCTION = /\b(?:def|fn|func|function|macro)\b/;
-const METHOD = /^(?!(?:else|return|new|throw|case|co_\w+)\b)[\w<>[\],.:*& ]+[\s*&][\w:~]+\s*\(/;
-const NAMESPACE = /^(?:pub\s+)?(?:namespace|mod|module|package|extern)\b|^[;(!]*function\s*\(/;
-const NAMED_ITEM = /^(?:\{$|-\s)/;
-export const FIELD_LIST = /^(columns|fields|properties)$/;
-
-export function lineOf(source: Source, line: number): string {
-  const { start, end } = lineRange(source.scan, line);
-  return source.code.slice(start, end);
-}
-
-const known = new WeakMap<Source, Map<string, Place>>();
-
-/** The place of an offset. A declaration named after one of `names`, like a field's own entry or getter, is passed over. */
-export function placeAt(source: Source, offset: number, names: string[]): Place {
-  const place = locate(source, offset, names);
-  const places = known.get(source) ?? new Map<string, Place>();
-  const key = `${place.start} ${place.end}`;
-  known.set(source, places.set(key, places.get(key) ?? place));
-  return places.get(key) ?? place;
-}
-
-function locate(source: Source, offset: number, names: string[]): Place {
-  const { scan } = source;
-  const model = modelAt(source, offset);
-  if (model) {
-    const select = selectAt(source, offset);
-    const { start, end } = select ?? model;
-    return { source, start, end, within: [], declared: model.name, isType: !select, model, select };
+function readHolder(scope: Scope, isSelf: (name: string) => boolean): Holder | undefined {
+  const { kind, name, key, receiver, entries } = scope;
+  if (kind === 'block' || kind === 'condition') return undefined;
+  const tables = entries
+    .slice(0, 50)
+    .flatMap((entry) => (entry.key && TABLE_KEY.test(entry.name ?? '') && readString(entry)) || []);
+  const first = kind === 'call' && !entries[0]?.key ? (entries[0]?.value?.name ?? '') : '';
+  const isTable = kind === 'call' && /table|column/i.test(name ?? '') && readString(entries[0]) !== undefined;
+  const types = [
+    ...(kind === 'type' || (kind === 'call' && /^[A-Z]/.test(name ?? '')) ? [name] : []),
+    ...listTypes(scope.type),
+    ...(kind === 'function' ? [receiver] : []),
+    ...(/^[A-Z][a-z]/.test(first) && entries[0]?.value?.kind === 'identifier' ? [first] : []),
+  ];
+  const stored = [
+    ...tables,
+    ...(isTable ? [first] : []),
+    ...(/name\s*=\s*"(\w+)"/.exec(scope.head ?? '')?.slice(1) ?? []),
+  ];
+  const keep = (names: (string | undefined)[]) => names.filter((each): each is string => !!each && !isSelf(each));
+  // `Field("total", …)` and `- name: total` are the field itself, and not what holds it.
+  if ([...stored, kind === 'call' ? first : name].some((each) => each && isSelf(each)) && kind !== 'type') {
+    return key && !isSelf(key) && kind === 'call' ? { kind: 'value', names: [key], types: [] } : undefined;
   }
-  const chain = chainAt(scan, offset);
-  const own = chain.findIndex(({ name = '' }) => names.some((followed) => isNamedAfter(name, followed)));
-  const outer = own < 0 ? chain : chain.slice(0, own);
-  const holder = holderAmong(source, outer);
-  const within = holder ? outer.slice(0, outer.indexOf(holder) + 1) : [];
-  const type = within.findLast(({ header, name }) => name && (isData(source.scan) ? NAMED_ITEM : TYPE).test(header));
-  const range = holder ? rangeOf(scan, holder.line, offset) : { start: 0, end: scan.text.length };
-  return { source, ...range, within, declared: type?.name, isType: type !== undefined && type === holder };
+  if (key && isSelf(key)) return undefined;
+  const declares = kind === 'type' || (kind !== 'function' && keep(stored).length > 0);
+  const names = keep(kind === 'type' ? [name, ...stored] : [...stored, name, key, ...types]);
+  return { kind: declares ? 'type' : kind === 'function' ? kind : 'value', names, types: keep(types) };
 }
 
-const isNamedAfter = (name: string, followed: string) =>
-  findName(name, followed).some(({ whole, start }) => whole || /^(get|set|has|with|is)_?$/i.test(name.slice(0, start)));
-
-const outlines = new WeakMap<Scan, Scan>();
-
-/** A string's later lines say nothing of what holds it, however they are indented. */
-function outlineOf(scan: Scan): Scan {
-  const blank = (lines: string) => lines.replaceAll('"', ' ');
-  const outline = outlines.get(scan) ?? { ...scan, masked: scan.masked.replace(/(?<=")(?:(?:\r?\n)+"+)+/g, blank) };
-  outlines.set(scan, outline);
-  return outline;
+/** A call lists fields if it takes them by keyword, or takes several things of one kind and is no record in a list. */
+function findList({ scopes, units }: Spot, isSelf: (name: string) => boolean): Scope | undefined {
+  return scopes.findLast((scope, index) => {
+    const { kind, entries, name, key } = scope;
+    if (kind === 'block' || kind === 'condition') return index === 0;
+    if (kind !== 'type' && [name, key].some((each) => each && isSelf(each))) return false;
+    if (kind !== 'call') return true;
+    const own = units.find((unit) => unit.scope === scope)?.entry;
+    if (own?.key) return !TABLE_KEY.test(own.name ?? '');
+    const rest = own?.value?.scope ? entries.slice(1) : entries;
+    const isUniform = rest.length > 1 && rest.every(({ value }) => value?.kind === own?.value?.kind);
+    return isUniform && !/^(list|call)$/.test(scopes[index - 1]?.kind ?? '');
+  });
 }
 
-/** Code in a string of many lines, such as a YAML block scalar, belongs to what holds the string. */
-const chainAt = (scan: Scan, offset: number) =>
-  enclosing(outlineOf(scan), lineAt(scan, spanAt(scan, offset)?.start ?? offset));
-
-function holderAmong(source: Source, chain: Enclosing[]): Enclosing | undefined {
-  if (source.scan.language.name === 'markdown') return chain.at(-1);
-  if (isData(source.scan)) return chain.findLast(({ header, name }) => name && !NAMED_ITEM.test(header));
-  const declares = [TYPE, FUNCTION, ...(source.scan.language.typedFunctions ? [METHOD] : [])];
-  const declaration = chain.findLast(({ header }) => declares.some((pattern) => pattern.test(header)));
-  const inner = declaration && !NAMESPACE.test(declaration.header) ? declaration : undefined;
-  return inner ?? chain.find(({ header }) => !NAMESPACE.test(header));
-}
-
-/** From a header to the end of what it opens: by its bracket if one is open at `offset`, else by indentation. */
-function rangeOf(scan: Scan, header: number, offset: number): Range {
-  const { start } = lineRange(scan, header);
-  const lineEnd = (at: number) => lineRange(scan, lineAt(scan, at)).end;
-  if (scan.language.name === 'markdown') {
-    const next = scan.text.slice(offset).search(/\n#{1,6} /);
-    return { start, end: next < 0 ? scan.text.length : offset + next };
-  }
-  let closer: number | undefined;
-  if (scan.language.name !== 'yaml' && scan.language.braces !== 'values') {
-    for (let at = openerAt(scan, offset); at !== undefined && at >= start; at = openerAt(scan, at))
-      closer = scan.partner.get(at);
-  }
-  if (closer !== undefined) return { start, end: lineEnd(closer) };
-
-  const depth = scan.text.slice(start).search(/\S/);
-  for (let line = lineAt(scan, offset) + 1; line <= scan.lineStarts.length; line++) {
-    const range = lineRange(scan, line);
-    const text = scan.masked.slice(range.start, range.end);
-    const column = text.search(/\S/);
-    const isInString = (spanAt(scan, range.start)?.start ?? range.start) < range.start;
-    const continues = column === depth && /^[-)\]}]/.test(text.slice(column));
-    if (column >= 0 && column <= depth && !continues && !isInString) return { start, end: range.start };
-  }
-  return { start, end: scan.text.length };
-}
-
-const listed = new WeakMap<Place, string[]>();
-
-/** The fields that a place lists. */
-export function membersOf(place: Place): string[] {
-  const members = listed.get(place) ?? [...new Set(namesListed(place))];
-  listed.set(place, members);
-  return members;
-}
-
-function namesListed({ source, start, end, select, within, isType }: Place): string[] {
-  if (select) return select.items.flatMap(({ output, star }) => (star ? [] : (output ?? [])));
-  const code = source.code.slice(start, end);
-  if (/\.[ct]sv$/.test(source.path)) return code.split('\n', 1)[0]?.match(/\w+/g) ?? [];
-  const lines = code.trim().split('\n');
+function listMembers(scope: Scope | undefined, outline: Outline, text: string): string[] {
+  if (!scope) return [];
+  const at = scope.start + Math.max(0, text.slice(scope.start, scope.end).trimEnd().length - 2);
   const body =
-    lines.length > 1 ? lines.slice(within.length ? 1 : 0) : code.slice(code.search(/[({]/) + 1).split(/[,;]/);
-  // The fields are the longest run of lines of one shape and depth. The other lines are attributes, locals and prose.
-  const runs = new Map<string, Set<string>>();
-  const isFlat = !isData(source.scan) && !isType;
-  for (const [index, line] of body.entries()) {
-    const member = /^[\s|:]*---/.test(body[index + 1] ?? '') ? undefined : memberOf(line);
-    if (!member) continue;
-    const depth =
-      lines.length < 2 || (isFlat && member.role !== 'declares') ? 0 : line.replace(/^( *)- /, '$1  ').search(/\S/);
-    const run = `${member.role} ${depth}`;
-    runs.set(run, (runs.get(run) ?? new Set()).add(member.name));
-  }
-  // Where entries have a `name`, their other keys are attributes, however many they are.
-  const weight = ([run, names]: [string, Set<string>]) =>
-    names.size * (isData(source.scan) && run.startsWith('declares') && names.size > 1 ? 10 : 1);
-  return [...([...runs].sort((a, b) => weight(b) - weight(a))[0]?.[1] ?? [])];
+    scope.kind === 'function'
+      ? outline.at(at).scopes.find((each) => each.kind === 'block' && each.start > scope.start)
+      : undefined;
+  return (body ?? scope).entries.flatMap((entry) => nameEntry(entry) ?? []);
+}
+
+function readUse({ token, scopes, units, unit }: Spot, { text }: Source, word: Span, list?: Scope): Place['use'] {
+  const isWhole = token.kind !== 'string' || /^\w{0,2}\W*[\w.-]+\W*$/.test(token.text);
+  const isDocString =
+    unit?.scope.kind !== 'list' && unit?.scope.kind !== 'call' && /^\w?("""|''')/.test(unit?.entry.text ?? '');
+  if (token.kind === 'comment' || (!isWhole && (isDocString || PROSE_KEY.test(unit?.entry.key?.name ?? ''))))
+    return 'prose';
+  const before =
+    text
+      .slice(Math.max(0, word.start - 300), word.start)
+      .split('\n')
+      .at(-1) ?? '';
+  if (/^\s*(import|#include|use|from \S+ import)\b/.test(before) && isWhole) return 'prose';
+  if (!isWhole) return 'text';
+  const isKey = unit?.part === 'key' || /^\W{0,2}\s*=[^=>]/.test(text.slice(word.end, word.end + 8));
+  const statement = scopes.slice(scopes.findLastIndex(({ kind }) => !/^(call|list)$/.test(kind)) + 1);
+  const isChecked = statement.some(({ name, key }) => [name, key].some((each) => KEY_OR_CHECK.test(each ?? '')));
+  const isInRecord =
+    scopes.at(-1)?.kind === 'record' ||
+    (isChecked && scopes.at(-1)?.kind === 'list' && /^(assert|expect)/i.test(statement[0]?.name ?? ''));
+  if (!isKey && !isInRecord && (isChecked || CONDITION.test(before))) return 'logic';
+  if (isKey) return list?.kind === 'type' || unit?.scope.kind === 'function' ? 'member' : 'target';
+  const isListed = list && list.kind !== 'function' && list.kind !== 'block' && unit?.entry.value?.kind !== 'access';
+  const held = units.findLast(({ scope }) => scope === list);
+  return (isListed && !held?.entry.key) || unit?.scope.kind === 'function' ? 'member' : 'read';
+}
+
+function readRole(use: Place['use'], outline: Outline, { unit, scopes, access }: Spot, list?: Scope): Role {
+  if (use === 'prose') return 'describes';
+  if (use === 'logic') return 'reads';
+  const isBlank =
+    access && /^(self|this)$/.test(access.receiver) && /^(None|null)$/.test(unit?.entry.value?.text ?? '');
+  if (/^(yaml|json)$/.test(outline.language) || list?.kind === 'type' || isBlank) return 'declares';
+  if (use === 'member') return scopes.at(-1) === list ? 'carries' : 'declares';
+  return use === 'target' ? 'fills' : 'carries';
+}
+
+/** Reads the word at a span. `isSelf` tells the names that stand for that word, which say nothing of its holder. */
+export function readPlace(source: Source, word: Span, isSelf: (name: string) => boolean): Place {
+  const outline = source.path.endsWith('.ipynb') ? undefined : outlineOf(source.path, source.text);
+  if (!outline) return readTextPlace(source, word, isSelf);
+  const spot = outline.at(word.start);
+  const { access, unit } = spot;
+  const list = findList(spot, isSelf);
+  const isData = /^(yaml|json)$/.test(outline.language);
+  // The keys of a named record, or at the top of a file, may as well be settings as fields.
+  const isSetting = isData && spot.unit?.part === 'key' && (list?.name !== undefined || !list?.key);
+  const written = readUse(spot, source, word, list);
+  const use = isSetting && written === 'target' ? 'text' : written;
+  const { key, value } = unit?.entry ?? {};
+  const taken =
+    value?.scope?.kind === 'call' && value.scope.entries.length === 1 ? value.scope.entries[0]?.value : value;
+  const otherName =
+    unit?.part === 'key' ? (taken?.kind === 'string' && taken === value ? undefined : taken?.name) : key?.name;
+  const from = use === 'target' ? taken?.receiver?.text : undefined;
+  return {
+    isParsed: true,
+    use,
+    role: readRole(use, outline, spot, list),
+    holders: spot.scopes.flatMap((scope) => readHolder(scope, isSelf) ?? []).reverse(),
+    list: {
+      start: list?.start ?? 0,
+      end: list?.end ?? source.text.length,
+      members: () => listMembers(list, outline, source.text),
+    },
+    receiver: access && {
+      name: /\w+(?=\W*$)/.exec(access.receiver.slice(-200))?.[0] ?? '',
+      type: listTypes(access.type).at(-1),
+    },
+    isValue: spot.units.some(({ entry, part }) => part === 'value' && entry.key && isSelf(entry.name ?? '')),
+    origin: listTypes(from ? outline.findType(from, word.start) : access?.type).at(-1),
+    otherName:
+      otherName && !isSelf(otherName) && !TABLE_KEY.test(otherName) && use !== 'member' ? otherName : undefined,
+  };
 }

@@ -1,141 +1,149 @@
-import type { Site } from '../../contracts/site.js';
-import { originsOf } from '../syntax/models.js';
-import { isData } from '../syntax/scan.js';
-import { refOf } from '../syntax/sources.js';
-import { companyOf, isClose } from './company.js';
-import { isExact, nameKey } from './entity.js';
-import { memberOf } from './members.js';
-import { identifierOf, type Mention } from './mentions.js';
-import { namingOf } from './naming.js';
-import { lineOf } from './places.js';
-import { presentAt } from './present.js';
-import { isInTest, SEED_COLUMN, type Use, useOf } from './roles.js';
-import type { RouteNode } from './route.js';
-import { isSeedOnRoute } from './seeds.js';
-import { useOfTable } from './tables.js';
-import { type Scope, type Tie, tieOf, tieOfName } from './ties.js';
+import { fileKey, type Role, type Search, type Site } from '../../contracts/site.js';
+import { refOf, type Source, stemOf } from '../syntax/sources.js';
+import { wordsOf } from '../syntax/spellings.js';
+import { isGeneric, nameKey } from './entity.js';
+import { describeHit, findOwner, markOther, type Owner, settleHit, type Types } from './facts.js';
+import { countFields, isMostOf, type Known, weigh } from './hints.js';
+import { type Followed, findHits, type Hit, isPlaced, isSibling, type PlacedHit, type Reading } from './hits.js';
 
-/** A mention, with what was made of it. */
-export interface Judged {
-  mention: Mention;
-  tie: Tie;
-  site: Site;
+export interface Scored extends Site {
+  score?: number;
+  owner?: Owner['is'];
 }
 
-const EXPECTATION = /expect|golden/i;
+const MOST_ALIASES = 8;
 
-/** An alias means the precedent only on its own side of the line that gives it. */
-function aliasHolds(
-  { followed: { alias }, source, place }: Mention,
-  { hop, rank }: Tie,
-  { route, entity }: Scope,
-): boolean {
-  if (!alias) return true;
-  const origin = alias.place;
-  const isOwn = rank === 'edit' || namingOf(place, entity).share === 1;
-  if (!origin.model) return source === origin.source || (alias.side === 'after' && isOwn);
-  if (place.model === origin.model) return true;
-  const from = route.get(nameKey(origin.model.name));
-  if (!hop || !from) return alias.side === 'before' && !place.model && rank === 'edit';
-  if (alias.side === 'after') return hop.distance >= from.distance;
-  return hop.distance <= from.distance && (hop !== from || place.model !== undefined);
-}
-
-/** Why a line that the entity has, and that a new name would need the like of, is still only to consider. */
-function doubtAbout(mention: Mention, use: Use, tie: Tie, scope: Scope): string | undefined {
-  const { source, place, followed } = mention;
-  const { adds, unit, reach } = scope.search;
-  if (source.nature === 'generated') return 'The file is generated, so the change belongs in what it is made from.';
-  if (source.nature === 'released') return 'This is a released version, which stays as it is.';
-  if (mention.lookalike) return `It is only a part of ${identifierOf(mention)}.`;
-  if (reach === 'readers' && use.role !== 'reads') return '';
-  if (reach === 'downstream' && liesUpstream(mention, use, tie, scope)) return 'It lies upstream.';
-  if (!adds.length) return unit === 'entity' && !use.needed ? '' : undefined;
-  if (!use.needed) return '';
-  if (unit === 'field' && followed.alias?.side === 'before' && !followed.alias.place.model)
-    return 'The new field may have another source.';
-  if (use !== SEED_COLUMN && isInTest(place) && (tie.byCompany || !isWholeRecord(mention, scope)))
-    return 'The test may hold as it is.';
-  return undefined;
-}
-
-/** Where SQL computes the entity, what comes before the first select is its source, which stays as it is. */
-function liesUpstream({ place }: Mention, { role }: Use, { hop }: Tie, { route }: Scope): boolean {
-  const isComputed = ({ models }: RouteNode) => models.some(({ selects }) => selects.length);
-  if (![...route.values()].some(isComputed)) return false;
-  return hop ? hop.distance < 0 || !isComputed(hop) : !isInTest(place) && role !== 'describes';
-}
-
-/** A test that lists the entity's fields, one to a line or as the output to expect, must list the new one. */
-function isWholeRecord({ place, source, line, text }: Mention, { homes, search, entity }: Scope): boolean {
-  if (search.unit !== 'field') return false;
-  const company = companyOf(place, homes);
-  if (/\.(csv|tsv|ndjson|jsonl)$/.test(source.path)) return isClose(company) && EXPECTATION.test(source.path);
-  if (!memberOf(lineOf(source, line))?.name.includes(text)) return false;
-  const isOwnFixture = isData(source.scan) && entity.fitOfPath(source.path).share === 1;
-  return isClose(company) || (isOwnFixture && company.shared >= 4);
-}
-
-/** The tables that a downstream select takes the precedent from, if none of them is on the route. */
-function strangersAt({ place: { model, select }, text }: Mention, { hop }: Tie, { route }: Scope): string[] {
-  if (!model || !select || !hop || hop.distance <= 0) return [];
-  const origins = originsOf(model, select, [text]);
-  return origins.some((table) => route.has(nameKey(table))) ? [] : origins;
-}
-
-function useAt(mention: Mention, tie: Tie, { search, homes, entity, route }: Scope): Use {
-  if (search.unit === 'entity') return useOfTable(mention);
-  if (mention.line === 1 && isSeedOnRoute(mention.source, route)) return SEED_COLUMN;
-  const use = useOf(mention, search.unit, homes);
-  const isAnother = tie.hop && tie.hop.distance > 0 && !isExact(entity.fit(tie.hop.name));
-  const isTaken = !search.adds.length && mention.place.select && isAnother && use.role !== 'describes';
-  return isTaken ? { ...use, role: 'reads', does: 'is read here' } : use;
-}
-
-function tieAt(mention: Mention, scope: Scope): Tie {
-  const { unit } = scope.search;
-  if (mention.source.nature === 'foreign') return { rank: 'elsewhere', why: 'this file is no part of the pipeline' };
-  if (unit === 'entity') {
-    return mention.whole
-      ? { rank: 'edit', why: '' }
-      : { rank: 'elsewhere', why: `it is only a part of ${identifierOf(mention)}` };
+/** Learns from the entity's own places which fields it has, and which of the other types are something else. */
+export function learnTypes(hits: PlacedHit[], { entity, unit }: Reading, columns: string[]) {
+  const types: Types = { entity, bound: new Set(), others: new Set() };
+  const listOwn = () =>
+    hits.filter(
+      ({ place, source }) =>
+        place.isParsed &&
+        source.nature !== 'test' &&
+        !['prose', 'text'].includes(place.use) &&
+        findOwner(place, types).is === 'own',
+    );
+  const origins = new Set<string>();
+  for (const { place } of listOwn()) {
+    for (const type of [place.origin, place.receiver?.type]) {
+      if (type) (entity.fit(type).share === 1 ? types.bound : origins).add(type);
+    }
   }
-  const tie = unit === 'field' ? tieOf(mention, scope) : tieOfName(mention, scope);
-  const isStray = mention.lookalike && tie.rank === 'consider';
-  return isStray ? { rank: 'elsewhere', why: `it is only a part of ${identifierOf(mention)}` } : tie;
+  const own = listOwn();
+  const lists = new Map(
+    own
+      .filter(({ place }) => place.use !== 'logic')
+      .map(({ source, place }) => [`${fileKey(source)}:${place.list.start}`, place.list]),
+  );
+  const fields = [...new Set([...columns, ...[...lists.values()].flatMap((list) => list.members())])];
+  const keys = new Set(fields.map(nameKey));
+  for (const { followed } of hits) keys.delete(nameKey(followed.name));
+
+  const doubted = new Set<string>();
+  const declared = new Map<string, Source>();
+  for (const hit of hits) {
+    const { place, source } = hit;
+    const holder = place.holders.find(({ names }) => !names.every(isGeneric));
+    const name = holder?.names[0];
+    const isDeclared =
+      place.isParsed &&
+      holder?.kind === 'type' &&
+      (place.role === 'declares' || place.use === 'member') &&
+      place.use !== 'text';
+    if (!name || !isDeclared) continue;
+    declared.set(name, source);
+    // A type with the entity's words or most of its fields may be its producer, a view of it, or a part of it.
+    const shared = countFields(hit, { fields: keys });
+    const isAlike = isMostOf(shared, { fields: keys }) || (shared > 2 && shared * 2 >= place.list.members().length);
+    if (isAlike || origins.has(name) || holder.names.some((each) => entity.fit(each).share > 0)) doubted.add(name);
+  }
+  // Until the entity's own declaration is found, any type may be it.
+  for (const name of own.length || columns.length ? declared.keys() : [])
+    if (!doubted.has(name)) markOther(types, name);
+  return { types, origins, fields, keys: unit === 'entity' ? new Set<string>() : keys, declared, own };
 }
 
-/** The site of a mention, or nothing where an alias is only a namesake. */
-export function judge(mention: Mention, scope: Scope): Judged | undefined {
-  const { source, place, followed, text, line } = mention;
-  const tie = tieAt(mention, scope);
-  if (followed.alias && (mention.lookalike || tie.rank === 'elsewhere')) return undefined;
-  if (scope.search.unit === 'field' && !aliasHolds(mention, tie, scope)) return undefined;
-  const use = useAt(mention, tie, scope);
-  const subject = followed.alias ? `${followed.alias.of}, as ${text},` : text;
-  const site: Site = {
-    ...refOf(source),
-    line,
-    rank: tie.rank,
-    reason: `${subject} ${use.does}${tie.why && `${tie.rank === 'elsewhere' ? ', but' : ':'} ${tie.why}`}.`,
-    role: use !== SEED_COLUMN && isInTest(place) ? 'tests' : use.role,
-    name: text,
-    generated: source.nature === 'generated',
-  };
-  if (tie.rank === 'elsewhere') return { mention, tie, site };
+/** The names that hits give to the value, or take it from. An event often drops the words that all events share. */
+export function findAliases(hits: PlacedHit[], types: Types, known: Known, { unit, follow, adds }: Search): Followed[] {
+  if (unit === 'event') {
+    const words = wordsOf(follow[0] ?? '');
+    return words.length > 2 ? [{ name: words.slice(-2).join('_'), aliasOf: follow[0] }] : [];
+  }
+  const aliases = new Map<string, Followed>();
+  for (const { place, source, followed } of unit === 'field' ? hits : []) {
+    const name = place.otherName;
+    if (!name || !/^\w+$/.test(name) || isGeneric(name) || place.use === 'prose' || source.nature === 'test') continue;
+    const isNear = place.isParsed
+      ? findOwner(place, types).is === 'own'
+      : weigh({ source, place }, known).rank !== 'elsewhere';
+    const givers = place.isParsed
+      ? undefined
+      : [stemOf(source.path).split('.')[0] ?? '', ...(place.holders.at(-1)?.names ?? [])];
+    if (isNear) aliases.set(nameKey(name), { name, aliasOf: followed.aliasOf ?? followed.name, givers });
+  }
+  for (const name of [...follow, ...adds]) aliases.delete(nameKey(name));
+  return [...aliases.values()].slice(0, MOST_ALIASES);
+}
 
-  site.present = presentAt(mention, scope.search);
-  site.newFile = source.nature === 'released';
-  const doubt = doubtAbout(mention, use, tie, scope);
-  if (doubt !== undefined)
-    return { mention, tie, site: { ...site, rank: 'consider', reason: `${site.reason} ${doubt}`.trim() } };
-  const strangers = strangersAt(mention, tie, scope);
-  if (!strangers.length) return { mention, tie, site };
-  const isBranch = place.model?.selects.some((other) => other !== place.select && other.union === place.select?.union);
-  const reason = `This select takes ${text} from ${strangers.join(', ')}, which is not on the route.`;
-  const needsFiller = isBranch && scope.search.adds.length > 0 && site.rank === 'edit';
-  const changes: Partial<Site> = needsFiller
-    ? { name: undefined, reason: `${reason} As a UNION branch it still needs a value in that position.` }
-    : { rank: 'consider', reason };
-  return { mention, tie, site: { ...site, ...changes } };
+function judgeHit(hit: Hit, types: Types, known: Known, search: Search): Scored | undefined {
+  const { source, line, text, followed, identifier } = hit;
+  const site = { ...refOf(source), line, name: text };
+  if (!isPlaced(hit)) {
+    const reason = `${text} is only a part of ${source.text.slice(identifier.start, identifier.end).slice(0, 80)}.`;
+    return followed.aliasOf ? undefined : { ...site, rank: 'elsewhere', basis: 'fact', reason };
+  }
+  const owner = findOwner(hit.place, types).is;
+  if (hit.place.isValue && owner !== 'own') return undefined;
+  const ruling = settleHit(hit, types, search);
+  const asTest = (role: Role) => (source.nature === 'test' && hit.place.use !== 'prose' ? 'tests' : role);
+  if (ruling && followed.aliasOf) return undefined;
+  const isKept = !['foreign', 'generated', 'released'].includes(source.nature);
+  if (ruling && (isKept || ruling.rank !== 'edit'))
+    return { ...site, ...ruling, role: asTest(ruling.role), basis: 'fact', owner };
+  const { score, rank, why } = weigh(hit, known);
+  const giver = followed.givers?.find((name) => name && source.text.includes(name));
+  if (followed.aliasOf && !giver && (followed.givers || (score < 2 && search.unit === 'field'))) return undefined;
+  const role = asTest(hit.place.role);
+  const doubt = why
+    ? `: ${why}`
+    : giver
+      ? `: the file names ${giver}`
+      : `, and nothing shows whether it is that of ${search.entity.join(', ')}`;
+  const reason = `${describeHit(hit, role)} here${doubt}.`;
+  // Tests and docs that cannot be settled are to look at, but the value does not depend on them.
+  const isAside = role === 'tests' || role === 'describes' || followed.aliasOf;
+  const isNear = giver || (search.unit !== 'field' && !followed.aliasOf && wordsOf(text).length > 1 && isKept);
+  return {
+    ...site,
+    rank: (isNear && rank === 'elsewhere') || (isAside && rank === 'edit') ? 'consider' : rank,
+    basis: 'hint',
+    role,
+    reason,
+    owner,
+    score: followed.aliasOf ? score / 2 : score,
+  };
+}
+
+/** Which of a line's hits speaks for it: the entity's own, then another type's, then one that is anybody's. */
+function measureUrgency({ rank, basis, score = 0, role, owner }: Scored): number {
+  if (basis === 'hint') return (owner === 'own' ? 200 : 10) + score;
+  if (rank === 'edit') return 300 + Number(role === 'reads');
+  return rank === 'consider' ? 1 : owner === 'other' ? 100 : 0;
+}
+
+/** The sites of one file, one a line, each with the new names that stand beside it already. */
+export function listSites(hits: Hit[], reading: Reading, types: Types, known: Known, search: Search): Scored[] {
+  const [{ source } = { source: undefined }] = hits;
+  if (!source) return [];
+  const added = search.adds.map((name) => ({ name, hits: findHits(source, { name }, reading).filter(isPlaced) }));
+  const byLine = new Map<number, Scored>();
+  for (const hit of hits) {
+    const site = judgeHit(hit, types, known, search);
+    const other = byLine.get(hit.line);
+    if (!site || (other && measureUrgency(other) >= measureUrgency(site))) continue;
+    const present = added.filter((each) => isPlaced(hit) && each.hits.some((one) => isSibling(hit, one, search.unit)));
+    byLine.set(hit.line, { ...site, present: present.map(({ name }) => name) });
+  }
+  return [...byLine.values()];
 }

@@ -4,7 +4,6 @@ import { namedChecks } from '../run/plan.js';
 import { discoveryOf } from '../run/target.js';
 import { git } from '../store/git.js';
 import { clip } from '../text/clip.js';
-import { trueAdditions } from './additions.js';
 import { fenced, listed, section } from './text.js';
 
 /** What a maintainer would look at before starting: the route, the house rules, and how this was done last time. */
@@ -16,14 +15,9 @@ export async function background(run: Run, files: FileRef[], isEditor: boolean):
     return `${name}${kinds[name]?.length ? ` (${kinds[name].join(', ')})` : ''}: ${named ? `checks ${named}` : 'no checks'}`;
   });
   const shared = namedChecks(run).flatMap(({ repo, name }) => (repo ? [] : `the workspace: check ${name}`));
-  const commits = (
-    await trueAdditions(
-      run,
-      history.filter(({ repo }) => repos.includes(repo)),
-    )
-  ).slice(0, 3);
+  const commits = history.filter(({ repo }) => repos.includes(repo)).slice(0, 3);
   const past = commits.map(
-    ({ repo, commit, subject, paths, added }) =>
+    ({ repo, commit, subject, paths, added = [] }) =>
       `${repo} ${commit.slice(0, 10)} ${JSON.stringify(clip(subject, 100))}${added.length ? `, adding ${clip(added.join(', '), 100)}` : ''}: ${clip(paths.join(', '), 900)}`,
   );
   const guides = isEditor ? await Promise.all(repos.map((repo) => guideOf(run, repo))) : [];

@@ -10,17 +10,18 @@ const COUPON = {
   until: [],
 };
 
+const NOTHING_TRACED = { settled: new Set(), follow: [], aliases: [], relations: [], stops: [], route: [] };
+
 /** Discovers in these trees. Unless `search` says otherwise, it adds coupon_code to orders, like promo_code. */
-export async function searchTrees(trees, search = {}) {
-  const found = await discover(trees, { ...COUPON, ...search });
-  const ranked = (rank) => found.sites.filter((site) => site.rank === rank);
+export async function searchTrees(trees, { traced, ...search } = {}) {
+  const found = await discover(trees, { ...COUPON, ...search }, traced && { ...NOTHING_TRACED, ...traced });
+  const select = (isWanted) => found.sites.filter(isWanted).map(({ path, line }) => `${path}:${line}`);
   return {
     ...found,
-    files: (rank) => [...new Set(ranked(rank).map(({ path }) => path))].sort(),
-    lines: (rank) =>
-      ranked(rank)
-        .map(({ path, line }) => `${path}:${line}`)
-        .sort(),
+    edits: select(({ basis, rank }) => basis === 'fact' && rank === 'edit').sort(),
+    skips: select(({ basis, rank }) => basis === 'fact' && rank !== 'edit').sort(),
+    /** Best first. */
+    candidates: select(({ basis }) => basis === 'hint'),
     at: (path, line) => found.sites.find((site) => site.path === path && (!line || site.line === line)),
   };
 }
@@ -29,13 +30,8 @@ export const searchFiles = (files, search = {}) => searchTrees([makeTree(files)]
 
 export const FIELDS = ['order_id', 'customer_id', 'placed_at', 'total_cents', 'currency', 'promo_code'];
 
-export const select = (columns, from) =>
-  `select\n${columns.map((column) => `  ${column}`).join(',\n')}\nfrom ${from}\n`;
+export const ORDERS_TABLE = { relations: [{ name: 'raw_orders', columns: FIELDS, isEntity: true }] };
 
-export const table = (name, columns) =>
-  `create table ${name} (\n${columns.map((column) => `  ${column} text`).join(',\n')}\n);\n`;
+export const dataclass = (name, fields) => `class ${name}:\n${fields.map((field) => `    ${field}: str\n`).join('')}`;
 
-export const message = (name, fields) =>
-  `message ${name} {\n${fields.map((field, index) => `  string ${field} = ${index + 1};\n`).join('')}}\n`;
-
-export const ref = (model) => `{{ ref('${model}') }}`;
+export const list = (name, fields) => `${name} = [\n${fields.map((field) => `    "${field}",\n`).join('')}]\n`;

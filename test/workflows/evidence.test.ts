@@ -1,0 +1,107 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { commit, git } from '../support/repos.js';
+import { agreeable } from '../support/scripts.js';
+import { editWorkspace, serve } from '../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+
+const SINK = { tracker: { 'src/sink.py': 'WANTED = ["visit_id", "referrer", "locale", "page_count"]\n' } };
+const inSink = ({ sites }) => sites.filter(({ path }) => path === 'src/sink.py');
+
+test('with no model a candidate is open and undrafted, until a proof passes', async () => {
+  const file = makeVisits({ files: SINK });
+  const service = await serve(file);
+
+  const doubted = await service.run(ADD_CAMPAIGN);
+  expect(doubted.status).toBe('needs-attention');
+  expect(inSink(doubted)).toMatchObject([{ outcome: 'open', basis: 'hint' }]);
+  expect(service.changed(doubted)).not.toContain('tracker/src/sink.py');
+  expect(doubted.sites.filter(({ basis }) => !basis)).toEqual([]);
+
+  editWorkspace(file, (workspace) => {
+    workspace.proof = 'grep -q medium "$FIELDWORK_REPOS/warehouse/models/fct_visits.sql"';
+  });
+  const proved = await service.run({ ...ADD_CAMPAIGN, fields: [{ name: 'medium', type: 'string' }] });
+  expect(proved).toMatchObject({ status: 'succeeded', proof: 'passed' });
+  expect(inSink(proved)).toMatchObject([{ outcome: 'skipped', basis: 'hint' }]);
+});
+
+test("a specialist's account of a candidate is a judgement", async () => {
+  const service = await serve(makeVisits({ files: SINK }), { script: agreeable });
+
+  const result = await service.run(ADD_CAMPAIGN);
+
+  expect(result.status).toBe('succeeded');
+  expect(inSink(result)).toMatchObject([{ outcome: 'skipped', basis: 'judgement' }]);
+});
+
+test('a report lists its candidates, and needs attention only for what it could not read', async () => {
+  const service = await serve(makeVisits({ files: SINK }));
+  const request = { template: 'impact-report', entity: 'visits', field: 'referrer' };
+
+  const listed = await service.run(request);
+  expect(listed.status).toBe('succeeded');
+  expect(inSink(listed)).toMatchObject([{ outcome: 'open', basis: 'hint' }]);
+
+  commit(join(service.folder, 'warehouse'), {
+    'old.sql': Buffer.from('\ufeffselect referrer from fct_visits', 'utf16le'),
+  });
+  const cut = await service.run(request);
+  expect(cut).toMatchObject({ status: 'needs-attention', summary: expect.stringContaining('old.sql') });
+});
+
+test('a branch that was neither reviewed nor checked is not said to be well', async () => {
+  const service = await serve(makeVisits());
+  const dir = join(service.folder, 'tracker');
+  git(dir, 'switch', '-qc', 'notes');
+  commit(dir, { 'notes.txt': 'Hello.\n' });
+  git(dir, 'switch', '-q', 'main');
+
+  for (const [template, words] of [
+    ['review-branch', 'was not reviewed'],
+    ['validate-branch', 'was not validated in tracker'],
+  ]) {
+    const result = await service.run({ template, branch: 'notes' });
+    expect(result).toMatchObject({ status: 'needs-attention', summary: expect.stringContaining(words) });
+  }
+});
+
+test('a column has a tag, a test, a description or a monitor only if that very thing is there', async () => {
+  const warehouse = {
+    'dbt_project.yml': 'name: club\n',
+    'models/members.sql': 'select id, personal_phone, city, age from raw.people\n',
+    'models/alerts.sql': "select city from {{ ref('members') }}\n",
+    'monitors/young.sql': 'select 1 from members where age < 18\n',
+    'models/members.yml': `models:
+  - name: members
+    columns:
+      - name: personal_phone
+        description: Sensitive to the country's format.
+        meta: { pii: false }
+        data_tests: [unique]
+      - name: city
+        description: TODO
+        meta: { pii: true }
+        data_tests: [not_null]
+`,
+  };
+  const service = await serve(makeVisits({ files: { warehouse } }));
+  const ask = (template, inputs) => service.run({ template, entity: 'members', ...inputs });
+  const pairs = [
+    ['classify-personal-data', { columns: ['city'] }, { columns: ['personal_phone'] }],
+    [
+      'add-tests',
+      { columns: ['city'], expect: 'It is never null.' },
+      { columns: ['personal_phone'], expect: 'not_null' },
+    ],
+    ['document-columns', { columns: ['personal_phone'] }, { columns: ['city'] }],
+    ['add-monitor', { field: 'age', condition: 'Under 18.' }, { field: 'city', condition: 'It is empty.' }],
+  ];
+
+  for (const [template, there, absent] of pairs) {
+    expect((await ask(template, there)).status, template).toBe('exists');
+    const { status, sites } = await ask(template, absent);
+    expect(status, template).toBe('needs-attention');
+    expect(sites).toContainEqual(expect.objectContaining({ path: 'models/members.yml', outcome: 'open' }));
+  }
+});
