@@ -156,11 +156,11 @@ export const ALREADY_THERE: Record<Template['alreadyThere']['rule'], Rule> = {
     return !sites.some((site) => site.unread || (!site.newFile && !site.generated && isLive(site)));
   },
   async typed(run, found) {
-    const declarations = nearby(found).filter(
-      ({ rank, role, name, newFile }) => rank === 'edit' && role === 'declares' && name && !newFile,
-    );
+    const declarations = nearby(found).filter(({ rank, role, name }) => rank === 'edit' && role === 'declares' && name);
     const types = await Promise.all(
-      declarations.map(async (site) => typeAt(site.path, await readText(run, site), site.line, site.name ?? '')),
+      declarations.map(
+        async (site) => site.type ?? typeAt(site.path, await readText(run, site), site.line, site.name ?? ''),
+      ),
     );
     return types.length > 0 && types.every((type) => type === run.state.request.to);
   },
