@@ -64,7 +64,8 @@ export function readQuery(reading: Reading, node: Node | undefined): QueryNode {
       ? side.arms
       : side,
   );
-  return { kind: 'set', ctes, arms, byName, isDistinct };
+  const orderedBy = expressionsIn(body.order_by).flatMap((order) => readPosition(child(order, 'this')) ?? []);
+  return { kind: 'set', ctes, arms, byName, isDistinct, orderedBy };
 }
 
 /** Rows of constants differ only in their width, so one of each width stands for them all. */

@@ -93,6 +93,8 @@ export interface SetOperation {
   byName: boolean;
   /** It compares whole rows, as all but `UNION ALL` do. */
   isDistinct: boolean;
+  /** The positions in its own `ORDER BY`, from 1. */
+  orderedBy?: number[];
 }
 
 export type QueryNode = Select | SetOperation;
