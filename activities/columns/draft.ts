@@ -6,12 +6,17 @@ import type { Flow } from '../flow/flow.js';
 import type { Relation } from '../flow/graph.js';
 import { applyEdits, type Edit } from '../flow/place.js';
 import type { NewField, Route } from '../flow/route.js';
-import { judge } from '../flow/verdict.js';
+import { judge, type Remark } from '../flow/verdict.js';
+
+type Goal = { route: Route; fields: NewField[] };
+
+/** The relations that must stay as they are, each with the reason. */
+type Refusals = Map<Relation, string>;
 
 export interface Drafting {
   base: Flow;
   /** The route in a flow, and the fields that are to take it. */
-  goalIn(flow: Flow): { route: Route; fields: NewField[] };
+  goalIn(flow: Flow): Goal;
   /** The base's flow, with some files replaced. They are given by their keys. */
   flowWith(texts: Map<string, string>): Promise<Flow>;
   /** Why a file must not be written, if it must not. */
@@ -27,43 +32,65 @@ function applyAll(flow: Flow, tasks: Task[]): Map<string, string> {
   return new Map([...byFile].map(([key, edits]) => [key, applyEdits(flow.textOf(edits[0] as Edit), edits)]));
 }
 
+/** A list that cannot be written stays open by itself. A query or a declaration takes its relation with it. */
+async function refuseLocked(tasks: Task[], { whyLocked }: Drafting, refusals: Refusals): Promise<void> {
+  for (const task of tasks) {
+    const locked = (await Promise.all(task.edits.map(whyLocked))).find(Boolean);
+    if (!locked) continue;
+    const reason = `${task.reason} ${locked}`;
+    if (task.list && task.role !== 'declares') Object.assign(task, { state: 'open', edits: [], reason });
+    else refusals.set(task.relation, reason);
+  }
+}
+
+/** The task whose edit a remark is about. A field that does not arrive where a task is open is no fault of the others. */
+function findBlamed(tasks: Task[], { relation: name, place, rule }: Remark): Task | undefined {
+  const own = tasks.filter(({ relation }) => relation.name === name);
+  if (rule === 'not-arrived' && own.some(({ state }) => state === 'open')) return undefined;
+  const isOfFile = name === place.path;
+  const touches = ({ edits }: Task) => edits.some((edit) => fileKey(edit) === fileKey(place));
+  return own.find(({ edits }) => edits.length) ?? (isOfFile ? tasks.find(touches) : undefined);
+}
+
+/** What the edits do to a relation that has none of its own, as through `*`, is left open there. */
+function listSideEffects(base: Flow, tasks: Task[], remarks: Remark[], { route, fields }: Goal): Task[] {
+  const open = new Set(tasks.filter(({ state }) => state === 'open').map(({ relation }) => relation.name));
+  return remarks.flatMap(({ relation: name, rule, message }): Task[] => {
+    const relation =
+      rule === 'not-arrived' || open.has(name) ? undefined : base.relations.find((each) => each.name === name);
+    open.add(relation?.name ?? '');
+    if (!relation) return [];
+    const names = fields.map((field) => field.name);
+    const reason = `${names.join(', ')} affects ${name} too. ${message}`;
+    const needs = rule === 'grain' || rule === 'rows' ? 'judgement' : 'edit';
+    const { place } = relation;
+    return [
+      { relation, place, role: 'carries', name: route.like, reason, state: 'open', needs, fields: names, edits: [] },
+    ];
+  });
+}
+
 /** A relation whose edit the verdict faults is left as it is, and so is all that needs it. */
-export async function draftColumns({
-  base,
-  goalIn,
-  flowWith,
-  whyLocked,
-}: Drafting): Promise<{ tasks: Task[]; texts: Map<string, string> }> {
-  const { route, fields } = goalIn(base);
-  const refusals = new Map<Relation, string>();
+export async function draftColumns(drafting: Drafting): Promise<{ tasks: Task[]; texts: Map<string, string> }> {
+  const { base, goalIn, flowWith } = drafting;
+  const goal = goalIn(base);
+  const { route, fields } = goal;
+  const refusals: Refusals = new Map();
+  const refuse = (relation: Relation, reason: string) => refusals.set(relation, refusals.get(relation) ?? reason);
   for (let round = 1; ; round++) {
     const { tasks } = planFields(route, fields, refusals);
     const before = refusals.size;
-    for (const task of tasks) {
-      const locked = (await Promise.all(task.edits.map(whyLocked))).find(Boolean);
-      if (locked && task.list && task.role !== 'declares')
-        Object.assign(task, { state: 'open', edits: [], reason: `${task.reason} ${locked}` });
-      else if (locked) refusals.set(task.relation, `${task.reason} ${locked}`);
-    }
+    await refuseLocked(tasks, drafting, refusals);
     const texts = applyAll(base, tasks);
     const change = texts.size && refusals.size === before ? await flowWith(texts) : undefined;
     const { failures = [], judgements = [] } = change ? judge(base, change, { adds: goalIn(change) }) : {};
-    for (const { relation: name, place, message, rule } of [...failures, ...judgements]) {
-      const isOwn = (task: Task) =>
-        task.relation.name === name &&
-        !(rule === 'not-arrived' && tasks.some((each) => each.relation === task.relation && each.state === 'open'));
-      const edited = tasks.filter(({ edits }) => edits.length);
-      const blamed =
-        edited.find(isOwn) ??
-        (rule === 'not-arrived'
-          ? undefined
-          : edited.find(({ edits }) => edits.some((edit) => fileKey(edit) === fileKey(place) && name === place.path)));
-      if (blamed && !refusals.has(blamed.relation))
-        refusals.set(blamed.relation, `A plain copy of ${route.like} would not do. ${message}`);
+    const remarks = [...failures, ...judgements];
+    for (const remark of remarks) {
+      const blamed = findBlamed(tasks, remark);
+      if (blamed) refuse(blamed.relation, `A plain copy of ${route.like} would not do. ${remark.message}`);
     }
-    if (refusals.size === before) return { tasks, texts };
-    if (round >= ROUNDS)
-      for (const relation of route.relations.keys())
-        if (!refusals.has(relation)) refusals.set(relation, `A plain copy of ${route.like} would not do further on.`);
+    if (refusals.size === before) return { tasks: [...tasks, ...listSideEffects(base, tasks, remarks, goal)], texts };
+    for (const relation of round < ROUNDS ? [] : route.relations.keys())
+      refuse(relation, `A plain copy of ${route.like} would not do further on.`);
   }
 }

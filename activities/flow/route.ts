@@ -1,18 +1,9 @@
-/** The way that a precedent takes, and which columns already keep it company. */
+/** The way that a precedent takes through the flow. */
 import { pushTo } from './catalog.js';
 import type { NewColumn } from './extractor.js';
 import type { Flow } from './flow.js';
-import {
-  type Column,
-  findColumn,
-  isConsumer,
-  isOpen,
-  knownColumns,
-  type Relation,
-  type SelectStep,
-  type Shape,
-} from './graph.js';
-import { anyEdge, carries, copies, findOrigins, sortUpstreamFirst, walkDown, walkUp } from './walk.js';
+import { type Column, isConsumer, type Relation } from './graph.js';
+import { carries, sortUpstreamFirst, walkDown, walkUp } from './walk.js';
 
 /** A new column as it is to be in one relation. */
 export interface Form extends NewColumn {
@@ -75,76 +66,8 @@ export function nameBeside(own: string, pairs: [precedent: string, added: string
   return pairs.at(-1)?.[1] ?? own;
 }
 
-const spelling = (name: string) => name.toLowerCase().replace(/[^\p{L}\d]/gu, '');
-
 export const relationOf = ({ shape }: Column) => (shape.relation ?? shape.step?.owner.relation) as Relation;
 
-/** Finds, for a column of the route, the new field's column beside it: its twin. */
-export function twinFinder(route: Route, field: NewField): (column: Column) => Column | undefined {
-  const twins = new Map<Column, Column | undefined>();
-  const isEntity = new Set(route.entity.map(relationOf));
-
-  function byName(column: Column): Column | undefined {
-    const { shape } = column;
-    const { name } = field.formIn(relationOf(column));
-    const names = [nameBeside(column.name, [[route.like, name]]), name].map(spelling);
-    const listed = shape.columns.find((each) => names.includes(spelling(each.name)));
-    const isUndeclared = isOpen(shape) && !field.formIn(relationOf(column)).expression;
-    const passed = listed ?? (isUndeclared ? findColumn(shape, name) : undefined);
-    return (
-      listed ??
-      (passed &&
-      [...walkUp(route.flow, [passed], anyEdge)].every(({ inputs }) => inputs.every(({ edge }) => edge !== 'unknown'))
-        ? passed
-        : undefined)
-    );
-  }
-
-  function find(column: Column): Column | undefined {
-    if (route.upstream.has(column) || route.entity.includes(column)) return byName(column);
-    const sources = [...findOrigins(column, carries)].filter((each) => route.columns.has(each));
-    const wanted = sources.map(twinOf);
-    if (!wanted.length || wanted.includes(undefined))
-      return isEntity.has(relationOf(column)) ? byName(column) : undefined;
-    const { shape } = column;
-    for (const twin of isOpen(shape) ? wanted : []) findColumn(shape, twin?.name ?? '');
-    const derives = (each: Column) => {
-      const origins = findOrigins(each, field.formIn(relationOf(column)).expression ? anyEdge : carries);
-      return wanted.every((twin) => origins.has(twin as Column));
-    };
-    const expected = nameBeside(column.name, [[route.like, field.name]]).toLowerCase();
-    const candidates = knownColumns(shape).filter((each) => !route.columns.has(each) && derives(each));
-    const rivals = knownColumns(shape).filter(
-      (each) => route.columns.has(each) && nameBeside(each.name, [[route.like, field.name]]).toLowerCase() !== expected,
-    );
-    const isTheirs = ({ key }: Column) =>
-      rivals.some(({ name }) => nameBeside(name, [[route.like, field.name]]).toLowerCase() === key);
-    return candidates.find(({ key }) => key === expected) ?? candidates.find((each) => !isTheirs(each));
-  }
-
-  function twinOf(column: Column): Column | undefined {
-    if (!twins.has(column)) twins.set(column, undefined).set(column, find(column));
-    return twins.get(column);
-  }
-  return twinOf;
-}
-
-/** Tells whether a select groups by a key of the rows that bring it the precedent. Then one more of their columns splits no group. */
-export function keyFinder({ flow, relations }: Route): (step: SelectStep, source: Shape) => boolean {
-  let keys: Set<Column>[][] | undefined;
-  return (step, source) => {
-    keys ??= [...relations.keys()].flatMap((relation) =>
-      relation.lists
-        .filter(({ isKey }) => isKey)
-        .map(({ columns }) =>
-          columns.map(
-            ({ name }) => walkDown(flow, [findColumn(flow.shapeOf(relation), name) ?? []].flat(), copies).columns,
-          ),
-        ),
-    );
-    return keys.some(
-      (key) =>
-        key.length && key.every((copied) => step.keys?.some((each) => each.shape === source && copied.has(each))),
-    );
-  };
-}
+/** In the entity and upstream of it, the new field may be born, so nothing has to hand it over. */
+export const mayBeBirth = ({ upstream, entity }: Route, column: Column) =>
+  upstream.has(column) || entity.includes(column);

@@ -1,15 +1,23 @@
 /** Makes, in the files that a query was rendered from, the edits that are worked out on its SQL. */
 import type { FieldType } from '../../../contracts/field.js';
+import type { Piece, Sql } from '../extractor.js';
 import type { Flow } from '../flow.js';
 import type { Resolved } from '../graph.js';
 import { pieceAt, writtenAt } from '../pieces.js';
 import { applyEdits, type Edit, type Place, type Span } from '../place.js';
 import { insertAfter } from './lists.js';
 
+/** Replaces a stretch of a query's SQL. `name` is the bare name that the text spells, if it is one. */
+export type Change = Span & { text: string; name?: string };
+
+/** Nothing if one of the parts has no place in a file. */
+export const joinEdits = (parts: (Edit[] | undefined)[]) =>
+  parts.includes(undefined) ? undefined : parts.flatMap((edits) => edits ?? []);
+
 /** A new item of a list, as a copy of one that is there with some of its parts replaced. */
 export interface Copy {
   of: Span;
-  changes: (Span & { text: string; name?: string })[];
+  changes: Change[];
   type?: FieldType;
 }
 
@@ -24,7 +32,7 @@ const TYPE_MACROS: Partial<Record<FieldType, string>> = {
   timestamp: 'timestamp',
 };
 
-function copyWithin(text: string, whole: Span, changes: (Span & { text: string })[]): string {
+function copyWithin(text: string, whole: Span, changes: Change[]): string {
   const moved = changes.map((each) => ({ ...each, start: each.start - whole.start, end: each.end - whole.start }));
   return applyEdits(text.slice(whole.start, whole.end), moved);
 }
@@ -71,7 +79,32 @@ function copyElement(flow: Flow, { sql }: Resolved, copy: Copy | string): { elem
 /** Whether the query of a relation that is to stay as it is has the same text in it. */
 export type IsShared = (place: Place, owner: Resolved) => boolean;
 
-/** Nothing where no file has a place for them. */
+/** Where an item stands in a file. It may begin with a tag, as long as its end is written out. */
+function findItemPlace(sql: Sql, item: Span): Place | undefined {
+  const end = writtenAt(sql, { start: item.end - 1, end: item.end });
+  if (!end) return undefined;
+  const first = pieceAt(sql, item.start);
+  const opening = first?.place.path === end.path && !first.element ? first.place : first?.tag;
+  const start = opening?.path === end.path ? Math.min(opening.start, end.start) : end.start;
+  return writtenAt(sql, item) ?? { ...end, start };
+}
+
+/** A loop, or a second call of a macro, gives the same text again. */
+function isRepeated(sql: Sql, item: Span): boolean {
+  const own = pieceAt(sql, item.end - 1)?.place;
+  const isSame = ({ kind, place }: Piece) => kind === 'text' && place.path === own?.path && place.start === own.start;
+  return sql.pieces.filter(isSame).length > 1;
+}
+
+/** The call that gave an item, if it gives nothing but items from there on. */
+function findListCall(flow: Flow, sql: Sql, item: Span): Place | undefined {
+  const tag = pieceAt(sql, item.end - 1)?.tag;
+  if (!tag || !flow.textOf(tag).startsWith('{{', tag.start)) return undefined;
+  const next = sql.pieces.find((piece) => piece.at >= item.end && piece.tag?.start !== tag.start);
+  return /\b(from|select)\b|,\s*$/i.test(sql.text.slice(item.end, next?.at)) ? undefined : tag;
+}
+
+/** Into the list that a loop makes the items from, else beside the item, else beside its call. Nothing where no file has a place. */
 export function insertItems(
   flow: Flow,
   owner: Resolved,
@@ -80,40 +113,16 @@ export function insertItems(
   isShared: IsShared,
 ): Edit[] | undefined {
   const { sql, definition } = owner;
+  const insert = (place: Place | undefined, texts: string[]) => place && insertAfter(flow.textOf(place), place, texts);
   const elements = items.flatMap((item) => copyElement(flow, owner, item) ?? []);
   const element = elements.length === items.length ? elements[0]?.element : undefined;
-  if (element && !isShared(element, owner))
-    return insertAfter(
-      flow.textOf(element),
-      element,
-      elements.map(({ text }) => text),
-    );
+  const elementTexts = elements.map(({ text }) => text);
+  if (element && !isShared(element, owner)) return insert(element, elementTexts);
   const texts = items.map((item) => writeCopy(flow, owner, item));
   if (definition.inProgram && texts.some((text) => /["'`\\%{}$\n]/.test(text))) return undefined;
-  const end = writtenAt(sql, { start: after.end - 1, end: after.end });
-  const first = pieceAt(sql, after.start);
-  const opening = first?.place.path === end?.path && !first?.element ? first?.place : first?.tag;
-  const place =
-    writtenAt(sql, after) ??
-    (end && { ...end, start: opening?.path === end.path ? Math.min(opening.start, end.start) : end.start });
-  const isRepeated =
-    place &&
-    sql.pieces.filter(
-      (piece) =>
-        piece.kind === 'text' &&
-        piece.place.path === place.path &&
-        piece.place.start === pieceAt(sql, after.end - 1)?.place.start,
-    ).length > 1;
-  if (place && !isShared(place, owner) && !(isRepeated && element))
-    return insertAfter(flow.textOf(place), place, texts);
-  // Beside the call, if the macro gives nothing but items from there on.
-  const tag = pieceAt(sql, after.end - 1)?.tag;
-  const rest = sql.pieces.find((piece) => piece.at >= after.end && piece.tag?.start !== tag?.start);
-  const isItems =
-    tag &&
-    !/\b(from|select)\b|,\s*$/i.test(sql.text.slice(after.end, rest?.at)) &&
-    flow.textOf(tag).startsWith('{{', tag.start);
-  return isItems ? insertAfter(flow.textOf(tag), tag, texts) : undefined;
+  const place = findItemPlace(sql, after);
+  const isOwn = place && !isShared(place, owner) && !(element && isRepeated(sql, after));
+  return insert(isOwn ? place : findListCall(flow, sql, after), texts);
 }
 
 /** Replaces a stretch of SQL, if it stands in a file as it is. */

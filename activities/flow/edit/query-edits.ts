@@ -1,0 +1,104 @@
+/** Turns what the steps of queries need into edits of the files that they were written in. */
+import { fileKey } from '../../../contracts/site.js';
+import { pushTo } from '../catalog.js';
+import type { Flow } from '../flow.js';
+import type { Column, Relation, Resolved, SelectStep, Step } from '../graph.js';
+import { placeOfColumn } from '../impact.js';
+import { ownPlace, pieceAt, writtenAt } from '../pieces.js';
+import { type Edit, insertAt, type Place } from '../place.js';
+import type { Route } from '../route.js';
+import type { Name } from '../sql/syntax.js';
+import { renaming, spell } from './item.js';
+import type { Needs, Twin } from './needs.js';
+import { editSelect } from './select.js';
+import { type IsShared, insertItems, joinEdits } from './source.js';
+
+/** What one step needs. It has no `edits` where no file has a place for them. */
+export interface QueryEdit {
+  owner: Resolved;
+  column?: Column;
+  place: Place;
+  reason: string;
+  edits?: Edit[];
+}
+
+/** A value that names nothing, such as a parameter, is known only by its statement. */
+export function placeInQuery(flow: Flow, column: Column): Place {
+  const place = placeOfColumn(flow, column);
+  const owner = column.shape.step?.owner;
+  return owner && place === owner.relation.place ? owner.definition.place : place;
+}
+
+const overlaps = (a: Place, b: Place) => a.path === b.path && a.repo === b.repo && a.start < b.end && b.start < a.end;
+
+/** A macro or a variable may be edited only if every query that has its text is on the route. */
+function sharingTest({ flow, relations }: Route): IsShared {
+  const known = new Map<string, boolean>();
+  const isUsedBy = (place: Place, { definitions }: Relation) =>
+    definitions.some(({ query }) =>
+      query?.variants.some(({ pieces }) => pieces.some((piece) => overlaps(piece.place, place))),
+    );
+  return (place, { definition }) => {
+    if (place.path === definition.place.path) return false;
+    if (/(^|\/)dbt_(packages|modules)\//.test(place.path)) return true;
+    const key = `${fileKey(place)} ${place.start}`;
+    const isShared = known.get(key) ?? flow.relations.some((each) => !relations.has(each) && isUsedBy(place, each));
+    known.set(key, isShared);
+    return isShared;
+  };
+}
+
+function editItems({ flow, columns }: Route, step: SelectStep, gains: Twin[], isShared: IsShared): QueryEdit {
+  const { column, item } = gains.find((each) => each.item) ?? (gains[0] as Twin);
+  const does = column.inputs.some(({ from }) => columns.has(from)) ? 'passed on' : 'given its value';
+  const beside = columns.has(column)
+    ? `${column.name} is ${does} here.`
+    : 'This select goes by position with one that has the precedent.';
+  const reason = item ? beside : 'This select groups or orders by columns that * gives.';
+  const edits = editSelect(flow, step, gains, isShared);
+  return { owner: step.owner, column, place: placeInQuery(flow, column), reason, edits };
+}
+
+function addNames({ flow }: Route, owner: Resolved, after: Name, names: string[], isShared: IsShared) {
+  const place = writtenAt(owner.sql, after);
+  // `* EXCLUDE a` has brackets only for several names.
+  if (place && /\b(exclude|except)\s+$/i.test(owner.sql.text.slice(Math.max(0, after.start - 20), after.start))) {
+    const added = names.map((name) => `, ${spell(owner, name, after)}`).join('');
+    return [insertAt(place, place.start, '('), insertAt(place, place.end, `${added})`)];
+  }
+  const copies = names.map((name) => ({ of: after, changes: [renaming(owner, after, name)] }));
+  return insertItems(flow, owner, after, copies, isShared);
+}
+
+function editNames(route: Route, { owner }: Step, entries: Needs['names'], isShared: IsShared): QueryEdit {
+  const afters = [...new Set(entries.map(({ after }) => after))];
+  const parts = afters.map((after) => {
+    const names = entries.filter((each) => each.after === after).map(({ name }) => name);
+    return addNames(route, owner, after, names, isShared);
+  });
+  const reason = `${afters[0]?.text} is in this list of names.`;
+  return { owner, place: ownPlace(owner, afters[0]), reason, edits: joinEdits(parts) };
+}
+
+function qualify({ step: { owner }, reference, qualifier }: Needs['qualifiers'][number]): QueryEdit {
+  // A macro's text is other queries' too, where the qualifier means nothing.
+  const place = pieceAt(owner.sql, reference.start)?.tag ? undefined : writtenAt(owner.sql, reference);
+  const reason = `The new column would make ${reference.text} ambiguous here.`;
+  return {
+    owner,
+    place: ownPlace(owner, reference),
+    reason,
+    edits: place && [insertAt(place, place.start, qualifier)],
+  };
+}
+
+export function editQueries(route: Route, { gains, names, qualifiers }: Needs): QueryEdit[] {
+  const isShared = sharingTest(route);
+  const listed = new Map<Step, Needs['names']>();
+  for (const entry of names) pushTo(listed, entry.step, entry);
+  return [
+    ...[...gains].flatMap(([{ step }, own]) => (step?.kind === 'select' ? editItems(route, step, own, isShared) : [])),
+    ...[...listed].map(([step, entries]) => editNames(route, step, entries, isShared)),
+    ...qualifiers.map(qualify),
+  ].filter(({ edits }) => edits?.length !== 0);
+}

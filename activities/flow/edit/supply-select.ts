@@ -1,0 +1,140 @@
+/** Gives a select the new field: by an item beside the precedent's, or by leaving it to `*`. */
+import { camelCase } from 'change-case';
+import { type Feed, isSameWay, listFeeds } from '../feeds.js';
+import { keepsGrain } from '../grain.js';
+import { type Column, isOpen, knownColumns, type SelectStep } from '../graph.js';
+import { pieceAt } from '../pieces.js';
+import { relationOf } from '../route.js';
+import { readStatement } from '../sql/read-statement.js';
+import type { Item } from '../sql/syntax.js';
+import { copies } from '../walk.js';
+import { findOwnKey, spellQualifier, textAt } from './item.js';
+import { Stop, type Twin } from './needs.js';
+import type { Supplier } from './supplier.js';
+
+/** An expression that is one SQL value, and nothing else. */
+function isSqlValue(expression: string, { owner }: SelectStep): boolean {
+  if (/;|--|\/\*|\{[{%#]|\$\{|[#\r\n]/.test(expression)) return false;
+  const [write, ...more] = readStatement(`select ${expression}`, owner.statement.dialect).writes;
+  if (write?.query.kind !== 'select' || more.length) return false;
+  const { items, sources, conditions } = write.query;
+  return items.length === 1 && !items[0]?.alias && !items[0]?.star && !sources.length && !conditions.length;
+}
+
+function compute(supplier: Supplier, column: Column, step: SelectStep): Twin {
+  const { name, expression } = supplier.formAt(column);
+  if (expression && isSqlValue(expression, step))
+    return supplier.share(column, [expression], () => supplier.insert(step, column, { name, expression }));
+  const how = expression
+    ? `computed here: ${expression}`
+    : `given its value here, as ${column.name || supplier.route.like} is`;
+  throw new Stop(column, 'edit', `${name} has to be ${how.replace(/\.?$/, '.')}`);
+}
+
+/** Where the precedent is born. Only a key of a document says how its like would be. */
+function extract(supplier: Supplier, column: Column, step: SelectStep): Twin {
+  const { name, expression } = supplier.formAt(column);
+  const key = findOwnKey(step, column);
+  if (!key || expression) return compute(supplier, column, step);
+  const extracts = /[a-z][A-Z]/.test(textAt(step.owner, key)) ? camelCase(name) : name;
+  return supplier.insert(step, column, { name, extracts });
+}
+
+/** The `*` that takes along a new column of a feed's source. */
+function findStar({ node }: SelectStep, { source }: Feed, name: string): Item | undefined {
+  const isSame = (a: string, b: string | undefined) => a.toLowerCase() === b?.toLowerCase();
+  return node.items.find(
+    ({ star }) =>
+      star &&
+      source &&
+      (!star.qualifier || isSame(star.qualifier.text, source.alias?.text)) &&
+      ![...star.except, ...star.rename.map(([from]) => from)].some(({ text }) => isSame(text, name)),
+  );
+}
+
+/** The last of a select's columns that stands before where `*` puts a new one. */
+function findPlaceInStar({ shape, node }: SelectStep, star: Item, feed: Feed, after: Column) {
+  const { columns } = feed.from.shape;
+  const before = new Set(columns.slice(0, columns.indexOf(after) + 1).map(({ key }) => key));
+  const isOwn = ({ item }: Column) => item === star || star.star?.replace.includes(item as Item);
+  const isBefore = (own: Column) =>
+    own.item === star
+      ? listFeeds(own, copies).some((each) => isSameWay(each, feed) && before.has(each.from.key))
+      : before.has(own.key);
+  const earlier = node.items.slice(0, node.items.indexOf(star));
+  return (
+    shape.columns.findLast((own) => isOwn(own) && isBefore(own)) ??
+    shape.columns.findLast(({ item }) => earlier.includes(item as Item))
+  );
+}
+
+/** A macro that lists another relation's columns will list the new one too. */
+function isListedByMacro({ owner }: SelectStep, { reference }: Feed): boolean {
+  const last = reference?.parts.at(-1);
+  const piece = last && pieceAt(owner.sql, Math.floor((last.start + last.end) / 2));
+  return piece?.kind === 'computed' && owner.definition.query?.withColumns !== undefined;
+}
+
+function refuseGrain(supplier: Supplier, column: Column, step: SelectStep, feed: Feed): void {
+  if (!step.keys || keepsGrain(supplier.route.flow, step, feed)) return;
+  const does = step.node.groups ? 'groups by' : 'is distinct on';
+  const fact = `${relationOf(column).name} ${does} ${column.name} and on no key of ${relationOf(feed.from).name}`;
+  const risk = `${supplier.formAt(column).name} could split its rows`;
+  throw new Stop(column, 'judgement', `${fact}, so ${risk}. Add it only if it cannot.`);
+}
+
+/** Stops where a plain copy of the precedent's item would be a guess. */
+function refuseGuess(supplier: Supplier, column: Column, step: SelectStep, feed: Feed): void {
+  const { name } = supplier.formAt(column);
+  const { star, expression } = column.item as Item;
+  const { definition, relation } = step.owner;
+  if (!star && !expression.plain && (expression.aggregates || column.inputs.length > 1)) {
+    const how = expression.aggregates ? 'aggregated' : 'combined with other columns';
+    throw new Stop(column, 'judgement', `${column.name} is ${how} here. Decide how ${name} is to be.`);
+  }
+  refuseGrain(supplier, column, step, feed);
+  if (definition.inProgram && relation.kind === 'query') {
+    const reason = `A program takes ${column.name} from this query. Decide whether it needs ${name} too.`;
+    throw new Stop(column, 'judgement', reason);
+  }
+}
+
+/** A name needs its source's where the precedent has none and another source may have that name too. */
+function findQualifier(supplier: Supplier, step: SelectStep, { source, reference }: Feed, name: string) {
+  if (!source?.alias || (reference && reference.parts.length > 1)) return undefined;
+  const mayClash = step.sources.some(
+    (other) =>
+      other !== source &&
+      (isOpen(other.shape) ||
+        other.shape.named.has(name.toLowerCase()) ||
+        knownColumns(other.shape).some((each) => supplier.isCarried(each))),
+  );
+  return mayClash ? spellQualifier(step.owner, source.alias) : undefined;
+}
+
+export function supplySelect(supplier: Supplier, column: Column, step: SelectStep): Twin {
+  const { route, field } = supplier;
+  const form = supplier.formAt(column);
+  const isInEntity = route.entity.some((each) => relationOf(each) === step.owner.relation);
+  if (field.startsAtEntity && isInEntity && route.upstream.has(column)) return compute(supplier, column, step);
+  const feeds = supplier.listFeeds(column);
+  const [twin] = feeds.map(({ from }) => supplier.take(from, column));
+  const [feed] = feeds;
+  if (!feed || !twin) return extract(supplier, column, step);
+  const isOutput = step.owner.steps.some((each) => each.kind === 'write' && each.from === column.shape);
+  if (isOutput && form.expression) return compute(supplier, column, step);
+  const isRenamed = isOutput && form.name !== supplier.formBefore(column).name;
+  const reads = { name: twin.name, qualifier: findQualifier(supplier, step, feed, twin.name) };
+  const star = isRenamed ? undefined : findStar(step, feed, twin.name);
+  if (star) {
+    if (twin.after) refuseGrain(supplier, column, step, feed);
+    const after = twin.after && (findPlaceInStar(step, star, feed, twin.after) ?? column);
+    return supplier.share(column, [twin, feed.source], () =>
+      supplier.gain({ name: twin.name, column, after, key: reads }),
+    );
+  }
+  refuseGuess(supplier, column, step, feed);
+  const name = isRenamed ? form.name : supplier.nameAt(column, { from: feed.from, twin });
+  if (isListedByMacro(step, feed)) return supplier.gain({ name, column, after: column });
+  return supplier.share(column, [twin, feed.source, name], () => supplier.insert(step, column, { name, reads }));
+}

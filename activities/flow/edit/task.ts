@@ -1,0 +1,24 @@
+import type { Role } from '../../../contracts/site.js';
+import type { ColumnList } from '../extractor.js';
+import type { Relation } from '../graph.js';
+import type { Edit, Place } from '../place.js';
+import type { Stop } from './needs.js';
+
+/** One place on the route, and what it needs. */
+export interface Task {
+  relation: Relation;
+  place: Place;
+  role: Role;
+  /** The precedent's name here. */
+  name: string;
+  reason: string;
+  /** `present`: it has the fields. `passes`: `*` takes them along. `edit`: `edits` give it them. */
+  state: 'present' | 'passes' | 'edit' | 'open';
+  /** For an open one. */
+  needs?: Stop['needs'] | 'sight';
+  /** The fields that it is about, by their names in the request. */
+  fields: string[];
+  edits: Edit[];
+  numbers?: Record<string, number>;
+  list?: ColumnList;
+}

@@ -1,0 +1,113 @@
+/** Judges whether new fields stand wherever their precedent does, with their own values. */
+import type { Plan, Task } from '../edit/plan.js';
+import { isConstant, isSameWay, listFeeds } from '../feeds.js';
+import type { Flow } from '../flow.js';
+import { type Column, isOpen, listedColumn, type Relation } from '../graph.js';
+import { placeOfColumn } from '../impact.js';
+import { mayBeBirth, type NewField, type Route, relationOf } from '../route.js';
+import type { Twins } from '../twins.js';
+import { anyEdge, carries } from '../walk.js';
+import { type Remark, remark, type Verdict } from './types.js';
+
+/** An edit that the change still needs. Docs and tests that lack a field break nothing. */
+function isOwed({ state, needs, list }: Task): boolean {
+  if (state === 'edit') return !list || list.role === 'declares' || list.role === 'logic';
+  return state === 'open' && needs === 'edit' && !list;
+}
+
+function describeOwed({ like, relations }: Route, { relation, place, fields, state, reason }: Task): Remark {
+  const names = fields.join(', ');
+  const message = relations.has(relation)
+    ? `${names} does not arrive in ${relation.name} as ${like} does.${state === 'open' ? ` ${reason}` : ''}`
+    : `${relation.name} has not been kept in step with ${names}. ${reason}`;
+  return remark('not-arrived', relation, place, message);
+}
+
+/**
+ * Where the field may be born, any value will do for it but these: none, a constant, the precedent's, and another than
+ * the one that a declared table upstream holds for it. Gives the fault as a clause.
+ */
+function findWrongBirth(route: Route, twins: Twins, column: Column, twin: Column): string | undefined {
+  if (isConstant(column)) return undefined;
+  if (isConstant(twin)) return 'is a constant, and not the new value';
+  const own = listFeeds(twin, anyEdge);
+  if (own.some(({ from, edge }) => edge === 'copies' && route.columns.has(from)))
+    return `is only a copy of ${route.like}, and not the new value`;
+  const isSelect = column.shape.step?.kind === 'select';
+  for (const feed of listFeeds(column, carries).filter(({ from }) => route.columns.has(from))) {
+    const { shape } = feed.from;
+    const beside = own.filter((other) => isSameWay(feed, other));
+    const held = isSelect && !isOpen(shape) ? twins.find(feed.from) : undefined;
+    if (held && !beside.some(({ from }) => from === held))
+      return `is not the ${held.name} that comes with ${feed.from.name}`;
+    const [other] = beside;
+    if (!other && column.shape.step?.kind === 'set' && !isConstant(feed.from))
+      return `has no value in an arm that has one for ${column.name}`;
+    const fault =
+      other && beside.length === 1 && !shape.relation && findWrongBirth(route, twins, feed.from, other.from);
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+interface Judged {
+  failures: Remark[];
+  /** Twins that come another way than the precedent. Only new joins can make that right. */
+  detours: Map<Relation, Remark>;
+}
+
+function judgeTwins(
+  base: Flow,
+  route: Route,
+  field: NewField,
+  twins: Twins,
+  pairs: Map<Column, Column>,
+  judged: Judged,
+) {
+  for (const [column, twin] of pairs) {
+    const relation = relationOf(column);
+    const old = base.relation(relation.id);
+    if (!route.columns.has(column) || (old && listedColumn(base.shapeOf(old), twin.name))) continue;
+    const say = (fault: string) =>
+      remark('not-arrived', relation, placeOfColumn(route.flow, twin), `In ${relation.name}, ${twin.name} ${fault}.`);
+    if (mayBeBirth(route, column)) {
+      route.flow.resolve(relation);
+      const fault = field.formIn(relation).expression ? undefined : findWrongBirth(route, twins, column, twin);
+      if (fault) judged.failures.push(say(fault));
+    } else if (!twins.isAlongside(column, twin))
+      judged.detours.set(relation, say(`does not come from the same rows as ${column.name}`));
+  }
+}
+
+function countArrivals({ relations, upstream }: Route, { tasks }: Plan, field: NewField, twins: Map<Column, Column>) {
+  const own = tasks.filter(({ fields }) => fields.includes(field.name));
+  const planned = new Set(own.map(({ relation }) => relation));
+  const unfinished = new Set(
+    own.filter((task) => isOwed(task) || task.needs === 'judgement').map(({ relation }) => relation),
+  );
+  const isDefined = ({ definitions, lists }: Relation) =>
+    definitions.some(({ query }) => query) || lists.some(({ role }) => role === 'declares');
+  // Upstream of where the field is born, nothing is expected.
+  const isDue = (column: Column) => twins.has(column) || !upstream.has(column) || planned.has(relationOf(column));
+  const expected = [...relations].filter(([relation, columns]) => isDefined(relation) && columns.some(isDue));
+  const arrived = expected.filter(
+    ([relation, columns]) => !unfinished.has(relation) && columns.every((column) => twins.has(column)),
+  );
+  return { field: field.name, arrived: arrived.map(([each]) => each), expected: expected.map(([each]) => each) };
+}
+
+export function judgeArrival(
+  base: Flow,
+  route: Route,
+  fields: NewField[],
+  plan: Plan,
+): Judged & Pick<Verdict, 'arrivals'> {
+  const failures = plan.tasks.filter(isOwed).map((task) => describeOwed(route, task));
+  const judged: Judged = { failures, detours: new Map() };
+  const arrivals = fields.map((field, index) => {
+    const pairs = plan.twins[index] as Map<Column, Column>;
+    judgeTwins(base, route, field, plan.finders[index] as Twins, pairs, judged);
+    return countArrivals(route, plan, field, pairs);
+  });
+  return { ...judged, arrivals };
+}

@@ -1,0 +1,124 @@
+/** Compares one relation of the change with what it was: its columns, and what decides its rows. */
+import { findSource, isConstant } from '../feeds.js';
+import type { Flow } from '../flow.js';
+import { isDetermined, keepsGrain, listPlainKeys } from '../grain.js';
+import { type Column, findColumn, isConsumer, isOpen, knownColumns, type Relation, type Step } from '../graph.js';
+import { placeOfColumn } from '../impact.js';
+import { anyEdge, carries, copies, findOrigins, walkUp } from '../walk.js';
+import type { Printer } from './prints.js';
+import { type Expectation, type Remark, remark } from './types.js';
+
+export interface Comparison {
+  base: Flow;
+  change: Flow;
+  expectation: Expectation;
+  printOld: Printer;
+  printNew: Printer;
+  /** The new fields' columns, with all their copies. */
+  added: Set<Column>;
+  /** What the new fields are made from. */
+  feeding: Set<Column>;
+  /** The relations that have anything that is made from the precedent. */
+  reached: Set<Relation>;
+}
+
+export interface Objections {
+  failures: Remark[];
+  judgements: Remark[];
+}
+
+const listSteps = (flow: Flow, relation: Relation) => flow.resolve(relation).flatMap(({ steps }) => steps);
+
+export function findChanged(comparison: Comparison, old: Relation, relation: Relation): Remark[] {
+  const { base, change, expectation, printOld, printNew } = comparison;
+  const kept = base.shapeOf(old).columns.filter(({ name }) => name && !expectation.mayDrop?.(relation, name));
+  return kept.flatMap((column) => {
+    const now = findColumn(change.shapeOf(relation), column.name);
+    const say = (fault: string) => `${relation.name}.${column.name} ${fault}, and no change to it was asked for.`;
+    if (!now) return remark('changed', relation, relation.place, say('is gone'));
+    // A table may have had the field's column, with writers that left it empty.
+    if (comparison.added.has(now) && now.inputs.length > column.inputs.length) return [];
+    if (expectation.mayChange?.(relation, column.name) || printOld.column(column) === printNew.column(now)) return [];
+    return remark('changed', relation, placeOfColumn(change, now), say('is no longer made as it was'));
+  });
+}
+
+/** Only `*` brings it, or a null that holds its position in another arm. */
+function isUnwritten(flow: Flow, column: Column): boolean {
+  const inner = [...walkUp(flow, [column], ({ from }) => !from.shape.relation)];
+  return inner.every(({ item }) => !item || item.star || !item.expression.references.length);
+}
+
+/** It takes `*` less the precedent. */
+function excludesPrecedent({ change, expectation }: Comparison, relation: Relation): boolean {
+  return listSteps(change, relation).some((step) => {
+    const excluded = step.kind === 'select' ? step.node.items.flatMap(({ star }) => star?.except ?? []) : [];
+    return step.logic.some(
+      ({ from, reference }) =>
+        expectation.adds?.route.columns.has(from) && excluded.some((name) => name === reference?.parts[0]),
+    );
+  });
+}
+
+/** New columns that nobody asked for. One that is computed beside a use of the precedent may be right. */
+export function findSpread(comparison: Comparison, old: Relation, relation: Relation): Objections {
+  const { base, change, expectation, feeding, reached } = comparison;
+  const objections: Objections = { failures: [], judgements: [] };
+  if (isConsumer(relation) || expectation.mayGain?.(relation) || expectation.mayChange?.(relation)) return objections;
+  const isOnRoute = expectation.adds?.route.relations.has(relation);
+  const isFresh = (column: Column) =>
+    column.name && !feeding.has(column) && !findColumn(base.shapeOf(old), column.name);
+  for (const column of knownColumns(change.shapeOf(relation)).filter(isFresh)) {
+    const isCopy = findOrigins(column, copies).size > 0;
+    const isLeak = !isOnRoute && excludesPrecedent(comparison, relation);
+    if (isCopy && !isLeak && isUnwritten(change, column)) continue;
+    const isComputed = !isCopy && findOrigins(column, anyEdge).size > 0;
+    const mayBeRight = isComputed && reached.has(relation) && !isOnRoute && !isLeak;
+    const message = `${relation.name} gained ${column.name}, which was not asked for there.`;
+    objections[mayBeRight ? 'judgements' : 'failures'].push(
+      remark('spread', relation, placeOfColumn(change, column), message),
+    );
+  }
+  return objections;
+}
+
+/** A new key that has one value for each value of the old ones. */
+function isSafeKey({ change, added }: Comparison, key: Column, step: Step): boolean {
+  if (!added.has(key)) return false;
+  if (step.kind !== 'select') return isDetermined(change, key, step.shape.columns);
+  const feeds = listPlainKeys(step).filter(({ from }) => from === key);
+  const input = { from: key, edge: 'copies' as const };
+  const sides = feeds.length ? feeds : [{ ...input, source: findSource(step, input) }];
+  return sides.every((feed) => keepsGrain(change, step, feed));
+}
+
+export function compareRows(comparison: Comparison, old: Relation, relation: Relation): Objections {
+  const { base, change, expectation, printOld, printNew } = comparison;
+  const objections: Objections = { failures: [], judgements: [] };
+  const [before, after] = [base.shapeOf(old), change.shapeOf(relation)];
+  if (expectation.mayChange?.(relation) || (isOpen(before) !== isOpen(after) && !after.columns.length))
+    return objections;
+  const isExempt = (key: Column) =>
+    isConstant(key) ||
+    [key, ...findOrigins(key, carries)].some(
+      ({ shape, key: name }) => shape.relation && expectation.mayChange?.(shape.relation, name),
+    );
+  const was = printOld.rows(listSteps(base, old), isExempt);
+  const is = printNew.rows(
+    listSteps(change, relation),
+    (key, step) => isExempt(key) || isSafeKey(comparison, key, step),
+  );
+  const { name, place } = relation;
+  if (was.positions.length === is.positions.length && String(was.positions) !== String(is.positions)) {
+    const message = `In ${name}, a position in ORDER BY no longer stands for the column that it did.`;
+    objections.failures.push(remark('changed', relation, place, message));
+  }
+  if (was.keys !== is.keys) {
+    const message = `${name} groups by other columns than it did, so its rows may split or merge.`;
+    objections.judgements.push(remark('grain', relation, place, message));
+  } else if (was.filters !== is.filters || was.positions.length !== is.positions.length) {
+    const message = `The joins or filters of ${name} changed, so its rows may differ.`;
+    objections.judgements.push(remark('rows', relation, place, message));
+  }
+  return objections;
+}

@@ -1,0 +1,89 @@
+/** Fingerprints that are equal across two commits for what means the same in both. */
+import { findSource } from '../feeds.js';
+import type { Column, Input, SelectStep, Shape, Step } from '../graph.js';
+import { printOf } from '../sql/read-expression.js';
+import type { Expression, Item } from '../sql/syntax.js';
+
+/** What decides a relation's rows. */
+export interface RowPrints {
+  /** What it groups by, or is distinct on. */
+  keys: string;
+  /** Its joins, filters, orders and set operations. */
+  filters: string;
+  /** What the numbers in `ORDER BY` stand for, one entry for each clause. */
+  positions: string[];
+}
+
+/** Says which of a step's keys may have come or gone. */
+export type IsExempt = (key: Column, step: Step) => boolean;
+
+export class Printer {
+  private readonly prints = new Map<Column, number>();
+  private readonly offered = new Map<Shape, Set<number>>();
+
+  /** Equal for columns that are made in the same way from the same columns of other relations, however they are passed along. */
+  column(column: Column): number {
+    const known = this.prints.get(column);
+    if (known !== undefined) return known;
+    const { item, inputs, shape } = column;
+    const parts = inputs.map((input) => this.input(shape.step, input, item));
+    const isPlain = item?.expression.plain && !item.expression.isCast && inputs.every(({ edge }) => edge === 'copies');
+    const isCopy = !item || item.star || isPlain;
+    const [only, ...others] = new Set(parts);
+    const print =
+      isCopy && only !== undefined && !others.length
+        ? only
+        : printOf(isCopy ? 'copy' : String(item.expression.print), String(parts));
+    this.prints.set(column, print);
+    return print;
+  }
+
+  rows(steps: Step[], isExempt: IsExempt): RowPrints {
+    const keys = steps.flatMap((step) => {
+      const own =
+        step.kind === 'select' ? step.keys : step.kind === 'set' && step.node.isDistinct && step.shape.columns;
+      if (!own) return [];
+      return String([...new Set(own.filter((key) => !isExempt(key, step)).map((key) => this.origin(key)))].sort());
+    });
+    const filters = steps.flatMap((step) => {
+      if (step.kind === 'set') return `${step.arms.length} ${step.node.isDistinct}`;
+      return step.kind === 'select' ? this.filters(step) : [];
+    });
+    const positions = steps.flatMap((step) => {
+      const orderedBy = step.kind === 'select' || step.kind === 'set' ? step.node.orderedBy : undefined;
+      const columns = orderedBy?.map((position) => step.shape.columns[position - 1]) ?? [];
+      return columns.length ? String(columns.map((column) => column && this.column(column))) : [];
+    });
+    return { keys: String(keys.sort()), filters: String(filters.sort()), positions: positions.sort() };
+  }
+
+  private origin(column: Column): number {
+    return column.shape.relation ? printOf(column.shape.relation.id, column.key) : this.column(column);
+  }
+
+  /** Where several sources offer the same column, as in a self-join, it counts which of them is meant. */
+  private input(step: Step | undefined, input: Input, item?: Item): number {
+    const print = this.origin(input.from);
+    if (step?.kind !== 'select' || step.sources.length < 2) return print;
+    const source = findSource(step, input, item);
+    const earlier = step.sources.slice(0, source ? step.sources.indexOf(source) : 0);
+    const rank = earlier.filter(({ shape }) => shape === source?.shape || this.offers(shape).has(print)).length;
+    return rank ? printOf(String(print), `side ${rank}`) : print;
+  }
+
+  private offers(shape: Shape): Set<number> {
+    const prints = this.offered.get(shape) ?? new Set(shape.columns.map((column) => this.origin(column)));
+    this.offered.set(shape, prints);
+    return prints;
+  }
+
+  private filters(step: SelectStep): string[] {
+    const { node, sources, logic } = step;
+    const expressions: Expression[] = [...node.conditions, ...node.orders];
+    if (sources.length < 2 && !expressions.length) return [];
+    const references = new Set(expressions.flatMap((each) => each.references));
+    const named = logic.filter(({ reference }) => reference && references.has(reference));
+    const joins = sources.map(({ join, using }) => [join, ...using]);
+    return [String([joins, expressions.map(({ print }) => print), named.map((input) => this.input(step, input))])];
+  }
+}

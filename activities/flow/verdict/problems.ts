@@ -1,0 +1,39 @@
+/** What would make a database, or dbt, refuse a relation. */
+import type { ColumnList } from '../extractor.js';
+import type { Flow } from '../flow.js';
+import { findColumn, type Relation, type Resolved, type Shape } from '../graph.js';
+import { ownPlace } from '../pieces.js';
+import { type Remark, remark } from './types.js';
+
+function checkQuery(owner: Resolved): Remark[] {
+  const { relation, problems, statement, query, definition } = owner;
+  const remarks = problems.map(({ text, span }) =>
+    remark('broken', relation, ownPlace(owner, span), `In ${relation.name}, ${text}.`),
+  );
+  if (!statement.error || query.unknowns.length) return remarks;
+  return [...remarks, remark('broken', relation, definition.place, `The SQL of ${relation.name} does not parse.`)];
+}
+
+function checkList(relation: Relation, shape: Shape, list: ColumnList): Remark[] {
+  const { columns, label, mustExist, mustBeWhole } = list;
+  const listed = new Set(columns.map(({ name }) => name.toLowerCase()));
+  const unknown = mustExist ? columns.filter(({ name }) => !findColumn(shape, name)) : [];
+  const missing = mustBeWhole ? shape.columns.filter(({ key }) => key && !listed.has(key)) : [];
+  return [
+    ...unknown.map(({ name, place }) =>
+      remark('broken', relation, place, `${relation.name} has no column ${name}, which is in ${label}.`),
+    ),
+    ...missing.map(({ name }) => {
+      const message = `${name} of ${relation.name} is missing from ${label}, which must list every column.`;
+      return remark('broken', relation, list.place, message);
+    }),
+  ];
+}
+
+export function listProblems(flow: Flow, relation: Relation): Remark[] {
+  const shape = flow.shapeOf(relation);
+  return [
+    ...flow.resolve(relation).flatMap(checkQuery),
+    ...relation.lists.flatMap((list) => checkList(relation, shape, list)),
+  ];
+}

@@ -1,0 +1,42 @@
+import type { Relation } from '../graph.js';
+import type { Place } from '../place.js';
+import type { NewField, Route } from '../route.js';
+
+export interface Remark {
+  rule: 'not-arrived' | 'broken' | 'changed' | 'spread' | 'grain' | 'rows' | 'unseen' | 'still-there';
+  relation: string;
+  place: Place;
+  message: string;
+}
+
+export interface Verdict {
+  failures: Remark[];
+  /** What may be right, and only a specialist or a person can tell: a change of grain, of a join or of a filter. */
+  judgements: Remark[];
+  /** What the flow could not see of the relations that it compared. */
+  unseen: Remark[];
+  /** For each new field: the relations that have it, of those that should. */
+  arrivals: { field: string; arrived: Relation[]; expected: Relation[] }[];
+  compared: Relation[];
+}
+
+/** What was asked for, as questions to the flow of the change. */
+export interface Expectation {
+  adds?: { route: Route; fields: NewField[] };
+  /** The columns that are to go, each with the id of its relation. */
+  removes?: { relation: string; name: string }[];
+  /** The readers that were to move to another relation, and have not. */
+  stillRead?: Relation[];
+  mayDrop?(relation: Relation, column: string): boolean;
+  /** A column that was asked to change, or any of the relation's where none is named. */
+  mayChange?(relation: Relation, column?: string): boolean;
+  /** A relation off the route that is meant to gain columns. */
+  mayGain?(relation: Relation): boolean;
+}
+
+export const remark = (rule: Remark['rule'], { name }: Relation, place: Place, message: string): Remark => ({
+  rule,
+  relation: name,
+  place,
+  message,
+});
