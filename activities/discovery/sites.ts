@@ -109,20 +109,20 @@ function judgeHit(hit: Hit, types: Types, known: Known, search: Search): Scored 
     ? `: ${why}`
     : giver
       ? `: the file names ${giver}`
-      : `, and nothing shows whether it is that of ${search.entity.join(', ')}`;
+      : search.unit === 'field'
+        ? `, and nothing shows whether it is that of ${search.entity.join(', ')}`
+        : '';
   const reason = `${describeHit(hit, role)} here${doubt}.`;
-  // Tests and docs that cannot be settled are to look at, but the value does not depend on them.
-  const isAside = role === 'tests' || role === 'describes' || followed.aliasOf;
-  const isNear = giver || (search.unit !== 'field' && !followed.aliasOf && wordsOf(text).length > 1 && isKept);
-  return {
-    ...site,
-    rank: (isNear && rank === 'elsewhere') || (isAside && rank === 'edit') ? 'consider' : rank,
-    basis: 'hint',
-    role,
-    reason,
-    owner,
+  // An event's name of several words seldom means anything else.
+  const isTelling = search.unit === 'event' && !followed.aliasOf && wordsOf(text).length > 1 && isKept;
+  const best = isTelling ? 'edit' : giver && rank === 'elsewhere' ? 'consider' : rank;
+  // Tests and docs are to look at, but the value does not depend on them.
+  const isAside = role === 'tests' || role === 'describes' || followed.aliasOf !== undefined;
+  const ranked = {
+    rank: isAside && best === 'edit' ? 'consider' : best,
     score: followed.aliasOf ? score / 2 : score,
-  };
+  } as const;
+  return { ...site, ...ranked, basis: 'hint', role, reason, owner };
 }
 
 /** Which of a line's hits speaks for it: the entity's own, then another type's, then one that is anybody's. */

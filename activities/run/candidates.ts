@@ -1,5 +1,6 @@
 import pluralize from 'pluralize';
 import { fileKey, type Site } from '../../contracts/site.js';
+import type { Checkpoint } from './checkpoint.js';
 
 /** Past these, a list helps nobody: further files are counted by folder, and further folders by the one above. */
 const MOST_FILES = 40;
@@ -8,6 +9,10 @@ const NAMED = 4;
 
 /** Only a hint speaks for or against it, so it takes a specialist, a person or the proof to settle it. */
 export const isCandidate = ({ basis, inFlow, rank }: Site) => basis === 'hint' && !(inFlow && rank === 'edit');
+
+/** A passed proof shows that the value arrives without it. It says nothing of a file that was not read. */
+export const isProved = ({ state }: { state: Pick<Checkpoint, 'proof'> }, site: Site) =>
+  isCandidate(site) && !site.unread && state.proof?.outcome === 'passed';
 
 function groupBy(sites: Site[], keyOf: (site: Site) => string): Map<string, [Site, ...Site[]]> {
   const groups = new Map<string, [Site, ...Site[]]>();

@@ -1,6 +1,7 @@
 import type { Step } from '../../contracts/activities.js';
 import { namesIn, titleFor } from '../../contracts/request.js';
 import { addUsage, isBlamed, NO_USAGE, type StageResult } from '../../contracts/result.js';
+import { isProved } from './candidates.js';
 import { isPending } from './checkpoint.js';
 import { changesOf, type Run } from './open-run.js';
 import { stageChecks } from './plan.js';
@@ -11,11 +12,13 @@ const titleOf = ({ snapshot, state }: Run) => titleFor(snapshot.template, state.
 
 export function stagesOf(run: Run): StageResult[] {
   return run.template.stages.map(({ name }, index) => {
-    const sites = run.state.sites.filter((site) => site.stage === index && site.rank === 'edit' && site.owner);
+    const sites = run.state.sites.filter((site) => site.stage === index && site.owner);
     const checks = stageChecks(run, index).flatMap((ref) =>
       run.state.checks.filter((check) => check.repo === ref.repo && check.name === ref.name),
     );
-    const isLeft = sites.some((site) => isPending(site) || site.outcome === 'open') || checks.some(isBlamed);
+    const isLeft =
+      sites.some((site) => isPending(site) || (site.outcome === 'open' && !isProved(run, site))) ||
+      checks.some(isBlamed);
     const status = isLeft ? 'needs-attention' : sites.length || checks.length ? 'succeeded' : 'skipped';
     return { name, status, specialists: [...new Set(sites.flatMap((site) => site.owner ?? []))] };
   });

@@ -7,7 +7,7 @@ import { canEdit } from '../../contracts/specialist.js';
 import { changelogOf } from '../ship/changelog.js';
 import { ciResults, isCi } from '../ship/ci.js';
 import { matchesAny } from '../workspace/globs.js';
-import { isCandidate } from './candidates.js';
+import { isCandidate, isProved } from './candidates.js';
 import { isCurrent } from './check.js';
 import type { TrackedSite } from './checkpoint.js';
 import { isStale } from './generate.js';
@@ -97,7 +97,7 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
         const reason = `It is generated, and ${source.path} has changed. Generate it again, or give the workspace its generator.`;
         return { repo, path, line, outcome: 'open', reason, basis };
       }
-      if (isCandidate(site) && !site.unread && outcome === 'open' && run.state.proof?.outcome === 'passed') {
+      if (outcome === 'open' && isProved(run, site)) {
         const reason = `${site.reason} The proof shows that the value arrives as it is.`;
         return { repo, path, line, outcome: 'skipped', reason, owner, basis };
       }
