@@ -22,6 +22,9 @@ export function pushTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item)
   else lists.set(key, [item]);
 }
 
+/** A query whose folders give its schema and its name is what makes that table, whatever else declares it. */
+const isFiledQuery = ({ kind, table }: Definition) => kind === 'query' && table?.schema !== undefined;
+
 /** The pairs of definitions that their table's name shows to be one, of those that share that name. */
 function* joinByName(namesakes: Definition[], declared: Set<string>): Generator<[Definition, Definition]> {
   const fits = (one: Definition) => (other: Definition) => mayBeSame(one.table as TableName, other.table as TableName);
@@ -39,11 +42,12 @@ function* joinByName(namesakes: Definition[], declared: Set<string>): Generator<
     for (const other of one.table?.schema ? near.filter(({ table }) => table?.schema) : near.filter(isSure))
       yield [one, other];
     const peers = stored.length > 50 ? [] : stored.filter(fits(one));
-    if (peers.some(({ id, query }) => query || declared.has(id))) continue;
+    const isMade = peers.some(({ id, query }) => query || declared.has(id));
     const makers = namesakes.filter(
       (other) =>
         !STORED.includes(other.kind) &&
         fits(one)(other) &&
+        (!isMade || (isFiledQuery(other) && one.table?.schema !== undefined)) &&
         !peers.some(({ project }) => project && project === other.project),
     );
     if (makers.length === 1) yield [one, makers[0] as Definition];
@@ -82,7 +86,11 @@ export class Catalog {
       const [{ name, kind, place, table }] = group.sort((a, b) => rank(a) - rank(b)) as [Definition];
       this.add({ id, name, kind, place, table, definitions: group, lists: [] });
     }
-    for (const list of lists) this.byId.get(list.relation)?.lists.push(list);
+    for (const list of lists) {
+      const relation = this.byId.get(list.relation);
+      const isOutranked = list.role === 'declares' && relation?.definitions.some(isFiledQuery);
+      relation?.lists.push(isOutranked ? { ...list, role: 'describes', describesAll: false } : list);
+    }
   }
 
   named(table: string): Relation[] {

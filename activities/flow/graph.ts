@@ -62,6 +62,8 @@ export interface Bound {
   shape: Shape;
   using: Set<string>;
   join?: string;
+  /** A table function or `UNNEST` makes its rows. */
+  isMade?: boolean;
 }
 
 interface StepBase {
@@ -152,5 +154,7 @@ export function findColumn(shape: Shape, name: string): Column | undefined {
 
 export const nameOf = ({ shape, name }: Column) => `${(shape.relation ?? shape.step?.owner.relation)?.name}.${name}`;
 
-/** A relation that only looks at others, and that nobody adds a column to. */
-export const isConsumer = ({ kind }: Relation) => ['test', 'semantic-model', 'metric', 'exposure'].includes(kind);
+/** A relation that only looks at others, and that nobody adds a column to: a script's `SELECT` is one. */
+export const isConsumer = ({ kind, table, definitions }: Relation) =>
+  ['test', 'semantic-model', 'metric', 'exposure'].includes(kind) ||
+  (kind === 'query' && !table && !definitions[0]?.inProgram);

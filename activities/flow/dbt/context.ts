@@ -1,6 +1,7 @@
 /** The names that dbt gives a template: `ref`, `var`, `config`, `adapter`, macros and the rest. */
 import { OTHER_COLUMNS, type Unknown } from '../extractor.js';
 import type { Interpreter } from '../jinja/interpreter.js';
+import { tryTemplate } from '../jinja/parse.js';
 import { plain, strip, Text } from '../jinja/text.js';
 import {
   argument,
@@ -20,7 +21,7 @@ import {
   type Value,
 } from '../jinja/values.js';
 import type { Place } from '../place.js';
-import { asDict, asName, tryTemplate } from './files.js';
+import { asDict, asName } from './files.js';
 import { Macros } from './macros.js';
 import { getPatternFunction, PURE_NAMES } from './modules.js';
 import type { Node } from './nodes.js';

@@ -1,9 +1,7 @@
 /** Macro files and YAML files as templates see them, each parsed once for its blob. */
 import { LRUCache } from 'lru-cache';
 import { isAlias, isMap, isNode, isScalar, isSeq } from 'yaml';
-import type { Unknown } from '../extractor.js';
-import { parseBlocks, parseTemplate } from '../jinja/parse.js';
-import { type Statement, TemplateSyntaxError } from '../jinja/syntax.js';
+import { type Parsed, parseBlocks, tryTemplate } from '../jinja/parse.js';
 import { Text } from '../jinja/text.js';
 import { Dict, toName, type Value } from '../jinja/values.js';
 import { explainLimit } from '../jinja/variants.js';
@@ -12,12 +10,6 @@ import { parseYamlFile } from './properties/yaml.js';
 
 /** Characters of source, in each cache. */
 const CACHE_SIZE = 30_000_000;
-
-/** What could be read of a file, and why not all of it. */
-export interface Parsed<T> {
-  content: T;
-  fault?: Unknown;
-}
 
 export const wholeFile = (file: TextFile) => placeIn(file, 0, file.text.length);
 
@@ -29,18 +21,6 @@ function cacheByBlob<T extends object>(parse: (file: TextFile) => T) {
     cache.set(key, parsed, { size: file.text.length + 100 });
     return parsed;
   };
-}
-
-/** `file` is absent for a template in a setting, whose faults are then put at `own`. */
-export function tryTemplate(source: string, own: Place, file?: TextFile, parse = parseTemplate): Parsed<Statement[]> {
-  try {
-    return { content: parse(source, file) };
-  } catch (error) {
-    if (!(error instanceof TemplateSyntaxError))
-      return { content: [], fault: { place: own, cause: explainLimit(error) } };
-    const place = file ? placeIn(file, error.offset) : own;
-    return { content: [], fault: { place, cause: `the Jinja does not parse: ${error.message}` } };
-  }
 }
 
 export const readBlocks = cacheByBlob((file) => tryTemplate(file.text, wholeFile(file), file, parseBlocks));

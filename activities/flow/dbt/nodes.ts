@@ -1,19 +1,10 @@
 /** A project's models, seeds, snapshots, tests and analyses, with the settings that YAML gives each. */
 import { posix } from 'node:path';
+import { type Parsed, tryTemplate } from '../jinja/parse.js';
 import type { Statement } from '../jinja/syntax.js';
 import { Dict, toName, type Value } from '../jinja/values.js';
 import { type Place, placeIn, type TextFile } from '../place.js';
-import {
-  asDict,
-  asList,
-  asName,
-  locateLiteral,
-  type Parsed,
-  readBlocks,
-  readResources,
-  tryTemplate,
-  wholeFile,
-} from './files.js';
+import { asDict, asList, asName, locateLiteral, readBlocks, readResources, wholeFile } from './files.js';
 import type { Project, ProjectFile } from './projects.js';
 
 export interface Node {

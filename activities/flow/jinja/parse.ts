@@ -1,14 +1,36 @@
 /** Parses a template's text and tags into statements. */
 import type { FileRef } from '../../../contracts/site.js';
+import type { Unknown } from '../extractor.js';
+import { type Place, placeIn, type TextFile } from '../place.js';
 import { ExpressionParser } from './expressions.js';
 import type { Branch, Expression, Macro, Statement } from './syntax.js';
+import { TemplateSyntaxError } from './syntax.js';
 import { Text } from './text.js';
+import { explainLimit } from './variants.js';
 
 const TOOL_BLOCKS = ['snapshot', 'test', 'data_test', 'materialization', 'docs'];
 
 /** Without a file, what the template gives is computed by the tag that uses it. */
 export const parseTemplate = (source: string, file?: FileRef): Statement[] =>
   new TemplateParser(source, file).statements([]);
+
+/** What could be read of a file, and why not all of it. */
+export interface Parsed<T> {
+  content: T;
+  fault?: Unknown;
+}
+
+/** `file` is absent for a template in a setting, whose faults are then put at `own`. */
+export function tryTemplate(source: string, own: Place, file?: TextFile, parse = parseTemplate): Parsed<Statement[]> {
+  try {
+    return { content: parse(source, file) };
+  } catch (error) {
+    if (!(error instanceof TemplateSyntaxError))
+      return { content: [], fault: { place: own, cause: explainLimit(error) } };
+    const place = file ? placeIn(file, error.offset) : own;
+    return { content: [], fault: { place, cause: `the Jinja does not parse: ${error.message}` } };
+  }
+}
 
 /** A file of macros or snapshots, in which dbt reads the blocks and nothing between them. */
 export const parseBlocks = (source: string, file?: FileRef): Statement[] =>

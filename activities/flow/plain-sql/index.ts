@@ -1,15 +1,15 @@
 /** The extractor of plain SQL: DDL, views, writes and migrations, in files of their own or in a program's strings. */
 import { LRUCache } from 'lru-cache';
-import { PLACEHOLDER, sqlIn } from '../../syntax/embedded-sql.js';
+import { sqlIn } from '../../syntax/embedded-sql.js';
 import { migrationOf } from '../../syntax/migration-tools.js';
-import { type Extractor, type Piece, type Sql, UNKNOWN_VALUE } from '../extractor.js';
-import { placeIn, type TextFile } from '../place.js';
+import type { Extractor, Sql } from '../extractor.js';
+import type { TextFile } from '../place.js';
 import { type DialectName, detectDialect } from '../sql/dialects.js';
 import { loadSqlParser } from '../sql/parser.js';
 import { endOfUp, sortIntoSeries } from './migrations.js';
-import { readScript } from './read-script.js';
-import { wholeFile, withoutTemplates } from './split.js';
+import { type Change, readScript } from './read-script.js';
 import { defineTables, type Script } from './tables.js';
+import { readStrings, renderScript } from './templates.js';
 
 export const isSqlFile = (path: string) => /\.(sql|ddl|hql|psql|pgsql|bq|bql)(\.j2|\.jinja2?)?$/i.test(path);
 
@@ -21,17 +21,22 @@ const scripts = new LRUCache<string, Script>({
 /** Most scripts are the same objects at the next commit, and so is then all that is made of them. */
 const defined = new WeakMap<Script, ReturnType<typeof defineTables>>();
 
-function stringsOf(file: TextFile): Sql[] {
-  return sqlIn(file.path, file.text).map(({ text, pieces }) => ({
-    text: text.replaceAll(PLACEHOLDER, UNKNOWN_VALUE.padEnd(PLACEHOLDER.length, '_')),
-    pieces: pieces.map(
-      ({ at, start, end, verbatim }): Piece => ({
-        at,
-        kind: verbatim ? 'text' : 'computed',
-        place: placeIn(file, start, end),
-      }),
-    ),
-  }));
+/** A statement that another way through the template gives differently is a variant of it. */
+function readVariants([first, ...others]: Sql[], dialect: DialectName): Change[] {
+  const changes = first ? readScript(first, dialect) : [];
+  for (const other of others) {
+    const unmatched = new Set(changes);
+    for (const change of readScript(other, dialect)) {
+      const isAlike = ({ does, table }: Change) =>
+        does === change.does && (does === 'query' || table.name === change.table.name);
+      const match = [...unmatched].find(isAlike);
+      if (!match) changes.push(change);
+      else if (match.cut.sql.text !== change.cut.sql.text)
+        match.cut.variants = [...(match.cut.variants ?? []), change.cut.sql];
+      if (match) unmatched.delete(match);
+    }
+  }
+  return changes;
 }
 
 function read(file: TextFile, stated: DialectName | undefined, usual: DialectName | undefined): Script {
@@ -39,10 +44,10 @@ function read(file: TextFile, stated: DialectName | undefined, usual: DialectNam
   const known = scripts.get(key);
   if (known) return known;
   const inProgram = !isSqlFile(file.path);
-  const texts = inProgram ? stringsOf(file) : [wholeFile(file, endOfUp(file))];
+  const texts = inProgram ? readStrings(file) : renderScript(file, endOfUp(file));
   const shown = stated ?? detectDialect(texts.map(({ text }) => text).join('\n')) ?? usual;
   const dialect = shown ?? 'postgresql';
-  const changes = texts.flatMap((sql) => readScript(withoutTemplates(sql), dialect));
+  const changes = inProgram ? texts.flatMap((sql) => readScript(sql, dialect)) : readVariants(texts, dialect);
   const script = { file, changes, dialect, isSure: shown !== undefined, inProgram };
   scripts.set(key, script);
   return script;

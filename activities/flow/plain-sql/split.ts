@@ -1,7 +1,6 @@
 /** Cuts a script into the statements that can touch a column, so that one which does not parse spoils no other. */
-import { type Piece, type Sql, UNKNOWN_VALUE } from '../extractor.js';
+import type { Sql } from '../extractor.js';
 import { sliceSql } from '../pieces.js';
-import { placeIn, type TextFile } from '../place.js';
 import type { DialectName } from '../sql/dialects.js';
 import { type Token, tokenizeSql } from '../sql/parser.js';
 import { outermost, spanOf, wordOf } from '../sql/tokens.js';
@@ -10,38 +9,9 @@ export interface Cut {
   sql: Sql;
   /** With offsets in `sql`. None if the script could not be cut at all. */
   tokens: Token[];
+  /** The same statement on the other ways through its template. */
+  variants?: Sql[];
 }
-
-/** What a tool fills in before the database sees a script. Its statements, and psql's and sqlcmd's, are dropped. */
-const FILLED_IN = /\{\{.*?\}\}|\$\{[^{}\n]*\}|\$\(\w+\)|(\{%.*?%\}|\{#.*?#\}|^[\\:][a-z][^\n]*)|(%\(\w+\)s|%s\b)/gms;
-
-/** A file's text, with a name in place of each value that a tool fills in. */
-export function withoutTemplates({ text, pieces }: Sql): Sql {
-  if (!/\{[{%#]|\$[{(]|%[s(]|^[\\:][a-z]/m.test(text)) return { text, pieces };
-  const parts: Sql[] = [];
-  let at = 0;
-  for (const { 0: found, 1: dropped, 2: parameter, index } of text.matchAll(FILLED_IN)) {
-    if (index > at) parts.push(sliceSql({ text, pieces }, { start: at, end: index }));
-    at = index + found.length;
-    const [{ place }] = sliceSql({ text, pieces }, { start: index, end: at }).pieces as [Piece];
-    parts.push({ text: dropped ? ' ' : parameter ? '?' : UNKNOWN_VALUE, pieces: [{ at: 0, kind: 'computed', place }] });
-  }
-  return joinSql([...parts, sliceSql({ text, pieces }, { start: at, end: text.length })]);
-}
-
-export function joinSql(parts: Sql[]): Sql {
-  const joined: Sql = { text: '', pieces: [] };
-  for (const { text, pieces } of parts.filter((part) => part.text)) {
-    for (const piece of pieces) joined.pieces.push({ ...piece, at: piece.at + joined.text.length });
-    joined.text += text;
-  }
-  return joined;
-}
-
-export const wholeFile = (file: TextFile, end = file.text.length): Sql => ({
-  text: file.text.slice(0, end),
-  pieces: [{ at: 0, kind: 'text', place: placeIn(file, 0, end) }],
-});
 
 const DATA = new Set(['SELECT', 'WITH', 'INSERT', 'MERGE', 'UPDATE', 'DELETE']);
 const ABOUT_TABLES = new Set(['CREATE', 'ALTER', 'DROP', 'RENAME', 'EXCHANGE', 'COMMENT', 'COPY']);

@@ -277,7 +277,7 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
     own: Pick<Definition, 'id' | 'kind' | 'name' | 'table' | 'creation'>,
     sql?: Sql,
   ) => {
-    const query = sql && { dialect: script.dialect, variants: [sql], relations, unknowns: [] };
+    const query = sql && { dialect: script.dialect, variants: [sql, ...(cut.variants ?? [])], relations, unknowns: [] };
     definitions.push({ ...own, place: placeOf(cut, script), query, isHistory, inProgram: script.inProgram });
   };
   for (const table of tables.filter((each) => each.table.name && !each.table.name.includes('__unknown'))) {

@@ -52,6 +52,8 @@ interface Within {
   inWindow?: boolean;
   inAggregate?: boolean;
   inCall?: boolean;
+  /** What stands before a call may be a schema, as in `udf.parse(a)`, or the call's first argument. */
+  inMethod?: boolean;
   /** A window's own function does not aggregate the query's rows. */
   isWindowed?: boolean;
   parameters: string[];
@@ -74,10 +76,10 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
     const parts = body && (key === 'column' || key === 'dot') ? readParts({ [key]: body }) : undefined;
     expression.print = mix(expression.print, parts?.length ? 'column' : key);
     if (parts?.length) refer(parts, within);
-    else if (!body) visit(key === 'name' ? String(value).toLowerCase() : value, within);
+    else if (!body) visit(key === 'name' ? String(value).toLowerCase() : value, { ...within, inMethod: false });
     else if (QUERIES.has(key) && (body.expressions || body.left)) expression.subqueries.push(readQuery(node));
     else if (key === 'star' && body.table) refer(readNames([body.table]), within);
-    else visit(body, enter(key, body, within));
+    else visit(body, enter(key, body, key === 'this' ? within : { ...within, inMethod: false }));
   }
 
   function enter(key: string, body: Node, within: Within): Within {
@@ -90,18 +92,20 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
     if (PARAMETERS.has(key)) expression.hasParameter = true;
     if (key === 'function' && body.name === UNKNOWN_VALUE) expression.isUnknown = true;
     if (PACKS.test(key === 'function' ? String(body.name) : key)) expression.packs = true;
-    if (!AGGREGATES.has(key)) return key === 'function' ? { ...within, inCall: true } : within;
+    if (key === 'method_call') return { ...within, inMethod: true };
+    const isAggregate = AGGREGATES.has(key) || /_agg$/i.test(key === 'function' ? String(body.name) : key);
+    if (!isAggregate) return key === 'function' ? { ...within, inCall: true } : within;
     if (within.isWindowed) return { ...within, isWindowed: key === 'filter' || key === 'within_group' };
     expression.aggregates = true;
     return { ...within, inAggregate: true };
   }
 
-  function refer(parts: Name[], { inWindow, inAggregate, inCall, parameters }: Within): void {
+  function refer(parts: Name[], { inWindow, inAggregate, inCall, inMethod, parameters }: Within): void {
     const first = parts[0]?.text.toLowerCase() ?? '';
     if (parts.some(({ text }) => text.includes(UNKNOWN_VALUE))) expression.isUnknown = true;
     else if (/^[@:$]/.test(first)) expression.hasParameter = true;
     else if (!parameters.includes(first)) {
-      const mayBeKeyword = inCall && parts.length === 1 && UNIT_OF_TIME.test(first);
+      const mayBeKeyword = inMethod || (inCall && parts.length === 1 && UNIT_OF_TIME.test(first));
       expression.references.push({ ...referenceTo(parts), inWindow, inAggregate, mayBeKeyword });
     }
   }

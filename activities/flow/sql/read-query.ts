@@ -32,9 +32,9 @@ export const emptySelect = (form: Select['form'], more: Partial<Select> = {}): S
 export const read = (reading: Reading, node: unknown): Expression =>
   readExpression(node, (inner) => readQuery(reading, inner));
 
-export const starItem = (qualifier?: Name): Item => ({
+export const starItem = (qualifier?: Name, isRest?: boolean): Item => ({
   expression: { references: [], subqueries: [], print: 0 },
-  star: { qualifier, except: [], replace: [], rename: [] },
+  star: { qualifier, isRest, except: [], replace: [], rename: [] },
 });
 
 export function isQuery(node: Node | undefined): boolean {
@@ -117,7 +117,7 @@ export function readItem(reading: Reading, node: Node): Item {
   if (assigned) return { alias: assigned, expression: read(reading, body.right) };
   const expression = read(reading, type === 'alias' ? body.this : node);
   const [last, qualifier] = expression.plain?.parts.toReversed() ?? [];
-  if (last?.text === '*' || last?.text.toLowerCase() === OTHER_COLUMNS) return starItem(qualifier);
+  if (last?.text === '*' || last?.text.toLowerCase() === OTHER_COLUMNS) return starItem(qualifier, last.text !== '*');
   return { alias: type === 'alias' ? readName(body.alias) : undefined, expression };
 }
 

@@ -16,8 +16,9 @@ import {
   type Shape,
   type Step,
 } from '../graph.js';
+import { pieceAt } from '../pieces.js';
 import { referenceTo } from './read-expression.js';
-import { emptySelect } from './read-query.js';
+import { emptySelect, starItem } from './read-query.js';
 import { findSource, isHidden, mergeUsing, resolveReference, type Scope } from './scope.js';
 import type { Cte, Expression, Item, Name, QueryNode, Select, SetOperation, Source, Star } from './syntax.js';
 
@@ -152,7 +153,7 @@ function bindSource(context: Context, scope: Scope, source: Source): Bound {
     logic: as('logic', inputs),
     owner: context.owner,
   });
-  return { ...bound, shape };
+  return { ...bound, shape, isMade: true };
 }
 
 function expandStar(context: Context, scope: Scope, shape: Shape, item: Item, star: Star): Input[] {
@@ -164,7 +165,18 @@ function expandStar(context: Context, scope: Scope, shape: Shape, item: Item, st
   }
   const sources = qualified ? [qualified] : scope.sources.filter((source) => !isHidden(source));
   const named = (name: Name) => resolveReference({ sources }, referenceTo([name]), context.owner);
-  const dropped = star.except.flatMap(named);
+  const dropped = star.except.flatMap((name) =>
+    sources
+      .flatMap(({ shape: own }) => findColumn(own, name.text) ?? [])
+      .map((from): Input => ({ from, edge: 'logic', reference: referenceTo([name]) })),
+  );
+  // A macro's list of columns to leave out may name some that are not there, and SQL's own may not.
+  for (const name of star.except.filter(
+    ({ start }) =>
+      pieceAt(context.owner.sql, start)?.kind === 'text' &&
+      !dropped.some(({ reference }) => reference?.start === start),
+  ))
+    named(name);
   const changed = new Map<string, () => void>(star.except.map((name) => [lower(name), () => undefined]));
   for (const [from, to] of star.rename) changed.set(lower(from), () => addColumn(shape, to.text, named(from), item));
   for (const each of star.replace) {
@@ -174,7 +186,7 @@ function expandStar(context: Context, scope: Scope, shape: Shape, item: Item, st
   const except = new Set(changed.keys());
   const given = new Set<string>();
   for (const source of sources) {
-    for (const column of source.shape.columns) {
+    for (const column of star.isRest ? [] : source.shape.columns) {
       const { key, name } = column;
       const isMerged = !qualified && sources.some(({ using }) => using.has(key));
       if (except.has(key)) changed.get(key)?.();
@@ -210,6 +222,35 @@ function joinKeys({ sources }: Select, bound: Bound[]): Input[] {
   });
 }
 
+/** `loop` stands for the items that a template makes of another relation's columns, which pass as under `*`. */
+function resolveItem(context: Context, scope: Scope, shape: Shape, item: Item, loop: Item | undefined): void {
+  const { alias, expression } = item;
+  const { sql, definition } = context.owner;
+  const inputs = resolveExpression(context, scope, expression);
+  const read = expression.plain?.parts.at(-1);
+  const name = alias?.text ?? read?.text ?? '';
+  const isAsked =
+    read &&
+    definition.query?.withColumns &&
+    !definition.query.compiled &&
+    pieceAt(sql, read.start + 1)?.kind === 'computed';
+  if (loop && isAsked && lower(read) === name.toLowerCase())
+    addColumn(
+      shape,
+      name,
+      inputs.map(({ from }) => copyOf(from)),
+      loop,
+    );
+  else if (!loop || !(alias ? name.includes(UNKNOWN_VALUE) : expression.isUnknown))
+    addColumn(shape, name, inputs, item);
+  // A tag with no name after it may give any number of columns.
+  else
+    shape.rest.push(
+      { inputs, edge: 'unknown', item },
+      ...scope.sources.map((each): Rest => ({ from: each.shape, edge: 'unknown', item })),
+    );
+}
+
 function resolveSelect(context: Context, node: Select): Shape {
   const { owner } = context;
   const shape = newShape();
@@ -217,22 +258,12 @@ function resolveSelect(context: Context, node: Select): Shape {
   for (const source of node.sources) scope.sources.push(bindSource(context, scope, source));
   const logic = joinKeys(node, scope.sources);
   if (node.form === 'select') scope.aliases = shape;
+  const loop = starItem();
   for (const item of node.items) {
-    const { alias, expression, star } = item;
-    if (star) logic.push(...expandStar(context, scope, shape, item, star));
-    else {
-      // A tag with no name after it may give any number of columns.
-      const inputs = resolveExpression(context, scope, expression);
-      const hasName = alias ? !alias.text.includes(UNKNOWN_VALUE) : !expression.isUnknown;
-      if (hasName || node.form !== 'select')
-        addColumn(shape, alias?.text ?? expression.plain?.parts.at(-1)?.text ?? '', inputs, item);
-      else
-        shape.rest.push(
-          { inputs, edge: 'unknown', item },
-          ...scope.sources.map((each) => ({ from: each.shape, edge: 'unknown' as const, item })),
-        );
-    }
+    if (item.star) logic.push(...expandStar(context, scope, shape, item, item.star));
+    else resolveItem(context, scope, shape, item, node.form === 'select' ? loop : undefined);
   }
+  scope.isListed = true;
   logic.push(...node.conditions.flatMap((condition) => as('logic', resolveExpression(context, scope, condition))));
   // In an order, the select's own columns come before those of its sources.
   const ordered = { sources: [{ shape: { ...shape, rest: [] }, using: new Set<string>() }], outer: scope };

@@ -15,6 +15,8 @@ export interface Scope {
   sources: Bound[];
   /** The select's own columns so far, which later items and clauses may name. */
   aliases?: Shape;
+  /** All its items have been read. */
+  isListed?: boolean;
   outer?: Scope;
 }
 
@@ -55,14 +57,19 @@ function findUnqualified(
 ): { columns: Column[]; isAmbiguous?: boolean } {
   const name = parts[0]?.text ?? '';
   const key = name.toLowerCase();
+  const inner: Column[] = [];
   for (const each of outwards(scope)) {
     const all = each.sources.filter(({ shape }) => shape.named.has(key));
     const holders = all.some((source) => !isHidden(source)) ? all.filter((source) => !isHidden(source)) : all;
     const joins = holders.slice(1).filter(({ using, join }) => !using.has(key) && join !== 'Array');
     const columns = mergeUsing(key, holders, ({ shape }) => listedColumn(shape, key));
-    if (columns.length) return { columns, isAmbiguous: joins.length > 0 };
-    const alias = findAlias(each, key);
-    if (alias) return { columns: [alias] };
+    const alias = findAlias(each, key) ?? (joins.length ? each.aliases && listedColumn(each.aliases, key) : undefined);
+    // `GROUP BY` and `HAVING` may name the select's own column where two of its sources have that name.
+    if (alias && (!columns.length || (joins.length && each.isListed))) return { columns: [alias] };
+    if (columns.length) return { columns: [...inner, ...columns], isAmbiguous: joins.length > 0 };
+    // A subquery's own table may have it, though the query around it has too.
+    const tables = mayBeKeyword ? [] : each.sources.filter(({ isMade }) => !isMade);
+    inner.push(...tables.flatMap(({ shape }) => (each.outer && findColumn(shape, name)) || []));
   }
   const row = parts.length === 1 ? findSource(scope, name) : undefined;
   if (row && !isOpen(row.shape)) return { columns: row.shape.columns };

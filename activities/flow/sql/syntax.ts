@@ -13,7 +13,7 @@ export interface Reference extends Span {
   /** It is a key of a window, and no part of the value. */
   inWindow?: boolean;
   inAggregate?: boolean;
-  /** It may as well be a unit of time, as in `datediff(day, a, b)`. */
+  /** It may as well be a unit of time, as in `datediff(day, a, b)`, or a function's schema. */
   mayBeKeyword?: boolean;
 }
 
@@ -36,6 +36,8 @@ export interface Expression {
 
 export interface Star {
   qualifier?: Name;
+  /** It stands for those columns only that the select has not listed before it. */
+  isRest?: boolean;
   except: Name[];
   replace: Item[];
   rename: [from: Name, to: Name][];

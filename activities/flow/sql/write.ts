@@ -40,7 +40,7 @@ export function resolveWrite(context: Context, write: Write, shape: Shape, isFir
     for (const column of from.columns)
       if (column.name || isFirst) fill(column.name, column, write.match === 'name' ? column.item?.alias : undefined);
     for (const target of isOpen(from) && !isFirst ? knownColumns(shape) : []) {
-      if (!from.named.has(target.key)) fill(target.name, findColumn(from, target.name));
+      if (target.name && !from.named.has(target.key)) fill(target.name, findColumn(from, target.name));
     }
     if (isOpen(from) && (isFirst || isOpen(shape))) shape.rest.push({ from, edge: 'copies' });
   }
