@@ -18,5 +18,8 @@ export function insertAfter(text: string, item: Place, items: string[]): Edit[] 
   const nextLead = /^\s*?\n([ \t]*,[ \t]*)/.exec(text.slice(lineEnd, lineEnd + 200))?.[1];
   if (after[1]) return [insertAt(item, lineEnd, lines(indent, ','))];
   if (mark || nextLead) return [insertAt(item, lineEnd, lines(mark ? before : (nextLead as string), ''))];
-  return [insertAt(item, item.end, ','), insertAt(item, lineEnd, lines(indent, ',').slice(0, -1))];
+  const last = lines(indent, ',').slice(0, -1);
+  // As one edit, it keeps its comma beside another that is made at the same place.
+  if (lineEnd === item.end) return [insertAt(item, lineEnd, `,${last}`)];
+  return [insertAt(item, item.end, ','), insertAt(item, lineEnd, last)];
 }

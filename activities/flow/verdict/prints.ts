@@ -17,6 +17,12 @@ export interface RowPrints {
 /** Says which of a step's keys may have come or gone. */
 export type IsExempt = (key: Column, step: Step) => boolean;
 
+/** An arm that leaves a column out gives it nulls, and a table's writers each give rows of their own. */
+function countGaps({ shape: { step, relation }, inputs }: Column): number[] {
+  if (step?.kind === 'set') return inputs.length < step.arms.length ? [step.arms.length - inputs.length] : [];
+  return relation?.lists.some(({ role }) => role === 'declares') ? [inputs.length] : [];
+}
+
 export class Printer {
   private readonly prints = new Map<Column, number>();
   private readonly offered = new Map<Shape, Set<number>>();
@@ -26,7 +32,7 @@ export class Printer {
     const known = this.prints.get(column);
     if (known !== undefined) return known;
     const { item, inputs, shape } = column;
-    const parts = inputs.map((input) => this.input(shape.step, input, item));
+    const parts = [...inputs.map((input) => this.input(shape.step, input, item)), ...countGaps(column)];
     const isPlain = item?.expression.plain && !item.expression.isCast && inputs.every(({ edge }) => edge === 'copies');
     const isCopy = !item || item.star || isPlain;
     const [only, ...others] = new Set(parts);
