@@ -83,11 +83,11 @@ export const writeText = (file: DraftedFile, units = listCopied(file)) =>
   );
 
 function takeBackBroken(file: DraftedFile): void {
-  const { path, text, language } = file.task;
+  const { path, text } = file.task;
   const check = (units: Drafted[]) => {
     const after = writeText(file, units);
     if (!file.encode(after)) return 'its encoding cannot hold the new text';
-    return language.name === 'csv' ? undefined : findNewError(path, text, after);
+    return findNewError(path, text, after);
   };
   const copied = listCopied(file);
   const whole = copied.length ? check(copied) : undefined;

@@ -1,8 +1,9 @@
 // Thrift's fields and values, and Protobuf's values: one to a line, each with a number of its own.
+
+import { readCode } from '../syntax/comments.js';
 import type { Written } from '../syntax/outline.js';
-import { openerAt, scan, spanAt } from '../syntax/scan.js';
 import { sameName } from '../syntax/spellings.js';
-import { insertion, lineBreakAt, slice } from './edits.js';
+import { insertion, lineBreakAt, STRING, slice } from './edits.js';
 import { copyComment } from './insert.js';
 import { literal } from './literals.js';
 import { refuseNamesake } from './members.js';
@@ -30,10 +31,10 @@ function chooseNumber(body: string, isField: boolean, taken: number): number {
 
 export function draftNumbered(task: Task, mention: Written): Drafted {
   const { text, adding } = task;
-  const scanned = scan(task.path, text);
-  if (spanAt(scanned, mention.start)?.kind === 'comment') throw skipped(`only mentions ${task.precedent} in a comment`);
-  const opener = openerAt(scanned, mention.start) ?? 0;
-  const body = slice(scanned.masked, opener + 1, scanned.partner.get(opener) ?? opener);
+  const code = readCode({ path: task.path, text }).replace(STRING, (string) => '"'.repeat(string.length));
+  if (code[mention.start] === ' ') throw skipped(`only mentions ${task.precedent} in a comment`);
+  const opener = code.lastIndexOf('{', mention.start);
+  const body = slice(code, opener + 1, Math.max(opener, code.indexOf('}', opener)));
   const rows = [...body.text.matchAll(adding === 'field' ? FIELD : VALUE)].map(
     ({ 0: line, index, groups = {}, indices }) => {
       const [start = 0, end = 0] = indices?.groups?.name ?? [];
@@ -55,7 +56,7 @@ export function draftNumbered(task: Task, mention: Written): Drafted {
   );
   const last = rows.at(-1);
   const head = adding === 'field' ? /\b(struct|exception)\s+\w+\s*$/ : /\benum\s+\w+\s*$/;
-  const isPlain = head.test(scanned.masked.slice(Math.max(0, opener - 200), opener)) && !body.text.includes('{');
+  const isPlain = head.test(code.slice(Math.max(0, opener - 200), opener)) && !body.text.includes('{');
   if (!own || !last || !isPlain)
     throw open(`${task.precedent} is not a plain numbered entry here: see what the new one needs`);
   if (adding === 'member')

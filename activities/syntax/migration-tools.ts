@@ -1,3 +1,4 @@
+import { readCode } from './comments.js';
 import { baseNameOf, folderOf, type Source, stemOf } from './sources.js';
 
 /** A migration's own id, and the ids of those that it follows. */
@@ -26,13 +27,15 @@ const inOwnFolder = (file: string) =>
   new RegExp(`^(?<folder>(?:.*/)?migrations/)(?<version>\\d[\\d-]*)_(?<words>[^/]*)/${file}\\.sql$`);
 const quotedIn = (text = '') => Array.from(text.matchAll(/["']([^"']+)["']/g), ([, word = '']) => word);
 
-function alembicLinks({ code }: Source): Links {
+function alembicLinks(source: Source): Links {
+  const code = readCode(source);
   const [id = ''] = quotedIn(/^revision\b[^=\n]*=(.*)/m.exec(code)?.[1]);
   return { id, parents: quotedIn(/^down_revision\b[^=\n]*=\s*(\([^)]*\)|.*)/m.exec(code)?.[1]) };
 }
 
 /** A dependency on another app is no parent. An app's label is taken to be its folder's name. */
-function djangoLinks({ path, code }: Source): Links {
+function djangoLinks(source: Source): Links {
+  const [{ path }, code] = [source, readCode(source)];
   const app = baseNameOf(folderOf(folderOf(path).slice(0, -1)).slice(0, -1));
   const pairs = code.matchAll(/\(\s*["'](\w+)["']\s*,\s*["'](\d\w+)["']\s*,?\s*\)/g);
   return {

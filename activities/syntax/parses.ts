@@ -1,7 +1,7 @@
 import { parseProto } from '../flow/schemas/proto-file.js';
+import { readCode } from './comments.js';
 import { decodeFile } from './encoding.js';
 import { outlineOf, type SyntaxProblem } from './outline.js';
-import { scan } from './scan.js';
 
 function findProtoProblems(text: string): SyntaxProblem[] {
   try {
@@ -13,15 +13,24 @@ function findProtoProblems(text: string): SyntaxProblem[] {
   }
 }
 
-/** Where no parser serves, all that can be told is whether brackets and quotes pair. */
+/** Where no parser serves, all that can be told is whether brackets pair. */
+function findUnpaired(path: string, text: string): SyntaxProblem[] {
+  const opened: SyntaxProblem[] = [];
+  for (const { 1: mark, index: offset } of readCode({ path, text }).matchAll(
+    /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|([()[\]{}])/g,
+  )) {
+    const isPartner = mark && ['()', '[]', '{}'].includes(text.charAt(opened.at(-1)?.offset ?? -1) + mark);
+    if (isPartner) opened.pop();
+    else if (mark) opened.push({ offset, message: `a ${mark} with no partner` });
+  }
+  return opened;
+}
+
+/** SQL is not here: it has to be rendered before it is parsed, so the flow's verdict judges it. */
 function findProblems(path: string, text: string): SyntaxProblem[] {
-  const outline = outlineOf(path, text);
-  if (outline) return outline.errors();
   if (/\.proto$/i.test(path)) return findProtoProblems(text);
-  const { language, unpaired } = scan(path, text);
-  // SQL has to be rendered before it is parsed, so the flow's verdict judges it.
-  if (language.prose || /\.([ct]sv|sql)$/i.test(path)) return [];
-  return unpaired.map((offset) => ({ offset, message: `a ${text[offset]} with no partner` }));
+  if (/\.(thrift|avdl|cs|swift)$/.test(path)) return findUnpaired(path, text);
+  return outlineOf(path, text)?.errors() ?? [];
 }
 
 /** The first syntax error that an edit added to a text. */

@@ -4,16 +4,12 @@ import { git } from '../store/git.js';
 import { blobsOf } from '../store/objects.js';
 import { isFile, type Tree } from '../store/tree.js';
 import { type Nature, natureOf } from './nature.js';
-import { type Scan, scan } from './scan.js';
 import { wordsOf } from './spellings.js';
 
-/** A file that has been read. It is scanned only when `scan` or `code` is first used. */
+/** A file that has been read. */
 export interface Source extends FileRef {
   text: string;
   nature: Nature;
-  readonly scan: Scan;
-  /** The text with spaces for its comments. */
-  readonly code: string;
 }
 
 /** The files of several repositories, each read at most once. */
@@ -104,30 +100,4 @@ async function pathsContainingWide(tree: Tree, needles: string[]): Promise<strin
   return found;
 }
 
-function sourceOf(file: FileRef, text: string): Source {
-  let scanned: Scan | undefined;
-  let code: string | undefined;
-  return {
-    ...file,
-    text,
-    nature: natureOf(file.path, text),
-    get scan() {
-      scanned ??= scan(file.path, text);
-      return scanned;
-    },
-    get code() {
-      code ??= withoutComments(this.scan);
-      return code;
-    },
-  };
-}
-
-function withoutComments({ text, masked, spans }: Scan): string {
-  const pieces: string[] = [];
-  let at = 0;
-  for (const { start, end } of spans.filter(({ kind }) => kind === 'comment')) {
-    pieces.push(text.slice(at, start), masked.slice(start, end));
-    at = end;
-  }
-  return pieces.join('') + text.slice(at);
-}
+const sourceOf = (file: FileRef, text: string): Source => ({ ...file, text, nature: natureOf(file.path, text) });

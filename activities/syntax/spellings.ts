@@ -1,14 +1,14 @@
 import { split } from 'change-case';
-import type { Range } from './scan.js';
+import type { Span } from './trees/tree.js';
 
 export type Style = 'snake' | 'upper' | 'kebab' | 'camel' | 'pascal';
 
 /** A place where a name is written, in any style. */
-export interface Occurrence extends Range {
+export interface Occurrence extends Span {
   /** As it is written there. */
   text: string;
   /** The whole identifier that holds it: `getOrderId` for `OrderId`. */
-  identifier: Range;
+  identifier: Span;
   /** It is the whole identifier. */
   whole: boolean;
 }

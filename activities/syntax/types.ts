@@ -1,8 +1,35 @@
 import { type FieldType, itemType, readType, type Scalar } from '../../contracts/field.js';
-import { dialectOf } from './languages/dialects.js';
-import { SCALARS, type TypeRow, typeRow } from './languages/language.js';
-import type { Scan } from './scan.js';
 import { wordsOf } from './spellings.js';
+
+/** How a language or dialect writes each type. */
+export interface TypeRow {
+  scalars: Partial<Record<Scalar, string>>;
+  /** `%` stands for the type of the items. */
+  list?: string;
+  /** A list is empty, never absent. */
+  listIsNeverNull?: boolean;
+  /** Types that a file can use only if it imports them. */
+  imported?: RegExp;
+}
+
+const SCALARS: Scalar[] = [
+  'string',
+  'bool',
+  'int32',
+  'int64',
+  'double',
+  'decimal',
+  'timestamp',
+  'date',
+  'bytes',
+  'json',
+];
+
+/** Spellings in the order of `SCALARS`, with `-` for a type that has none. */
+export function typeRow(spellings: string, more: Omit<TypeRow, 'scalars'> = {}): TypeRow {
+  const cells = spellings.split(' | ').map((spelling, index) => [SCALARS[index], spelling]);
+  return { scalars: Object.fromEntries(cells.filter(([, spelling]) => spelling !== '-')), ...more };
+}
 
 // Vocabularies that a data file or a program may speak, whatever its own language.
 const REQUEST = typeRow(SCALARS.join(' | '), { list: 'list<%>' });
@@ -13,14 +40,41 @@ export const JSON_SCHEMA = typeRow(
   'string | boolean | integer | integer | number | number | string | string | string | object',
 );
 
+const STANDARD_SQL = typeRow(
+  'TEXT | BOOLEAN | INTEGER | BIGINT | DOUBLE PRECISION | NUMERIC | TIMESTAMP | DATE | BYTEA | JSON',
+  { list: '%[]' },
+);
+
+/** Docs and registries quote a warehouse's types, and some of those show which. The first that matches wins. */
+const DIALECTS: [RegExp, TypeRow][] = [
+  [
+    /\b(Nullable\(|LowCardinality\(|U?Int(8|16|32|64)\b|String\b)/,
+    typeRow('String | Bool | Int32 | Int64 | Float64 | Decimal(38, 9) | DateTime | Date | String | -', {
+      list: 'Array(%)',
+      listIsNeverNull: true,
+    }),
+  ],
+  [
+    /\b(int64|float64)/i,
+    typeRow('STRING | BOOL | INT64 | INT64 | FLOAT64 | NUMERIC | TIMESTAMP | DATE | BYTES | JSON', {
+      list: 'ARRAY<%>',
+    }),
+  ],
+  [
+    /\bstring\b/i,
+    typeRow('STRING | BOOLEAN | INT | BIGINT | DOUBLE | DECIMAL(38, 9) | TIMESTAMP | DATE | BINARY | -', {
+      list: 'ARRAY<%>',
+    }),
+  ],
+];
+
 /** The vocabulary that some names of types belong to, where no language settles it, as in a registry. */
 export function rowAmong(spellings: string[]): TypeRow {
   const hasAll = ({ scalars }: TypeRow) => spellings.every((spelling) => Object.values(scalars).includes(spelling));
   if (spellings.includes('STRING') && hasAll(BIGQUERY_SCHEMA)) return BIGQUERY_SCHEMA;
-  return spellings.length && hasAll(REQUEST) ? REQUEST : dialectOf(spellings.join(' '));
+  if (spellings.length && hasAll(REQUEST)) return REQUEST;
+  return DIALECTS.find(([sign]) => sign.test(spellings.join(' ')))?.[1] ?? STANDARD_SQL;
 }
-
-export const typesOf = ({ language, masked }: Scan) => (language.name === 'sql' ? dialectOf(masked) : language.types);
 
 /** Names for types besides those that a request may use. */
 const OTHER_NAMES: [RegExp, Scalar][] = [
@@ -91,5 +145,3 @@ export function fitsLoosely(word: string, found: FieldType, wanted: FieldType): 
   if (/^number$/i.test(word)) return ['int32', 'int64', 'double'].includes(wanted);
   return (found === 'int64' && wanted === 'int32') || (/^u?int(eger)?$/i.test(word) && wanted === 'int64');
 }
-
-export { type TypeRow, typeRow };

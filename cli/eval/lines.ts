@@ -1,22 +1,15 @@
+import { readCode } from '../../activities/syntax/comments.js';
 import { natureOfPath } from '../../activities/syntax/nature.js';
-import { type Scan, type Span, scan } from '../../activities/syntax/scan.js';
 
 /** How often each line was added or, below zero, removed. */
 export type Tally = Map<string, number>;
 
 const WORDING_KEY = /\b(description|doc|comment|help|help_text)["']?\s*[:=(]?\s*$/i;
 const YAML_WORDING = /^( *(?:- +)?)(description|doc|comment):.*/;
+const STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:''|\\.|[^'\\\n])*'/g;
 const LOOKED_BACK = 200;
 
 export const isDocs = (path: string) => natureOfPath(path) === 'docs';
-
-function isWording({ text, masked, language }: Scan, { kind, start }: Span): boolean {
-  if (kind !== 'string') return kind === 'comment';
-  const from = Math.max(0, start - LOOKED_BACK);
-  const opensBlock = /(^|:[ \t\r]*\n)\s*$/.test(masked.slice(from, start));
-  const isDocstring = language.docstrings && opensBlock && /^("""|''')/.test(text.slice(start, start + 3));
-  return isDocstring || WORDING_KEY.test(text.slice(from, start));
-}
 
 /** YAML's descriptions need no quotes, and run on for as long as their lines are indented further. */
 function withoutYamlWording(text: string): string {
@@ -31,14 +24,12 @@ function withoutYamlWording(text: string): string {
 }
 
 function withoutWording(path: string, text: string): string {
-  const scanned = scan(path, /\.ya?ml$/i.test(path) ? withoutYamlWording(text) : text);
-  let kept = '';
-  let at = 0;
-  for (const { start, end } of scanned.spans.filter((span) => isWording(scanned, span))) {
-    kept += scanned.text.slice(at, start);
-    at = end;
-  }
-  return kept + scanned.text.slice(at);
+  const code = readCode({ path, text: /\.ya?ml$/i.test(path) ? withoutYamlWording(text) : text });
+  return code.replace(STRING, (string, start: number) => {
+    const before = code.slice(Math.max(0, start - LOOKED_BACK), start);
+    const isDocstring = /\.pyi?$/.test(path) && /^("""|''')/.test(string) && /(^|:[ \t\r]*\n)\s*$/.test(before);
+    return isDocstring || WORDING_KEY.test(before) ? '' : string;
+  });
 }
 
 /**

@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { draft } from '../../../activities/draft/index.js';
 import { commitFiles } from '../../../activities/store/commit.js';
-import { scan } from '../../../activities/syntax/scan.js';
+import { readCode } from '../../../activities/syntax/comments.js';
 import { spellings } from '../../../activities/syntax/spellings.js';
 import { commit, headTree, makeRepo } from '../../support/repos.js';
 import { drafted, GIFT } from './drafting.js';
@@ -132,7 +132,10 @@ describe('whatever the file or the text', () => {
         const [tame, wild] = [(await draftWith('a: b')).texts[path], texts[path]];
         // Only a sample has to be exact, and so only a sample can be refused.
         if (path.startsWith('tests/') && !wild) return void expect(open.join()).toMatch(/no safe escape/);
-        const structure = (written) => scan(path, written).masked.replace(/"+/g, '"').replace(/\s+/g, ' ');
+        const structure = (written) =>
+          readCode({ path, text: written })
+            .replace(/"(\\.|[^"\\])*"|'[^']*'/g, '"')
+            .replace(/\s+/g, ' ');
         if (/\.(yml|md)$/.test(path)) expect(wild).not.toMatch(/\{[{%#]/);
         if (path.endsWith('.yml'))
           expect(parse(wild).models.map(Object.keys)).toEqual(parse(tame).models.map(Object.keys));
