@@ -52,21 +52,20 @@ function findBlamed(tasks: Task[], { relation: name, place, rule }: Remark): Tas
   return own.find(({ edits }) => edits.length) ?? (isOfFile ? tasks.find(touches) : undefined);
 }
 
-/** What the edits do to a relation that has none of its own, as through `*`, is left open there. */
+/** What is wrong with a relation that has no edit to take back, as `*` can cause, is left open there. */
 function listSideEffects(base: Flow, tasks: Task[], remarks: Remark[], { route, fields }: Goal): Task[] {
   const open = new Set(tasks.filter(({ state }) => state === 'open').map(({ relation }) => relation.name));
-  return remarks.flatMap(({ relation: name, rule, message }): Task[] => {
-    const relation =
-      rule === 'not-arrived' || open.has(name) ? undefined : base.relations.find((each) => each.name === name);
-    open.add(relation?.name ?? '');
-    if (!relation) return [];
-    const names = fields.map((field) => field.name);
-    const reason = `${names.join(', ')} affects ${name} too. ${message}`;
-    const needs = rule === 'grain' || rule === 'rows' ? 'judgement' : 'edit';
-    const { place } = relation;
-    return [
-      { relation, place, role: 'carries', name: route.like, reason, state: 'open', needs, fields: names, edits: [] },
-    ];
+  // Once anything is open, the field cannot be expected to arrive everywhere.
+  const untold = remarks.filter(({ relation, rule }) => !open.has(relation) && !(rule === 'not-arrived' && open.size));
+  const first = new Map(untold.toReversed().map((remark) => [remark.relation, remark]));
+  const names = fields.map(({ name }) => name);
+  return base.relations.flatMap((relation): Task[] => {
+    const remark = first.get(relation.name);
+    if (!remark) return [];
+    const reason = `${names.join(', ')} affects ${relation.name} too. ${remark.message}`;
+    const needs = remark.rule === 'grain' || remark.rule === 'rows' ? 'judgement' : 'edit';
+    const site = { relation, place: relation.place, role: 'carries' as const, name: route.like };
+    return [{ ...site, reason, state: 'open', needs, fields: names, edits: [] }];
   });
 }
 

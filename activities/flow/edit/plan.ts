@@ -5,9 +5,9 @@ import { findUnseen, placeOfColumn } from '../impact.js';
 import { type NewField, type Route, relationOf } from '../route.js';
 import type { Twins } from '../twins.js';
 import { sortUpstreamFirst } from '../walk.js';
-import { planLists } from './list-tasks.js';
+import { planLists, type Wanted } from './list-tasks.js';
 import { type Needs, Stop } from './needs.js';
-import { editQueries, placeInQuery } from './query-edits.js';
+import { editQueries, placeInQuery, type QueryEdit } from './query-edits.js';
 import type { Supplier } from './supplier.js';
 import { supplyField } from './supply.js';
 import type { Task } from './task.js';
@@ -18,6 +18,7 @@ export interface Plan {
   tasks: Task[];
   /** For each field: its columns, where they are there already, by those of the precedent. */
   twins: Map<Column, Column>[];
+  /** For each field: what found those. */
   finders: Twins[];
 }
 
@@ -30,6 +31,10 @@ interface Attempt {
   stops: Stop[][];
 }
 
+/** Where a relation stops, if it stops as a whole. */
+const findAnyColumn = ({ relations, flow }: Route, relation: Relation) =>
+  relations.get(relation)?.[0] ?? flow.shapeOf(relation).columns[0];
+
 function attemptRoute(route: Route, fields: NewField[], refused: Map<Relation, Stop>[]): Attempt {
   const needs: Needs = { gains: new Map(), names: [], qualifiers: [], columns: [] };
   const suppliers = fields.map((field, index) => supplyField(route, field, needs, refused[index] ?? new Map()));
@@ -41,64 +46,55 @@ function attemptRoute(route: Route, fields: NewField[], refused: Map<Relation, S
   return { route, suppliers, needs, stops };
 }
 
-function planQueries({ route, suppliers, needs, stops }: Attempt): Task[] {
+function planQueryEdit(
+  { route, suppliers, stops }: Attempt,
+  { owner, column, place, reason, edits }: QueryEdit,
+): Task[] {
+  const { relation, definition } = owner;
   const fields = suppliers.map(({ field }) => field.name);
-  const leftOpen = new Set(suppliers.flatMap(({ unfilled }) => unfilled.map(({ writer }) => writer)));
-  return editQueries(route, needs).flatMap(
-    ({ owner: { relation, definition }, column, place, reason, edits }): Task[] => {
-      if (leftOpen.has(definition)) return [];
-      const name = column?.name || route.like;
-      if (edits && !definition.isHistory)
-        return [{ relation, place, role: 'carries', name, reason, state: 'edit', fields, edits }];
-      const cause = definition.isHistory
-        ? 'It stands in a migration that may have been applied: redefine it in a new one.'
-        : 'It is put together by a template or a program, and no file has a place for the edit.';
-      const at = column ?? route.flow.shapeOf(relation).columns[0];
-      if (!at)
-        return [
-          {
-            relation,
-            place,
-            role: 'carries',
-            name,
-            reason: `${reason} ${cause}`,
-            state: 'open',
-            needs: 'edit',
-            fields,
-            edits: [],
-          },
-        ];
-      for (const own of stops) own.push(new Stop(at, 'edit', `${reason} ${cause}`));
-      return [];
-    },
-  );
+  const task = { relation, place, role: 'carries' as const, name: column?.name || route.like, fields };
+  if (edits && !definition.isHistory) return [{ ...task, reason, state: 'edit', edits }];
+  const cause = definition.isHistory
+    ? 'It stands in a migration that may have been applied: redefine it in a new one.'
+    : 'It is put together by a template or a program, and no file has a place for the edit.';
+  const stopped = column ?? findAnyColumn(route, relation);
+  if (!stopped) return [{ ...task, reason: `${reason} ${cause}`, state: 'open', needs: 'edit', edits: [] }];
+  for (const own of stops) own.push(new Stop(stopped, 'edit', `${reason} ${cause}`));
+  return [];
+}
+
+function planQueries(attempt: Attempt): Task[] {
+  const leftOpen = new Set(attempt.suppliers.flatMap(({ unfilled }) => unfilled.map(({ writer }) => writer)));
+  return editQueries(attempt.route, attempt.needs)
+    .filter(({ owner }) => !leftOpen.has(owner.definition))
+    .flatMap((edit) => planQueryEdit(attempt, edit));
+}
+
+/** The fields that are to stand beside a relation's column. Of two copies of the precedent that share a twin, one answers for it. */
+function listWanted({ suppliers }: Attempt, column: Column): (Wanted & { isListed: boolean })[] {
+  return suppliers.flatMap((supplier) => {
+    const twin = supplier.supplied.get(column);
+    if (!twin || twin instanceof Stop || twin.column !== column) return [];
+    const isListed = column.shape.columns.includes(supplier.twins.find(column) as Column);
+    return { field: supplier.field.name, form: { ...supplier.formAt(column), name: twin.name }, isListed };
+  });
 }
 
 /** A relation's column: the lists that have it and, where it is not declared, what its query does. */
-function planColumn({ route, suppliers, stops }: Attempt, column: Column, isLast: boolean, isEdited: boolean): Task[] {
+function planColumn(attempt: Attempt, column: Column, isLast: boolean, isEdited: boolean): Task[] {
+  const { route, suppliers, stops } = attempt;
   const relation = relationOf(column);
-  const wanted = suppliers.flatMap((supplier, index) => {
-    const twin = supplier.supplied.get(column);
-    // Another copy of the precedent answers for a twin that the two share.
-    if (!twin || twin instanceof Stop || twin.column !== column) return [];
-    const found = supplier.twins.find(column);
-    const form = { ...supplier.formAt(column), name: twin.name };
-    return { index, field: supplier.field.name, form, isListed: found?.shape.columns.includes(found) };
-  });
+  const wanted = listWanted(attempt, column);
   if (!wanted.length) return [];
   const tasks = planLists(column, wanted, isLast);
   const declaring = tasks.filter(({ role }) => role === 'declares');
-  for (const { fields, reason } of declaring.filter(({ state }) => state === 'open'))
-    for (const { field, index } of wanted)
-      if (fields.includes(field)) stops[index]?.push(new Stop(column, 'edit', reason));
+  for (const [index, { field }] of suppliers.entries()) {
+    const open = declaring.find(({ state, fields }) => state === 'open' && fields.includes(field.name));
+    if (open) stops[index]?.push(new Stop(column, 'edit', open.reason));
+  }
   if (declaring.length) return tasks;
-  const task = {
-    relation,
-    place: placeOfColumn(route.flow, column),
-    role: 'carries' as const,
-    name: column.name,
-    edits: [],
-  };
+  const place = placeOfColumn(route.flow, column);
+  const task = { relation, place, role: 'carries' as const, name: column.name, edits: [] };
   const present = wanted.filter(({ isListed }) => isListed).map(({ field }) => field);
   if (present.length)
     tasks.push({ ...task, state: 'present', fields: present, reason: `${relation.name} has ${column.name}.` });
@@ -133,18 +129,8 @@ function roleAt({ columns }: Route, { column, needs }: Stop): Role {
 
 function leaveOpen(route: Route, stop: Stop, field: NewField): Task {
   const { column, needs, reason } = stop;
-  const [relation, place, role] = [relationOf(column), placeInQuery(route.flow, column), roleAt(route, stop)];
-  return {
-    relation,
-    place,
-    role,
-    name: column.name || route.like,
-    reason,
-    state: 'open',
-    needs,
-    fields: [field.name],
-    edits: [],
-  };
+  const site = { relation: relationOf(column), place: placeInQuery(route.flow, column), role: roleAt(route, stop) };
+  return { ...site, name: column.name || route.like, reason, state: 'open', needs, fields: [field.name], edits: [] };
 }
 
 /** What the flow could not see of the route's readers, where that could hide a copy of the precedent. */
@@ -193,7 +179,7 @@ function listTwins(attempt: Attempt): Map<Column, Column>[] {
 /** `refusals` are relations that must stay as they are, each with the reason. */
 export function planFields(route: Route, fields: NewField[], refusals = new Map<Relation, string>()): Plan {
   const given = [...refusals].flatMap(([relation, reason]) => {
-    const column = route.relations.get(relation)?.[0] ?? route.flow.shapeOf(relation).columns[0];
+    const column = findAnyColumn(route, relation);
     return column ? [[relation, new Stop(column, 'edit', reason)] as const] : [];
   });
   const refused = fields.map(() => new Map(given));

@@ -73,9 +73,13 @@ export class Supplier {
     return this.field.formIn(relationOf(column));
   }
 
-  /** The field's form in the relation that a column is taken from. */
+  /** The column of another relation that it is taken from, or itself where it is born. */
+  findOrigin(column: Column): Column {
+    return [...findOrigins(column, carries)].find((each) => this.route.columns.has(each)) ?? column;
+  }
+
   formBefore(column: Column): Form {
-    return this.formAt([...findOrigins(column, carries)].find((each) => this.route.columns.has(each)) ?? column);
+    return this.formAt(this.findOrigin(column));
   }
 
   /** The name of a column's twin, given the column that feeds it and that one's twin. */

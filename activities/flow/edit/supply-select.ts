@@ -40,10 +40,10 @@ function extract(supplier: Supplier, column: Column, step: SelectStep): Twin {
   return supplier.insert(step, column, { name, extracts });
 }
 
-/** The `*` that takes along a new column of a feed's source. */
-function findStar({ node }: SelectStep, { source }: Feed, name: string): Item | undefined {
+/** The `*` that takes along a new column of a feed's source. A template's loop over its columns is one, and no item. */
+function findStar({ node }: SelectStep, column: Column, { source }: Feed, name: string): Item | undefined {
   const isSame = (a: string, b: string | undefined) => a.toLowerCase() === b?.toLowerCase();
-  return node.items.find(
+  return [column.item as Item, ...node.items].find(
     ({ star }) =>
       star &&
       source &&
@@ -68,7 +68,7 @@ function findPlaceInStar({ shape, node }: SelectStep, star: Item, feed: Feed, af
   );
 }
 
-/** A macro that lists another relation's columns will list the new one too. */
+/** A macro that lists another relation's columns under other names will list the new one too. */
 function isListedByMacro({ owner }: SelectStep, { reference }: Feed): boolean {
   const last = reference?.parts.at(-1);
   const piece = last && pieceAt(owner.sql, Math.floor((last.start + last.end) / 2));
@@ -78,7 +78,7 @@ function isListedByMacro({ owner }: SelectStep, { reference }: Feed): boolean {
 function refuseGrain(supplier: Supplier, column: Column, step: SelectStep, feed: Feed): void {
   if (!step.keys || keepsGrain(supplier.route.flow, step, feed)) return;
   const does = step.node.groups ? 'groups by' : 'is distinct on';
-  const fact = `${relationOf(column).name} ${does} ${column.name} and on no key of ${relationOf(feed.from).name}`;
+  const fact = `${relationOf(column).name} ${does} ${column.name} and on no declared key of ${relationOf(supplier.findOrigin(column)).name}`;
   const risk = `${supplier.formAt(column).name} could split its rows`;
   throw new Stop(column, 'judgement', `${fact}, so ${risk}. Add it only if it cannot.`);
 }
@@ -125,7 +125,7 @@ export function supplySelect(supplier: Supplier, column: Column, step: SelectSte
   if (isOutput && form.expression) return compute(supplier, column, step);
   const isRenamed = isOutput && form.name !== supplier.formBefore(column).name;
   const reads = { name: twin.name, qualifier: findQualifier(supplier, step, feed, twin.name) };
-  const star = isRenamed ? undefined : findStar(step, feed, twin.name);
+  const star = isRenamed ? undefined : findStar(step, column, feed, twin.name);
   if (star) {
     if (twin.after) refuseGrain(supplier, column, step, feed);
     const after = twin.after && (findPlaceInStar(step, star, feed, twin.after) ?? column);

@@ -1,7 +1,7 @@
 /** Works out what each step of the route needs, so that one new field stands wherever its precedent does. */
 import type { Column, Relation } from '../graph.js';
 import { type NewField, type Route, relationOf } from '../route.js';
-import { carries, walkUp } from '../walk.js';
+import { carries, type Follows, walkUp } from '../walk.js';
 import { type Needs, Stop, type Twin } from './needs.js';
 import { followStars } from './stars.js';
 import { Supplier } from './supplier.js';
@@ -37,6 +37,13 @@ function listHolders({ route, twins }: Supplier, columns: Column[]): Column[] {
   return born.length ? columns.filter((column) => feeding.has(twins.find(column) as Column)) : [];
 }
 
+/** What the entity will ask of the relations upstream. Supplied from the top, a long chain of them needs no deep recursion. */
+function findAsked({ route, twins, field }: Supplier, refused: Map<Relation, Stop>): Set<Column> {
+  const asks = (column: Column) => !twins.find(column) && !refused.has(relationOf(column));
+  const follows: Follows = (input, column) => carries(input, column) && (!column.shape.relation || asks(column));
+  return field.startsAtEntity ? new Set() : walkUp(route.flow, route.entity, follows);
+}
+
 /** Adds to `needs`. The `refused` relations are given nothing. */
 export function supplyField(route: Route, field: NewField, needs: Needs, refused: Map<Relation, Stop>): Supplier {
   const supplier = new Supplier(route, field, needs, (own, column) => {
@@ -50,7 +57,8 @@ export function supplyField(route: Route, field: NewField, needs: Needs, refused
   });
   const columns = [...route.relations.values()].flat();
   const upstream = columns.filter((column) => route.upstream.has(column));
-  for (const column of columns) if (!route.upstream.has(column)) supplier.supply(column);
+  const asked = findAsked(supplier, refused);
+  for (const column of columns) if (!route.upstream.has(column) || asked.has(column)) supplier.supply(column);
   for (const column of listHolders(supplier, upstream)) supplier.supply(column);
   followStars(supplier);
   return supplier;

@@ -79,6 +79,13 @@ function judgeTwins(
   }
 }
 
+/** `*` or a macro should bring a field, and does not, though nothing upstream is amiss. */
+function findLost({ relations }: Route, { tasks, twins }: Plan): Task[] {
+  if (tasks.some((task) => isOwed(task) || task.state === 'open')) return [];
+  const lacks = (column: Column) => twins.some((pairs) => !pairs.has(column));
+  return tasks.filter(({ state, relation }) => state === 'passes' && relations.get(relation)?.some(lacks));
+}
+
 function countArrivals({ relations, upstream }: Route, { tasks }: Plan, field: NewField, twins: Map<Column, Column>) {
   const own = tasks.filter(({ fields }) => fields.includes(field.name));
   const planned = new Set(own.map(({ relation }) => relation));
@@ -102,7 +109,9 @@ export function judgeArrival(
   fields: NewField[],
   plan: Plan,
 ): Judged & Pick<Verdict, 'arrivals'> {
-  const failures = plan.tasks.filter(isOwed).map((task) => describeOwed(route, task));
+  const failures = [...plan.tasks.filter(isOwed), ...findLost(route, plan).slice(0, 1)].map((task) =>
+    describeOwed(route, task),
+  );
   const judged: Judged = { failures, detours: new Map() };
   const arrivals = fields.map((field, index) => {
     const pairs = plan.twins[index] as Map<Column, Column>;

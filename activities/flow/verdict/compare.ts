@@ -2,7 +2,16 @@
 import { findSource, isConstant } from '../feeds.js';
 import type { Flow } from '../flow.js';
 import { isDetermined, keepsGrain, listPlainKeys } from '../grain.js';
-import { type Column, findColumn, isConsumer, isOpen, knownColumns, type Relation, type Step } from '../graph.js';
+import {
+  type Column,
+  findColumn,
+  isConsumer,
+  isOpen,
+  knownColumns,
+  type Relation,
+  type Shape,
+  type Step,
+} from '../graph.js';
 import { placeOfColumn } from '../impact.js';
 import { anyEdge, carries, copies, findOrigins, walkUp } from '../walk.js';
 import type { Printer } from './prints.js';
@@ -29,11 +38,17 @@ export interface Objections {
 
 const listSteps = (flow: Flow, relation: Relation) => flow.resolve(relation).flatMap(({ steps }) => steps);
 
+/** A `*` over a join may give several columns one name. They are told apart by their order. */
+function findAgain(shape: Shape, old: Column): Column | undefined {
+  const index = old.shape.named.get(old.key)?.indexOf(old) ?? 0;
+  return index > 0 ? shape.named.get(old.key)?.[index] : findColumn(shape, old.name);
+}
+
 export function findChanged(comparison: Comparison, old: Relation, relation: Relation): Remark[] {
   const { base, change, expectation, printOld, printNew } = comparison;
   const kept = base.shapeOf(old).columns.filter(({ name }) => name && !expectation.mayDrop?.(relation, name));
   return kept.flatMap((column) => {
-    const now = findColumn(change.shapeOf(relation), column.name);
+    const now = findAgain(change.shapeOf(relation), column);
     const say = (fault: string) => `${relation.name}.${column.name} ${fault}, and no change to it was asked for.`;
     if (!now) return remark('changed', relation, relation.place, say('is gone'));
     // A table may have had the field's column, with writers that left it empty.
@@ -85,6 +100,8 @@ export function findSpread(comparison: Comparison, old: Relation, relation: Rela
 /** A new key that has one value for each value of the old ones. */
 function isSafeKey({ change, added }: Comparison, key: Column, step: Step): boolean {
   if (!added.has(key)) return false;
+  // A test that compares whole rows is meant to compare the new column too.
+  if (isConsumer(step.owner.relation)) return true;
   if (step.kind !== 'select') return isDetermined(change, key, step.shape.columns);
   const feeds = listPlainKeys(step).filter(({ from }) => from === key);
   const input = { from: key, edge: 'copies' as const };

@@ -150,6 +150,37 @@ select * from ${PARCELS}
     ],
   ])('%s', (_, files) => expectProject(files));
 
+  it('by a loop over the columns of a relation', () =>
+    expectProject({
+      'models/labels.sql': `with every as (
+  select {% for each in adapter.get_columns_in_relation(ref('stg_parcels')) %}"{{ each.name }}" as {{ each.name }}{{ ',' if not loop.last }} {% endfor %}
+  from ${PARCELS}
+)
+select ship_code«, gift_note» from every`,
+    }));
+
+  it('and left open where such a loop would not list it', () =>
+    expectProject(
+      {
+        'models/labels.sql': `select {% for each in adapter.get_columns_in_relation(ref('stg_parcels')) if 'code' in each.name %}{{ each.name }}, {% endfor %} 1 as one from ${PARCELS}`,
+      },
+      {},
+      [/gift_note does not arrive in labels/],
+    ));
+
+  it('past a test that compares whole rows, and one that gives two columns one name', () =>
+    expectProject({
+      'tests/same_rows.sql': `select * from ${PARCELS} except select * from old.parcels`,
+      'tests/same_count.sql': `select * from (select count(*) as n from ${PARCELS}) a join (select max(id) as n from old.parcels) b on a.n <> b.n`,
+    }));
+
+  it('from the top of a long chain down to the entity at its end', () => {
+    const link = (at: number) =>
+      `select id, ship_code«, gift_note» from {{ ref('${at ? `hop_${at - 1}` : 'stg_parcels'}') }}`;
+    const hops = Array.from({ length: 1000 }, (_, at) => [`models/hop_${at}.sql`, link(at)]);
+    return expectProject(Object.fromEntries(hops), { entity: 'hop_999' });
+  });
+
   it('no further than it is asked to go', () =>
     expectProject(
       {

@@ -104,7 +104,7 @@ describe('what code cannot write is left open', () => {
     ['an aggregate', 'select id, max(ship_code) as ship_code from p group by id', /is aggregated here/],
     ['a value of two columns', 'select coalesce(ship_code, old_code) as ship_code from p', /combined with other/],
     ['a constant', "select id, 'X' as ship_code from p", /has to be given its value here/],
-    ['a group with no key', 'select ship_code, count(*) as n from p group by ship_code', /on no key of p/],
+    ['a group with no key', 'select ship_code, count(*) as n from p group by ship_code', /on no declared key of p/],
     ['distinct rows with no key', 'select distinct id, ship_code from p', /is distinct on ship_code/],
     [
       'an expression in words',
