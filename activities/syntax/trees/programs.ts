@@ -41,7 +41,9 @@ export function parseProgram(grammar: Grammar, text: string): Tree {
     nodes.set(id, node);
     return node;
   }
-  const root = loadTreeSitter().parse(grammar.name, text).root();
+  // The parser sees only tokens inside a macro, but what `vec!` holds is written as an array is.
+  const source = grammar.name === 'rust' ? text.replace(/(?<![\w:])vec!(?=\[)/g, '    ') : text;
+  const root = loadTreeSitter().parse(grammar.name, source).root();
   const find = (kinds: string[]) => root.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } }).map(wrap);
   function errors() {
     const unexpected = root.findAll({ rule: { kind: 'ERROR' } }).map(wrap);

@@ -98,6 +98,11 @@ describe('the draft in code', () => {
       'r.py',
       'def f(d):\n    ship_code = d["ship_code"]«\n    gift_note = d["gift_note"]»\n    return {"ship_code": ship_code«, "gift_note": gift_note»}\n',
     ],
+    [
+      'a Rust literal in a vector',
+      'r.rs',
+      'fn f() {\n    let rows = vec![Parcel {\n        ship_code: m.ship_code,«\n        gift_note: m.gift_note,»\n    }];\n}\n',
+    ],
     ['a map of types', 'r.py', 'T = {"id": "int64", "ship_code": "string"«, "gift_note": "int64"»}\n', int],
     [
       'a typed read',
