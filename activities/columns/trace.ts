@@ -10,8 +10,9 @@ import { findUses, type Use } from '../flow/impact.js';
 import { type NewField, type Route, relationOf } from '../flow/route.js';
 import { carries, sortUpstreamFirst, walkDown, walkUp } from '../flow/walk.js';
 import { listReaderSites } from './readers.js';
-import { distinctSites, listBystanders, listColumnSites, listLookalikes, listRouteSites, siteAt } from './sites.js';
+import { distinctSites, listBystanders, listColumnSites, listLookalikes, listRouteSites } from './sites.js';
 import { findStops, keepComputed, locateAll, pickPrecedent, recallRoute, rememberColumns } from './subject.js';
+import { listUnread, noteSwitchedOff } from './unseen.js';
 
 export interface Question {
   search: Search;
@@ -84,23 +85,6 @@ function tell(flow: Flow, follow: string[], entity: Relation[], columns: Column[
     stops,
     route: [...new Map(files.map((file) => [fileKey(file), file])).values()],
   };
-}
-
-/** Branches of the route's models that the project's variables switch off, and that name the column. */
-function listSwitchedOff(flow: Flow, relations: Iterable<Relation>, names: string[]): string[] {
-  const isNamed = (text: string) =>
-    text
-      .toLowerCase()
-      .split(/\W+/)
-      .some((word) => names.includes(word));
-  return [...relations].flatMap(({ definitions }) =>
-    definitions
-      .flatMap(
-        ({ query }) =>
-          query?.switchedOff?.find((place) => isNamed(flow.textOf(place).slice(place.start, place.end))) ?? [],
-      )
-      .map((place) => `${fileKey(place)}:${flow.lineOf(place)}`),
-  );
 }
 
 function refuseTooMany(sites: Site[]): Site[] {
@@ -199,35 +183,8 @@ export function traceColumns(flow: Flow, question: Question): Answer {
     own?.columns ?? [...above, ...walkDown(flow, columns, carries).columns].filter(({ shape }) => shape.relation);
   const traced = tell(flow, follow, entity, along, stops);
   const names = [...follow, ...traced.aliases].map((name) => name.toLowerCase());
-  const switchedOff = listSwitchedOff(
-    flow,
-    new Set(along.map(relationOf).flatMap((each) => [each, ...flow.readersOf(each)])),
-    names,
-  );
-  const notes = switchedOff.length
-    ? [
-        `${follow[0]} also stands in branches that the project's variables switch off, which the flow has not followed: ${switchedOff.slice(0, 12).join(', ')}.`,
-      ]
-    : [];
-  const unread = flow.unknowns
-    .filter(
-      ({ place }) =>
-        flow
-          .textOf(place)
-          .toLowerCase()
-          .split(/\W+/)
-          .some((word) => names.includes(word)) && flow.settled.has(fileKey(place)),
-    )
-    .filter(({ place }) =>
-      traced.relations.some(({ name }) => flow.textOf(place).includes(name.split('.').at(-1) ?? name)),
-    )
-    .map(({ place, cause }) =>
-      siteAt(flow, place, {
-        rank: 'consider',
-        unread: true,
-        reason: `This file names ${follow[0]}, and the flow cannot read a part of it: ${cause}.`,
-      }),
-    );
+  const notes = noteSwitchedOff(flow, along.map(relationOf), names);
+  const unread = listUnread(flow, traced, names);
   const sites = own?.sites ?? listColumnSites(flow, columns, uses, !question.isReport);
   const listed =
     question.isReport && sites.length > LIMITS.sites

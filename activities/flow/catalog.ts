@@ -100,8 +100,7 @@ export class Catalog {
   private add(relation: Relation): Relation {
     this.relations.push(relation);
     for (const { id } of [relation, ...relation.definitions]) this.byId.set(id, relation);
-    for (const name of new Set(tablesOf(relation).map((table) => table.name.toLowerCase())))
-      pushTo(this.byTable, name, relation);
+    for (const name of listNames(relation)) pushTo(this.byTable, name, relation);
     return relation;
   }
 
@@ -140,6 +139,12 @@ export class Catalog {
 }
 
 export const tablesOf = (relation: Relation) => [relation, ...relation.definitions].flatMap(({ table }) => table ?? []);
+
+/** What a query or a template may call a relation: its table, or what stands for that in its project. */
+export function listNames(relation: Relation): string[] {
+  const own = relation.definitions.flatMap(({ table, name }) => (table ? name.split('.').slice(-1) : []));
+  return [...new Set([...tablesOf(relation).map(({ name }) => name), ...own].map((name) => name.toLowerCase()))];
+}
 
 const hasSchema = (relation: Relation, schema: string | undefined) =>
   tablesOf(relation).some((table) => same(table.schema, schema));

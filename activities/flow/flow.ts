@@ -2,7 +2,7 @@
 
 import type { FileRef } from '../../contracts/site.js';
 import { fileKey } from '../../contracts/site.js';
-import { Catalog, pushTo, qualified, tablesOf } from './catalog.js';
+import { Catalog, listNames, pushTo, qualified, tablesOf } from './catalog.js';
 import {
   type Definition,
   type Extracted,
@@ -67,11 +67,11 @@ export class Flow {
       parts.flatMap(({ lists }) => lists),
     );
     for (const relation of this.relations) {
-      const words = relation.definitions.flatMap(({ query, dependsOn = [] }) =>
-        query
-          ? [...variantsOf(query).flatMap(vocabularyOf), ...Object.values(query.relations), ...dependsOn]
-          : dependsOn,
-      );
+      const words = relation.definitions.flatMap((definition) => {
+        const { query, dependsOn = [] } = definition;
+        const written = query ? [...variantsOf(query).flatMap(vocabularyOf), ...Object.values(query.relations)] : [];
+        return [...written, ...dependsOn, ...wordsIn(this.unrenderedText(definition))];
+      });
       for (const word of new Set(words)) pushTo(this.users, word, relation);
     }
   }
@@ -122,20 +122,26 @@ export class Flow {
       for (const sql of query ? variantsOf(query) : []) {
         const { tables, error } = readStatement(sql.text, (query as Query).dialect);
         for (const table of tables) inputs.add(this.lookUp(table, definition, query as Query, definition.place));
-        for (const other of error && !definition.project ? this.namedIn(sql) : []) inputs.add(other);
+        for (const other of error && !definition.project ? this.namedIn(sql.text) : []) inputs.add(other);
       }
+      for (const other of this.namedIn(this.unrenderedText(definition))) inputs.add(other);
     }
     inputs.delete(relation);
     return inputs;
   }
 
-  /** Text that does not parse may read any table that it names. */
-  private namedIn({ text }: Sql): Relation[] {
+  /** The source of a template that gave no SQL, and so did not get as far as all its references. */
+  private unrenderedText({ query, dependsOn, place }: Definition): string {
+    return query && !variantsOf(query).length && !dependsOn ? this.textOf(place) : '';
+  }
+
+  /** Text that does not parse may read any relation that it names. */
+  private namedIn(text: string): Relation[] {
     return [...new Set(wordsIn(text))].flatMap((word) => this.catalog.named(word));
   }
 
   readersOf(relation: Relation): Relation[] {
-    const names = tablesOf(relation).flatMap(({ name }) => wordsIn(name).slice(0, 1));
+    const names = listNames(relation).flatMap((name) => wordsIn(name).slice(0, 1));
     const candidates = new Set(
       [...relation.definitions.map(({ id }) => id), ...names].flatMap((word) => this.users.get(word) ?? []),
     );

@@ -20,9 +20,17 @@ test("dbt's own SQL shows what the flow's rendering cannot, and a compile that f
   const folder = scratch();
   const file = join(folder, 'fieldwork.yaml');
   const setup = "python3 -m venv .venv && .venv/bin/pip install --quiet 'dbt-core<1.11' 'dbt-duckdb<1.11'";
-  const compile = { run: '.venv/bin/dbt compile --profiles-dir . --no-send-anonymous-usage-stats', outputs: 'target/compiled/**' };
+  const compile = {
+    run: '.venv/bin/dbt compile --profiles-dir . --no-send-anonymous-usage-stats',
+    outputs: 'target/compiled/**',
+  };
   makeRepo(PROJECT, join(folder, 'dw'));
-  writeFiles(folder, { 'fieldwork.yaml': stringify({ name: 'library', repos: [{ name: 'dw', url: 'dw', dialect: 'duckdb', setup, compile }] }) });
+  writeFiles(folder, {
+    'fieldwork.yaml': stringify({
+      name: 'library',
+      repos: [{ name: 'dw', url: 'dw', dialect: 'duckdb', setup, compile }],
+    }),
+  });
   const service = await serve(file);
   const request = { template: 'impact-report', entity: 'stg_loans', field: 'branch' };
   const edges = ({ impact }) => impact.map(({ relation, edge }) => `${relation} ${edge}`);
@@ -30,7 +38,12 @@ test("dbt's own SQL shows what the flow's rendering cannot, and a compile that f
   const compiled = await service.run(request);
   expect([compiled.status, edges(compiled)]).toEqual(['succeeded', ['wide copies', 'north logic']]);
 
-  const derived = await service.run({ template: 'derive-field', entity: 'stg_loans', like: 'loan_id', fields: [{ name: 'is_first', expression: 'loan_id = 1' }] });
+  const derived = await service.run({
+    template: 'derive-field',
+    entity: 'stg_loans',
+    like: 'loan_id',
+    fields: [{ name: 'is_first', expression: 'loan_id = 1' }],
+  });
   expect(derived).toMatchObject({ status: 'succeeded', evidence: [{ outcome: 'passed' }] });
   expect(service.show(derived, 'dw/models/stg_loans.sql')).toContain('  loan_id = 1 as is_first,\n');
 

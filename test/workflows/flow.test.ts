@@ -15,35 +15,50 @@ function serveRepo(files) {
 const PROJECT = {
   'dbt_project.yml': 'name: library\n',
   'models/stg_desk__loan.sql': 'select\n  loan_id,\n  branch,\n  days\nfrom raw.loan\n',
-  'models/long_loans.sql': "select\n  loan_id,\n  branch as home_branch\nfrom {{ ref('stg_desk__loan') }}\nwhere days > 9\n",
+  'models/long_loans.sql':
+    "select\n  loan_id,\n  branch as home_branch\nfrom {{ ref('stg_desk__loan') }}\nwhere days > 9\n",
   'models/busy.sql': "select count(*) as n from {{ ref('long_loans') }} where home_branch = 'x'\n",
   'models/schema.yml': 'models:\n  - name: long_loans\n    columns:\n      - name: loan_id\n      - name: fine\n',
 };
-const ADD = { template: 'field-onboarding', entity: 'loan', like: 'branch', fields: [{ name: 'shelf', type: 'string' }] };
+const ADD = {
+  template: 'field-onboarding',
+  entity: 'loan',
+  like: 'branch',
+  fields: [{ name: 'shelf', type: 'string' }],
+};
 const IMPACT = { template: 'impact-report', entity: 'loan', field: 'branch' };
-const openSites = ({ sites }) => sites.filter(({ outcome }) => outcome === 'open').map(({ path, reason }) => `${path}: ${reason}`);
+const openSites = ({ sites }) =>
+  sites.filter(({ outcome }) => outcome === 'open').map(({ path, reason }) => `${path}: ${reason}`);
 
 describe('a run on the flow', () => {
   test('adds a field, gives the verdict as evidence, and then finds that it exists', async () => {
     const service = await serveRepo(PROJECT);
     const result = await service.run(ADD);
     const text = 'shelf arrives in 2 of 2 models; no other column changed.';
-    expect(result).toMatchObject({ status: 'succeeded', evidence: [{ repo: 'dw', kind: 'flow', outcome: 'passed', text }] });
-    expect(service.show(result, 'dw/models/long_loans.sql')).toContain('  branch as home_branch,\n  shelf as home_shelf\n');
+    expect(result).toMatchObject({
+      status: 'succeeded',
+      evidence: [{ repo: 'dw', kind: 'flow', outcome: 'passed', text }],
+    });
+    expect(service.show(result, 'dw/models/long_loans.sql')).toContain(
+      '  branch as home_branch,\n  shelf as home_shelf\n',
+    );
     expect(pullRequestBody({ result, repo: 'dw', others: [] })).toContain(`## Evidence\n\n- ${text}`);
     service.merge(result);
     expect((await service.run(ADD)).status).toBe('exists');
   });
 
-  test("gives the same readers for an entity and for its staging model, and refuses a column that it lacks", async () => {
+  test('gives the same readers for an entity and for its staging model, and refuses a column that it lacks', async () => {
     const service = await serveRepo(PROJECT);
-    const readers = async (entity) => (await service.run({ ...IMPACT, entity })).impact.filter(({ relation }) => relation !== 'stg_desk__loan');
+    const readers = async (entity) =>
+      (await service.run({ ...IMPACT, entity })).impact.filter(({ relation }) => relation !== 'stg_desk__loan');
     expect(await readers('loan')).toEqual(await readers('stg_desk__loan'));
     expect(await readers('loan')).toMatchObject([
       { path: 'models/long_loans.sql', line: 3, column: 'home_branch', edge: 'copies', breaks: true },
       { path: 'models/busy.sql', edge: 'logic', breaks: true },
     ]);
-    await expect(service.run({ ...IMPACT, entity: 'long_loans', field: 'home_brnch' })).rejects.toThrow(/no column "home_brnch".*home_branch/);
+    await expect(service.run({ ...IMPACT, entity: 'long_loans', field: 'n' })).rejects.toThrow(
+      /long_loans has no column "n".*home_branch/,
+    );
   });
 
   test('asks which of two tables is meant or, with nobody to ask, ends with the question', async () => {
@@ -51,17 +66,24 @@ describe('a run on the flow', () => {
     const service = await serveRepo({ 'town.sql': table('town'), 'county.sql': table('county') });
     const { runId, waitingFor } = await service.run(ADD);
     expect(waitingFor.questions).toMatchObject([{ id: 'entity', choices: ['county.loan', 'town.loan'] }]);
-    await service.fieldwork.answer(runId, { entity: 'town.loan' });
+    await service.fieldwork.answer(runId, { answers: { entity: 'town.loan' } });
     expect(service.changed(await service.fieldwork.wait(runId))).toEqual(['dw/town.sql']);
 
     const unattended = await service.run({ ...ADD, fields: [{ name: 'floor' }] }, { unattended: true });
-    expect(unattended).toMatchObject({ status: 'needs-attention', repos: [], summary: expect.stringContaining('county.loan or town.loan') });
+    expect(unattended).toMatchObject({
+      status: 'needs-attention',
+      repos: [],
+      summary: expect.stringContaining('county.loan or town.loan'),
+    });
   });
 
   test('blocks a removal on a filter under another name, and finds drift in both directions', async () => {
     const service = await serveRepo(PROJECT);
     const removal = await service.run({ template: 'remove-field', entity: 'loan', field: 'branch' });
-    expect([removal.status, openSites(removal)]).toEqual(['blocked', ['models/busy.sql: busy uses long_loans.home_branch in its logic.']]);
+    expect([removal.status, openSites(removal)]).toEqual([
+      'blocked',
+      ['models/busy.sql: busy uses long_loans.home_branch in its logic.'],
+    ]);
     expect(openSites(await service.run({ template: 'drift-report', entity: 'long_loans' }))).toEqual([
       'models/schema.yml: Lacks home_branch, which the SQL of long_loans gives.',
       'models/schema.yml: Has fine, which the SQL of long_loans does not give.',
@@ -75,17 +97,34 @@ describe('a run on the flow', () => {
       'fresh.sql': 'select id, branch as site from cleaned',
       'report.sql': 'select branch, days from old',
     });
-    const { sites, reports } = await service.run({ template: 'pipeline-migration', from: 'old', to: 'fresh', mapping: { branch: 'site' } }, { dryRun: true });
-    expect(sites.find(({ path }) => path === 'cleaned.sql')).toMatchObject({ outcome: 'skipped', reason: expect.stringContaining('cycle') });
-    expect(reports[0].text).toMatch(/Readers:\n- dw\/report.sql:1\n\n.*What does not map:\n- days: used by dw\/report.sql\n/s);
+    const { sites, reports } = await service.run(
+      { template: 'pipeline-migration', from: 'old', to: 'fresh', mapping: { branch: 'site' } },
+      { dryRun: true },
+    );
+    expect(sites.find(({ path }) => path === 'cleaned.sql')).toMatchObject({
+      outcome: 'skipped',
+      reason: expect.stringContaining('cycle'),
+    });
+    expect(reports[0].text).toMatch(
+      /Readers:\n- dw\/report.sql:1\n\n.*What does not map:\n- days: used by dw\/report.sql\n/s,
+    );
   });
 
   test('leaves open a reader that it cannot see into, and a file that an edit would spoil', async () => {
     const latin = Buffer.from("select branch from {{ ref('stg_desk__loan') }} -- caf\xe9\n", 'latin1');
-    const service = await serveRepo({ ...PROJECT, 'models/wide.sql': "select {{ acme.spread('branch') }} from {{ ref('stg_desk__loan') }}", 'models/old.sql': latin });
+    const service = await serveRepo({
+      ...PROJECT,
+      'models/wide.sql': "select {{ acme.spread('branch') }} from {{ ref('stg_desk__loan') }}",
+      'models/old.sql': latin,
+      'adhoc.sql': 'select branch from {{ params.table }}',
+    });
     const result = await service.run(ADD);
     expect(result.status).toBe('needs-attention');
-    expect(openSites(result).sort()).toEqual([expect.stringMatching(/^models\/old.sql: .*not UTF-8/), expect.stringMatching(/^models\/wide.sql: .*acme\.spread/)]);
+    expect(openSites(result).sort()).toEqual([
+      expect.stringMatching(/^adhoc.sql: .*only a run can name/),
+      expect.stringMatching(/^models\/old.sql: .*not UTF-8/),
+      expect.stringMatching(/^models\/wide.sql: .*acme\.spread/),
+    ]);
     expect(result.evidence.map(({ text }) => text).join('\n')).toMatch(/Not seen: wide: .*acme\.spread/);
   });
 
@@ -95,6 +134,8 @@ describe('a run on the flow', () => {
     git(repo, 'checkout', '-qb', 'trim');
     commit(repo, { 'models/stg_desk__loan.sql': 'select loan_id, branch from raw.loan\n' });
     git(repo, 'checkout', '-q', 'main');
-    expect(openSites(await service.run({ template: 'review-branch', branch: 'trim' }))).toEqual(['models/long_loans.sql: In long_loans, days is no column there.']);
+    expect(openSites(await service.run({ template: 'review-branch', branch: 'trim' }))).toEqual([
+      'models/long_loans.sql: In long_loans, days is no column there.',
+    ]);
   });
 });

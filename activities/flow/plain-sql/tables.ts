@@ -309,7 +309,10 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
     }
     if (origin.does === 'create' && origin.like && (origin.mirrors || !table.columns.length)) {
       const text = `${table.columns.length ? 'insert into t by name ' : ''}select * from ${qualified(origin.like)}`;
-      define(origin, own, { text, pieces: [{ at: 0, kind: 'computed', place: placeOf(origin.cut, origin.script) }] });
+      const place = placeOf(origin.cut, origin.script);
+      const variants: Sql[] = [{ text, pieces: [{ at: 0, kind: 'computed', place }] }];
+      // It follows the other table with no query to edit, and so is no history.
+      definitions.push({ ...own, place, query: { dialect: origin.script.dialect, variants, relations, unknowns: [] } });
     }
     if (table.columns.length) {
       const columns = table.columns.map((column) => ({

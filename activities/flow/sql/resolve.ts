@@ -246,7 +246,7 @@ function resolveItem(context: Context, scope: Scope, shape: Shape, item: Item, l
   // A tag with no name after it may give any number of columns.
   else
     shape.rest.push(
-      { inputs, edge: 'unknown', item },
+      { inputs: as('unknown', inputs), edge: 'unknown', item },
       ...scope.sources.map((each): Rest => ({ from: each.shape, edge: 'unknown', item })),
     );
 }

@@ -6,7 +6,12 @@ import { flowOf } from '../../support/flow.js';
 async function find(files, entity, field = 'branch') {
   const flow = await flowOf(files);
   const isKnown = async (word) => Object.values(files).some((text: string) => text.includes(word));
-  const { columns, choices } = locateAll(flow, await findTiers(flow, [{ repo: 'r', names: [entity] }], isKnown), field, true);
+  const { columns, choices } = locateAll(
+    flow,
+    await findTiers(flow, [{ repo: 'r', names: [entity] }], isKnown),
+    field,
+    true,
+  );
   return choices ? { choices } : columns.map(nameOf);
 }
 
@@ -35,14 +40,22 @@ describe('an entity', () => {
   });
 
   test('is no question where only one namesake has the column, or one is made from the other', async () => {
-    expect(await find({ 'a.sql': `${table('town.loans')}create table county.loans (id int);` }, 'loans')).toEqual(['town.loans.branch']);
-    expect(await find({ 'a.sql': `${table('raw.loans')}create view mart.loans as select * from raw.loans;` }, 'loans')).toHaveLength(2);
+    expect(await find({ 'a.sql': `${table('town.loans')}create table county.loans (id int);` }, 'loans')).toEqual([
+      'town.loans.branch',
+    ]);
+    expect(
+      await find({ 'a.sql': `${table('raw.loans')}create view mart.loans as select * from raw.loans;` }, 'loans'),
+    ).toHaveLength(2);
   });
 
-  test('with a schema that nothing names is no dbt model', () => expect(find(DBT, 'nosuch.late')).rejects.toThrow(/there is no nosuch\.late/));
+  test('with a schema that nothing names is no dbt model', () =>
+    expect(find(DBT, 'nosuch.late')).rejects.toThrow(/there is no nosuch\.late/));
 
   test('has its layers that no query links, and its message', async () => {
-    const files = { 'a.sql': table('raw_loans') + table('loans') + table('loan_fees'), 'loan.proto': 'syntax = "proto3";\nmessage Loan { string branch = 1; }\n' };
+    const files = {
+      'a.sql': table('raw_loans') + table('loans') + table('loan_fees'),
+      'loan.proto': 'syntax = "proto3";\nmessage Loan { string branch = 1; }\n',
+    };
     expect((await find(files, 'loans')).sort()).toEqual(['Loan.branch', 'loans.branch', 'raw_loans.branch']);
   });
 });

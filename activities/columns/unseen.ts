@@ -1,0 +1,67 @@
+/** What may touch a column and lies on no edge that the flow could follow. `names` are the column's, in lower case. */
+import { fileKey, type Site, type Traced } from '../../contracts/site.js';
+import { UNKNOWN_VALUE } from '../flow/extractor.js';
+import type { Flow } from '../flow/flow.js';
+import type { Relation } from '../flow/graph.js';
+import { siteAt } from './sites.js';
+
+const READS_UNKNOWN = new RegExp(`\\b(from|join)\\s+(\\S*\\.)?["\`]?${UNKNOWN_VALUE}_*["\`]?(?![\\w.])`, 'i');
+const MOST_NAMED = 12;
+
+const hasAny = (text: string, names: string[]) =>
+  text
+    .toLowerCase()
+    .split(/\W+/)
+    .some((word) => names.includes(word));
+
+/** Files of which a part could not be read, and queries whose table only a run can name. */
+export function listUnread(flow: Flow, { relations, follow }: Traced, names: string[]): Site[] {
+  const tables = relations.map(({ name }) => name.toLowerCase().split('.').at(-1) ?? '');
+  const partly = flow.unknowns
+    .filter(
+      ({ place }) =>
+        flow.settled.has(fileKey(place)) && [names, tables].every((words) => hasAny(flow.textOf(place), words)),
+    )
+    .map(({ place, cause }) =>
+      siteAt(flow, place, {
+        rank: 'consider',
+        unread: true,
+        reason: `This file names ${follow[0]}, and the flow cannot read a part of it: ${cause}.`,
+      }),
+    );
+  const blind = flow.relations
+    .flatMap(({ definitions }) => definitions)
+    .filter(
+      ({ query }) =>
+        !query?.compiled &&
+        query?.variants.some(
+          ({ text }) => text.includes(UNKNOWN_VALUE) && READS_UNKNOWN.test(text) && hasAny(text, names),
+        ),
+    )
+    .map(({ name, place }) =>
+      siteAt(flow, place, {
+        rank: 'consider',
+        basis: 'hint',
+        name: follow[0],
+        reason: `${name} names ${follow[0]}, and reads a table that only a run can name.`,
+      }),
+    );
+  return [...partly, ...blind];
+}
+
+/** The branches of some models, and of their readers, that the project's variables switch off. */
+export function noteSwitchedOff(flow: Flow, relations: Relation[], names: string[]): string[] {
+  const places = [...new Set(relations.flatMap((each) => [each, ...flow.readersOf(each)]))]
+    .flatMap(({ definitions }) => definitions)
+    .flatMap(
+      ({ query }) =>
+        query?.switchedOff?.find((place) => hasAny(flow.textOf(place).slice(place.start, place.end), names)) ?? [],
+    )
+    .map((place) => `${fileKey(place)}:${flow.lineOf(place)}`);
+  const listed = `${places.slice(0, MOST_NAMED).join(', ')}${places.length > MOST_NAMED ? ' and more' : ''}`;
+  return places.length
+    ? [
+        `${names[0]} also stands in branches that the project's settings switch off, which the flow has not followed: ${listed}.`,
+      ]
+    : [];
+}
