@@ -92,7 +92,8 @@ export function isSibling(hit: PlacedHit, added: PlacedHit, unit: Search['unit']
     return added.place.use === place.use && unit !== 'field';
   // An event's own types and functions stand beside the precedent's, not inside them.
   if (unit !== 'field' && unit !== 'value') return added.whole || readAffixes(added) === readAffixes(hit);
-  const isOnSame = place.receiver?.name === added.place.receiver?.name;
+  const isOnSame =
+    place.receiver?.name === added.place.receiver?.name || nameKey(place.otherName ?? '') === nameKey(added.text);
   return (
     added.place.list.start === place.list.start && isOnSame && (added.place.use === 'text') === (place.use === 'text')
   );

@@ -37,7 +37,7 @@ const CHANGES = {
     ],
     holds: { [PROTO]: 'string campaign = 6;' },
   },
-  'event-onboarding': { drafted: true, edits: [add(EVENTS, '    "visit_started",\n', '    "visit_paused",\n')] },
+  'event-onboarding': { drafted: true, edits: [add(EVENTS, '    "visit_ended",\n', '    "visit_paused",\n')] },
   'propagate-field': { drafted: true, edits: [add(FCT, '    referrer,\n', '    locale,\n')] },
   'add-enum-value': {
     drafted: true,
@@ -77,7 +77,7 @@ const CHANGES = {
   },
   backfill: {
     edits: [
-      create('warehouse/backfills/visits.sql', "UPDATE raw_visits SET referrer = '' WHERE day >= '2026-01-01';\n"),
+      create('warehouse/backfills/visits.sql', "UPDATE raw_visits SET referrer = '' WHERE visit_id >= '2026-01-01';\n"),
     ],
   },
   'onboard-table': {

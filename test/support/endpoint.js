@@ -19,7 +19,7 @@ function read(body) {
   const sites = brief.split('\n').flatMap((line) => {
     file = /^## (\S+) \(\d+ lines\)$/.exec(line)?.[1] ?? (/^# Your (task|candidates)/.test(line) ? undefined : file);
     const id = /^- Site (\d+)/.exec(line)?.[1];
-    return id ? { id: Number(id), file, line } : [];
+    return id ? { id: Number(id), file: file ?? /^- Site \d+, (\S+):\d+: /.exec(line)?.[1], line } : [];
   });
   return {
     body,
