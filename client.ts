@@ -14,6 +14,7 @@ export type { Field } from './contracts/field.js';
 export type { Request } from './contracts/request.js';
 export type {
   CheckResult,
+  Evidence,
   RepoResult,
   Result,
   RolloutStep,
@@ -23,6 +24,7 @@ export type {
   WaitingFor,
 } from './contracts/result.js';
 export type { Answers, Note, Progress, Verdict } from './contracts/run.js';
+export type { Impact } from './contracts/site.js';
 export { type Fieldwork, Unavailable };
 
 export interface ConnectOptions {
