@@ -6,6 +6,7 @@ import { buildFlow } from '../flow/index.js';
 import type { TextFile } from '../flow/place.js';
 import { hash } from '../store/hash.js';
 import type { Tree } from '../store/tree.js';
+import { decodeFile } from '../syntax/encoding.js';
 
 export interface FlowSource extends Pick<Repository, 'dialect' | 'programs' | 'compiled'> {
   tree: Tree;
@@ -14,7 +15,6 @@ export interface FlowSource extends Pick<Repository, 'dialect' | 'programs' | 'c
 }
 
 const MEGABYTE = 1024 * 1024;
-const utf8 = new TextDecoder();
 
 /** The same object for the same blob, since all that is made of a file is cached by that. */
 const texts = new LRUCache<string, TextFile>({
@@ -32,9 +32,9 @@ async function toRepository({ tree, overlay = new Map(), ...settings }: FlowSour
   async function read(paths: string[]): Promise<TextFile[]> {
     const files = new Map(paths.map((path) => [path, texts.get(keyOf(path))]));
     for (const [path, bytes] of await tree.readAll(paths.filter((each) => !files.get(each)))) {
-      // What has a NUL in it, as UTF-16 does, is left to the search, which makes it an open site.
-      if (bytes.includes(0)) continue;
-      files.set(path, { repo, path, id: entries.get(path)?.id ?? '', text: utf8.decode(bytes) });
+      const text = decodeFile(bytes)?.text;
+      if (text === undefined) continue;
+      files.set(path, { repo, path, id: entries.get(path)?.id ?? '', text });
       texts.set(keyOf(path), files.get(path));
     }
     return paths.flatMap((path) => {

@@ -63,7 +63,7 @@ export async function askForMigration(tree: Tree, files: DraftedFile[], everySit
   const isMapped = ({ kind, outcome }: Drafted) => kind === 'mapped column' && outcome === 'changed';
   const models = files.filter(({ units }) => units.some(isMapped));
   const migrations = everySite.filter(({ repo, newFile }) => repo === tree.repo && newFile);
-  if (!models.length) return;
+  if (!models.length || migrations.some(({ inFlow }) => inFlow)) return;
   const named = migrations.map(({ path }) => path.slice(0, path.lastIndexOf('/') + 1));
   const folders = named.length
     ? named

@@ -38,8 +38,11 @@ export async function draftSites(run: Run, all: TrackedSite[]): Promise<void> {
 async function draftIn(run: Run, repo: string, search: Search, fields: FieldDecision[], all: TrackedSite[]) {
   const tree = treeOf(run, repo);
   const { precedent, fields: decided } = decisionsOf(run);
+  const { subject } = await discoveryOf(run);
+  // The flow's sites count where they hold a migration, or the query that computes the field.
   const everySite = run.state.sites.filter(
-    ({ origin, rank, inFlow }) => origin === 'search' && rank === 'edit' && !inFlow,
+    ({ origin, rank, inFlow, newFile }) =>
+      origin === 'search' && rank === 'edit' && (!inFlow || newFile || subject?.startsAtEntity),
   );
   // A fixture of input never holds a computed value, and one of output needs the true one, not a sample.
   const isComputed = fields.some(({ expression, source }) => expression || source);

@@ -1,6 +1,7 @@
 /** Drafts the sites that the flow has found. */
-import { isUtf8 } from 'node:buffer';
+
 import { posix } from 'node:path';
+import { applyPatch, structuredPatch } from 'diff';
 import { type Discovery, fileKey, type Subject } from '../../contracts/site.js';
 import { draftColumns } from '../columns/draft.js';
 import { openFlow } from '../columns/open-flow.js';
@@ -9,6 +10,7 @@ import type { Task } from '../flow/edit/plan.js';
 import type { Flow } from '../flow/flow.js';
 import type { Edit } from '../flow/place.js';
 import { commitFiles } from '../store/commit.js';
+import { decodeFile } from '../syntax/encoding.js';
 import { natureOfPath, saysGenerated } from '../syntax/nature.js';
 import type { TrackedSite } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
@@ -16,12 +18,11 @@ import { listFlowSources, listNewFields } from './flow.js';
 import { moveTo, type Run, stampOf, treeOf } from './open-run.js';
 import { whyLocked } from './sites.js';
 
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
-
 async function whyNotWritten(run: Run, base: Flow, edit: Edit): Promise<string | undefined> {
   const tree = treeOf(run, edit.repo, run.snapshot.start);
   const bytes = await tree.read(edit.path);
-  if (bytes && !isUtf8(bytes)) return `${edit.path} is not UTF-8, so an edit would spoil it. Save it as UTF-8.`;
+  if (bytes && !decodeFile(bytes)?.encode(base.textOf(edit) + edit.text))
+    return `The encoding of ${edit.path} cannot hold the new text. Save it as UTF-8.`;
   if (bytes && saysGenerated(edit.path, base.textOf(edit))) return `${edit.path} says that it is generated.`;
   if (bytes && natureOfPath(edit.path) === 'released')
     return `${edit.path} looks like a released version. If it is one, the change belongs in the next.`;
@@ -68,6 +69,31 @@ function outcomeAt(
   };
 }
 
+/** A file with the draft's text. It may have that already, or may have been edited elsewhere since the run began. */
+function rewrite(base: string, drafted: string, now: Buffer | undefined): Buffer | undefined {
+  const file = now && decodeFile(now);
+  if (!file) return now || base ? undefined : Buffer.from(drafted);
+  const isPlain = file.text === base || file.text === drafted;
+  const text = isPlain
+    ? drafted
+    : base && applyPatch(file.text, structuredPatch('', '', base, drafted, '', '', { context: 2 }));
+  return text ? file.encode(text) : undefined;
+}
+
+/** Copying carries a value and makes none, so a computed field that no program is known to fill is not done. */
+function keepUnfilledOpen({ state }: Run, { startsAtEntity }: Subject): void {
+  const computed = state.request.fields?.find(({ expression, source }) => expression || source);
+  const sites = state.sites.filter(({ origin, rank }) => origin === 'search' && rank === 'edit');
+  const isFilled =
+    startsAtEntity || sites.some(({ inFlow, role }) => !inFlow && (role === 'fills' || role === 'carries'));
+  const first = sites.find(({ inFlow, draft }) => inFlow && draft?.outcome !== 'skipped');
+  if (computed && !isFilled && first?.draft?.outcome === 'changed')
+    first.draft = {
+      outcome: 'open',
+      reason: `${first.draft.reason}, but nothing gives ${computed.name} its own value yet`,
+    };
+}
+
 /**
  * The whole route is planned and judged on the commits that the run began with, by the decisions as they now stand.
  * Only the files of the sites that are due are then written.
@@ -96,21 +122,17 @@ export async function draftInFlow(run: Run, found: Discovery, subject: Subject, 
   const due = new Map(sites.map((site) => [fileKey(site), site]));
   const written = new Set<string>();
   for (const repo of new Set(sites.map((site) => site.repo))) {
-    const [start, tree] = [treeOf(run, repo, snapshot.start), treeOf(run, repo)];
+    const tree = treeOf(run, repo);
     const changes = new Map<string, Buffer>();
     for (const { place, edits, numbers = {} } of tasks.filter((task) => task.place.repo === repo)) {
       for (const edit of edits.filter(
         (each) => (due.has(fileKey(place)) || due.has(fileKey(each))) && !written.has(fileKey(each)),
       )) {
-        const [old, now] = await Promise.all([start.read(edit.path), tree.read(edit.path)]);
-        const mark = old?.subarray(0, 3).equals(BYTE_ORDER_MARK) ? '\ufeff' : '';
-        const content = Buffer.from(mark + texts.get(fileKey(edit)));
-        // Two owners' sites may share one edit, as the YAML of two models shares a docs block.
-        const isUntouched = old && now ? old.equals(now) : old === now;
-        if (isUntouched) changes.set(edit.path, content);
-        if (isUntouched || now?.equals(content)) written.add(fileKey(edit));
-        if (isUntouched)
-          state.owners[fileKey(edit)] ??= (due.get(fileKey(edit)) ?? due.get(fileKey(place)))?.owner ?? '';
+        const content = rewrite(base.textOf(edit), texts.get(fileKey(edit)) ?? '', await tree.read(edit.path));
+        if (!content) continue;
+        changes.set(edit.path, content);
+        written.add(fileKey(edit));
+        state.owners[fileKey(edit)] ??= (due.get(fileKey(edit)) ?? due.get(fileKey(place)))?.owner ?? '';
       }
       for (const [name, number] of Object.entries(due.has(fileKey(place)) ? numbers : {})) {
         const decision = decisionsOf(run).fields.find((each) => each.repo === repo && each.name === name);
@@ -121,4 +143,5 @@ export async function draftInFlow(run: Run, found: Discovery, subject: Subject, 
     await moveTo(run, await commitFiles(tree, files, stampOf(run, 'Draft')));
   }
   for (const site of sites) site.draft = outcomeAt(base, site, tasks, written);
+  keepUnfilledOpen(run, subject);
 }

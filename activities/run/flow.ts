@@ -55,19 +55,23 @@ export async function openBothFlows(run: Run, { subject }: Discovery): Promise<{
 export function listNewFields(
   run: Run,
   found: Pick<Discovery, 'route'> | undefined,
-  { flow, entity, upstream }: Route,
-  { startsAtEntity }: Subject,
+  { flow, entity, upstream, relations }: Route,
+  subject: Subject,
 ): NewField[] {
   const { request, decisions } = run.state;
   if (!request.fields?.length)
     return (searchOf(run)?.adds ?? []).map((name) => ({ name, formIn: () => ({ name, nullable: true }) }));
+  const isDownstream = run.template.search?.reach === 'downstream';
   const births = new Set(entity.filter(({ inputs }) => inputs.some(({ from }) => upstream.has(from))).map(relationOf));
-  const forms = new Map(run.snapshot.workspace.repos.map(({ name }) => [name, formsIn(run, found, name)]));
+  const known = found ?? { route: [...relations.keys()].map(({ place }) => place), isPartial: true };
+  const forms = new Map(run.snapshot.workspace.repos.map(({ name }) => [name, formsIn(run, known, name)]));
   const hopAt = (at: string) =>
     findNamed(flow, at)[0]?.[0] ??
     flow.relations.find(({ place }) => `/${place.repo}/${place.path}`.endsWith(`/${at}`));
   return request.fields.map((requested, index) => {
-    const known = new Map<Relation, ReturnType<NewField['formIn']>>();
+    const startsAtEntity =
+      subject.startsAtEntity && (isDownstream || Boolean(requested.expression || requested.source));
+    const made = new Map<Relation, ReturnType<NewField['formIn']>>();
     function formIn(relation: Relation) {
       const { repo } = relation.place;
       const along = forms.get(repo)?.[index] ?? [];
@@ -99,7 +103,7 @@ export function listNewFields(
       name: requested.name,
       startsAtEntity,
       formIn: (relation) =>
-        known.get(relation) ?? (known.set(relation, formIn(relation)).get(relation) as ReturnType<typeof formIn>),
+        made.get(relation) ?? (made.set(relation, formIn(relation)).get(relation) as ReturnType<typeof formIn>),
     };
   });
 }

@@ -12,19 +12,24 @@ export interface Form {
   from?: { hop: Hop; repo: string; file?: FileRef };
 }
 
-type Found = Pick<Discovery, 'route'> | undefined;
+/** `isPartial`: the search of programs is still to come, and may find the file of a hop. */
+type Found = Pick<Discovery, 'route'> & { isPartial?: boolean };
 
 const isNamed = (file: FileRef, at: string) =>
   [file.path, fileKey(file), file.path.split('/').at(-1)].includes(at) || sameName(posix.parse(file.path).name, at);
 
-function placeOf(run: Run, found: Found, hop: Hop, key: string): NonNullable<Form['from']> {
+function placeOf(
+  run: Run,
+  { route, isPartial }: Found,
+  hop: Hop,
+  key: string,
+  after?: string,
+): NonNullable<Form['from']> {
   const repos = run.snapshot.workspace.repos.map(({ name }) => name);
   if (repos.includes(hop.at)) return { hop, repo: hop.at };
-  // Until the search is over, a hop in a file is taken to lie in the last repository.
-  if (!found) return { hop, repo: repos.at(-1) as string };
-  const { route } = found;
   const file = route.find((each) => isNamed(each, hop.at));
   if (file) return { hop, repo: file.repo, file };
+  if (isPartial) return { hop, repo: after ?? (repos[0] as string) };
   const known = [...new Set([...repos, ...route.map(({ path }) => posix.parse(path).name)])];
   const advice = didYouMean(hop.at, known) || ` Use one of: ${known.slice(0, 12).join(', ')}.`;
   throw new BadInput(`${key}.at: "${hop.at}" is no repository, and no model or file on the route.${advice}`);
@@ -35,7 +40,7 @@ function allForms(run: Run, found: Found, { hops = [], ...field }: Field, index:
   for (const [number, hop] of hops.entries()) {
     const key = `fields[${index}].hops[${number}]`;
     const last = forms[number] as Form;
-    const from = placeOf(run, found, hop, key);
+    const from = placeOf(run, found, hop, key, last.from?.repo);
     if (last.from && positionOf(run, from.repo) < positionOf(run, last.from.repo)) {
       throw new BadInput(
         `${key}: ${from.repo} lies before ${last.from.repo} in the workspace. List hops upstream first.`,

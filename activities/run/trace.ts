@@ -11,6 +11,8 @@ import { namesInRepo } from './entities.js';
 import { flowAt, listNewFields } from './flow.js';
 import { type Run, treesOf } from './open-run.js';
 
+export type FlowAnswer = Answer & { flow: Flow };
+
 /** The programs whose SQL can matter: those that name one of the words. A test's own tables are none of the pipeline's. */
 async function findPrograms(run: Run, words: string[]): Promise<Subject['programs']> {
   const found = treesOf(run).map(async (tree) => {
@@ -38,7 +40,7 @@ export function findRelations(run: Run, flow: Flow, names: string[]) {
   );
 }
 
-export async function traceRun(run: Run, search: Search): Promise<(Answer & { flow: Flow }) | undefined> {
+export async function traceRun(run: Run, search: Search): Promise<FlowAnswer | undefined> {
   const { request, commits } = run.state;
   if (search.unit !== 'field' && search.reach !== 'readers') return undefined;
   const programs = await findPrograms(
@@ -66,7 +68,7 @@ export async function traceRun(run: Run, search: Search): Promise<(Answer & { fl
 }
 
 /** What to say when the entity is in the flow, and the column is not. */
-export function describeAbsence({ flow, entity, traced }: Answer & { flow: Flow }): string {
+export function describeAbsence({ flow, entity, traced }: FlowAnswer): string {
   const [name = ''] = traced.follow;
   const columns = listColumnNames(flow, entity);
   const choice = columns.length

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
@@ -110,22 +111,48 @@ describe('a run on the flow', () => {
     );
   });
 
-  test('leaves open a reader that it cannot see into, and a file that an edit would spoil', async () => {
-    const latin = Buffer.from("select branch from {{ ref('stg_desk__loan') }} -- caf\xe9\n", 'latin1');
+  test('leaves open a reader that it cannot see into, and one whose table it cannot name', async () => {
     const service = await serveRepo({
       ...PROJECT,
       'models/wide.sql': "select {{ acme.spread('branch') }} from {{ ref('stg_desk__loan') }}",
-      'models/old.sql': latin,
       'adhoc.sql': 'select branch from {{ params.table }}',
     });
     const result = await service.run(ADD);
     expect(result.status).toBe('needs-attention');
     expect(openSites(result).sort()).toEqual([
       expect.stringMatching(/^adhoc.sql: .*only a run can name/),
-      expect.stringMatching(/^models\/old.sql: .*not UTF-8/),
       expect.stringMatching(/^models\/wide.sql: .*acme\.spread/),
     ]);
     expect(result.evidence.map(({ text }) => text).join('\n')).toMatch(/Not seen: wide: .*acme\.spread/);
+  });
+
+  test("edits SQL in the encoding that it has, and SQL in a string beside the program's own edit", async () => {
+    const table = (more) =>
+      Buffer.from(
+        `\ufeffCREATE TABLE [dbo].[loan] (\r\n  [branch] NVARCHAR(9),${more}\r\n  [days] INT\r\n)\r\nGO\r\n`,
+        'utf16le',
+      );
+    const program =
+      'class Loan:\n    branch: str\n    days: int\n\n\nCOPY = "create table kept as select branch, days from loan"\n';
+    const service = await serveRepo({ 'loan.sql': table(''), 'loans.py': program });
+    const result = await service.run(ADD);
+    service.merge(result);
+    expect(readFileSync(join(service.folder, 'dw/loan.sql'))).toEqual(table('\r\n  [shelf] NVARCHAR(9),'));
+    expect(service.show(result, 'dw/loans.py')).toMatch(/shelf: str.*select branch, shelf, days/s);
+  });
+
+  test('computes a field in a query, beside a plain one, and is not done with a computed one in a table', async () => {
+    const fields = [...ADD.fields, { name: 'is_late', type: 'bool', expression: 'days > 30' }];
+    const inQuery = await serveRepo(PROJECT);
+    const computed = await inQuery.run({ ...ADD, fields });
+    expect(computed.status).toBe('succeeded');
+    expect(inQuery.show(computed, 'dw/models/stg_desk__loan.sql')).toContain(
+      '  branch,\n  shelf,\n  days > 30 as is_late,\n',
+    );
+    const inTable = await serveRepo({ 'loan.sql': 'create table loan (branch text, days int);\n' });
+    expect(openSites(await inTable.run({ ...ADD, fields }))).toEqual([
+      expect.stringContaining('nothing gives is_late its own value'),
+    ]);
   });
 
   test("finds what anyone's branch breaks", async () => {
