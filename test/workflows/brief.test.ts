@@ -10,7 +10,7 @@ const many = (count, line) => Array.from({ length: count }, (_, index) => line(i
 const copyFor = (region) =>
   `SELECT\n    visit_id,\n    referrer,\n${many(30, (index) => `    ${index} AS shared_${index},\n`)}    '${region}' AS region\nFROM stg_visits\n`;
 
-const PROPERTIES = `${many(200, (index) => (index === 100 ? 'text: &text\n  data_type: varchar\n' : `note_${index}: none\n`))}models:
+const PROPERTIES = `${many(300, (index) => (index === 100 ? 'text: &text\n  data_type: varchar\n' : `note_${index}: none\n`))}models:
   - name: fct_visits
     columns:
       - name: referrer

@@ -202,7 +202,7 @@ test('code catches a reused number that a model wrote, and sends it back', async
 
   const result = await service.run(ADD_CAMPAIGN);
 
-  expect(result.status).toBe('succeeded');
+  expect(result.status, result.summary).toBe('succeeded');
   expect(result.lessons.map(({ rule }) => rule)).toContain('number-reused');
   expect(service.show(result, path)).toContain('campaign = 6');
 });
@@ -315,7 +315,9 @@ test('a workspace adds a specialist, a data source and a template with no code, 
         'src/kiosk_visits.py':
           'import paho.mqtt\n\n\ndef read_visit(message):\n    return {\n        "referrer": message["referrer"],\n    }\n',
       },
-      warehouse: { 'panels/visits.json': '{\n  "columns": [\n    "visit_id",\n    "referrer"\n  ]\n}\n' },
+      warehouse: {
+        'panels/visits.json': '{\n  "table": "visits",\n  "columns": [\n    "visit_id",\n    "referrer"\n  ]\n}\n',
+      },
     },
     beside: {
       'fieldwork.d/knowledge/sources/mqtt.md': source('Retained messages come twice.'),
