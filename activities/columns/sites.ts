@@ -1,13 +1,11 @@
 /** What the flow has found, as sites. */
 import { fileKey, type Role, type Site } from '../../contracts/site.js';
-import type { Task } from '../flow/edit/plan.js';
-import { nameKey } from '../flow/entity.js';
 import type { ColumnList } from '../flow/extractor.js';
 import type { Flow } from '../flow/flow.js';
-import { type Column, isConsumer, nameOf, type Relation } from '../flow/graph.js';
+import { type Column, isConsumer, nameOf } from '../flow/graph.js';
 import { findUses, placeOfColumn, type Use } from '../flow/impact.js';
 import type { Place } from '../flow/place.js';
-import { type Route, relationOf } from '../flow/route.js';
+import { relationOf } from '../flow/route.js';
 import { carries, walkDown, walkUp } from '../flow/walk.js';
 
 export function siteAt(flow: Flow, place: Place, more: Omit<Site, 'repo' | 'path' | 'line'>): Site {
@@ -32,100 +30,8 @@ export function distinctSites(sites: Site[]): Site[] {
   return [...byLine.values()];
 }
 
-const typeIn = (list: ColumnList | undefined, name: string) =>
+export const typeIn = (list: ColumnList | undefined, name: string) =>
   list?.columns.find((each) => each.name.toLowerCase() === name.toLowerCase())?.type;
-
-/** The places of a route. `namesIn` gives what the fields of the request are called in a relation. */
-export function listRouteSites(
-  flow: Flow,
-  tasks: Task[],
-  namesIn: (relation: Relation, fields: string[]) => string[],
-): Site[] {
-  const sites = tasks.flatMap((task) => {
-    const { relation, place, role, name, reason, state, list, edits } = task;
-    const present = state === 'present' ? namesIn(relation, task.fields) : [];
-    const newFile =
-      list?.isHistory ||
-      relation.definitions.some(({ isHistory, place: own }) => isHistory && own.path === place.path) ||
-      undefined;
-    const site = siteAt(flow, place, {
-      rank: state === 'passes' ? 'consider' : 'edit',
-      reason,
-      role,
-      name,
-      present,
-      newFile,
-      type: typeIn(list, name),
-    });
-    // A macro or a docs block that takes the edit is a site too.
-    const elsewhere = newFile ? [] : edits.filter(({ path }) => path !== place.path);
-    return [
-      site,
-      ...elsewhere
-        .slice(0, 1)
-        .map((edit) =>
-          siteAt(flow, edit, { rank: 'edit', role, name, present, reason: `${relation.name} has ${name} from here.` }),
-        ),
-    ];
-  });
-  return distinctSites(sites);
-}
-
-/** The uses that a new field needs nothing for, and those that may want it though they are no copy. */
-export function listBystanders({ flow, columns, relations, entity }: Route, fields: string[]): Site[] {
-  const packing = [...new Set([...relations.keys()].flatMap((relation) => flow.readersOf(relation)))]
-    .filter((reader) => !isConsumer(reader))
-    .flatMap((reader) => flow.resolve(reader).flatMap(({ steps }) => steps.flatMap(({ shape }) => shape.columns)))
-    .filter(({ item, inputs }) => item?.expression.packs && inputs.some(({ from }) => columns.has(from)))
-    .filter(({ inputs }) => !inputs.some(({ from }) => fields.some((field) => from.key.includes(field.toLowerCase()))));
-  const packed = packing.map((column) => {
-    const reason = `${entity[0]?.name} is packed into ${column.name || 'a record'} here. Decide whether ${fields.join(', ')} belongs in it too.`;
-    return siteAt(flow, placeOfColumn(flow, column), { rank: 'edit', role: 'carries', reason });
-  });
-  const logic = findUses(flow, entity).filter(
-    ({ edge, list, breaks }) => breaks && !list && (edge === 'logic' || edge === 'computes'),
-  );
-  const reason = ({ relation, from }: Use) =>
-    `${relation.name} only uses ${from?.name} in its logic, which needs nothing for a new field.`;
-  return [
-    ...packed,
-    ...logic.map((use) =>
-      siteAt(flow, use.place, { rank: 'consider', role: 'reads', name: use.from?.name, reason: reason(use) }),
-    ),
-  ];
-}
-
-/** Declared tables and records that no edge links to the entity, and that look like a copy of it. */
-export function listLookalikes(
-  flow: Flow,
-  own: Set<Relation>,
-  entity: Relation[],
-  like: string,
-  names: string[],
-): Site[] {
-  const homes = entity.map((relation) => new Set(flow.shapeOf(relation).columns.map(({ name }) => nameKey(name))));
-  const files = new Set([...own].map(({ place }) => fileKey(place)));
-  const keys = names.filter((name) => !name.includes('.')).map(nameKey);
-  return flow.relations.flatMap((relation) => {
-    const list = own.has(relation) ? undefined : relation.lists.find(({ role }) => role === 'declares');
-    const column = list?.columns.find(({ name }) => nameKey(name) === nameKey(like));
-    if (!list || !column || relation.kind === 'seed' || flow.inputsOf(relation).size) return [];
-    const shares = (home: Set<string>) =>
-      list.columns.filter(({ name }) => home.has(nameKey(name))).length >=
-      Math.max(4, 0.8 * Math.max(home.size, list.columns.length));
-    const isNamed = !files.has(fileKey(relation.place)) && keys.some((key) => nameKey(relation.name).includes(key));
-    if (!isNamed && !(keys.length && homes.some(shares))) return [];
-    const reason = `${relation.name} has ${column.name} too, and ${isNamed ? 'a like name' : 'the same columns'}. No query links it to ${names.join(', ')}.`;
-    return siteAt(flow, column.place, {
-      rank: 'consider',
-      basis: 'hint',
-      role: 'declares',
-      name: column.name,
-      reason,
-      newFile: list.isHistory,
-    });
-  });
-}
 
 function roleOf({ edge, list, relation }: Use): Role {
   if (list) return list.role !== 'logic' ? list.role : list.add ? 'carries' : list.isHistory ? 'describes' : 'reads';

@@ -10,7 +10,8 @@ import { findUses, type Use } from '../flow/impact.js';
 import { type NewField, type Route, relationOf } from '../flow/route.js';
 import { carries, sortUpstreamFirst, walkDown, walkUp } from '../flow/walk.js';
 import { listReaderSites } from './readers.js';
-import { distinctSites, listBystanders, listColumnSites, listLookalikes, listRouteSites } from './sites.js';
+import { listBystanders, listLookalikes, listRouteSites } from './route-sites.js';
+import { distinctSites, listColumnSites } from './sites.js';
 import { findStops, keepComputed, locateAll, pickPrecedent, recallRoute, rememberColumns } from './subject.js';
 import { listUnread, noteSwitchedOff } from './unseen.js';
 
@@ -121,7 +122,7 @@ function traceAddition(
   const lookalikes = subject.startsAtEntity
     ? []
     : listLookalikes(flow, known, route.entity.map(relationOf), like, search.entity);
-  const sites = [...listRouteSites(flow, tasks, namesIn), ...listBystanders(route, search.adds), ...lookalikes];
+  const sites = [...listRouteSites(route, tasks, namesIn), ...listBystanders(route, search.adds), ...lookalikes];
   return { sites: distinctSites(sites), columns: columns.length ? columns : located };
 }
 

@@ -40,6 +40,13 @@ function vocabularyOf(sql: Sql): string[] {
   return words;
 }
 
+/** Another project's seed only stands in for a source, in that project's tests, and may lack some of its columns. */
+const hasStandIn = ({ definitions }: Relation) =>
+  definitions.some(
+    (seed) =>
+      seed.kind === 'seed' && definitions.some(({ kind, project }) => kind === 'source' && project !== seed.project),
+  );
+
 export type Part = Extracted & { repo: string; extractor: string };
 
 export class Flow {
@@ -183,7 +190,10 @@ export class Flow {
     const known = this.shapes.get(relation);
     if (known) return known;
     const declared = relation.lists.filter(({ role }) => role === 'declares');
-    const shape = { ...newShape(declared.length ? [] : [{ edge: 'copies' as const }]), relation };
+    const shape = {
+      ...newShape(declared.length && !hasStandIn(relation) ? [] : [{ edge: 'copies' as const }]),
+      relation,
+    };
     for (const { name } of (declared.length
       ? declared
       : relation.lists.filter(({ role }) => role === 'describes')

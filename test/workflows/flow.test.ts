@@ -155,6 +155,19 @@ describe('a run on the flow', () => {
     ]);
   });
 
+  test('lists, for a value that it cannot compute, the YAML that waits for it and where it may come from', async () => {
+    const service = await serveRepo({
+      ...PROJECT,
+      'models/all_long.sql': "select * from {{ ref('long_loans') }}",
+      'models/schema.yml': 'models:\n  - name: long_loans\n    columns:\n      - name: home_branch\n',
+    });
+    const fields = [{ name: 'region', expression: 'the region that the branch lies in' }];
+    const result = await service.run({ template: 'derive-field', entity: 'long_loans', like: 'home_branch', fields });
+    expect(
+      result.sites.filter(({ outcome }) => outcome === 'open').map(({ path, basis }) => `${path} ${basis}`),
+    ).toEqual(['models/long_loans.sql fact', 'models/schema.yml fact', 'models/stg_desk__loan.sql hint']);
+  });
+
   test("finds what anyone's branch breaks", async () => {
     const service = await serveRepo(PROJECT);
     const repo = join(service.folder, 'dw');

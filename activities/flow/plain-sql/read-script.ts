@@ -207,7 +207,7 @@ export function readScript(script: Sql, dialect: DialectName): Change[] {
     for (const change of readChanges(cut, dialect)) {
       // Only what declares columns is ever looked at again by its tokens.
       changes.push(
-        ['write', 'query', 'define'].includes(change.does) ? { ...change, cut: { sql: cut.sql, tokens: [] } } : change,
+        ['write', 'query', 'define'].includes(change.does) ? { ...change, cut: { ...cut, tokens: [] } } : change,
       );
     }
   }

@@ -9,6 +9,8 @@ export interface Cut {
   sql: Sql;
   /** With offsets in `sql`. None if the script could not be cut at all. */
   tokens: Token[];
+  /** It stands within another statement, as a function's body does. */
+  isInner?: boolean;
   /** The same statement on the other ways through its template. */
   variants?: Sql[];
 }
@@ -47,7 +49,7 @@ function* within(tokens: Token[]): Generator<Token[]> {
   }
 }
 
-export function* splitScript(script: Sql, dialect: DialectName): Generator<Cut> {
+export function* splitScript(script: Sql, dialect: DialectName, isInner = false): Generator<Cut> {
   const tokens = tokenizeSql(script.text, dialect);
   if (!tokens) return yield { sql: script, tokens: [] };
   const startsLine = (index: number) => script.text.slice(tokens[index - 1]?.end, tokens[index]?.start).includes('\n');
@@ -66,13 +68,14 @@ export function* splitScript(script: Sql, dialect: DialectName): Generator<Cut> 
       const span = spanOf(own);
       yield {
         sql: sliceSql(script, span),
+        isInner: isInner || own !== statement,
         tokens: own.map((token) => ({ ...token, start: token.start - span.start, end: token.end - span.start })),
       };
     }
     for (const body of statement.filter(({ type }) => type === 'DOLLAR_STRING')) {
       const mark = script.text.indexOf('$', body.start + 1) + 1 - body.start;
       if (/^(CREATE|DO)$/.test(wordOf(statement[0])))
-        yield* splitScript(sliceSql(script, { start: body.start + mark, end: body.end - mark }), dialect);
+        yield* splitScript(sliceSql(script, { start: body.start + mark, end: body.end - mark }), dialect, true);
     }
   }
 }

@@ -336,9 +336,10 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
     for (const use of table.uses)
       lists.push(...(use.does === 'comment' ? [describe(use, id, isHistory)] : listKeys(use, table, id, isHistory)));
   }
+  const outer = queries.filter(({ cut }) => !cut.isInner);
   for (const [index, change] of queries.entries()) {
     const { file, inProgram } = change.script;
-    const table = queries.length === 1 && !inProgram ? tableOfFile(file.path) : undefined;
+    const table = outer.length === 1 && outer[0] === change && !inProgram ? tableOfFile(file.path) : undefined;
     define(
       change,
       { id: `${fileKey(file)}:${index}`, kind: 'query', name: table?.name ?? posix.basename(file.path), table },

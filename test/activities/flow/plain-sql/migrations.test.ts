@@ -95,7 +95,7 @@ describe('a script', () => {
 
   test("that is filed under a table's name gives its columns, though a fixture declares fewer", async () => {
     const files = {
-      'sql/mart/totals/query.sql': 'select 1 as a, 2 as b',
+      'sql/mart/totals/query.sql': 'create temp function f(x int64) as ((select x + 1)); select 1 as a, 2 as b',
       'tests/mart.totals.schema.json': '[{"name": "a", "type": "INTEGER", "mode": "NULLABLE"}]',
       'sql/mart/wide/query.sql': 'select * from mart.totals',
     };
