@@ -1,7 +1,7 @@
 /** Tells when one more column splits no group: where the rows are grouped by a key of the rows that it comes from. */
 import { type Feed, findSource, isSameWay, listFeeds } from './feeds.js';
 import type { Flow } from './flow.js';
-import type { Column, SelectStep } from './graph.js';
+import type { Column, SelectStep, Step } from './graph.js';
 import { carries, copies } from './walk.js';
 
 /** The keys keep their indexes on the way upstream. One that does not come along leaves a gap. */
@@ -39,6 +39,14 @@ export function isDetermined(flow: Flow, start: Column, startKeys: Column[]): bo
     }
   }
   return declared.size === 1;
+}
+
+/** What a step has one row for each value of. A pivot groups by all that it passes on. */
+export function listKeys(step: Step): Column[] | undefined {
+  if (step.kind === 'set') return step.node.isDistinct ? step.shape.columns : undefined;
+  if (step.kind !== 'select') return undefined;
+  const isPivot = step.node.form === 'row' && !step.node.items.length && step.sources.length > 0;
+  return isPivot ? listPlainKeys(step).map(({ from }) => from) : step.keys;
 }
 
 /** The columns that a select groups by just as they are. What is made from a key, such as its date, is no key. */

@@ -5,7 +5,7 @@ import { pieceAt } from '../pieces.js';
 import type { Edit } from '../place.js';
 import type { Token } from '../sql/parser.js';
 import type { Item } from '../sql/syntax.js';
-import { spanOf } from '../sql/tokens.js';
+import { spanOf, splitList, wordOf } from '../sql/tokens.js';
 import { renaming } from './item.js';
 import { findLayout, findTokens } from './layout.js';
 import type { Twin } from './needs.js';
@@ -72,11 +72,20 @@ function raiseCount(flow: Flow, { owner }: SelectStep, positions: Token[], wante
   return isCount && countsUp ? [{ ...count, text: String(wanted.length) }] : undefined;
 }
 
-/** `GROUP BY 1, 2` and `ORDER BY 3`. */
-function renumber(flow: Flow, step: SelectStep, clause: 'GROUP' | 'ORDER', gains: Twin[]): Edit[] | undefined {
-  const { owner, node } = step;
+type Clause = 'GROUP' | 'ORDER' | 'DISTINCT';
+
+function listEntries({ owner, node }: SelectStep, clause: Clause): Token[][] {
+  const layout = findLayout(owner, node);
+  if (clause !== 'DISTINCT') return layout?.clauses.get(clause) ?? [];
+  const first = layout?.items[0] ?? [];
+  return first.slice(0, 2).map(wordOf).join(' ') === 'DISTINCT ON' ? splitList(first, 3) : [];
+}
+
+/** `GROUP BY 1, 2`, `ORDER BY 3` and `DISTINCT ON (1)`. */
+function renumber(flow: Flow, step: SelectStep, clause: Clause, gains: Twin[]): Edit[] | undefined {
+  const { owner } = step;
   const isPosition = ([first, second]: Token[]) => first?.type === 'NUMBER' && !/^\W/.test(second?.text ?? '');
-  const positions = (findLayout(owner, node)?.clauses.get(clause) ?? [])
+  const positions = listEntries(step, clause)
     .filter(isPosition)
     .map(([first]) => first as Token);
   const old = positions.map(({ text }) => Number(text));
@@ -96,5 +105,6 @@ export function editSelect(flow: Flow, step: SelectStep, gains: Twin[], isShared
     addKeys(flow, step, gains, isShared),
     renumber(flow, step, 'GROUP', gains),
     renumber(flow, step, 'ORDER', gains),
+    renumber(flow, step, 'DISTINCT', gains),
   ]);
 }

@@ -122,7 +122,10 @@ export function insertItems(
   if (definition.inProgram && texts.some((text) => /["'`\\%{}$\n]/.test(text))) return undefined;
   const place = findItemPlace(sql, after);
   const isOwn = place && !isShared(place, owner) && !(element && isRepeated(sql, after));
-  return insert(isOwn ? place : findListCall(flow, sql, after), texts);
+  const call = findListCall(flow, sql, after);
+  // The copy of an item that a macro's arguments go into has their values, and so belongs with the caller.
+  const hasArguments = place?.path !== definition.place.path && !writtenAt(sql, after);
+  return insert(isOwn && !(hasArguments && call) ? place : call, texts);
 }
 
 /** Replaces a stretch of SQL, if it stands in a file as it is. */

@@ -40,7 +40,7 @@ const fills = ({ step }: Writer, column: Column | undefined) =>
 /** A table has the field, and a statement that fills the precedent leaves the field empty. */
 export function lacksWriter(supplier: Supplier, column: Column, twin: Column): boolean {
   const { relation } = column.shape;
-  if (!relation || isOpen(column.shape)) return false;
+  if (!relation) return false;
   const writers = listWriters(supplier, column);
   const isLacking = (each: Writer) =>
     each.from && hasValue(each.from) && !each.step.owner.definition.isHistory && !fills(each, twin);
@@ -87,7 +87,12 @@ function connectWriter(supplier: Supplier, own: Twin, writer: Writer): void {
   const { column, name, after } = own;
   const listed = twin && step.write.match === 'position' && step.write.columns[indexAfter(twin)];
   if (listed) supplier.needs.names.push({ step, after: listed, name });
-  if (!isPositional(step) || isOpen(column.shape) || !after) return;
+  if (!isPositional(step)) return;
+  if (isOpen(column.shape) && twin?.after) {
+    const fact = `${relationOf(column).name} is filled by position, and its columns are not declared here`;
+    throw new Stop(from ?? column, 'edit', `${fact}, so the place of ${name} is not known.`);
+  }
+  if (isOpen(column.shape) || !after) return;
   refuseHistory(supplier, column, writer);
   const index = filledByPosition(step.write, column.shape).indexOf(after);
   if (twin) moveTwin(twin, index, from ?? column);
@@ -117,6 +122,12 @@ function supplyTable(supplier: Supplier, column: Column, all: Writer[], found: C
     : make();
 }
 
+/** A branch of a template that has a constant for the precedent must have the field too, as a null. */
+function fillVariant(supplier: Supplier, { column, name }: Twin, { step }: Writer): void {
+  const index = step.from.columns.findIndex(({ key }) => key === column.key);
+  if (step.write.match === 'defines' && index >= 0) fillPosition(supplier, step.from, index, name, column);
+}
+
 function supplyQuery(supplier: Supplier, column: Column, writers: Writer[]): Twin {
   const fed = writers.flatMap((writer) => {
     if (!writer.from) return [];
@@ -129,6 +140,10 @@ function supplyQuery(supplier: Supplier, column: Column, writers: Writer[]): Twi
     const after = first && !first.after ? undefined : ((first && column.shape.columns[indexAfter(first)]) ?? column);
     const own = { name, column, after };
     for (const writer of fed) connectWriter(supplier, own, writer);
+    for (const writer of after ? writers.filter(({ from }) => !from) : []) {
+      connectWriter(supplier, own, writer);
+      fillVariant(supplier, own, writer);
+    }
     if (after) supplier.needs.columns.push({ column, form: { ...supplier.formAt(column), name }, isLast: false });
     return supplier.gain(own);
   });

@@ -9,6 +9,8 @@ import { readStatement } from '../sql/read-statement.js';
 import type { Item } from '../sql/syntax.js';
 import { copies } from '../walk.js';
 import { findOwnKey, spellQualifier, textAt } from './item.js';
+import { wordOf } from '../sql/tokens.js';
+import { findTokens } from './layout.js';
 import { Stop, type Twin } from './needs.js';
 import type { Supplier } from './supplier.js';
 
@@ -23,7 +25,7 @@ function isSqlValue(expression: string, { owner }: SelectStep): boolean {
 
 function compute(supplier: Supplier, column: Column, step: SelectStep): Twin {
   const { name, expression } = supplier.formAt(column);
-  if (expression && isSqlValue(expression, step))
+  if (expression && column.item && isSqlValue(expression, step))
     return supplier.share(column, [expression], () => supplier.insert(step, column, { name, expression }));
   const how = expression
     ? `computed here: ${expression}`
@@ -83,12 +85,25 @@ function refuseGrain(supplier: Supplier, column: Column, step: SelectStep, feed:
   throw new Stop(column, 'judgement', `${fact}, so ${risk}. Add it only if it cannot.`);
 }
 
+const HIDES = /^(\w*(HASH|MASK|CRYPT|REDACT|ANONYM)\w*|MD5\w*|SHA\d*(_\w+)?)$/;
+
+/** A plain copy beside a value that is hashed or masked could give away what the query is there to hide. */
+function refuseExposure(supplier: Supplier, column: Column, step: SelectStep): void {
+  const item = column.item as Item;
+  const whole = step.node.items.find((each) => each === item || each.star?.replace.includes(item));
+  const tokens = (whole && !item.star && !item.expression.plain && findTokens(step, whole)) || [];
+  const call = tokens.find((token, at) => HIDES.test(wordOf(token)) && tokens[at + 1]?.type === 'L_PAREN');
+  if (!call) return;
+  const reason = `${column.name} is hidden by ${call.text} here. Decide whether ${supplier.formAt(column).name} is to be too.`;
+  throw new Stop(column, 'judgement', reason);
+}
+
 /** Stops where a plain copy of the precedent's item would be a guess. */
 function refuseGuess(supplier: Supplier, column: Column, step: SelectStep, feed: Feed): void {
   const { name } = supplier.formAt(column);
   const { star, expression } = column.item as Item;
   const { definition, relation } = step.owner;
-  if (!star && !expression.plain && (expression.aggregates || column.inputs.length > 1)) {
+  if (!star && !expression.plain && (expression.aggregates || expression.subqueries.length || column.inputs.length > 1)) {
     const how = expression.aggregates ? 'aggregated' : 'combined with other columns';
     throw new Stop(column, 'judgement', `${column.name} is ${how} here. Decide how ${name} is to be.`);
   }
@@ -121,8 +136,13 @@ export function supplySelect(supplier: Supplier, column: Column, step: SelectSte
   const [twin] = feeds.map(({ from }) => supplier.take(from, column));
   const [feed] = feeds;
   if (!feed || !twin) return extract(supplier, column, step);
+  if (!column.item) {
+    const reason = `${column.name} passes a pivot here, so ${form.name} could change its rows.`;
+    throw new Stop(column, 'judgement', `${reason} Add it only if it cannot.`);
+  }
   const isOutput = step.owner.steps.some((each) => each.kind === 'write' && each.from === column.shape);
   if (isOutput && form.expression) return compute(supplier, column, step);
+  refuseExposure(supplier, column, step);
   const isRenamed = isOutput && form.name !== supplier.formBefore(column).name;
   const reads = { name: twin.name, qualifier: findQualifier(supplier, step, feed, twin.name) };
   const star = isRenamed ? undefined : findStar(step, column, feed, twin.name);

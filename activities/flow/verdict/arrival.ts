@@ -2,7 +2,7 @@
 import type { Plan, Task } from '../edit/plan.js';
 import { isConstant, isSameWay, listFeeds } from '../feeds.js';
 import type { Flow } from '../flow.js';
-import { type Column, isOpen, listedColumn, type Relation } from '../graph.js';
+import { type Column, findColumn, isOpen, listedColumn, type Relation } from '../graph.js';
 import { placeOfColumn } from '../impact.js';
 import { mayBeBirth, type NewField, type Route, relationOf } from '../route.js';
 import type { Twins } from '../twins.js';
@@ -50,6 +50,18 @@ function findWrongBirth(route: Route, twins: Twins, column: Column, twin: Column
   return undefined;
 }
 
+/** One way through a template gives the precedent's column and not the field's. */
+function lacksInVariant(flow: Flow, column: Column, twin: Column): boolean {
+  const steps = flow.resolve(relationOf(column)).flatMap((owner) => owner.steps);
+  return steps.some(
+    (step) =>
+      step.kind === 'write' &&
+      step.write.match === 'defines' &&
+      listedColumn(step.from, column.name) &&
+      !findColumn(step.from, twin.name),
+  );
+}
+
 interface Judged {
   failures: Remark[];
   /** Twins that come another way than the precedent. Only new joins can make that right. */
@@ -70,8 +82,8 @@ function judgeTwins(
     if (!route.columns.has(column) || (old && listedColumn(base.shapeOf(old), twin.name))) continue;
     const say = (fault: string) =>
       remark('not-arrived', relation, placeOfColumn(route.flow, twin), `In ${relation.name}, ${twin.name} ${fault}.`);
-    if (mayBeBirth(route, column)) {
-      route.flow.resolve(relation);
+    if (lacksInVariant(route.flow, column, twin)) judged.failures.push(say('is missing from one branch of its template'));
+    else if (mayBeBirth(route, column)) {
       const fault = field.formIn(relation).expression ? undefined : findWrongBirth(route, twins, column, twin);
       if (fault) judged.failures.push(say(fault));
     } else if (!twins.isAlongside(column, twin))

@@ -64,14 +64,15 @@ function isUnwritten(flow: Flow, column: Column): boolean {
   return inner.every(({ item }) => !item || item.star || !item.expression.references.length);
 }
 
-/** It takes `*` less the precedent. */
+/** It takes `*` less the precedent, or with something else in its place. */
 function excludesPrecedent({ change, expectation }: Comparison, relation: Relation): boolean {
   return listSteps(change, relation).some((step) => {
-    const excluded = step.kind === 'select' ? step.node.items.flatMap(({ star }) => star?.except ?? []) : [];
-    return step.logic.some(
-      ({ from, reference }) =>
-        expectation.adds?.route.columns.has(from) && excluded.some((name) => name === reference?.parts[0]),
+    if (step.kind !== 'select') return false;
+    const names = step.node.items.flatMap(({ star }) =>
+      star ? [...star.except, ...star.replace.flatMap(({ alias }) => alias ?? [])] : [],
     );
+    const columns = names.flatMap(({ text }) => step.sources.flatMap(({ shape }) => findColumn(shape, text) ?? []));
+    return columns.some((column) => expectation.adds?.route.columns.has(column));
   });
 }
 

@@ -1,5 +1,6 @@
 /** Fingerprints that are equal across two commits for what means the same in both. */
 import { findSource } from '../feeds.js';
+import { listKeys } from '../grain.js';
 import type { Column, Input, SelectStep, Shape, Step } from '../graph.js';
 import { printOf } from '../sql/read-expression.js';
 import type { Expression, Item } from '../sql/syntax.js';
@@ -46,8 +47,7 @@ export class Printer {
 
   rows(steps: Step[], isExempt: IsExempt): RowPrints {
     const keys = steps.flatMap((step) => {
-      const own =
-        step.kind === 'select' ? step.keys : step.kind === 'set' && step.node.isDistinct && step.shape.columns;
+      const own = listKeys(step);
       if (!own) return [];
       return String([...new Set(own.filter((key) => !isExempt(key, step)).map((key) => this.origin(key)))].sort());
     });

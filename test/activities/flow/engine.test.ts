@@ -3,7 +3,8 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Remark, Verdict } from '../../../activities/flow/verdict.js';
 import { draftField, type Files, judgeField, listObjections } from '../../support/flow.js';
 import { Engine } from './engine/duckdb.js';
-import { Dice, generateProject, type Project } from './engine/generate.js';
+import { Dice } from './engine/dice.js';
+import { generateProject, type Project } from './engine/generate.js';
 import { SPOILS, spoilBranch } from './engine/spoil.js';
 
 /** For a longer search: `FLOW_SEED=7 FLOW_PROJECTS=1000`. */

@@ -138,6 +138,14 @@ describe('the verdict on a new field', () => {
     expect(listObjections(await judgeMarked(view(sql)))).toEqual([]);
   });
 
+  it('fails where one branch of a template lacks it', async () => {
+    const { failures } = await judgeMarked({
+      'dbt_project.yml': 'name: post',
+      'models/parcels.sql': "select {% if target.name == 'prod' %}ship_code«, gift_note»{% else %}null as ship_code{% endif %} from inbox",
+    });
+    expect(failures.map(({ message }) => message)).toEqual([expect.stringMatching(/missing from one branch/)]);
+  });
+
   it('passes where it is born of another column', async () => {
     const files = { 'parcels.sql': 'create view parcels as select ship_code«, upper(note) as gift_note» from inbox;' };
     expect(listObjections(await judgeMarked(files))).toEqual([]);

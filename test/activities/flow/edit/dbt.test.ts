@@ -32,6 +32,19 @@ describe('a field is carried through a dbt project', () => {
       },
     ],
     [
+      "beside the call of a macro whose items have the caller's alias",
+      {
+        'macros/columns.sql': '{% macro label_columns(of) %}{{ of }}.id, {{ of }}.ship_code{% endmacro %}',
+        'models/labels.sql': `select {{ label_columns('p') }}«, p.gift_note» from ${PARCELS} as p`,
+      },
+    ],
+    [
+      'as a null in a branch that has a null for the precedent',
+      {
+        'models/labels.sql': `select {% if target.name == 'prod' %}ship_code«, gift_note»{% else %}null as ship_code«, null as gift_note»{% endif %} from ${PARCELS}`,
+      },
+    ],
+    [
       'in a variable that lists the columns',
       {
         'dbt_project.yml': 'name: post\nvars:\n  label_columns:\n    - id\n    - ship_code«\n    - gift_note»\n',

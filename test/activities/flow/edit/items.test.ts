@@ -103,6 +103,8 @@ describe('what code cannot write is left open', () => {
   it.each<[string, string, RegExp, Asked?]>([
     ['an aggregate', 'select id, max(ship_code) as ship_code from p group by id', /is aggregated here/],
     ['a value of two columns', 'select coalesce(ship_code, old_code) as ship_code from p', /combined with other/],
+    ['a hash', 'select id, md5(ship_code) as ship_code from p', /ship_code is hidden by md5 here/],
+    ['a subquery', 'select (select ship_code from p limit 1) as ship_code', /combined with other/],
     ['a constant', "select id, 'X' as ship_code from p", /has to be given its value here/],
     ['a group with no key', 'select ship_code, count(*) as n from p group by ship_code', /on no declared key of p/],
     ['distinct rows with no key', 'select distinct id, ship_code from p', /is distinct on ship_code/],

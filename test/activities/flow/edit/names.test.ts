@@ -78,6 +78,13 @@ describe('what a star leaves out', () => {
   ])('needs no edit if it is %s', (_, sql) => expectView(sql));
 });
 
+describe('a star that hides the precedent leaves the field open', () => {
+  it.each<[string, RegExp]>([
+    ['sha256(ship_code)', /hidden by sha256/],
+    ["'hidden'", /post gained gift_note/],
+  ])('behind %s', (value, reason) => expectView(`select * replace (${value} as ship_code) from parcels`, [reason]));
+});
+
 describe('a table', () => {
   it('is not its namesake in another schema', () =>
     expectDraft(

@@ -62,6 +62,13 @@ describe('a set operation gains the field at one position in every arm', () => {
     expectView('select * from parcels union all select * from letters', [/cannot be given a null/]));
 });
 
+describe('a pivot, which groups by all that it does not name, is left open', () => {
+  it.each<[string, string, RegExp]>([
+    ['where the precedent passes it', 'select * from parcels pivot (sum(id) for weight in (1, 2))', /passes a pivot/],
+    ['where it turns the precedent', "select * from parcels pivot (sum(id) for ship_code in ('a'))", /groups by other/],
+  ])('%s', (_, sql, reason) => expectView(sql, [reason]));
+});
+
 describe('a list of names gains the field where its query does', () => {
   it.each([
     [
@@ -89,6 +96,7 @@ describe('a list of names gains the field where its query does', () => {
 describe('a position in ORDER BY keeps its column', () => {
   it.each([
     ['after an item', 'select ship_code«, gift_note», id from parcels order by ‹2›«3» desc, 1'],
+    ['as one in DISTINCT ON does', 'select distinct on (‹2›«3») ship_code«, gift_note», weight from parcels'],
     ['after a star', 'select * from parcels order by ‹3›«4» limit 10'],
   ])('%s', (_, sql) => expectView(sql));
 });
@@ -166,6 +174,23 @@ when not matched then insert (id, ship_code«, gift_note») values (s.id, s.ship
         [/gift_note has to be given its value here, as ship_code is/],
       ),
   );
+
+  it('when a query made the table', () =>
+    expectDraft({
+      ...TABLES,
+      'archive.sql': `create table archive as select ship_code«, gift_note», id from parcels;
+insert into archive select stamp«, null as gift_note», id from letters;`,
+    }));
+
+  it('when the table is declared elsewhere, and the writer lists its columns', () =>
+    expectDraft({
+      'load.sql': 'insert into parcels (id, ship_code«, gift_note») select id, ship_code«, gift_note» from inbox;',
+    }));
+
+  it('but not by position into a table that is declared elsewhere', () =>
+    expectDraft({ ...TABLES, 'load.sql': 'insert into vault select ship_code, id from parcels;' }, {}, [
+      /its columns are not declared here/,
+    ]));
 
   it('and not at all where a row of values has no place for it', () =>
     expectDraft(

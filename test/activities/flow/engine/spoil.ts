@@ -1,6 +1,6 @@
 /** Spoils a branch as a careless editor might. A spoiler knows only text, and the engine says whether it did harm. */
 import type { Files } from '../../../support/flow.js';
-import type { Dice } from './generate.js';
+import type { Dice } from './dice.js';
 
 /** Every way of making one kind of mistake in a file, given what the file was in the base. */
 type Spoiler = (text: string, base: string) => string[];
