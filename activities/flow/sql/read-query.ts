@@ -13,7 +13,17 @@ export interface Reading {
 }
 
 /** The keys of a select that are read by themselves. Whatever else it has counts as a condition. */
-const OWN_KEYS = new Set(['expressions', 'from', 'joins', 'lateral_views', 'with', 'group_by', 'order_by', 'into']);
+const OWN_KEYS = new Set([
+  'expressions',
+  'from',
+  'joins',
+  'lateral_views',
+  'with',
+  'group_by',
+  'order_by',
+  'distinct_on',
+  'into',
+]);
 const WRAPPERS = new Set(['subquery', 'paren', 'annotated']);
 
 export const emptySelect = (form: Select['form'], more: Partial<Select> = {}): Select => ({
@@ -174,7 +184,11 @@ function readSelect(reading: Reading, body: Node): Select {
       .filter((cte) => !namesQuery(cte))
       .map((cte) => ({ columns: readNames([cte.alias]), made: read(reading, cte.this), using: [], join: 'With' })),
   ];
-  const orders = expressionsIn(body.order_by).map((ordered) => child(ordered, 'this'));
+  // `DISTINCT ON` names columns and positions just as `ORDER BY` does.
+  const orders = [
+    ...nodesIn(body.distinct_on),
+    ...expressionsIn(body.order_by).map((ordered) => child(ordered, 'this')),
+  ];
   const others = Object.entries(body).filter(
     ([key, value]) => child(value) && !OWN_KEYS.has(key) && !/comments/.test(key),
   );

@@ -79,7 +79,7 @@ export interface Select {
   /** Filters and join conditions. */
   conditions: Expression[];
   orders: Expression[];
-  /** The positions in `ORDER BY`, from 1. */
+  /** The positions in `DISTINCT ON` and `ORDER BY`, from 1. */
   orderedBy: number[];
   /** A number is a position, from 1. */
   groups?: (Expression | number)[] | 'all';
