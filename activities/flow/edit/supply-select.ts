@@ -7,9 +7,9 @@ import { pieceAt } from '../pieces.js';
 import { relationOf } from '../route.js';
 import { readStatement } from '../sql/read-statement.js';
 import type { Item } from '../sql/syntax.js';
+import { wordOf } from '../sql/tokens.js';
 import { copies } from '../walk.js';
 import { findOwnKey, spellQualifier, textAt } from './item.js';
-import { wordOf } from '../sql/tokens.js';
 import { findTokens } from './layout.js';
 import { Stop, type Twin } from './needs.js';
 import type { Supplier } from './supplier.js';
@@ -103,7 +103,11 @@ function refuseGuess(supplier: Supplier, column: Column, step: SelectStep, feed:
   const { name } = supplier.formAt(column);
   const { star, expression } = column.item as Item;
   const { definition, relation } = step.owner;
-  if (!star && !expression.plain && (expression.aggregates || expression.subqueries.length || column.inputs.length > 1)) {
+  if (
+    !star &&
+    !expression.plain &&
+    (expression.aggregates || expression.subqueries.length || column.inputs.length > 1)
+  ) {
     const how = expression.aggregates ? 'aggregated' : 'combined with other columns';
     throw new Stop(column, 'judgement', `${column.name} is ${how} here. Decide how ${name} is to be.`);
   }

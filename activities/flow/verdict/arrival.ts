@@ -82,7 +82,8 @@ function judgeTwins(
     if (!route.columns.has(column) || (old && listedColumn(base.shapeOf(old), twin.name))) continue;
     const say = (fault: string) =>
       remark('not-arrived', relation, placeOfColumn(route.flow, twin), `In ${relation.name}, ${twin.name} ${fault}.`);
-    if (lacksInVariant(route.flow, column, twin)) judged.failures.push(say('is missing from one branch of its template'));
+    if (lacksInVariant(route.flow, column, twin))
+      judged.failures.push(say('is missing from one branch of its template'));
     else if (mayBeBirth(route, column)) {
       const fault = field.formIn(relation).expression ? undefined : findWrongBirth(route, twins, column, twin);
       if (fault) judged.failures.push(say(fault));

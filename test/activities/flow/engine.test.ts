@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Remark, Verdict } from '../../../activities/flow/verdict.js';
 import { draftField, type Files, judgeField, listObjections } from '../../support/flow.js';
-import { Engine } from './engine/duckdb.js';
 import { Dice } from './engine/dice.js';
+import { Engine } from './engine/duckdb.js';
 import { generateProject, type Project } from './engine/generate.js';
 import { SPOILS, spoilBranch } from './engine/spoil.js';
 

@@ -141,7 +141,8 @@ describe('the verdict on a new field', () => {
   it('fails where one branch of a template lacks it', async () => {
     const { failures } = await judgeMarked({
       'dbt_project.yml': 'name: post',
-      'models/parcels.sql': "select {% if target.name == 'prod' %}ship_code«, gift_note»{% else %}null as ship_code{% endif %} from inbox",
+      'models/parcels.sql':
+        "select {% if target.name == 'prod' %}ship_code«, gift_note»{% else %}null as ship_code{% endif %} from inbox",
     });
     expect(failures.map(({ message }) => message)).toEqual([expect.stringMatching(/missing from one branch/)]);
   });

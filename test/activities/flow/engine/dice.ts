@@ -20,4 +20,3 @@ export class Dice {
     return items.flatMap(() => left.splice(this.below(left.length), 1));
   }
 }
-

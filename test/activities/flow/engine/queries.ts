@@ -215,4 +215,3 @@ export class Writer {
     return this.select(all, `${source.sql} as a\ngroup by ${by}`, false);
   }
 }
-
