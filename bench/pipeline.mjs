@@ -12,7 +12,7 @@ export const git = (dir, args, input) =>
 
 const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
 
-const commitText = (files, parent = '') =>
+export const commitText = (files, parent = '') =>
   `commit refs/heads/main\ncommitter Bench <bench@example.invalid> 1700000000 +0000\n${data('Add entities')}${parent}` +
   files.map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`).join('');
 
