@@ -7,7 +7,8 @@ import type { Outcome, Task } from './aside-thread.js';
 import type { Run } from './run/open-run.js';
 import { PACKAGE_ROOT } from './workspace/package-root.js';
 
-const IDLE_SECONDS = 30;
+/** A thread holds the caches of the flow, so it waits as long as a person takes to ask the next question. */
+const IDLE_SECONDS = 600;
 
 let pool: Promise<Piscina<Task, Outcome>> | undefined;
 

@@ -39,10 +39,12 @@ export interface Dependencies {
 
 /** Below this many files a search holds the thread for well under a second, and starting another would cost more. */
 const MANY_FILES = 2000;
+/** Every file of SQL is read and rendered, where others are only searched. */
+const MANY_SQL_FILES = 200;
 
 async function isLarge(run: Run): Promise<boolean> {
-  const listings = await Promise.all(treesOf(run).map((tree) => tree.entries()));
-  return listings.reduce((files, { size }) => files + size, 0) > MANY_FILES;
+  const paths = (await Promise.all(treesOf(run).map((tree) => tree.paths()))).flat();
+  return paths.length > MANY_FILES || paths.filter((path) => path.endsWith('.sql')).length > MANY_SQL_FILES;
 }
 
 export function createActivities({ workspaces, settings, env = process.env, isSearchable }: Dependencies) {
