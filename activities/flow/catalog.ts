@@ -30,8 +30,12 @@ function* joinByName(namesakes: Definition[], declared: Set<string>): Generator<
   const fits = (one: Definition) => (other: Definition) => mayBeSame(one.table as TableName, other.table as TableName);
   const stored = namesakes.filter(({ kind }) => STORED.includes(kind));
   const schemas = new Map(stored.map((each) => [qualified(each.table as TableName).toLowerCase(), each]));
+  const bySchema = new Map<string | undefined, Definition[]>();
+  for (const each of schemas.values()) pushTo(bySchema, each.table?.schema?.toLowerCase(), each);
+  const built = namesakes.filter(({ kind }) => !STORED.includes(kind));
   for (const one of stored) {
-    const near = [...schemas.values()].filter(fits(one));
+    const schema = one.table?.schema?.toLowerCase();
+    const near = (schema ? (bySchema.get(schema) ?? []) : [...schemas.values()]).filter(fits(one));
     const named = new Set(near.flatMap(({ table }) => table?.schema?.toLowerCase() ?? []));
     // With several schemas to choose from, a name that has none means the default one, or only its like.
     const isSure = (other: Definition) =>
@@ -39,13 +43,11 @@ function* joinByName(namesakes: Definition[], declared: Set<string>): Generator<
       same(one.table?.schema, other.table?.schema) ||
       DEFAULT_SCHEMAS.includes((one.table?.schema ?? other.table?.schema ?? '').toLowerCase());
     // A schema's name may be missing on the side that cannot tell which of several it is.
-    for (const other of one.table?.schema ? near.filter(({ table }) => table?.schema) : near.filter(isSure))
-      yield [one, other];
+    for (const other of schema ? near : near.filter(isSure)) yield [one, other];
     const peers = stored.length > 50 ? [] : stored.filter(fits(one));
     const isMade = peers.some(({ id, query }) => query || declared.has(id));
-    const makers = namesakes.filter(
+    const makers = built.filter(
       (other) =>
-        !STORED.includes(other.kind) &&
         fits(one)(other) &&
         (!isMade || (isFiledQuery(other) && one.table?.schema !== undefined)) &&
         !peers.some(({ project }) => project && project === other.project),
