@@ -91,6 +91,7 @@ export function listConfigColumns(
 ): ColumnList[] {
   return Object.entries(SETTINGS).flatMap(([label, words]) => {
     const value = readSetting(label);
+    if (!value) return [];
     const found = value instanceof Text && words.includes(value.value.toLowerCase()) ? [] : readColumns(value, own);
     const [first, last] = [found[0], found.at(-1)];
     if (!first || !last) return [];
