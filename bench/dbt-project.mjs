@@ -183,7 +183,10 @@ export function makeDbtProject(folder, models) {
     changeModel() {
       const [path, sql] = domains[1].find(([each]) => each.endsWith('agg_d1_orders.sql'));
       const column = `largest_${++changes}`;
-      commit([[path, sql.replace('as total,', `as total,\n    max(amount) as ${column},`)]], 'from refs/heads/main^0\n');
+      commit(
+        [[path, sql.replace('as total,', `as total,\n    max(amount) as ${column},`)]],
+        'from refs/heads/main^0\n',
+      );
       return column;
     },
   };

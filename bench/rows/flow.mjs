@@ -55,20 +55,29 @@ export async function measure(folder) {
       const second = await askFieldwork(run);
       if (!second.columns.some((column) => column.endsWith(`.${added}`))) throw new Error('The commit was missed.');
       const { peakMegabytes, cpuMs } = await worker.usage();
-      console.error(`${models} models: ${[first.ms, second.ms].map((ms) => amount(ms, 'ms')).join(', then ')}; ${amount(cpuMs, 'ms')} of the worker's CPU.`);
+      console.error(
+        `${models} models: ${[first.ms, second.ms].map((ms) => amount(ms, 'ms')).join(', then ')}; ${amount(cpuMs, 'ms')} of the worker's CPU.`,
+      );
       return { first: first.ms, second: second.ms, peakMegabytes };
     });
   };
-  const [small, large] = await withServer(folder, (address) =>
-    sideBySide({ turns: 3 }, reportsAt(address, 1000), reportsAt(address, 10_000)),
-  );
+  const [small, large] = await withServer(folder, async (address) => [
+    ...(await sideBySide({ turns: 3 }, reportsAt(address, 1000))),
+    await reportsAt(address, 10_000)(0),
+  ]);
 
   const toDbt = { against: "`dbt compile` and sqlglot's lineage", theirs: dbt.ms, unit: 'ms' };
   const toSmall = { against: '1,000 models', atMost: 12 };
   return [
     ratio({ what: 'a first impact report on 1,000 dbt models', ours: small.first, atMost: 0.5, ...toDbt }),
     ratio({ what: 'a second one, after a commit to one model', ours: small.second, atMost: 0.1, ...toDbt }),
-    ratio({ what: 'a first impact report on 10,000 models', ours: large.first, theirs: small.first, unit: 'ms', ...toSmall }),
+    ratio({
+      what: 'a first impact report on 10,000 models',
+      ours: large.first,
+      theirs: small.first,
+      unit: 'ms',
+      ...toSmall,
+    }),
     ratio({
       what: "the worker's peak memory at 10,000 models",
       ours: large.peakMegabytes,
