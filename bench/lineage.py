@@ -39,7 +39,8 @@ for key in TopologicalSorter(parents).static_order():
         continue
     scope = build_scope(query)
     for name in query.named_selects:
-        leaves = [each for each in lineage(name, query, scope=scope, dialect="duckdb").walk() if not each.downstream]
+        tree = lineage(name, query, schema=schema, scope=scope, dialect="duckdb")
+        leaves = [each for each in tree.walk() if not each.downstream]
         sources = {
             f"{leaf.source.name}.{exp.to_column(leaf.name).name}" for leaf in leaves if isinstance(leaf.source, exp.Table)
         }

@@ -40,3 +40,14 @@ it('does not take the types in an expression for that of its result', async () =
   const after = 'select id,\n  cast(a as int64) / cast(b as int64) as tip_cents\nfrom t';
   expect(await rulesFor('a.sql', 'select id\nfrom t', after, deciding({ ...TIP, type: 'double' }))).toEqual([]);
 });
+
+it.each([
+  ['rows.py', 'class Row:\n    id: str\n«    tip_cents: bool\n»', ['decision-not-kept:3']],
+  ['rows.py', 'class Row:\n    id: str\n«    tip_cents: int | None\n»', []],
+  ['rows.py', 'def fill(row):\n    pass\n«    tip_cents = bool(row)\n»', []],
+  ['a.thrift', 'struct Order {\n  1: string id\n«  2: optional i32 tip_cents\n»}\n', ['decision-not-kept:3']],
+  ['fields.yml', '- name: id\n  type: string\n«- name: tip_cents\n  type: boolean\n»', ['decision-not-kept:3']],
+])('judges a declaration in %s: %j', async (path, text, expected) => {
+  const [before, after] = [text.replace(/«[^»]*»/, ''), text.replace(/[«»]/g, '')];
+  expect(await rulesFor(path, before, after, deciding(TIP))).toEqual(expected);
+});

@@ -68,7 +68,7 @@ it('follows a macro that gains the column', async () => {
   });
   const callers = { [PATH]: model(INCREMENTAL, '{{ cols() }}'), 'models/b.sql': model(INCREMENTAL, '{{ other() }}') };
   expect(await rollout({ ...macros('id'), ...callers }, macros('id, tip'))).toMatchObject([
-    { path: PATH, kind: 'refresh' },
+    { path: PATH, kind: 'refresh', text: expect.stringContaining('through the macro cols') },
   ]);
 });
 

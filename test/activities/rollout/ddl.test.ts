@@ -47,6 +47,7 @@ describe('a CREATE TABLE edited in place', () => {
       'CREATE EXTERNAL TABLE orders (id INT«, tip INT») STORED AS PARQUET',
       'ALTER TABLE orders ADD COLUMNS (tip INT);',
     ],
+    ['t.sql', 'CREATE TABLE {{ db }}.orders (id INT«, tip INT»)', 'ALTER TABLE {{ db }}.orders ADD COLUMN tip INT;'],
     ['t.sql', 'CREATE TABLE dbo.orders (id INT«, tip INT»)', 'ALTER TABLE dbo.orders ADD tip INT;'],
   ])('is altered in the dialect of %s: %s', async (path, text, command) => {
     expect(await editing({ [path]: text })).toMatchObject([{ kind: 'ddl', path, command }]);
