@@ -2,8 +2,10 @@
 import { posix } from 'node:path';
 import type { Extracted, Extractor, ListedColumn } from '../extractor.js';
 import { placeIn, type TextFile } from '../place.js';
-import type { AvroFile } from './avro-file.js';
+import { addFields } from './avro-add.js';
+import { type AvroFile, listNamedTypes, readAvro, readAvroType, readBranches } from './avro-file.js';
 import { createReader, listPaths, nameByPath, otherNames, type Parsed } from './files.js';
+import { nameSpanOf, spanOf } from './json-tree.js';
 import { addOrRefuse } from './new-columns.js';
 
 const hasOwnExtension = (path: string) => /\.(avsc|avpr)$/i.test(path);
@@ -14,7 +16,7 @@ const read = createReader<AvroFile>({
   mayBe: ({ path, text }) => hasOwnExtension(path) || hasRecord(text),
   mustBe: (path, text) =>
     hasOwnExtension(path) || (hasRecord(text) && (/avro/i.test(path) || text.includes('"namespace"'))),
-  parse: async ({ text }) => (await import('./avro-file.js')).readAvro(text),
+  parse: ({ text }) => readAvro(text),
 });
 
 /** Other formats have records with fields too: BigQuery's are a table's columns, each with a mode. */
@@ -40,11 +42,6 @@ export const avro: Extractor = {
     const parsed = all.filter(isAvro);
     const extracted: Extracted = { paths: parsed.map(({ file }) => file.path), definitions: [], lists: [], unknowns };
     if (!parsed.length) return extracted;
-    const [{ addFields }, { listNamedTypes, readAvroType, readBranches }, { nameSpanOf, spanOf }] = await Promise.all([
-      import('./avro-add.js'),
-      import('./avro-file.js'),
-      import('./json-tree.js'),
-    ]);
     const homes = new Map<string, TextFile[]>();
     for (const { file, tree } of parsed) {
       for (const { fullName } of tree.records)

@@ -23,7 +23,7 @@ export interface Format<Tree> {
   /** Whether a file must be of this format, so that it is an unknown if it cannot be read. */
   mustBe(path: string, text: string): boolean;
   /** Throws what is wrong with the text. */
-  parse(file: TextFile): Promise<Tree>;
+  parse(file: TextFile): Tree;
 }
 
 export type Reader<Tree> = (
@@ -35,14 +35,19 @@ export type Reader<Tree> = (
 export function createReader<Tree>(format: Format<Tree>): Reader<Tree> {
   const cache = new LRUCache<string, { tree: Tree } | { fault: string }>({ maxSize: CACHE_SIZE });
 
-  async function parseOnce(file: TextFile) {
+  function parse(file: TextFile) {
+    try {
+      return { tree: format.parse(file) };
+    } catch (error) {
+      return { fault: (error as Error).message.slice(0, 200) };
+    }
+  }
+
+  function parseOnce(file: TextFile) {
     const key = file.id + posix.extname(file.path);
     const known = cache.get(key);
     if (known) return known;
-    const outcome = await format.parse(file).then(
-      (tree) => ({ tree }),
-      (error: Error) => ({ fault: error.message.slice(0, 200) }),
-    );
+    const outcome = parse(file);
     cache.set(key, outcome, { size: file.text.length + 100 });
     return outcome;
   }
@@ -55,7 +60,7 @@ export function createReader<Tree>(format: Format<Tree>): Reader<Tree> {
       for (const path of batch) {
         const file = files.get(path);
         if (file && !mayBe(file)) continue;
-        const outcome = file && (await parseOnce(file));
+        const outcome = file && parseOnce(file);
         if (file && outcome && 'tree' in outcome) parsed.push({ file, tree: outcome.tree });
         else if (format.mustBe(path, file?.text ?? '')) {
           const why = outcome && 'fault' in outcome ? `is not valid ${format.name}: ${outcome.fault}` : 'is too large';

@@ -2,6 +2,10 @@
 import type { Node } from 'jsonc-parser';
 import type { Extractor } from '../extractor.js';
 import { createReader, listPaths } from './files.js';
+import { extractSchemas } from './json-schema-lists.js';
+import { holdsSchemas, listReferences, resolvePath } from './json-schema-records.js';
+import { parseJson } from './json-tree.js';
+import { parseYaml } from './yaml-tree.js';
 
 /** Registries such as Iglu name a schema's file by its version alone. */
 const FILES = /\.(json|ya?ml)$|\/jsonschema\/[\d-]+$/i;
@@ -20,8 +24,7 @@ const read = createReader<Node>({
     /\.schema\.\w+$/i.test(path) ||
     SAYS_SO.test(text) ||
     (isYaml(path) ? /^(properties|definitions|\$defs):/m : /^\s*\{[^{]*"type"\s*:\s*"object"/).test(text),
-  parse: async ({ path, text }) =>
-    isYaml(path) ? (await import('./yaml-tree.js')).parseYaml(text) : (await import('./json-tree.js')).parseJson(text),
+  parse: ({ path, text }) => (isYaml(path) ? parseYaml(text) : parseJson(text)),
 });
 
 export const jsonSchema: Extractor = {
@@ -29,7 +32,6 @@ export const jsonSchema: Extractor = {
   async extract(repository, taken) {
     const { parsed, unknowns } = await read(repository, listPaths(repository, taken, FILES));
     if (!parsed.length) return { paths: [], definitions: [], lists: [], unknowns };
-    const { holdsSchemas, listReferences, resolvePath } = await import('./json-schema-records.js');
     const unread = new Set(repository.paths);
     for (const { file } of parsed) unread.delete(file.path);
     // A file that is referred to need not look like a schema: it may hold a single type.
@@ -46,7 +48,7 @@ export const jsonSchema: Extractor = {
       ).parsed;
       for (const document of fresh) parsed.push(document);
     }
-    const extracted = (await import('./json-schema-lists.js')).extractSchemas(parsed);
+    const extracted = extractSchemas(parsed);
     return { ...extracted, unknowns: [...unknowns, ...extracted.unknowns] };
   },
 };

@@ -4,7 +4,8 @@ import type { Extracted, Extractor, ListedColumn } from '../extractor.js';
 import { placeIn, type Span, type TextFile } from '../place.js';
 import { createReader, listPaths, otherNames, type Parsed } from './files.js';
 import { addOrRefuse } from './new-columns.js';
-import type { ProtoBlock, ProtoFile } from './proto-file.js';
+import { addFields } from './proto-add.js';
+import { type ProtoBlock, type ProtoFile, parseProto } from './proto-file.js';
 import { readFieldType, valueType } from './proto-types.js';
 
 interface NamedType extends Parsed<ProtoFile> {
@@ -16,7 +17,7 @@ const read = createReader<ProtoFile>({
   name: 'Protobuf',
   mayBe: () => true,
   mustBe: () => true,
-  parse: async ({ text }) => (await import('./proto-file.js')).parseProto(text),
+  parse: ({ text }) => parseProto(text),
 });
 
 const qualify = (proto: ProtoFile, { name }: ProtoBlock) => (proto.package ? `${proto.package}.${name}` : name);
@@ -71,7 +72,6 @@ export const protobuf: Extractor = {
     const { parsed, unknowns } = await read(repository, listPaths(repository, taken, /\.proto$/));
     const extracted: Extracted = { paths: parsed.map(({ file }) => file.path), definitions: [], lists: [], unknowns };
     if (!parsed.length) return extracted;
-    const { addFields } = await import('./proto-add.js');
     const types = indexTypes(parsed);
     for (const from of parsed) {
       const { file, tree: proto } = from;

@@ -1,4 +1,5 @@
 /** A unit test's rows as SQL: selects of literals, joined by unions. */
+
 import type { Addition, ListedColumn, NewColumn } from '../../extractor.js';
 import {
   type Edit,
@@ -11,12 +12,8 @@ import {
   type TextFile,
 } from '../../place.js';
 import { type DialectName, spellSqlType } from '../../sql/dialects.js';
+import { loadSqlParser, type Token, tokenizeSql } from '../../sql/parser.js';
 import { isSameName, refuseType, refuseUnlisted, spellNameLike, spellTypeLike } from './spelling.js';
-
-interface Token extends Span {
-  type: string;
-  text: string;
-}
 
 /** One selected value. Its tokens leave out its alias. */
 interface Cell extends Span {
@@ -32,21 +29,11 @@ export interface SqlFixture {
 }
 
 async function tokenizeAt(sql: string, offset: number, dialect: DialectName): Promise<Token[] | undefined> {
-  // The parser takes most of a second to load, and few projects have such rows.
-  const { tokenize, Dialect } = await import('@polyglot-sql/sdk');
-  const { tokens } = tokenize(
-    sql,
-    Object.values(Dialect).find((name) => name === dialect),
-  );
-  // Its spans count code points.
-  const offsets = [offset];
-  for (const char of sql) offsets.push((offsets.at(-1) ?? 0) + char.length);
-  return tokens?.map((token) => ({
-    // The library's declarations spell this key otherwise than its tokens do.
-    type: 'token_type' in token ? String(token.token_type) : token.tokenType,
-    text: token.text,
-    start: offsets[token.span.start] ?? offset,
-    end: offsets[token.span.end] ?? offset,
+  await loadSqlParser();
+  return tokenizeSql(sql, dialect)?.map((token) => ({
+    ...token,
+    start: token.start + offset,
+    end: token.end + offset,
   }));
 }
 
