@@ -21,6 +21,12 @@ export function twinFinder(route: Route, field: NewField): Twins {
   const followsAt = (column: Column): Follows => (formAt(column).expression ? anyEdge : carries);
   const expectedName = ({ name }: Column) => nameBeside(name, [[route.like, field.name]]).toLowerCase();
 
+  /** A seed that stands in for a source may lack some of its columns, but where it has the precedent it is to have the field. */
+  const isUndeclared = (twin: Column) =>
+    twin.shape.relation?.lists.some(({ role }) => role === 'declares') &&
+    !twin.shape.columns.includes(twin) &&
+    twin.shape.columns.some((each) => route.columns.has(each));
+
   function findByName(column: Column): Column | undefined {
     const { shape } = column;
     const { name, expression } = formAt(column);
@@ -28,7 +34,7 @@ export function twinFinder(route: Route, field: NewField): Twins {
     const listed = shape.columns.find((each) => names.includes(spelling(each.name)));
     if (listed || expression || !isOpen(shape)) return listed;
     const passed = findColumn(shape, name);
-    const isSeen = ({ inputs }: Column) => inputs.every(({ edge }) => edge !== 'unknown');
+    const isSeen = (each: Column) => !isUndeclared(each) && each.inputs.every(({ edge }) => edge !== 'unknown');
     return passed && [...walkUp(route.flow, [passed], anyEdge)].every(isSeen) ? passed : undefined;
   }
 

@@ -163,6 +163,16 @@ select * from ${PARCELS}
     ],
   ])('%s', (_, files) => expectProject(files));
 
+  it("from a seed that stands in for a package's source", () =>
+    expectProject({
+      'models/sources.yml': 'sources:\n  - name: post\n    schema: raw\n    tables:\n      - name: inbox\n',
+      'models/all_mail.sql': "select * from {{ source('post', 'inbox') }}",
+      'models/stg_parcels.sql': "select id, ship_code«, gift_note» from {{ ref('all_mail') }}",
+      'trial/dbt_project.yml': 'name: trial',
+      'trial/packages.yml': 'packages:\n  - local: ../\n',
+      'trial/seeds/inbox.csv': 'id,ship_code«,gift_note»\n1,a«,»\n',
+    }));
+
   it('by a loop over the columns of a relation', () =>
     expectProject({
       'models/labels.sql': `with every as (

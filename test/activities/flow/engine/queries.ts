@@ -194,7 +194,7 @@ export class Writer {
     const order = () => (operator.endsWith('name') ? this.dice.shuffle(columns) : columns);
     const id = find(source, 'id');
     const again = () => `${listed(order()).sql}${id ? `\nwhere a.${id.name} in ('1', '2', '5')` : ''}`;
-    const more = Array.from({ length: this.dice.chance(25) ? 2 : 1 }, () =>
+    const more = Array.from({ length: this.dice.chance(25) && operator.startsWith('union') ? 2 : 1 }, () =>
       !operator.startsWith('union') || this.dice.chance(35) ? again() : this.stranger(order()).sql,
     );
     const leads = operator === 'union all' && this.dice.chance(20) ? [this.stranger(columns).sql] : [];
