@@ -156,13 +156,16 @@ function readAlter(cut: Cut): Change[] {
   });
 }
 
-/** Rows of constants say no more than their first does, and a dump may have a million. */
+/** Rows of constants, if all of one width, say no more than their first does, and a dump may have a million. */
 function cutRows(cut: Cut): { cut: Cut; head?: string } {
   const values = cut.tokens.slice(0, 2000).findIndex((token) => wordOf(token) === 'VALUES');
-  const isPlain =
-    values > 0 && [...outermost(cut.tokens, values + 1)].every((index) => /^[(),]$/.test(wordOf(cut.tokens[index])));
+  const between = values > 0 ? [...outermost(cut.tokens, values + 1)] : [];
+  const isPlain = between.length > 0 && between.every((index) => /^[(),]$/.test(wordOf(cut.tokens[index])));
   if (!isPlain || cut.tokens.slice(0, values).some(({ type }) => type === 'SELECT')) return { cut };
   const row = splitList(cut.tokens, values + 2);
+  const isRagged = (index: number) =>
+    wordOf(cut.tokens[index]) === '(' && splitList(cut.tokens, index + 1).length !== row.length;
+  if (between.some(isRagged)) return { cut };
   const last = cut.tokens.indexOf(row.at(-1)?.at(-1) as Token, values) + 1;
   const sql = sliceSql(cut.sql, { start: 0, end: cut.tokens[last]?.end ?? cut.sql.text.length });
   return {

@@ -147,6 +147,12 @@ describe('the verdict on a new field', () => {
     expect(failures.map(({ message }) => message)).toEqual([expect.stringMatching(/missing from one branch/)]);
   });
 
+  it('fails where only some rows of an insert have it', async () => {
+    const load = "insert into parcels (id, ship_code«, gift_note») values (1, 'a'«, 'b'»), (2, 'c');";
+    const { failures } = await judgeMarked({ ...TABLES, 'load.sql': load });
+    expect(failures[0].message).toMatch(/different numbers of columns/);
+  });
+
   it('passes where it is born of another column', async () => {
     const files = { 'parcels.sql': 'create view parcels as select ship_code«, upper(note) as gift_note» from inbox;' };
     expect(listObjections(await judgeMarked(files))).toEqual([]);
