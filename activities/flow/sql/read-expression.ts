@@ -56,6 +56,8 @@ interface Within {
   inMethod?: boolean;
   /** A window's own function does not aggregate the query's rows. */
   isWindowed?: boolean;
+  /** How many values stand before the `IN` that this follows. */
+  width?: number;
   parameters: string[];
 }
 
@@ -77,9 +79,14 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
     expression.print = mix(expression.print, parts?.length ? 'column' : key);
     if (parts?.length) refer(parts, within);
     else if (!body) visit(key === 'name' ? String(value).toLowerCase() : value, { ...within, inMethod: false });
-    else if (QUERIES.has(key) && (body.expressions || body.left)) expression.subqueries.push(readQuery(node));
+    else if (QUERIES.has(key) && (body.expressions || body.left)) addSubquery(readQuery(node), within);
     else if (key === 'star' && body.table) refer(readNames([body.table]), within);
     else visit(body, enter(key, body, key === 'this' ? within : { ...within, inMethod: false }));
+  }
+
+  function addSubquery(query: QueryNode, { width }: Within): void {
+    expression.subqueries.push(query);
+    if (width) expression.widths = (expression.widths ?? new Map()).set(query, width);
   }
 
   function enter(key: string, body: Node, within: Within): Within {
@@ -87,6 +94,8 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
       const parameters = readNames(body.parameters).map(({ text }) => text.toLowerCase());
       return { ...within, parameters: [...within.parameters, ...parameters] };
     }
+    if (key === 'in' && body.query)
+      return { ...within, width: expressionsIn(child(body, 'this', 'tuple')).length || 1 };
     if (key === 'window_function') return { ...within, isWindowed: true };
     if (key === 'over') return { ...within, inWindow: true, isWindowed: false };
     if (PARAMETERS.has(key)) expression.hasParameter = true;

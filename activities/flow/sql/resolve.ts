@@ -108,8 +108,11 @@ function resolveExpression(context: Context, scope: Scope, expression: Expressio
   const inputs = expression.references.flatMap((reference) => resolveReference(scope, reference, context.owner));
   if (expression.plain) return inputs;
   const selected = expression.subqueries.flatMap((query) => {
-    const { columns } = resolveQuery({ ...context, outer: scope }, query);
-    return columns.filter(({ item }) => !item?.star).map(copyOf);
+    const shape = resolveQuery({ ...context, outer: scope }, query);
+    const width = expression.widths?.get(query);
+    if (width && shape.columns.length > width)
+      context.owner.problems.push({ text: `a subquery after IN gives ${shape.columns.length} columns, not ${width}` });
+    return shape.columns.filter(({ item }) => !item?.star).map(copyOf);
   });
   return as('computes', [...inputs, ...selected]);
 }

@@ -20,6 +20,8 @@ export interface Reference extends Span {
 export interface Expression {
   references: Reference[];
   subqueries: QueryNode[];
+  /** For each subquery after `IN`, how many values it is compared with. */
+  widths?: Map<QueryNode, number>;
   /** The reference that it is, but for brackets and casts. */
   plain?: Reference;
   isCast?: boolean;

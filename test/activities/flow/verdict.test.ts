@@ -58,6 +58,11 @@ describe('the verdict on a new field', () => {
       'select * from parcels union all select 1, depot, city from depots',
       /different numbers of columns/,
     ],
+    [
+      'a star after IN takes it along',
+      'select city from depots where (depot, depot, city) in (select * from parcels)',
+      /a subquery after IN gives 4 columns, not 3/,
+    ],
     ['it shifts an ordinal', 'select ship_code«, gift_note», id from parcels order by 2', /position in ORDER BY/],
     ['it passes a star that stops the precedent', 'select * exclude (ship_code) from parcels', /post gained gift_note/],
     ['it goes where the precedent does not', 'select id«, gift_note» from parcels', /post gained gift_note/],
@@ -132,6 +137,10 @@ describe('the verdict on a new field', () => {
     [
       'comes with a query that is written anew',
       '‹select ship_code from parcels›«with c as (select * from parcels) select c.ship_code, c.gift_note from c»',
+    ],
+    [
+      'is not among what IN compares',
+      'select city from depots where (depot, city) in (select id, ship_code from parcels)',
     ],
     ['leaves an old fault as it was', 'select nosuch, ship_code«, gift_note» from parcels'],
   ])('passes where it %s', async (_, sql) => {
