@@ -48,7 +48,7 @@ function drawTree(roots: string[], impact: Impact[]): string[] {
     children.delete(node);
     return own.map((each, index) => ({ each, indent, isLast: index === own.length - 1 })).reverse();
   };
-  for (const root of [...roots, ...children.keys()]) {
+  for (const root of new Set([...roots, ...children.keys()])) {
     if (!roots.includes(root) && !children.has(root)) continue;
     lines.push(root);
     for (let stack = take(root, ''), top = stack.pop(); top; top = stack.pop()) {

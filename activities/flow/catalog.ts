@@ -83,10 +83,11 @@ export class Catalog {
 
     const groups = new Map<string, Definition[]>();
     for (const definition of definitions) pushTo(groups, rootOf(definition.id), definition);
-    for (const [id, group] of groups) {
+    for (const [root, group] of groups) {
       const rank = ({ kind, id: own }: Definition) => KINDS.indexOf(kind) * 2 - Number(declared.has(own));
-      const [{ name, kind, place, table }] = group.sort((a, b) => rank(a) - rank(b)) as [Definition];
-      this.add({ id, name, kind, place, table, definitions: group, lists: [] });
+      // The id is that of what declares it, so that it stays when a change adds one more writer.
+      const [{ id, name, kind, place, table }] = group.sort((a, b) => rank(a) - rank(b)) as [Definition];
+      this.byId.set(root, this.add({ id, name, kind, place, table, definitions: group, lists: [] }));
     }
     for (const list of lists) {
       const relation = this.byId.get(list.relation);

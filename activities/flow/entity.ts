@@ -141,8 +141,8 @@ function findChoices(flow: Flow, relations: Relation[]): string[] | undefined {
 }
 
 /**
- * The relations of the best tier that has the column. `everyLayer` adds those of the other tiers that no edge links to
- * them, since a program or a loader may lie between two layers of one entity.
+ * The relations of the best tier that has the column. A program or a loader may lie between two layers of one entity,
+ * so those of other tiers are added where no query links them. `everyLayer` adds any whose column no edge links.
  */
 export function locate(flow: Flow, tiers: Relation[][], field: string | undefined, everyLayer: boolean): Located {
   const named = tiers.find((tier) => tier.length) ?? [];
@@ -156,7 +156,13 @@ export function locate(flow: Flow, tiers: Relation[][], field: string | undefine
     !upstream.has(column) &&
     ![...walkUp(flow, [column], carries)].some((each) => upstream.has(each)) &&
     !findChoices(flow, relationsOf([...best, column]));
-  const columns = [...best, ...(everyLayer ? known.flat().filter(isApart) : [])];
+  const apart = known.flat().filter(isApart);
+  const sourcesOf = (column: Column) => relationsOf([column]).flatMap((each) => [each, ...findAncestors(flow, each)]);
+  const sources = new Set(everyLayer ? [] : best.flatMap(sourcesOf));
+  const startsLayer = (column: Column) =>
+    !sourcesOf(column).some((each) => sources.has(each)) &&
+    ![...walkUp(flow, [column], carries)].some((each) => each !== column && apart.includes(each));
+  const columns = [...best, ...(everyLayer ? apart : apart.filter(startsLayer))];
   return { relations: relationsOf(columns), columns, choices: findChoices(flow, relationsOf(best)) };
 }
 

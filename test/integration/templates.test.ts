@@ -195,16 +195,22 @@ test('pipeline-migration says what does not map, and a breach gives the way back
   expect(result.rollout).toMatchObject([{ kind: 'revert', command: `git revert ${result.repos[0].commit}` }]);
 });
 
-test('impact-report lists the places by role, with the assessment, and changes nothing', async () => {
+test('impact-report follows every layer of the entity, with the assessment, and changes nothing', async () => {
   const service = await serve(makeVisits(), { script: agreeable });
 
   const result = await service.run(requestOf('impact-report'));
 
   expect(result).toMatchObject({ status: 'succeeded', repos: [] });
-  expect(result.reports[0].text).toMatch(
-    /Declared in:\n- tracker\/proto\/visits.proto:10\n.*Passed on in:.*fct_visits.sql:3/s,
-  );
-  expect(result.reports[1]).toEqual({ title: 'Assessment', text: 'The assessment report.' });
+  expect(result.reports[0].text).toContain(`
+Visit.referrer
+└─ Visit  (described)  tracker/proto/visits.proto:10
+raw_visits.referrer
+├─ stg_visits.referrer  (copied, BREAKS)  warehouse/models/stg_visits.sql:3
+│  └─ fct_visits.referrer  (copied, BREAKS)  warehouse/models/fct_visits.sql:3
+└─ raw_visits  (described)  warehouse/tables/raw_visits.sql:3
+\`\`\``);
+  expect(result.reports[1].text).toContain('Filled in:\n- tracker/src/visits.py:12');
+  expect(result.reports[2]).toEqual({ title: 'Assessment', text: 'The assessment report.' });
   expect(service.requests[0].body.tools.map((tool) => tool.function.name)).not.toContain('replace');
 });
 

@@ -253,12 +253,16 @@ export function readProto(text: string): ProtoFile {
   return file;
 }
 
-/** As `readProto`, but throws whatever the parser of protobufjs finds wrong. */
+/** As `readProto`, but throws what the parser of protobufjs finds wrong. A number that is taken is left to the rules of compatibility. */
 export function parseProto(text: string): ProtoFile {
   const file = readProto(text);
   const isUnlabelled = ({ label, oneof, type }: ProtoMember) => !label && !oneof && !type.startsWith('map<');
   // A file that names no syntax is proto2, unless its fields show otherwise.
   const isProto3 = !file.syntax && file.messages.some(({ members }) => members.some(isUnlabelled));
-  protobufjs.parse(isProto3 ? `syntax = "proto3"; ${text}` : text, { keepCase: true });
+  try {
+    protobufjs.parse(isProto3 ? `syntax = "proto3"; ${text}` : text, { keepCase: true });
+  } catch (error) {
+    if (!/^(duplicate id \d+|id \d+ is reserved) in /.test((error as Error).message)) throw error;
+  }
   return { ...file, syntax: file.syntax ?? (isProto3 ? 'proto3' : 'proto2') };
 }

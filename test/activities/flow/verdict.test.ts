@@ -162,6 +162,13 @@ describe('the verdict on a new field', () => {
     expect(failures[0].message).toMatch(/different numbers of columns/);
   });
 
+  it('passes where a new file updates the table too', async () => {
+    const { before, after } = unmark(view('select id, ship_code«, gift_note» from parcels'));
+    const filled = { ...after, 'a_backfill.sql': "update parcels set gift_note = '' where id > 0;" };
+    const objections = listObjections(await judgeField(before, filled, {}));
+    expect(objections.filter((message) => message.includes('post'))).toEqual([]);
+  });
+
   it('passes where it is born of another column', async () => {
     const files = { 'parcels.sql': 'create view parcels as select ship_code«, upper(note) as gift_note» from inbox;' };
     expect(listObjections(await judgeMarked(files))).toEqual([]);

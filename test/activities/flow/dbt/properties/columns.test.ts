@@ -28,10 +28,7 @@ describe('the columns of a relation', () => {
 
   it('must be whole under a contract, wherever that is enforced', async () => {
     const inYaml = await read(`${model('- name: id')}    config: {contract: {enforced: yes}}\n`);
-    const elsewhere = await readProject(
-      { 'm.yml': model('- name: id') },
-      { hasContract: () => true },
-    );
+    const elsewhere = await readProject({ 'm.yml': model('- name: id') }, { hasContract: () => true });
     for (const { lists } of [inYaml, elsewhere])
       expect(lists).toMatchObject([{ label: 'the contract', mustBeWhole: true, mustExist: true }]);
   });
