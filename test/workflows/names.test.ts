@@ -55,7 +55,8 @@ describe('a field that changes at a hop', () => {
         .filter(({ outcome }) => outcome === 'open')
         .map(({ path }) => path)
         .sort(),
-    ).toEqual(['docs/visits.md', 'models/stg_visits.sql']);
+    ).toEqual(['docs/visits.md']);
+    expect(service.show(result, 'warehouse/models/stg_visits.sql')).toContain('    lower(campaign) AS campaign_key,');
     expect(result.decisions.fields).toMatchObject([
       { repo: 'tracker', name: 'campaign' },
       { repo: 'warehouse', name: 'campaign_key', requested: 'campaign', at: 'stg_visits' },

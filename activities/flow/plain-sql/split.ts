@@ -1,5 +1,5 @@
 /** Cuts a script into the statements that can touch a column, so that one which does not parse spoils no other. */
-import type { Sql } from '../extractor.js';
+import { type Sql, UNKNOWN_VALUE } from '../extractor.js';
 import { sliceSql } from '../pieces.js';
 import type { DialectName } from '../sql/dialects.js';
 import { type Token, tokenizeSql } from '../sql/parser.js';
@@ -62,6 +62,8 @@ export function* splitScript(script: Sql, dialect: DialectName, isInner = false)
       dialect === 'tsql' &&
       /^(CREATE|INSERT INTO|(ALTER|DROP|TRUNCATE) TABLE|END$)/.test(`${word} ${wordOf(tokens[index + 1])}`.trim());
     if (!isEnd && !(isStart && wordOf(tokens[start]) !== 'WITH')) continue;
+    // What a template puts before a statement, such as its settings, is no part of it.
+    while (start < index && tokens[start]?.text === UNKNOWN_VALUE) start++;
     const statement = tokens.slice(start, index);
     start = index + Number(isEnd);
     for (const own of within(statement)) {

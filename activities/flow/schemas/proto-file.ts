@@ -253,7 +253,7 @@ export function readProto(text: string): ProtoFile {
   return file;
 }
 
-/** As `readProto`, but throws what the parser of protobufjs finds wrong. A number that is taken is left to the rules of compatibility. */
+/** As `readProto`, but throws what the parser of protobufjs finds wrong. What is taken or reserved is left to the rules of compatibility. */
 export function parseProto(text: string): ProtoFile {
   const file = readProto(text);
   const isUnlabelled = ({ label, oneof, type }: ProtoMember) => !label && !oneof && !type.startsWith('map<');
@@ -262,7 +262,7 @@ export function parseProto(text: string): ProtoFile {
   try {
     protobufjs.parse(isProto3 ? `syntax = "proto3"; ${text}` : text, { keepCase: true });
   } catch (error) {
-    if (!/^(duplicate id \d+|id \d+ is reserved) in /.test((error as Error).message)) throw error;
+    if (!/^duplicate id \d+ in | is reserved in /.test((error as Error).message)) throw error;
   }
   return { ...file, syntax: file.syntax ?? (isProto3 ? 'proto3' : 'proto2') };
 }

@@ -50,7 +50,7 @@ describe('reading Protobuf', () => {
   it.each([
     ['is cut short', 'message P { string a = 1;', /brace/],
     ['lacks a semicolon', 'message P {\n string a = 1\n string b = 2; }', /line 3/],
-    ['uses a number twice', message('string a = 1;', 'string b = 1;'), /duplicate/],
+    ['uses a name twice', message('string a = 1;', 'string a = 2;'), /duplicate/],
     ['is nested without end', 'message P {'.repeat(5000), /nested/],
     ['is too large', null, /too large/],
   ])('does not know a file that %s', async (_, text, cause) => {
