@@ -2,7 +2,7 @@
 import { camelCase } from 'change-case';
 import { type Feed, isSameWay, listFeeds } from '../feeds.js';
 import { keepsGrain } from '../grain.js';
-import { type Column, isOpen, knownColumns, type SelectStep } from '../graph.js';
+import { type Column, isOpen, knownColumns, nameOf, type SelectStep } from '../graph.js';
 import { pieceAt } from '../pieces.js';
 import { relationOf } from '../route.js';
 import { readStatement } from '../sql/read-statement.js';
@@ -118,6 +118,18 @@ function refuseGuess(supplier: Supplier, column: Column, step: SelectStep, feed:
   }
 }
 
+/** Nothing lists an outside table's columns. In a join, it is taken to have the field only if nothing speaks against that. */
+function refuseWrongSide(column: Column, step: SelectStep, feed: Feed, name: string): void {
+  const { shape } = feed.from;
+  const isOutside = isOpen(shape) && shape.relation?.definitions.every(({ query }) => !query);
+  if (!isOutside || step.sources.length < 2) return;
+  const holder = step.sources.find((other) => other !== feed.source && other.shape.named.has(name.toLowerCase()));
+  if (!holder && column.key === feed.from.key) return;
+  const doubt = holder ? `${holder.alias?.text ?? 'another table'} has one` : 'nothing shows that it has one';
+  const reason = `${column.name} comes from ${nameOf(feed.from)} in a join. Decide where ${name} comes from: ${doubt}.`;
+  throw new Stop(column, 'judgement', reason);
+}
+
 /** A name needs its source's where the precedent has none and another source may have that name too. */
 function findQualifier(supplier: Supplier, step: SelectStep, { source, reference }: Feed, name: string) {
   if (!source?.alias || (reference && reference.parts.length > 1)) return undefined;
@@ -158,6 +170,7 @@ export function supplySelect(supplier: Supplier, column: Column, step: SelectSte
     );
   }
   refuseGuess(supplier, column, step, feed);
+  refuseWrongSide(column, step, feed, twin.name);
   const name = isRenamed ? form.name : supplier.nameAt(column, { from: feed.from, twin });
   if (isListedByMacro(step, feed)) return supplier.gain({ name, column, after: column });
   return supplier.share(column, [twin, feed.source, name], () => supplier.insert(step, column, { name, reads }));

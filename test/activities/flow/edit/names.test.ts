@@ -195,3 +195,17 @@ describe('a record', () => {
       [/gift_note is reserved/],
     ));
 });
+
+describe('a table outside the workspace, in a join', () => {
+  const draft = (select: string, open?: RegExp[]) =>
+    expectDraft({ 'depots.sql': TABLES['depots.sql'], 'parcels.sql': `create view parcels as ${select};` }, {}, open);
+
+  it('is taken to have the field where it has the precedent by that name', () =>
+    draft('select i.ship_code«, i.gift_note» from inbox i join routes r using (depot)'));
+
+  it('is not, where the precedent is renamed', () =>
+    draft('select i.code as ship_code from inbox i join routes r using (depot)', [/nothing shows that it has one/]));
+
+  it('is not, where another table of the join has the field', () =>
+    draft('select i.ship_code from inbox i join depots d using (depot)', [/d has one/]));
+});
