@@ -8,7 +8,8 @@ import { type DialectName, detectDialect } from '../sql/dialects.js';
 import { loadSqlParser } from '../sql/parser.js';
 import { endOfUp, sortIntoSeries } from './migrations.js';
 import { type Change, readScript } from './read-script.js';
-import { defineTables, type Script } from './tables.js';
+import type { Script } from './replay.js';
+import { defineTables } from './tables.js';
 import { readStrings, renderScript } from './templates.js';
 
 export const isSqlFile = (path: string) => /\.(sql|ddl|hql|psql|pgsql|bq|bql)(\.j2|\.jinja2?)?$/i.test(path);
