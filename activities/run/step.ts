@@ -1,7 +1,7 @@
 import type { Step } from '../../contracts/activities.js';
 import { namesIn, titleFor } from '../../contracts/request.js';
 import { addUsage, isBlamed, NO_USAGE, type StageResult } from '../../contracts/result.js';
-import { isProved } from './candidates.js';
+import { isPassedByVerdict, isProved } from './candidates.js';
 import { isPending } from './checkpoint.js';
 import { changesOf, type Run } from './open-run.js';
 import { stageChecks } from './plan.js';
@@ -17,8 +17,9 @@ export function stagesOf(run: Run): StageResult[] {
       run.state.checks.filter((check) => check.repo === ref.repo && check.name === ref.name),
     );
     const isLeft =
-      sites.some((site) => isPending(site) || (site.outcome === 'open' && !isProved(run, site))) ||
-      checks.some(isBlamed);
+      sites.some(
+        (site) => isPending(site) || (site.outcome === 'open' && !isProved(run, site) && !isPassedByVerdict(run, site)),
+      ) || checks.some(isBlamed);
     const status = isLeft ? 'needs-attention' : sites.length || checks.length ? 'succeeded' : 'skipped';
     return { name, status, specialists: [...new Set(sites.flatMap((site) => site.owner ?? []))] };
   });

@@ -7,7 +7,7 @@ import { canEdit } from '../../contracts/specialist.js';
 import { changelogOf } from '../ship/changelog.js';
 import { ciResults, isCi } from '../ship/ci.js';
 import { matchesAny } from '../workspace/globs.js';
-import { isCandidate, isProved } from './candidates.js';
+import { isCandidate, isPassedByVerdict, isProved } from './candidates.js';
 import { isCurrent } from './check.js';
 import type { TrackedSite } from './checkpoint.js';
 import { isStale } from './generate.js';
@@ -99,6 +99,10 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
       }
       if (outcome === 'open' && isProved(run, site)) {
         const reason = `${site.reason} The proof shows that the value arrives as it is.`;
+        return { repo, path, line, outcome: 'skipped', reason, owner, basis };
+      }
+      if (outcome === 'open' && isPassedByVerdict(run, site)) {
+        const reason = `${site.reason} The verdict shows that the value arrives without it.`;
         return { repo, path, line, outcome: 'skipped', reason, owner, basis };
       }
       const isUnmended = site.origin === 'compatibility' && outcome === 'skipped';

@@ -32,6 +32,19 @@ const openSites = ({ sites }) =>
   sites.filter(({ outcome }) => outcome === 'open').map(({ path, reason }) => `${path}: ${reason}`);
 
 describe('a run on the flow', () => {
+  test('lets the verdict settle a page and stray settings, and never code', async () => {
+    const inert = { 'README.md': '# Setup\n\n```yml\nvars:\n  branch: main\n```\n', 'ci/form.yml': 'branch: main\n' };
+    const passed = await (await serveRepo({ ...PROJECT, ...inert })).run(ADD);
+    expect(passed.status).toBe('succeeded');
+    expect(passed.sites.filter(({ basis }) => basis === 'hint')).toContainEqual(
+      expect.objectContaining({ path: 'ci/form.yml', outcome: 'skipped', reason: expect.stringContaining('verdict') }),
+    );
+
+    const loader = { 'ci/load.py': 'def pull(row):\n    return {"branch": row["branch"]}\n' };
+    const doubted = await (await serveRepo({ ...PROJECT, ...inert, ...loader })).run(ADD);
+    expect(openSites(doubted)).toEqual([expect.stringContaining('ci/load.py')]);
+  });
+
   test('adds a field, gives the verdict as evidence, and then finds that it exists', async () => {
     const service = await serveRepo(PROJECT);
     const result = await service.run(ADD);
