@@ -8,8 +8,9 @@ import { stringify } from 'yaml';
 import { findTemporalCli } from '../../cli/host/temporal-cli.js';
 import { ENV } from '../cli/fixture.js';
 import { blocks } from '../support/docs.js';
+import { call } from '../support/endpoint.js';
 import { git, makeRepo, scratch, writeFiles } from '../support/repos.js';
-import { agreeable } from '../support/scripts.js';
+import { agreeable, finish } from '../support/scripts.js';
 import { serve } from '../support/service.js';
 
 const PYTHON = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'fieldwork/python-sdk/bin/python');
@@ -113,7 +114,7 @@ test('the requests and sentences of requests.md do what it says', async () => {
   }
   expect(show(hopped, 'warehouse/tables/errors.sql')).toContain('wait_ms double');
   expect(show(hopped, 'warehouse/models/fct_errors.sql')).toContain('wait_seconds');
-  expect(hopped.sites.filter(({ outcome }) => outcome === 'open')).toMatchObject([{ path: 'models/stg_errors.sql' }]);
+  expect(show(hopped, 'warehouse/models/stg_errors.sql')).toMatch(/wait_ms \/ 1000 as wait_seconds/i);
   expect(impact).toMatchObject({ template: 'impact-report', repos: [] });
   expect(impact.sites.map(({ path }) => path)).toContain('models/stg_orders.sql');
 });
@@ -132,7 +133,10 @@ test("extending.md's template gives a panel to its specialist, and an MQTT reade
     'fieldwork.d/knowledge/sources/mqtt.md': source,
     'fieldwork.d/templates/chart-field.yaml': template,
   };
-  const { shell, requests, published } = await shop({ files, beside, script: agreeable });
+  const column = { path: 'warehouse/panels/orders.json', old: '"total"', new: '"coupon_code",\n    "total"' };
+  const script = (request) =>
+    request.specialist === 'dashboards' ? [call('replace', column), finish(request, () => true)] : agreeable(request);
+  const { shell, requests, published } = await shop({ files, beside, script });
 
   expect(await shell(blocks('docs/extending.md', 'sh')[0])).toContain(': succeeded');
 
