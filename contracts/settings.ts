@@ -2,9 +2,12 @@ import { z } from 'zod';
 import { parse } from './bad-input.js';
 import { DEFAULT_TASK_QUEUE } from './run.js';
 
+export const MODEL_APIS = ['responses', 'chat'] as const;
+export type ModelApiName = (typeof MODEL_APIS)[number];
+
 const environment = z.object({
   FIELDWORK_MODEL: z.string().optional(),
-  FIELDWORK_MODEL_API: z.enum(['responses', 'chat']).optional(),
+  FIELDWORK_MODEL_API: z.enum(MODEL_APIS).optional(),
   FIELDWORK_MODEL_TIMEOUT: z.coerce.number().positive().default(300),
   FIELDWORK_MODEL_CONCURRENCY: z.coerce.number().int().positive().default(20),
   FIELDWORK_MODEL_RPM: z.coerce.number().positive().optional(),
@@ -19,7 +22,7 @@ const environment = z.object({
 
 export interface ModelSettings {
   name: string;
-  api: 'responses' | 'chat';
+  api: ModelApiName;
   apiKey: string | undefined;
   baseUrl: string | undefined;
   timeoutSeconds: number;

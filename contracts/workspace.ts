@@ -25,10 +25,12 @@ const check = keyed({
 const generator = keyed({ ...commandKeys, run: commandKeys.run.optional(), inputs: globs, outputs: globs });
 export type Generator = z.output<typeof generator>;
 
+export const FORGE_KINDS = ['github', 'gitlab', 'gitea'] as const;
+
 const forge = z.preprocess(
   (value) => (typeof value === 'string' ? { kind: value } : value),
   keyed({
-    kind: z.enum(['github', 'gitlab', 'gitea']),
+    kind: z.enum(FORGE_KINDS),
     api: z
       .string()
       .regex(/^https?:\/\/[^\s@?#]+$/, "write the address of the forge's API, with no credentials in it")

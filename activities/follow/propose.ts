@@ -1,7 +1,7 @@
 import type { Standing } from '../../contracts/follow.js';
 import { partKey } from '../../contracts/merge-order.js';
 import type { Result } from '../../contracts/result.js';
-import { pullRequestBody, pullRequestTemplate, reviewersOf } from '../forge/index.js';
+import { findPullRequestTemplate, findReviewers, writePullRequestBody } from '../forge/index.js';
 import type { Published } from '../run/checkpoint.js';
 import { baseOf, liveRepoOf, type Run, treeAtCommit } from '../run/open-run.js';
 import { resultOf } from '../run/result.js';
@@ -34,15 +34,15 @@ export async function describe(run: Run, { published, forge }: Proposed, result:
   const others = run.state.published.flatMap((each) =>
     each !== published && each.pullRequest ? { repo: each.repo, part: each.part, url: each.pullRequest.url } : [],
   );
-  const template = await pullRequestTemplate(base);
+  const template = await findPullRequestTemplate(base);
   const { number, url } = await forge.ensurePullRequest({
     branch,
     base: baseBranchOf(run, published),
     title: titleIn(run, published),
-    body: pullRequestBody({ result, repo, part, waitsFor: waitsFor(run, published), others, template }),
+    body: writePullRequestBody({ result, repo, part, waitsFor: waitsFor(run, published), others, template }),
     draft,
     labels: labelsFor(run, published),
-    reviewers: kind && !published.pullRequest ? await reviewersOf(base, paths, kind) : [],
+    reviewers: kind && !published.pullRequest ? await findReviewers(base, paths, kind) : [],
   });
   published.pullRequest = { number, url };
 }

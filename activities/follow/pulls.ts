@@ -1,5 +1,5 @@
 import { partKey } from '../../contracts/merge-order.js';
-import { type Forge, forgeOf } from '../forge/index.js';
+import { connectForge, type Forge } from '../forge/index.js';
 import type { Followed, Published } from '../run/checkpoint.js';
 import { liveRepoOf, type Run } from '../run/open-run.js';
 
@@ -12,7 +12,7 @@ export interface Proposed {
 export function onForges(run: Run): Proposed[] {
   return run.state.published.flatMap((published) => {
     const repo = liveRepoOf(run, published.repo);
-    const forge = repo && published.branch ? forgeOf(repo, run.env) : undefined;
+    const forge = repo && published.branch ? connectForge(repo, run.env) : undefined;
     return forge ? { published, forge } : [];
   });
 }

@@ -1,10 +1,10 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Repo } from '../../contracts/workspace.js';
-import type { Kind } from './forge.js';
+import type { Provider } from './forge.js';
 
 /** The API and the project: as the workspace states them, else as the repository's URL implies. */
-export function addressOf({ name, url, forge }: Repo, kind: Kind): { api: string; project: string } {
-  const page = pageOf(url);
+export function resolveAddress({ name, url, forge }: Repo, provider: Provider): { api: string; project: string } {
+  const page = parsePageUrl(url);
   const stated = forge?.api?.replace(/\/+$/, '');
   // A forge may be served under a path, which its API's address then starts with too.
   const root = stated && new URL(stated).pathname.replace(/\/api\/v\d+$/, '/');
@@ -13,16 +13,16 @@ export function addressOf({ name, url, forge }: Repo, kind: Kind): { api: string
     .replace(/\.git\/?$/, '')
     .split('/')
     .filter(Boolean);
-  const implied = page && segments.length > 1 ? kind.locate(page.origin, segments) : undefined;
+  const implied = page && segments.length > 1 ? provider.locate(page.origin, segments) : undefined;
   const api = stated ?? implied?.api;
   const project = forge?.project ?? implied?.project;
   if (api && project) return { api, project };
-  const example = `{ kind: ${forge?.kind}, api: ${kind.locate('https://HOST', []).api}, project: OWNER/NAME }`;
-  throw new BadInput(`${name}: forge: its url does not say where on ${kind.name} it is. Write forge: ${example}`);
+  const example = `{ kind: ${forge?.kind}, api: ${provider.locate('https://HOST', []).api}, project: OWNER/NAME }`;
+  throw new BadInput(`${name}: forge: its url does not say where on ${provider.name} it is. Write forge: ${example}`);
 }
 
 /** The web page of a git URL. The user and the port of an SSH address say nothing of it. */
-function pageOf(url: string): URL | undefined {
+function parsePageUrl(url: string): URL | undefined {
   const ssh =
     /^(?:ssh|git|git\+ssh):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)$/.exec(url) ??
     /^(?:[^/@:]+@)?([^/:]{2,}):(?!\/\/)(.+)$/.exec(url);

@@ -26,7 +26,7 @@ interface Section {
 /** A long list would push the later sections past the forge's limit. */
 const MOST_ITEMS = 50;
 
-function list(items: string[], numbered = false): string {
+function writeList(items: string[], numbered = false): string {
   const more = items.length - MOST_ITEMS;
   const shown =
     more > 0 ? [...items.slice(0, MOST_ITEMS), `and ${more} more, which \`fieldwork status\` lists`] : items;
@@ -39,29 +39,33 @@ function list(items: string[], numbered = false): string {
 }
 
 /** What a reviewer needs to judge one repository's part of a run, what is most likely to surprise them first. */
-export function pullRequestBody({ result, repo, part, waitsFor = [], others, template = '' }: BodyInput): string {
+export function writePullRequestBody({ result, repo, part, waitsFor = [], others, template = '' }: BodyInput): string {
   const departures = result.decisions.notes.filter(({ kind }) => kind === 'departure');
   const top: Section[] = [
-    { title: 'Before this is merged, wait for', markdown: list(waitsFor.map(text)) },
+    { title: 'Before this is merged, wait for', markdown: writeList(waitsFor.map(text)) },
     {
       title: 'Departures from the request',
-      markdown: list(departures.map((note) => `${text(note.text)} (${text(note.by)})`)),
+      markdown: writeList(departures.map((note) => `${text(note.text)} (${text(note.by)})`)),
     },
-    { title: 'Warnings', markdown: list(result.warnings.map(text)) },
+    { title: 'Warnings', markdown: writeList(result.warnings.map(text)) },
   ];
   const sections: Section[] = [
-    { title: 'Request', markdown: request(result), topic: 'what' },
-    { title: 'Decisions', markdown: decisions(result, repo) },
-    { title: 'Evidence', markdown: evidence(result, repo) },
-    { title: 'Checks', markdown: checks(result), topic: 'testing' },
-    { title: 'Open sites', markdown: openSites(result, repo) },
-    { title: 'Review', markdown: review(result) },
-    { title: 'Out of sight', markdown: list(result.outOfSight.map(text)) },
-    { title: 'Rollout', markdown: rollout(result), topic: 'rollout' },
-    { title: 'Pull requests, in merge order', markdown: mergeOrder(result, { repo, part }, others), topic: 'related' },
+    { title: 'Request', markdown: writeRequest(result), topic: 'what' },
+    { title: 'Decisions', markdown: writeDecisions(result, repo) },
+    { title: 'Evidence', markdown: writeEvidence(result, repo) },
+    { title: 'Checks', markdown: writeChecks(result), topic: 'testing' },
+    { title: 'Open sites', markdown: writeOpenSites(result, repo) },
+    { title: 'Review', markdown: writeReview(result) },
+    { title: 'Out of sight', markdown: writeList(result.outOfSight.map(text)) },
+    { title: 'Rollout', markdown: writeRollout(result), topic: 'rollout' },
+    {
+      title: 'Pull requests, in merge order',
+      markdown: writeMergeOrder(result, { repo, part }, others),
+      topic: 'related',
+    },
   ];
   const answers = Object.fromEntries(sections.map(({ topic, markdown }) => [topic, markdown]));
-  const filled = fillTemplate(template, { ...answers, why: why(result) });
+  const filled = fillTemplate(template, { ...answers, why: writeReasons(result) });
   const headed = ({ title, markdown }: Section) => markdown && `## ${title}\n\n${markdown}`;
   return phrase(
     '\n\n',
@@ -75,9 +79,9 @@ export function pullRequestBody({ result, repo, part, waitsFor = [], others, tem
 
 const literal = (value: unknown) => code(typeof value === 'string' ? value : JSON.stringify(value));
 
-function request({ request: { fields = [], ...inputs } }: Result): string {
+function writeRequest({ request: { fields = [], ...inputs } }: Result): string {
   const given = Object.entries(inputs).filter(([, value]) => value !== undefined);
-  return list([
+  return writeList([
     ...given.map(([key, value]) => `${text(key)}: ${[value].flat().map(literal).join(', ')}`),
     ...fields.map((field) =>
       phrase('. ', `field ${fieldText(field, code)}`, field.description && text(field.description)),
@@ -85,15 +89,17 @@ function request({ request: { fields = [], ...inputs } }: Result): string {
   ]);
 }
 
-function why({ request: { reason, fields = [] } }: Result): string {
+function writeReasons({ request: { reason, fields = [] } }: Result): string {
   const meanings = fields.flatMap(({ name, description }) =>
     description ? [`${code(name)}: ${text(description)}`] : [],
   );
-  return list([...(typeof reason === 'string' ? [text(reason)] : []), ...meanings]) || 'The request gives no reason.';
+  return (
+    writeList([...(typeof reason === 'string' ? [text(reason)] : []), ...meanings]) || 'The request gives no reason.'
+  );
 }
 
-function decisions({ decisions: { precedent, fields, notes } }: Result, repo: string): string {
-  return list([
+function writeDecisions({ decisions: { precedent, fields, notes } }: Result, repo: string): string {
+  return writeList([
     ...(precedent ? [phrase(' ', `Follows the route of ${code(precedent.name)}.`, text(precedent.reason ?? ''))] : []),
     ...fields.filter((field) => field.repo === repo).map((field) => fieldText(field, code)),
     ...notes
@@ -104,14 +110,14 @@ function decisions({ decisions: { precedent, fields, notes } }: Result, repo: st
 
 const OUTCOMES = { passed: 'passed', failed: '**failed**', 'not-run': '**did not run**' };
 
-function evidence({ evidence: all = [] }: Result, repo: string): string {
+function writeEvidence({ evidence: all = [] }: Result, repo: string): string {
   const marks = { passed: '', failed: '**Failed.** ', unknown: '**Not known.** ' };
-  return list(
+  return writeList(
     all.map((each) => `${marks[each.outcome]}${each.repo === repo ? '' : `In ${code(each.repo)}: `}${text(each.text)}`),
   );
 }
 
-function checkText(check: CheckResult): string {
+function describeCheck(check: CheckResult): string {
   const { outcome, alreadyFailing, flaky, pending, excerpt } = check;
   const remark = phrase(
     ', ',
@@ -122,13 +128,13 @@ function checkText(check: CheckResult): string {
   return phrase('\n', `${code(checkKey(check))} ${remark}`, outcome !== 'passed' && excerpt && block(excerpt));
 }
 
-function checks({ checks: all, proof, repos, verified }: Result): string {
+function writeChecks({ checks: all, proof, repos, verified }: Result): string {
   const unchecked = repos.filter(({ name }) => !all.some(({ repo }) => repo === name));
   const listsProof = all.some(({ repo, name }) => !repo && name === 'proof');
   const items = [
-    ...all.filter(({ outcome, pending }) => outcome !== 'passed' || pending).map(checkText),
+    ...all.filter(({ outcome, pending }) => outcome !== 'passed' || pending).map(describeCheck),
     ...unchecked.map(({ name }) => `${code(name)} **has no checks**`),
-    ...all.filter(({ outcome, pending }) => outcome === 'passed' && !pending).map(checkText),
+    ...all.filter(({ outcome, pending }) => outcome === 'passed' && !pending).map(describeCheck),
     ...(proof === 'not-run' || listsProof
       ? []
       : [`The proof, which follows a sample value to the far end, ${OUTCOMES[proof]}`]),
@@ -136,18 +142,19 @@ function checks({ checks: all, proof, repos, verified }: Result): string {
   const verdict = verified
     ? 'Every changed repository has checks, and all passed on the final commits.'
     : 'Not every changed repository has passed its checks on the final commit.';
-  return phrase('\n\n', verdict, list(items));
+  return phrase('\n\n', verdict, writeList(items));
 }
 
-const place = ({ repo, path, line }: { repo: string; path: string; line: number }) => code(`${repo}/${path}:${line}`);
+const writePlace = ({ repo, path, line }: { repo: string; path: string; line: number }) =>
+  code(`${repo}/${path}:${line}`);
 
-function openSites({ sites }: Result, repo: string): string {
+function writeOpenSites({ sites }: Result, repo: string): string {
   const open = sites.filter(({ outcome }) => outcome === 'open');
   const ownFirst = open.sort((a, b) => Number(b.repo === repo) - Number(a.repo === repo));
-  return list(ownFirst.map((site) => `${place(site)}: ${text(site.reason)}`));
+  return writeList(ownFirst.map((site) => `${writePlace(site)}: ${text(site.reason)}`));
 }
 
-function review({ review: { outcome, summary, findings } }: Result): string {
+function writeReview({ review: { outcome, summary, findings } }: Result): string {
   const verdicts = {
     passed: 'The review passed.',
     findings: 'The review has findings.',
@@ -155,11 +162,13 @@ function review({ review: { outcome, summary, findings } }: Result): string {
   };
   const items = findings
     .toSorted((a, b) => Number(a.resolved) - Number(b.resolved))
-    .map((finding) => `${finding.resolved ? 'Resolved' : '**Open**'}, ${place(finding)}: ${text(finding.message)}`);
-  return phrase('\n\n', phrase(' ', verdicts[outcome], summary && text(summary)), list(items));
+    .map(
+      (finding) => `${finding.resolved ? 'Resolved' : '**Open**'}, ${writePlace(finding)}: ${text(finding.message)}`,
+    );
+  return phrase('\n\n', phrase(' ', verdicts[outcome], summary && text(summary)), writeList(items));
 }
 
-function rollout({ rollout: steps }: Result): string {
+function writeRollout({ rollout: steps }: Result): string {
   const items = steps.map((step) =>
     phrase(
       '\n',
@@ -167,20 +176,20 @@ function rollout({ rollout: steps }: Result): string {
       step.command && block(step.command),
     ),
   );
-  return list(items, true);
+  return writeList(items, true);
 }
 
-function mergeOrder({ rollout: steps, repos }: Result, own: PartRef, others: BodyInput['others']): string {
+function writeMergeOrder({ rollout: steps, repos }: Result, own: PartRef, others: BodyInput['others']): string {
   if (!others.length) return '';
   const merges = steps.filter(({ kind }) => kind === 'merge');
   const order = [...merges.map(partKey), ...repos.map(({ name }) => name), ...others.map(partKey)];
-  const address = (url: string) =>
+  const escapeUrl = (url: string) =>
     url.replace(/[\s<>()\\]/g, (mark) => encodeURI(mark).replace('(', '%28').replace(')', '%29'));
   const items = [
-    ...others.map((other) => ({ key: partKey(other), markdown: `[${text(partKey(other))}](${address(other.url)})` })),
+    ...others.map((other) => ({ key: partKey(other), markdown: `[${text(partKey(other))}](${escapeUrl(other.url)})` })),
     { key: partKey(own), markdown: `${text(partKey(own))} (this one)` },
   ];
-  return list(
+  return writeList(
     items.sort((a, b) => order.indexOf(a.key) - order.indexOf(b.key)).map(({ markdown }) => markdown),
     true,
   );

@@ -1,27 +1,28 @@
 import type { Repo } from '../../contracts/workspace.js';
 import { hash } from '../store/hash.js';
 import { cut, paragraphs } from '../text/markdown.js';
-import { addressOf } from './address.js';
+import { resolveAddress } from './address.js';
 import { ForgeError, unlessRefused } from './error.js';
 import type { Comment, Driver, Forge, ListedComment, Proposal } from './forge.js';
-import { httpFor } from './http.js';
-import { KINDS } from './kinds.js';
-import { inTurn } from './turns.js';
+import { FORGES } from './forges/index.js';
+import { createHttp } from './http.js';
+import { runInTurn } from './turns.js';
 
 /** All three forges take 255 characters. The rest is room for the prefix of a draft. */
 const LONGEST_TITLE = 240;
 
 /** The hidden first line of a reply. In a person's quotation of it, it is no longer first. */
-const markerOf = (key: string) => `<!-- fieldwork:${hash(key).slice(0, 16)} -->`;
+const writeMarker = (key: string) => `<!-- fieldwork:${hash(key).slice(0, 16)} -->`;
 const MARKER = /^<!-- fieldwork:\w{16} -->/;
 
 /** The repository's forge, if the workspace names one. No call is made yet. */
-export function forgeOf(repo: Repo, env: Record<string, string | undefined>): Forge | undefined {
+export function connectForge(repo: Repo, env: Record<string, string | undefined>): Forge | undefined {
   if (!repo.forge) return undefined;
-  const kind = KINDS[repo.forge.kind];
-  const { api, project } = addressOf(repo, kind);
-  const driver = kind.connect(httpFor(kind, api, env[kind.tokenVariable]?.trim() ?? ''), project);
-  const alone = <Value>(subject: string, task: () => Promise<Value>) => inTurn(`${api} ${project} ${subject}`, 0, task);
+  const provider = FORGES[repo.forge.kind];
+  const { api, project } = resolveAddress(repo, provider);
+  const driver = provider.connect(createHttp(provider, api, env[provider.tokenVariable]?.trim() ?? ''), project);
+  const runAlone = <Value>(subject: string, task: () => Promise<Value>) =>
+    runInTurn(`${api} ${project} ${subject}`, 0, task);
   return {
     async whoami() {
       const account = await driver.account();
@@ -29,25 +30,25 @@ export function forgeOf(repo: Repo, env: Record<string, string | undefined>): Fo
       return account;
     },
     ensurePullRequest(proposal) {
-      const fitted = { ...proposal, title: plainTitle(proposal.title), body: cut(proposal.body, kind.longestBody) };
-      return alone(proposal.branch, () => ensurePullRequest(driver, fitted));
+      const fitted = { ...proposal, title: cleanTitle(proposal.title), body: cut(proposal.body, provider.longestBody) };
+      return runAlone(proposal.branch, () => ensurePullRequest(driver, fitted));
     },
     pullRequest: async (number) => driver.describe(await driver.get(number)),
-    comments: (number) => commentsOn(driver, number),
+    comments: (number) => readComments(driver, number),
     reply: (number, key, text) =>
-      alone(`${number} ${key}`, async () => {
-        const marker = markerOf(key);
+      runAlone(`${number} ${key}`, async () => {
+        const marker = writeMarker(key);
         const earlier = (await driver.listComments(number)).filter(({ body }) => body.startsWith(marker));
         const account = earlier.length ? await driver.account() : undefined;
         if (earlier.some(({ author }) => author === account)) return;
-        await driver.comment(number, cut(`${marker}\n\n${paragraphs(text)}`, kind.longestBody));
+        await driver.comment(number, cut(`${marker}\n\n${paragraphs(text)}`, provider.longestBody));
       }),
     statuses: (commit) => driver.statuses(commit),
   };
 }
 
 /** One line, less any prefix that a forge would take to mean a draft. */
-function plainTitle(title: string): string {
+function cleanTitle(title: string): string {
   const line = title.replace(/[\s\p{Cc}]+/gu, ' ').replace(/^ ?(?:(?:(?:draft|wip):|[[(](?:draft|wip)[\])]) ?)+/i, '');
   return [...line].slice(0, LONGEST_TITLE).join('').trim();
 }
@@ -72,7 +73,7 @@ async function openOnce<Pull>(driver: Driver<Pull>, proposal: Proposal): Promise
   }
 }
 
-async function commentsOn(driver: Driver<unknown>, number: number): Promise<Comment[]> {
+async function readComments(driver: Driver<unknown>, number: number): Promise<Comment[]> {
   const byAge = (a: ListedComment, b: ListedComment) => Date.parse(a.at) - Date.parse(b.at);
   const listed = (await driver.listComments(number))
     .filter(({ body }) => body.trim() && !MARKER.test(body))

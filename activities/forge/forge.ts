@@ -94,12 +94,12 @@ export interface Http {
   /** The items of all pages. `key` names the list where a page is an object. */
   list<Item>(path: string, item: z.ZodType<Item>, key?: string): Promise<Item[]>;
   write<Value = unknown>(method: Method, path: string, body: object, schema?: z.ZodType<Value>): Promise<Value>;
-  /** The end of a log, as its tools wrote it, with secrets masked. */
+  /** The end of a log, as its tools wrote it, with secrets mask. */
   log(path: string): Promise<string>;
 }
 
 /** All that Fieldwork knows of one kind of forge. */
-export interface Kind {
+export interface Provider {
   name: string;
   tokenVariable: string;
   /** What the token must be allowed, for messages. */
@@ -109,13 +109,15 @@ export interface Kind {
   /** Matches the files that only a repository on this forge has. */
   ownFiles: RegExp;
   /** The pattern of the statuses that a job of an Actions workflow reports, if not the job's own name. */
-  statusOf?(job: { workflow: string; name: string }): string;
+  nameStatus?(job: { workflow: string; name: string }): string;
   longestBody: number;
   /** The pause between two writes. */
   writeGapMs: number;
+  /** Its own place for the default template of a pull request, and that for a choice of templates. */
+  templates: { default: RegExp; choices?: RegExp };
   /** Where CODEOWNERS may be. The first that exists counts. */
   codeOwnersPaths: string[];
   /** Reads CODEOWNERS into a function that gives a path's owners, as they are written there. */
-  codeOwners(lines: string[]): (path: string) => string[];
+  parseCodeOwners(lines: string[]): (path: string) => string[];
   connect(http: Http, project: string): Driver<unknown>;
 }

@@ -3,8 +3,8 @@ import type { Dispatcher, Response } from 'undici';
 import { z } from 'zod';
 import { maskSecrets } from '../text/secrets.js';
 import { ForgeError } from './error.js';
-import type { Http, Kind, Method } from './forge.js';
-import { inTurn } from './turns.js';
+import type { Http, Method, Provider } from './forge.js';
+import { runInTurn } from './turns.js';
 
 const TIMEOUT_MS = 60_000;
 const LOG_BYTES = 256 * 1024;
@@ -14,8 +14,8 @@ export const RATE_LIMIT_PAUSE_MS = 60_000;
 
 let dispatcher: Dispatcher | undefined;
 
-export function httpFor(kind: Kind, api: string, token: string): Http {
-  const masked = (text: string) => maskSecrets(text.replaceAll(token, '***'));
+export function createHttp(provider: Provider, api: string, token: string): Http {
+  const mask = (text: string) => maskSecrets(text.replaceAll(token, '***'));
 
   async function call<Value>(
     method: string,
@@ -25,11 +25,11 @@ export function httpFor(kind: Kind, api: string, token: string): Http {
   ) {
     if (!/^[!-~]+$/.test(token)) {
       const problem = token ? 'holds characters that no token has' : 'is not set';
-      const advice = `Give the worker a token with ${kind.tokenNeeds}.`;
-      throw new ForgeError(`${kind.tokenVariable} ${problem}. ${advice}`, { final: true });
+      const advice = `Give the worker a token with ${provider.tokenNeeds}.`;
+      throw new ForgeError(`${provider.tokenVariable} ${problem}. ${advice}`, { final: true });
     }
     const url = new URL(api + path);
-    const where = `${kind.name}: ${method} ${url.origin}${url.pathname}`;
+    const where = `${provider.name}: ${method} ${url.origin}${url.pathname}`;
     // It takes a while to import, and a workspace with no forge never needs it.
     const { EnvHttpProxyAgent, fetch } = await import('undici');
     dispatcher ??= new EnvHttpProxyAgent();
@@ -43,15 +43,15 @@ export function httpFor(kind: Kind, api: string, token: string): Http {
         dispatcher,
       });
       if (response.ok) return await read(response);
-      throw refusal(kind, where, response, masked(messageIn(await response.text())));
+      throw explainRefusal(provider, where, response, mask(parseErrorMessage(await response.text())));
     } catch (error) {
       if (error instanceof ForgeError) throw error;
       if (error instanceof SyntaxError || error instanceof z.ZodError) {
         const advice = `Check "forge" in the workspace file: its kind, and its api.`;
-        throw new ForgeError(`${where}: the answer is not one that ${kind.name} gives. ${advice}`, { final: true });
+        throw new ForgeError(`${where}: the answer is not one that ${provider.name} gives. ${advice}`, { final: true });
       }
       const { message, cause } = error as Error & { cause?: Error };
-      throw new ForgeError(`${where}: got no answer: ${masked(cause?.message || message)}.`, { final: false });
+      throw new ForgeError(`${where}: got no answer: ${mask(cause?.message || message)}.`, { final: false });
     }
   }
 
@@ -78,17 +78,17 @@ export function httpFor(kind: Kind, api: string, token: string): Http {
     list,
     get: (path, schema) => call('GET', path, undefined, async (response) => schema.parse(await response.json())),
     write: <Value>(method: Method, path: string, body: object, schema: z.ZodType<Value> = z.custom<Value>()) =>
-      inTurn(api, kind.writeGapMs, () =>
+      runInTurn(api, provider.writeGapMs, () =>
         call(method, path, body, async (response) => schema.parse(await response.json())),
       ),
-    log: (path) => call('GET', path, undefined, async (response) => masked(await endOf(response))),
+    log: (path) => call('GET', path, undefined, async (response) => mask(await readLogTail(response))),
   };
 }
 
 /** What runners put before a tool's own line: the time, GitLab's stream and sections, GitHub's kind of line. */
 const RUNNER_MARKS = /^\d{4}-\d\d-\d\dT[\d:.]+Z (?:\d\d[OE][ +]|##\[\w+\])?|section_(?:start|end):\d+:\S+\r/gm;
 
-async function endOf(response: Response): Promise<string> {
+async function readLogTail(response: Response): Promise<string> {
   let end = Buffer.alloc(0);
   for await (const chunk of response.body ?? []) end = Buffer.concat([end, chunk]).subarray(-LOG_BYTES);
   // Part of a line may be part of a secret, which could no longer be recognised.
@@ -97,7 +97,7 @@ async function endOf(response: Response): Promise<string> {
 }
 
 /** The forges put a text, a list or an object under these keys. A proxy's page of HTML says nothing of use. */
-function messageIn(body: string): string {
+function parseErrorMessage(body: string): string {
   const texts = (value: unknown): string[] =>
     typeof value === 'object' ? Object.values(value ?? {}).flatMap(texts) : value ? [String(value)] : [];
   try {
@@ -108,22 +108,22 @@ function messageIn(body: string): string {
   }
 }
 
-function refusal(kind: Kind, where: string, { status, headers }: Response, message: string): ForgeError {
+function explainRefusal(provider: Provider, where: string, { status, headers }: Response, message: string): ForgeError {
   const said = `${where}: ${status} ${message.replace(/\s+/g, ' ').slice(0, 500)}`.trim().replace(/\.?$/, '.');
-  const asked = pauseAskedBy(headers);
+  const asked = parseRetryDelay(headers);
   if (status === 429 || (status === 403 && (asked !== undefined || /rate limit/i.test(message)))) {
     return new ForgeError(said, { final: false, status, retryAfterMs: asked ?? RATE_LIMIT_PAUSE_MS });
   }
   if (status >= 500 || status === 408) return new ForgeError(said, { final: false, status, retryAfterMs: asked });
   const advice: Record<number, string> = {
-    401: `${kind.tokenVariable} is wrong or has expired. Give the worker a new one.`,
-    403: `${kind.tokenVariable} needs ${kind.tokenNeeds}, and its account needs write access.`,
-    404: `Check the repository's url and "forge" in the workspace file, and that ${kind.tokenVariable} may see it.`,
+    401: `${provider.tokenVariable} is wrong or has expired. Give the worker a new one.`,
+    403: `${provider.tokenVariable} needs ${provider.tokenNeeds}, and its account needs write access.`,
+    404: `Check the repository's url and "forge" in the workspace file, and that ${provider.tokenVariable} may see it.`,
   };
   return new ForgeError(`${said} ${advice[status] ?? ''}`.trim(), { final: true, status });
 }
 
-function pauseAskedBy(headers: Response['headers']): number | undefined {
+function parseRetryDelay(headers: Response['headers']): number | undefined {
   const after = headers.get('retry-after') ?? '';
   if (/^\d+$/.test(after)) return Number(after) * 1000;
   const limit = (name: string) => headers.get(`x-ratelimit-${name}`) ?? headers.get(`ratelimit-${name}`);

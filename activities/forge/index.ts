@@ -1,5 +1,5 @@
-export { pullRequestBody } from './body.js';
-export { reviewersOf } from './code-owners.js';
-export { forgeOf } from './connect.js';
+export { writePullRequestBody } from './body.js';
+export { findReviewers } from './code-owners.js';
+export { connectForge } from './connect.js';
 export type { Comment, CommitStatus, Forge, PullRequest } from './forge.js';
-export { pullRequestTemplate } from './template.js';
+export { findPullRequestTemplate } from './template.js';

@@ -1,22 +1,25 @@
 import type { Tree } from '../store/tree.js';
 import { withoutClosing } from '../text/markdown.js';
+import { FORGES } from './forges/index.js';
 
-/** Where the forges look, in order. */
+const TEMPLATES = Object.values(FORGES)
+  .sort((a, b) => a.name.localeCompare(b.name, 'en'))
+  .map(({ templates }) => templates);
+
+/** Where the forges look, in order: each in its own folder, and then where all do. */
 const PLACES = [
-  /^\.(?:github|gitea)\/pull_request_template(?:\.md|\.txt)?$/i,
-  /^\.gitlab\/merge_request_templates\/default\.md$/i,
+  ...TEMPLATES.map((templates) => templates.default),
   /^pull_request_template(?:\.md|\.txt)?$/i,
   /^docs\/pull_request_template(?:\.md|\.txt)?$/i,
-  /^(?:\.github\/|docs\/)?pull_request_template\/default\.md$/i,
 ];
-const AMONG_OTHERS = /^(?:(?:\.github\/|docs\/)?pull_request_template|\.gitlab\/merge_request_templates)\/[^/]+\.md$/i;
 
 /** The repository's own template for pull requests, if it has one or says which of several is the default. */
-export async function pullRequestTemplate(tree: Tree): Promise<string | undefined> {
-  const paths = (await tree.paths()).filter((path) => /_request_template/i.test(path));
-  const several = paths.filter((path) => AMONG_OTHERS.test(path));
+export async function findPullRequestTemplate(tree: Tree): Promise<string | undefined> {
+  const paths = await tree.paths();
+  const several = paths.filter((path) => TEMPLATES.some(({ choices }) => choices?.test(path)));
   const [path] = [
     ...PLACES.flatMap((place) => paths.filter((each) => place.test(each))),
+    ...several.filter((each) => /\/default\.md$/i.test(each)),
     ...(several.length === 1 ? several : []),
   ];
   const file = path && (await tree.read(path));

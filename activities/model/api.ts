@@ -18,17 +18,17 @@ export interface Prompt {
   signal: AbortSignal;
 }
 
-/** A reply in the terms that both APIs share. */
+/** A reply in the terms that all APIs share. */
 export interface Completion {
   text: string;
   /** As they came: ids and arguments may be broken. */
   calls: Partial<Call>[];
   /** The raw reply, with the calls as they were mended. */
-  itemsWith(calls: Call[]): unknown[];
+  rebuildItems(calls: Call[]): unknown[];
   isCutOff: boolean;
   refusal?: string;
   usage?: Omit<Usage, 'modelCalls'>;
 }
 
-/** One of the two wire formats. */
+/** One wire format. It sends one request, and throws what the client does or a `faultInReply`. */
 export type Api = (client: OpenAI, prompt: Prompt) => Promise<Completion>;

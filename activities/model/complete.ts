@@ -2,12 +2,9 @@ import OpenAI, { type ClientOptions } from 'openai';
 import { EnvHttpProxyAgent, fetch } from 'undici';
 import type { Usage } from '../../contracts/result.js';
 import type { Completion, Prompt } from './api.js';
-import { chat } from './chat.js';
+import { APIS } from './apis/index.js';
 import { finalFault, modelFaultOf } from './faults.js';
-import { responses } from './responses.js';
-import { type Call, type Message, originOf, type Reply } from './transcript.js';
-
-const APIS = { chat, responses };
+import { type Call, type Message, nameOrigin, type Reply } from './transcript.js';
 
 /** Node's own fetch gives up after 300 s of silence, whatever the time limit of the call. */
 const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
@@ -26,7 +23,7 @@ class Client extends OpenAI {
 }
 
 /** Cutting a text can leave half of a surrogate pair, and servers refuse JSON that holds one. */
-const wellFormed = (message: Message): Message => ({ ...message, text: Buffer.from(message.text).toString() });
+const makeWellFormed = (message: Message): Message => ({ ...message, text: Buffer.from(message.text).toString() });
 
 /** One call, with no retry: Temporal does that. */
 export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: Usage }> {
@@ -45,7 +42,7 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
   const deadline = AbortSignal.timeout(timeout);
   const completion = await APIS[model.api](client, {
     ...prompt,
-    messages: messages.map(wellFormed),
+    messages: messages.map(makeWellFormed),
     signal: AbortSignal.any([prompt.signal, deadline]),
   }).catch((error) => {
     prompt.signal.throwIfAborted();
@@ -57,15 +54,15 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
     messages.flatMap((message) => (message.role === 'assistant' ? message.calls.map(({ id }) => id) : [])),
   );
   const calls = completion.calls.map((call, index) =>
-    mended(call, taken, `call_${messages.length}_${index}`, completion),
+    mendCall(call, taken, `call_${messages.length}_${index}`, completion),
   );
   const reply: Reply = {
     role: 'assistant',
     text: completion.text,
     calls,
-    raw: { from: originOf(model), items: completion.itemsWith(calls) },
+    raw: { from: nameOrigin(model), items: completion.rebuildItems(calls) },
   };
-  const usage = usageOf(completion, prompt, reply);
+  const usage = countUsage(completion, prompt, reply);
   if (completion.refusal) throw finalFault(`The model refused: ${completion.refusal.slice(0, 500)}`, usage);
   return { reply, usage };
 }
@@ -79,7 +76,7 @@ function isObject(json: string): boolean {
 }
 
 /** Broken arguments, and an empty or repeated id, would poison every later turn if they stayed in the transcript. */
-function mended(call: Partial<Call>, taken: Set<string>, spareId: string, { isCutOff }: Completion): Call {
+function mendCall(call: Partial<Call>, taken: Set<string>, spareId: string, { isCutOff }: Completion): Call {
   const id = call.id && !taken.has(call.id) ? call.id : spareId;
   taken.add(id);
   const name = /^[\w-]{1,64}$/.test(call.name ?? '') ? (call.name as string) : 'unknown';
@@ -94,7 +91,7 @@ function mended(call: Partial<Call>, taken: Set<string>, spareId: string, { isCu
 }
 
 /** Where the endpoint reports nothing, four characters count as a token, so that budgets still hold. */
-function usageOf({ usage }: Completion, { messages, tools }: Prompt, reply: Reply): Usage {
+function countUsage({ usage }: Completion, { messages, tools }: Prompt, reply: Reply): Usage {
   const estimate = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
   const sent = messages.map((message) => (message.role === 'assistant' ? [message.text, message.calls] : message.text));
   return {

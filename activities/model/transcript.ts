@@ -22,7 +22,7 @@ export interface Reply {
 export type Message =
   { role: 'system' | 'user'; text: string } | { role: 'tool'; callId: string; text: string } | Reply;
 
-export const originOf = ({ api, name }: ModelSettings) => `${api}:${name}`;
+export const nameOrigin = ({ api, name }: ModelSettings) => `${api}:${name}`;
 
 /** A transcript is a chain of blobs, each with one step's messages, so a turn stores only what is new. */
 interface Link {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { forgeOf } from '../../activities/forge/index.js';
+import { connectForge } from '../../activities/forge/index.js';
 import { git, withoutCredentials } from '../../activities/store/git.js';
 import { forget, parcelsOn } from '../../activities/store/remote.js';
 import { branchesOf, prepare, repositoryOf } from '../../activities/store/repository.js';
@@ -36,7 +36,7 @@ export async function repository(repo: Repo, { folder, home }: OpenWorkspace): P
 }
 
 export async function forge(repo: Repo): Promise<Condition> {
-  const account = await forgeOf(repo, process.env)?.whoami();
+  const account = await connectForge(repo, process.env)?.whoami();
   return ok(`Pull requests are opened on ${repo.forge?.kind} as ${account}.`);
 }
 

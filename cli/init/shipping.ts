@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import { KINDS } from '../../activities/forge/kinds.js';
+import { FORGES } from '../../activities/forge/forges/index.js';
 import type { Tree } from '../../activities/store/tree.js';
 import { natureOfPath } from '../../activities/syntax/nature.js';
 import { listOf } from '../../contracts/bad-input.js';
@@ -47,7 +47,7 @@ async function jobsOf(tree: Tree, paths: string[], forge: ForgeKind | undefined)
     return Object.entries(data?.jobs ?? {}).map(([id, { name = id, strategy }]) => {
       const job = name.replace(/\$\{\{.*?\}\}/g, '*');
       const workflow = data?.name ?? posix.basename(path);
-      return (forge && KINDS[forge].statusOf?.({ workflow, name: job })) ?? `${job}${strategy ? '*' : ''}`;
+      return (forge && FORGES[forge].nameStatus?.({ workflow, name: job })) ?? `${job}${strategy ? '*' : ''}`;
     });
   });
 }
@@ -67,10 +67,10 @@ async function changelogOf(tree: Tree, paths: string[]): Promise<Shipping['chang
 
 export async function shippingOf(tree: Tree, url: string): Promise<Shipping> {
   const paths = await tree.paths();
-  const kinds = Object.keys(KINDS) as ForgeKind[];
+  const kinds = Object.keys(FORGES) as ForgeKind[];
   const forge =
     kinds.find((kind) => url.includes(`${kind}.com`)) ??
-    kinds.find((kind) => paths.some((path) => KINDS[kind].ownFiles.test(path)));
+    kinds.find((kind) => paths.some((path) => FORGES[kind].ownFiles.test(path)));
   const folders = paths.flatMap(
     (path) => (natureOfPath(path) === 'migration' && /^(.*?migrat[^/]*|.*)\//i.exec(path)?.[1]) || [],
   );

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { gitea as kind } from '../../activities/forge/gitea.js';
-import { httpFor } from '../../activities/forge/http.js';
-import { pullRequestBody } from '../../activities/forge/index.js';
+import { gitea as kind } from '../../activities/forge/forges/gitea.js';
+import { createHttp } from '../../activities/forge/http.js';
+import { writePullRequestBody } from '../../activities/forge/index.js';
 import { forgeAt, PROPOSAL } from '../support/forges/connect.js';
 import { startGitea } from '../support/forges/gitea.js';
 import { HOSTILE, resultWith } from '../support/forges/result.js';
@@ -152,7 +152,7 @@ describe("a person's repository", () => {
     expect(status).toMatchObject({ name: 'ci / build (push)', state: 'pending' });
     expect(await status.log()).toBe('Waiting to run');
     // No runner is there to end the job, so the list is made to say that it has ended.
-    const http = httpFor(kind, gitea.api, ann.token);
+    const http = createHttp(kind, gitea.api, ann.token);
     const list = async (...args) =>
       (await http.list(...args)).map((item) => ('context' in item ? item : { ...item, status: 'completed' }));
     const [ended] = await kind.connect({ ...http, list, log: async (path) => path }, repo.project).statuses(head);
@@ -162,7 +162,7 @@ describe("a person's repository", () => {
   it('shows hostile text, and acts on none of it', async () => {
     const issue = await gitea.call(ann, 'POST', `${repo.path}/issues`, { title: 'Stays open' });
     const hostile = HOSTILE.replace('#1', `#${issue.number}`);
-    const body = pullRequestBody({ result: resultWith(hostile), repo: 'warehouse', others: [] });
+    const body = writePullRequestBody({ result: resultWith(hostile), repo: 'warehouse', others: [] });
     const render = (Text) =>
       gitea.call(gitea.admin, 'POST', '/markdown', { Text, Mode: 'comment', Context: '/ann/shop' });
     const acting = /<(a|img|h1|input)\b|<strong>b</;

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { pullRequestBody } from '../../activities/forge/body.js';
+import { writePullRequestBody } from '../../activities/forge/body.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
 import { serve } from '../support/service.js';
 
@@ -56,7 +56,7 @@ describe('a run on the flow', () => {
     expect(service.show(result, 'dw/models/long_loans.sql')).toContain(
       '  branch as home_branch,\n  shelf as home_shelf\n',
     );
-    expect(pullRequestBody({ result, repo: 'dw', others: [] })).toContain(`## Evidence\n\n- ${text}`);
+    expect(writePullRequestBody({ result, repo: 'dw', others: [] })).toContain(`## Evidence\n\n- ${text}`);
     service.merge(result);
     expect((await service.run(ADD)).status).toBe('exists');
   });

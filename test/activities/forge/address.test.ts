@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { addressOf } from '../../../activities/forge/address.js';
-import { KINDS } from '../../../activities/forge/kinds.js';
+import { resolveAddress } from '../../../activities/forge/address.js';
+import { FORGES } from '../../../activities/forge/forges/index.js';
 import { forgeAt } from '../../support/forges/connect.js';
 
 it.each([
@@ -24,7 +24,7 @@ it.each([
     'a/b',
   ],
 ])('finds the API and the project of %s', (url, forge, api, project) => {
-  expect(addressOf({ name: 'shop', url, forge }, KINDS[forge.kind])).toEqual({ api, project });
+  expect(resolveAddress({ name: 'shop', url, forge }, FORGES[forge.kind])).toEqual({ api, project });
 });
 
 it('gives no forge to a repository that names none', () => {

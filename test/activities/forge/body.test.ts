@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { pullRequestBody, pullRequestTemplate } from '../../../activities/forge/index.js';
+import { findPullRequestTemplate, writePullRequestBody } from '../../../activities/forge/index.js';
 import { text } from '../../../activities/text/markdown.js';
 import { HOSTILE, resultWith } from '../../support/forges/result.js';
 import { makeTree } from '../../support/repos.js';
 
 const others = [{ repo: 'registry', url: 'https://git.example/acme/registry/pulls/4' }];
 const bodyOf = (template, result = resultWith('Words.')) =>
-  pullRequestBody({ result, repo: 'warehouse', others, template });
+  writePullRequestBody({ result, repo: 'warehouse', others, template });
 const headings = (body) => body.match(/^#+ .*/gm);
 
 describe('the body', () => {
@@ -76,7 +76,7 @@ describe('the body', () => {
       rollout: [],
       decisions: { fields: [], notes: [] },
     };
-    const body = pullRequestBody({ result, repo: 'warehouse', others: [] });
+    const body = writePullRequestBody({ result, repo: 'warehouse', others: [] });
     expect(body).toMatch(/^\*\*Verified\.\*\*/);
     expect(headings(body)).toEqual(['## Request', '## Checks', '## Review']);
   });
@@ -166,6 +166,6 @@ Fixes #123
     [{ '.github/PULL_REQUEST_TEMPLATE/a.md': 'One', '.github/PULL_REQUEST_TEMPLATE/b.md': 'Other' }, undefined],
     [{ 'vendor/pull_request_template.md': 'Other' }, undefined],
   ])('is found among %j', async (files, expected) => {
-    expect(await pullRequestTemplate(makeTree(files))).toBe(expected);
+    expect(await findPullRequestTemplate(makeTree(files))).toBe(expected);
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { reviewersOf } from '../../../activities/forge/index.js';
+import { findReviewers } from '../../../activities/forge/index.js';
 import { makeTree } from '../../support/repos.js';
 
 const FILES = {
@@ -66,7 +66,7 @@ describe.each(Object.keys(FILES))('CODEOWNERS on %s', (kind) => {
   const [text, owners] = FILES[kind];
   const tree = makeTree({ CODEOWNERS: text });
   it.each(Object.entries(owners))('gives %s to %j', async (path, expected) => {
-    expect(await reviewersOf(tree, [path], kind)).toEqual(expected);
+    expect(await findReviewers(tree, [path], kind)).toEqual(expected);
   });
 });
 
@@ -76,11 +76,11 @@ it("reads the first of the forge's own locations, and names each owner once", as
     'docs/CODEOWNERS': '* @docs',
     '.gitlab/CODEOWNERS': '* @lab',
   });
-  expect(await reviewersOf(tree, ['a', 'b'], 'github')).toEqual(['hub']);
-  expect(await reviewersOf(tree, ['a', 'b'], 'gitlab')).toEqual(['docs']);
-  expect(await reviewersOf(makeTree({ '.github/CODEOWNERS': '* @hub' }), ['a'], 'gitea')).toEqual([]);
+  expect(await findReviewers(tree, ['a', 'b'], 'github')).toEqual(['hub']);
+  expect(await findReviewers(tree, ['a', 'b'], 'gitlab')).toEqual(['docs']);
+  expect(await findReviewers(makeTree({ '.github/CODEOWNERS': '* @hub' }), ['a'], 'gitea')).toEqual([]);
 });
 
 it('gives up on a pattern that backtracks without end', async () => {
-  expect(await reviewersOf(makeTree({ CODEOWNERS: '(a+)+b @ann' }), ['a'.repeat(60)], 'gitea')).toEqual([]);
+  expect(await findReviewers(makeTree({ CODEOWNERS: '(a+)+b @ann' }), ['a'.repeat(60)], 'gitea')).toEqual([]);
 });

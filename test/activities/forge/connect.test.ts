@@ -52,7 +52,7 @@ describe.concurrent.each(['github', 'gitlab'])('%s', (kind) => {
     expect(mock.pulls()).toHaveLength(1);
   });
 
-  it("leaves alone a fork's branch of the same name", async (context) => {
+  it("leaves runAlone a fork's branch of the same name", async (context) => {
     const { mock, forge } = await mocked(kind, context);
     mock.openFromFork(PROPOSAL.branch);
     expect(await forge.ensurePullRequest(PROPOSAL)).toMatchObject({ number: 2 });

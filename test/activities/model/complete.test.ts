@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { complete } from '../../../activities/model/complete.js';
-import { readSettings } from '../../../contracts/settings.js';
+import { MODEL_APIS, readSettings } from '../../../contracts/settings.js';
 import { call, startEndpoint } from '../../support/endpoint.js';
 
 const OPENING = [
@@ -46,7 +46,7 @@ test('content in parts is read, and reasoning that only the total shows is count
   expect(await send()).toMatchObject({ reply: { text: 'Yes.' }, usage: { outputTokens: 40 } });
 });
 
-describe.each(['chat', 'responses'])('over %s', (api) => {
+describe.each(MODEL_APIS)('over %s', (api) => {
   const endpointWith = (reply, more) => endpointOver(api, () => reply, more);
 
   test('a reply goes back whole, with broken arguments and ids mended', async () => {

@@ -1,4 +1,4 @@
-import { forgeOf } from '../../../activities/forge/index.js';
+import { connectForge } from '../../../activities/forge/index.js';
 import { workspace } from '../../../contracts/workspace.js';
 import { mockGitHub } from './github.js';
 import { mockGitLab } from './gitlab.js';
@@ -17,7 +17,7 @@ export const PROPOSAL = {
 /** The forge of a repository as a workspace file would name it. */
 export function forgeAt(url, forge, token) {
   const [repo] = workspace.parse({ name: 'shop', repos: [{ name: 'shop', url, forge }] }).repos;
-  return forgeOf(repo, { [`${repo.forge?.kind}_TOKEN`.toUpperCase()]: token });
+  return connectForge(repo, { [`${repo.forge?.kind}_TOKEN`.toUpperCase()]: token });
 }
 
 /** A mock that lasts as long as the test whose context is given, and the forge that talks to it. */

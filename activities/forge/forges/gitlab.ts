@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { unlessRefused } from './error.js';
-import type { CommitStatus, Driver, Http, Kind, Proposal } from './forge.js';
+import { unlessRefused } from '../error.js';
+import type { CommitStatus, Driver, Http, Proposal, Provider } from '../forge.js';
 
 const user = z.object({ id: z.number(), username: z.string() });
 
@@ -50,11 +50,11 @@ const STATES: Record<string, CommitStatus['state']> = { success: 'passed', faile
 const DEVELOPER = 30;
 
 /** GitLab runs a line that starts with a slash as a command, such as /merge. */
-const withoutCommands = (markdown: string) => markdown.replace(/^\//gm, '\u200b/');
+const escapeCommands = (markdown: string) => markdown.replace(/^\//gm, '\u200b/');
 
-const textOf = ({ title, body, base, draft }: Proposal) => ({
+const writeText = ({ title, body, base, draft }: Proposal) => ({
   title: draft ? `Draft: ${title}` : title,
-  description: withoutCommands(body).trim(),
+  description: escapeCommands(body).trim(),
   target_branch: base,
 });
 
@@ -63,8 +63,8 @@ function connect(http: Http, path: string): Driver<Pull> {
   const requests = `${project}/merge_requests`;
   const commits = `${project}/repository/commits`;
 
-  /** A merged results pipeline runs on a trial merge of the commit, and its jobs are listed under that alone. */
-  async function trialMergesOf(commit: string): Promise<string[]> {
+  /** A merged results pipeline runs on a trial merge of the commit, and its jobs are listed under that runAlone. */
+  async function findTrialMerges(commit: string): Promise<string[]> {
     const merges: string[] = [];
     for (const { iid, sha } of await http.list(
       `${commits}/${commit}/merge_requests`,
@@ -95,11 +95,11 @@ function connect(http: Http, path: string): Driver<Pull> {
     },
     get: (number) => http.get(`${requests}/${number}`, mergeRequest),
     open(proposal) {
-      const body = { ...textOf(proposal), source_branch: proposal.branch, labels: proposal.labels.join() };
+      const body = { ...writeText(proposal), source_branch: proposal.branch, labels: proposal.labels.join() };
       return http.write('POST', requests, body, mergeRequest);
     },
     async update(pull, proposal) {
-      const text = textOf(proposal);
+      const text = writeText(proposal);
       const lacking = proposal.labels.filter((label) => !pull.labels.includes(label));
       const isSame =
         text.title === pull.title &&
@@ -150,9 +150,9 @@ function connect(http: Http, path: string): Driver<Pull> {
       const member = http.get(`${project}/members/all/${id}`, z.object({ access_level: z.number() }));
       return ((await unlessRefused(member, 404))?.access_level ?? 0) >= DEVELOPER;
     },
-    comment: (number, body) => http.write('POST', `${requests}/${number}/notes`, { body: withoutCommands(body) }),
+    comment: (number, body) => http.write('POST', `${requests}/${number}/notes`, { body: escapeCommands(body) }),
     async statuses(commit) {
-      const lists = [commit, ...(await trialMergesOf(commit))].map((sha) =>
+      const lists = [commit, ...(await findTrialMerges(commit))].map((sha) =>
         http.list(`${commits}/${sha}/statuses`, commitStatus),
       );
       const all = (await Promise.all(lists)).flat();
@@ -178,7 +178,7 @@ interface Rule {
 }
 
 /** Every section has a say. Within one, the last match wins, unless any line with `!` excludes the path. */
-function codeOwners(lines: string[]) {
+function parseCodeOwners(lines: string[]) {
   const sections = new Map<string, Rule[]>();
   let section = { name: '', owners: [] as string[] };
   for (const line of lines.filter((each) => each && !each.startsWith('#'))) {
@@ -207,7 +207,7 @@ function codeOwners(lines: string[]) {
     });
 }
 
-export const gitlab: Kind = {
+export const gitlab: Provider = {
   name: 'GitLab',
   tokenVariable: 'GITLAB_TOKEN',
   tokenNeeds: 'the scope "api"',
@@ -216,7 +216,11 @@ export const gitlab: Kind = {
   // The limit is a megabyte, and a character may take four bytes.
   longestBody: 250_000,
   writeGapMs: 0,
+  templates: {
+    default: /^\.gitlab\/merge_request_templates\/default\.md$/i,
+    choices: /^\.gitlab\/merge_request_templates\/[^/]+\.md$/i,
+  },
   codeOwnersPaths: ['CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'],
-  codeOwners,
+  parseCodeOwners,
   connect,
 };

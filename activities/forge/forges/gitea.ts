@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { unlessRefused } from './error.js';
-import type { CommitStatus, Driver, Http, Kind, ListedComment, Proposal } from './forge.js';
+import { unlessRefused } from '../error.js';
+import type { CommitStatus, Driver, Http, ListedComment, Proposal, Provider } from '../forge.js';
 
 const user = z.object({ id: z.number(), login: z.string() });
 const named = z.object({ name: z.string() });
@@ -53,7 +53,7 @@ const CANCELLED = 'Has been cancelled';
 
 const allowsWriting = (permission = '') => ['write', 'admin', 'owner'].includes(permission);
 
-const titleOf = ({ title, draft }: Proposal) => (draft ? `WIP: ${title}` : title);
+const writeTitle = ({ title, draft }: Proposal) => (draft ? `WIP: ${title}` : title);
 
 function connect(http: Http, project: string): Driver<Pull> {
   const repo = `/repos/${project}`;
@@ -69,7 +69,7 @@ function connect(http: Http, project: string): Driver<Pull> {
     const opened = await http.write(
       'POST',
       `${repo}/pulls`,
-      { head, base, body, title: titleOf(proposal) },
+      { head, base, body, title: writeTitle(proposal) },
       pullRequest,
     );
     // Gitea takes no lock, so two workers at the same moment both get one. The later gives way.
@@ -81,7 +81,7 @@ function connect(http: Http, project: string): Driver<Pull> {
 
   async function update(pull: Pull, proposal: Proposal): Promise<void> {
     const { body, base } = proposal;
-    const title = titleOf(proposal);
+    const title = writeTitle(proposal);
     if (title !== pull.title || body.trim() !== pull.body.trim() || base !== pull.base.ref) {
       await http.write('PATCH', `${repo}/pulls/${pull.number}`, { title, body, base });
     }
@@ -110,7 +110,7 @@ function connect(http: Http, project: string): Driver<Pull> {
   }
 
   async function listComments(number: number): Promise<ListedComment[]> {
-    const commentOf = (
+    const toComment = (
       kind: string,
       { id, user: author, body }: z.output<typeof written>,
       at: string,
@@ -123,14 +123,14 @@ function connect(http: Http, project: string): Driver<Pull> {
       body,
     });
     const conversation = await http.get(`${repo}/issues/${number}/comments`, z.array(comment));
-    const found = conversation.map((each) => commentOf('comment', each, each.created_at));
+    const found = conversation.map((each) => toComment('comment', each, each.created_at));
     for (const each of await http.list(`${repo}/pulls/${number}/reviews`, review)) {
       if (each.state === 'PENDING') continue;
-      found.push(commentOf('review', each, each.submitted_at));
+      found.push(toComment('review', each, each.submitted_at));
       if (!each.comments_count) continue;
       for (const onLine of await http.get(`${repo}/pulls/${number}/reviews/${each.id}/comments`, z.array(comment))) {
         found.push({
-          ...commentOf('line', onLine, onLine.created_at),
+          ...toComment('line', onLine, onLine.created_at),
           path: onLine.path,
           line: onLine.position || undefined,
         });
@@ -159,7 +159,7 @@ function connect(http: Http, project: string): Driver<Pull> {
   }
 
   /** A status of Gitea Actions links to its job's page, not to its id. Only the repository's owners may look that up. */
-  async function logOf(commit: string, page: string): Promise<string | undefined> {
+  async function fetchLog(commit: string, page: string): Promise<string | undefined> {
     if (!page.includes('/actions/runs/')) return undefined;
     const listed = z.object({ id: z.number(), html_url: z.string() });
     for (const run of await http.list(`${repo}/actions/runs?head_sha=${commit}`, listed, 'workflow_runs')) {
@@ -183,7 +183,7 @@ function connect(http: Http, project: string): Driver<Pull> {
         name: context,
         state: description === CANCELLED ? 'pending' : (STATES[status] ?? 'failed'),
         url: target_url && URL.canParse(target_url, http.api) ? new URL(target_url, http.api).href : undefined,
-        log: async () => (await unlessRefused(logOf(commit, target_url))) || description,
+        log: async () => (await unlessRefused(fetchLog(commit, target_url))) || description,
       }));
   }
 
@@ -212,7 +212,7 @@ function connect(http: Http, project: string): Driver<Pull> {
 }
 
 /** Patterns are regular expressions for the whole path, `!` turns one round, every match counts, and `@` is optional. */
-function codeOwners(lines: string[]) {
+function parseCodeOwners(lines: string[]) {
   const rules = lines.flatMap((line) => {
     const uncommented = /^(?:\\.|[^\\#])*/.exec(line)?.[0] ?? '';
     const [pattern, ...names] = (uncommented.match(/(?:\\.|\S)+/g) ?? []).map((word) => word.replace(/\\(.)/g, '$1'));
@@ -231,7 +231,7 @@ function codeOwners(lines: string[]) {
     rules.flatMap(({ owners, negated, expression }) => (expression.test(path) !== negated ? owners : []));
 }
 
-export const gitea: Kind = {
+export const gitea: Provider = {
   name: 'Gitea',
   tokenVariable: 'GITEA_TOKEN',
   tokenNeeds: 'the scopes write:repository, write:issue, read:user and read:organization',
@@ -240,11 +240,12 @@ export const gitea: Kind = {
     project: path.slice(-2).join('/'),
   }),
   ownFiles: /^\.(gitea|forgejo)\//,
-  statusOf: ({ workflow, name }) => `${workflow} / ${name}*`,
+  nameStatus: ({ workflow, name }) => `${workflow} / ${name}*`,
   // Gitea states no limit.
   longestBody: 250_000,
   writeGapMs: 0,
+  templates: { default: /^\.gitea\/pull_request_template(?:\.md|\.txt)?$/i },
   codeOwnersPaths: ['CODEOWNERS', 'docs/CODEOWNERS', '.gitea/CODEOWNERS'],
-  codeOwners,
+  parseCodeOwners,
   connect,
 };

@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
-import type { Api } from './api.js';
-import { faultInReply } from './faults.js';
-import { type Message, originOf } from './transcript.js';
+import type { Api } from '../api.js';
+import { faultInReply } from '../faults.js';
+import { type Message, nameOrigin } from '../transcript.js';
 
 type Wire = OpenAI.ChatCompletionMessageParam;
 
@@ -13,7 +13,7 @@ const CUT_OFF = ['length', 'model_length', 'model_context_window_exceeded'];
 const NOTHING = '(no reply)';
 
 /** Some servers give the content in parts, with the reasoning among them. */
-const textOf = (content: string | { text?: string }[] | null) =>
+const joinText = (content: string | { text?: string }[] | null) =>
   Array.isArray(content) ? content.map(({ text }) => text ?? '').join('') : (content ?? '');
 
 function toWire(message: Message, origin: string): Wire {
@@ -35,7 +35,7 @@ export const chat: Api = async (client, { model, messages, tools, signal }) => {
   const response = await client.chat.completions.create(
     {
       model: model.name,
-      messages: messages.map((message) => toWire(message, originOf(model))),
+      messages: messages.map((message) => toWire(message, nameOrigin(model))),
       tools: tools.map((tool) => ({ type: 'function', function: tool })),
     },
     { signal },
@@ -48,9 +48,9 @@ export const chat: Api = async (client, { model, messages, tools, signal }) => {
   const calls = (message.tool_calls ?? []) as OpenAI.ChatCompletionMessageFunctionToolCall[];
   const { usage } = response;
   return {
-    text: textOf(message.content),
+    text: joinText(message.content),
     calls: calls.map((call) => ({ id: call.id, ...call.function })),
-    itemsWith: (mended) => [
+    rebuildItems: (mended) => [
       {
         ...message,
         role: 'assistant',

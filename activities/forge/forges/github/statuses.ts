@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { unlessRefused } from './error.js';
-import type { CommitStatus, Http } from './forge.js';
+import { unlessRefused } from '../../error.js';
+import type { CommitStatus, Http } from '../../forge.js';
 
 /** A check run, or a job of GitHub Actions, which has the id of its check run. */
 const job = z.object({
@@ -39,15 +39,15 @@ const STATES: Record<string, CommitStatus['state']> = {
 
 const BEST_FIRST: CommitStatus['state'][] = ['passed', 'pending', 'failed'];
 
-const workflowRunsOf = (http: Http, repo: string, commit: string) =>
+const listWorkflowRuns = (http: Http, repo: string, commit: string) =>
   http.list(`${repo}/actions/runs?head_sha=${commit}`, workflowRun, 'workflow_runs');
 
-async function jobsOf(http: Http, repo: string, commit: string): Promise<Job[]> {
+async function listJobs(http: Http, repo: string, commit: string): Promise<Job[]> {
   const checkRuns = await unlessRefused(http.list(`${repo}/commits/${commit}/check-runs`, job, 'check_runs'), 403);
   if (checkRuns) return checkRuns;
   // A fine-grained token cannot read a private repository's check runs, but it can read the jobs of GitHub Actions.
   const jobs: Job[] = [];
-  for (const { id, check_suite_id } of await workflowRunsOf(http, repo, commit)) {
+  for (const { id, check_suite_id } of await listWorkflowRuns(http, repo, commit)) {
     const listed = await http.list(`${repo}/actions/runs/${id}/jobs`, job, 'jobs');
     jobs.push(...listed.map((each) => ({ ...each, app: { slug: ACTIONS }, check_suite: { id: check_suite_id } })));
   }
@@ -55,19 +55,22 @@ async function jobsOf(http: Http, repo: string, commit: string): Promise<Job[]> 
 }
 
 /** Each event on a commit starts a suite of its own, and GitHub lists the jobs of the old suites beside the new. */
-async function newestJobsOf(http: Http, repo: string, commit: string): Promise<Job[]> {
-  const jobs = (await jobsOf(http, repo, commit)).filter(({ conclusion }) => conclusion !== 'skipped');
+async function listNewestJobs(http: Http, repo: string, commit: string): Promise<Job[]> {
+  const jobs = (await listJobs(http, repo, commit)).filter(({ conclusion }) => conclusion !== 'skipped');
   if (new Set(jobs.map(({ name }) => name)).size === jobs.length) return jobs;
   // Another workflow's job of the same name is no new attempt.
-  const runs = (await unlessRefused(workflowRunsOf(http, repo, commit))) ?? [];
-  const workflowOf = ({ check_suite }: Job) => runs.find((run) => run.check_suite_id === check_suite?.id)?.workflow_id;
+  const runs = (await unlessRefused(listWorkflowRuns(http, repo, commit))) ?? [];
+  const findWorkflow = ({ check_suite }: Job) =>
+    runs.find((run) => run.check_suite_id === check_suite?.id)?.workflow_id;
   const oldestFirst = jobs.sort((a, b) => a.id - b.id);
-  return [...new Map(oldestFirst.map((each) => [`${each.app?.slug} ${workflowOf(each)} ${each.name}`, each])).values()];
+  return [
+    ...new Map(oldestFirst.map((each) => [`${each.app?.slug} ${findWorkflow(each)} ${each.name}`, each])).values(),
+  ];
 }
 
 /** One status for each name. Of different jobs that share a name, the worst speaks. */
-export async function statusesOf(http: Http, repo: string, commit: string): Promise<CommitStatus[]> {
-  const jobs = await newestJobsOf(http, repo, commit);
+export async function listStatuses(http: Http, repo: string, commit: string): Promise<CommitStatus[]> {
+  const jobs = await listNewestJobs(http, repo, commit);
   const posted = await http.list(`${repo}/commits/${commit}/status`, commitStatus, 'statuses');
   const all: CommitStatus[] = [
     ...jobs.map(({ id, name, conclusion, html_url, app, output }) => ({

@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
-import type { Api } from './api.js';
-import { faultInReply } from './faults.js';
-import { type Message, originOf } from './transcript.js';
+import type { Api } from '../api.js';
+import { faultInReply } from '../faults.js';
+import { type Message, nameOrigin } from '../transcript.js';
 
 type Wire = OpenAI.Responses.ResponseInputItem;
 
@@ -27,7 +27,7 @@ function toWire(message: Message, origin: string): Wire[] {
 export const responses: Api = async (client, { model, messages, tools, cacheKey, signal }) => {
   const body = {
     model: model.name,
-    input: messages.flatMap((message) => toWire(message, originOf(model))),
+    input: messages.flatMap((message) => toWire(message, nameOrigin(model))),
     tools: tools.map((tool) => ({ type: 'function' as const, strict: false, ...tool })),
     store: false,
     prompt_cache_key: cacheKey,
@@ -47,7 +47,7 @@ export const responses: Api = async (client, { model, messages, tools, cacheKey,
   return {
     text: parts.flatMap((part) => (part.type === 'output_text' ? part.text : [])).join(''),
     calls: calls.map((call) => ({ id: call.call_id, name: call.name, arguments: call.arguments })),
-    itemsWith: (mended) =>
+    rebuildItems: (mended) =>
       whole.map((item) => {
         const call = item.type === 'function_call' ? mended[calls.indexOf(item)] : undefined;
         return call ? { ...item, call_id: call.id, name: call.name, arguments: call.arguments } : item;

@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { ForgeError, unlessRefused } from './error.js';
-import type { Driver, Http, Kind, ListedComment, Proposal } from './forge.js';
-import { statusesOf } from './github-statuses.js';
-import { RATE_LIMIT_PAUSE_MS } from './http.js';
+import { ForgeError, unlessRefused } from '../../error.js';
+import type { Driver, Http, ListedComment, Proposal, Provider } from '../../forge.js';
+import { RATE_LIMIT_PAUSE_MS } from '../../http.js';
+import { listStatuses } from './statuses.js';
 
 const user = z.object({ login: z.string() });
 
@@ -58,7 +58,7 @@ async function graphql<Data>(http: Http, query: string, variables: object, data:
 }
 
 /** One name that GitHub refuses fails the whole call. `send` gives nothing when it is refused. */
-async function allOrEach(names: string[], send: (names: string[]) => Promise<unknown>): Promise<void> {
+async function sendAllOrEach(names: string[], send: (names: string[]) => Promise<unknown>): Promise<void> {
   if (!names.length || (await send(names)) || names.length === 1) return;
   for (const name of names) await send([name]);
 }
@@ -90,7 +90,7 @@ function connect(http: Http, project: string): Driver<Pull> {
       (label) => !pull.labels.some(({ name }) => name.toLowerCase() === label.toLowerCase()),
     );
     // To make a label that the repository lacks, a token must be allowed to write issues too.
-    await allOrEach(lacking, (names) =>
+    await sendAllOrEach(lacking, (names) =>
       unlessRefused(http.write('POST', `${repo}/issues/${pull.number}/labels`, { labels: names })),
     );
     if (pull.draft && !draft) await setDraft(pull, false);
@@ -114,7 +114,7 @@ function connect(http: Http, project: string): Driver<Pull> {
       };
       return unlessRefused(http.write('POST', `${repo}/pulls/${pull.number}/requested_reviewers`, body), 422);
     };
-    await allOrEach(wanted, ask);
+    await sendAllOrEach(wanted, ask);
   }
 
   async function listComments(number: number): Promise<ListedComment[]> {
@@ -122,7 +122,7 @@ function connect(http: Http, project: string): Driver<Pull> {
     const reviews = await http.list(`${repo}/pulls/${number}/reviews`, remark);
     const onLines = await http.list(`${repo}/pulls/${number}/comments`, remark);
     const unsent = reviews.filter((review) => !review.submitted_at).map(({ id }) => id);
-    const commentOf = (kind: string) => (each: z.output<typeof remark>) => ({
+    const toComment = (kind: string) => (each: z.output<typeof remark>) => ({
       id: `${kind}-${each.id}`,
       author: each.user?.login ?? 'ghost',
       authorId: each.user?.login ?? '',
@@ -132,9 +132,9 @@ function connect(http: Http, project: string): Driver<Pull> {
       line: each.line ?? each.original_line ?? undefined,
     });
     return [
-      ...conversation.map(commentOf('comment')),
-      ...reviews.filter(({ id }) => !unsent.includes(id)).map(commentOf('review')),
-      ...onLines.filter((each) => !unsent.includes(each.pull_request_review_id ?? 0)).map(commentOf('line')),
+      ...conversation.map(toComment('comment')),
+      ...reviews.filter(({ id }) => !unsent.includes(id)).map(toComment('review')),
+      ...onLines.filter((each) => !unsent.includes(each.pull_request_review_id ?? 0)).map(toComment('line')),
     ];
   }
 
@@ -142,7 +142,7 @@ function connect(http: Http, project: string): Driver<Pull> {
     update,
     askReviewers,
     listComments,
-    statuses: (commit) => statusesOf(http, repo, commit),
+    statuses: (commit) => listStatuses(http, repo, commit),
     async account() {
       // The token of an app, as in GitHub Actions, has no user.
       const viewer = () => graphql(http, '{ viewer { login } }', {}, z.object({ viewer: user }));
@@ -184,7 +184,7 @@ function connect(http: Http, project: string): Driver<Pull> {
 }
 
 /** Patterns are gitignore's, less `!` and `[ ]`, and `docs/*` stops at one level. The last match wins. */
-function codeOwners(lines: string[]) {
+function parseCodeOwners(lines: string[]) {
   const rules = lines.flatMap((line) => {
     const [pattern, ...owners] = line.replace(/(^|\s)#.*/, '').match(/(?:\\.|\S)+/g) ?? [];
     if (!pattern || /^!|\[.*\]/.test(pattern)) return [];
@@ -201,7 +201,7 @@ function codeOwners(lines: string[]) {
   return (path: string) => rules.findLast(({ matches }) => matches(path))?.owners ?? [];
 }
 
-export const github: Kind = {
+export const github: Provider = {
   name: 'GitHub',
   tokenVariable: 'GITHUB_TOKEN',
   tokenNeeds: 'the scope "repo", or write for pull requests and read for contents, checks, statuses and actions',
@@ -212,7 +212,11 @@ export const github: Kind = {
   ownFiles: /^\.github\//,
   longestBody: 65_536,
   writeGapMs: 1000,
+  templates: {
+    default: /^\.github\/pull_request_template(?:\.md|\.txt)?$/i,
+    choices: /^(?:\.github\/|docs\/)?pull_request_template\/[^/]+\.md$/i,
+  },
   codeOwnersPaths: ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'],
-  codeOwners,
+  parseCodeOwners,
   connect,
 };
