@@ -2,7 +2,7 @@ import { getNodeValue } from 'jsonc-parser';
 import { isNull, readAvro } from '../flow/schemas/avro-file.js';
 import { isAvro } from '../syntax/avro.js';
 import type { Source } from '../syntax/sources.js';
-import { type Fault, introduced, type Rule } from './rule.js';
+import { type Fault, listIntroduced, type Rule } from './rule.js';
 
 interface AvroField {
   record: string;
@@ -24,7 +24,7 @@ function readFields({ text }: Source): AvroField[] {
   }
 }
 
-function faultOf(field: AvroField, old: AvroField[]): Pick<Fault, 'rule' | 'message'> | undefined {
+function findFault(field: AvroField, old: AvroField[]): Pick<Fault, 'rule' | 'message'> | undefined {
   const name = `${field.record}.${field.name}`;
   const branches = [field.type].flat();
   if (field.default === undefined) {
@@ -53,9 +53,9 @@ export const avroDefaults: Rule = ({ edits }) =>
   edits.flatMap((edit) => {
     if (!edit.after || !isAvro(edit.after)) return [];
     const old = edit.before ? readFields(edit.before) : [];
-    return introduced(edit, (source) =>
+    return listIntroduced(edit, (source) =>
       readFields(source).flatMap((field) => {
-        const fault = faultOf(field, old);
+        const fault = findFault(field, old);
         return fault ? [{ ...fault, offset: field.offset, key: `${fault.rule} ${field.record}.${field.name}` }] : [];
       }),
     );

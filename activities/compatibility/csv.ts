@@ -1,9 +1,9 @@
-import { rowsOf } from '../syntax/csv-rows.js';
+import { parseRows } from '../syntax/csv-rows.js';
 import type { Source } from '../syntax/sources.js';
-import { type Fault, introduced, type Rule } from './rule.js';
+import { type Fault, listIntroduced, type Rule } from './rule.js';
 
-function raggedRows(source: Source): Fault[] {
-  const [header, ...rows] = rowsOf(source);
+function findRaggedRows(source: Source): Fault[] {
+  const [header, ...rows] = parseRows(source);
   const ragged = rows.filter(({ cells }) => cells.length !== header?.cells.length);
   const [first] = ragged;
   if (!header || !first) return [];
@@ -17,4 +17,4 @@ function raggedRows(source: Source): Fault[] {
 export const csvInStep: Rule = ({ edits }) =>
   edits
     .filter(({ path, status }) => status === 'modified' && /\.[ct]sv$/i.test(path))
-    .flatMap((edit) => introduced(edit, raggedRows));
+    .flatMap((edit) => listIntroduced(edit, findRaggedRows));

@@ -4,13 +4,13 @@ import type { Finding } from '../../contracts/site.js';
 import type { Flow } from '../flow/flow.js';
 import { isAvro } from '../syntax/avro.js';
 import { readCode } from '../syntax/comments.js';
-import { type Diff, type FileDiff, hunksOf } from '../syntax/diff.js';
-import { outlineOf } from '../syntax/outline.js';
+import { type Diff, type FileDiff, listHunks } from '../syntax/diff.js';
+import { parseOutline } from '../syntax/outline.js';
 import type { Source } from '../syntax/sources.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { readWritten } from '../syntax/types.js';
-import { blocksOf, isReserved, isThrift } from './numbered.js';
-import { findingAt, type Rule } from './rule.js';
+import { isReserved, isThrift, readNumberedBlocks } from './numbered.js';
+import { makeFinding, type Rule } from './rule.js';
 
 const RULE = 'decision-not-kept';
 
@@ -42,23 +42,23 @@ export const decisionsKept: Rule = (diff, { fields }, flow) =>
   fields
     .filter(({ repo }) => repo === diff.repo)
     .flatMap((field) => [
-      ...missingName(diff, field),
-      ...diff.edits.flatMap((edit) => [...otherNumber(edit, field), ...otherType(edit, field, flow)]),
+      ...findMissingName(diff, field),
+      ...diff.edits.flatMap((edit) => [...findOtherNumber(edit, field), ...findOtherType(edit, field, flow)]),
     ]);
 
-function missingName({ repo, edits }: Diff, { name }: FieldDecision): Finding[] {
+function findMissingName({ repo, edits }: Diff, { name }: FieldDecision): Finding[] {
   const texts = edits.flatMap(({ path, before, after }) => [path, before?.text ?? '', after?.text ?? '']);
-  const edit = edits.find(({ after }) => after?.nature === 'source') ?? edits.find(({ after }) => after);
+  const edit = edits.find(({ after }) => after?.category === 'source') ?? edits.find(({ after }) => after);
   if (!edit || texts.some((text) => findName(text, name).length)) return [];
   const message = `No changed file of ${repo} has ${name}, in any spelling. Add the field under that name, or rename what was added.`;
-  return [{ repo, path: edit.path, line: hunksOf(edit)[0]?.line ?? 1, rule: RULE, message }];
+  return [{ repo, path: edit.path, line: listHunks(edit)[0]?.line ?? 1, rule: RULE, message }];
 }
 
-function otherNumber({ path, before, after }: FileDiff, { name, numbers }: FieldDecision): Finding[] {
+function findOtherNumber({ path, before, after }: FileDiff, { name, numbers }: FieldDecision): Finding[] {
   const decided = numbers?.[path];
   if (decided === undefined || !after) return [];
-  const old = blocksOf(before);
-  const declared = blocksOf(after).flatMap((block) => {
+  const old = readNumberedBlocks(before);
+  const declared = readNumberedBlocks(after).flatMap((block) => {
     const had = old.find((was) => was.name === block.name)?.members.some((member) => sameName(member.name, name));
     const member = block.members.find((candidate) => sameName(candidate.name, name));
     return member && !had ? [{ block, member }] : [];
@@ -68,7 +68,7 @@ function otherNumber({ path, before, after }: FileDiff, { name, numbers }: Field
   // Asking for a number that is taken would only trade this finding for another.
   if (isReserved(first.block, decided) || first.block.members.some(({ number }) => number === decided)) return [];
   const message = `${name} has number ${first.member.number}, but ${decided} was decided. Give it ${decided}.`;
-  return [findingAt(after, first.member.offset, RULE, message)];
+  return [makeFinding(after, first.member.offset, RULE, message)];
 }
 
 interface Declaration {
@@ -78,7 +78,7 @@ interface Declaration {
 
 /** A member's or a parameter's type, or the `type` beside a `name` in data. An expression declares nothing. */
 function findInOutline({ path, text }: Source, name: string): Declaration[] {
-  const outline = outlineOf(path, text);
+  const outline = parseOutline(path, text);
   return findName(text, name).flatMap(({ start, whole }) => {
     const { entry, scope, part } = (whole && outline?.at(start).unit) || {};
     const isNamed = part === 'value' && entry?.name === 'name';
@@ -95,14 +95,18 @@ function findDeclarations(source: Source, name: string, flow: Flow): Declaration
     .map(({ place, type }) => ({ offset: place.start, type }));
   if (listed.some(({ type }) => type)) return listed;
   if (!isThrift(source)) return findInOutline(source, name);
-  return blocksOf(source)
+  return readNumberedBlocks(source)
     .flatMap(({ members }) => members.filter((member) => sameName(member.name, name)))
     .map(({ offset, type = '' }) => ({ offset, type: readWritten(type) }));
 }
 
-function otherType({ before, after }: FileDiff, { name, type, declaredType }: FieldDecision, flow: Flow): Finding[] {
+function findOtherType(
+  { before, after }: FileDiff,
+  { name, type, declaredType }: FieldDecision,
+  flow: Flow,
+): Finding[] {
   const decided = declaredType ? readWritten(declaredType) : type;
-  if (!decided || !after || (after.nature !== 'source' && after.nature !== 'migration')) return [];
+  if (!decided || !after || (after.category !== 'source' && after.category !== 'migration')) return [];
   // Where the base had the name, a changed line may be about a field of another entity.
   if (!findName(after.text, name).length || findName(readCode(before), name).some(({ whole }) => whole)) return [];
   const isWire = after.path.endsWith('.proto') || isThrift(after) || isAvro(after);
@@ -110,5 +114,5 @@ function otherType({ before, after }: FileDiff, { name, type, declaredType }: Fi
   const found = findDeclarations(after, name, flow).find((each) => wrong.some((other) => other === each.type));
   if (!found) return [];
   const message = `${name} is declared as ${found.type}, but ${declaredType ?? type} was decided. Use the type that stands for that here.`;
-  return [findingAt(after, found.offset, RULE, message)];
+  return [makeFinding(after, found.offset, RULE, message)];
 }

@@ -1,7 +1,7 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { Finding } from '../../contracts/site.js';
 import type { Flow } from '../flow/flow.js';
-import { diffOf, type RepoChange } from '../syntax/diff.js';
+import { type RepoChange, readDiff } from '../syntax/diff.js';
 import { avroDefaults } from './avro.js';
 import { csvInStep } from './csv.js';
 import { decisionsKept } from './decisions.js';
@@ -23,7 +23,11 @@ const RULES: Rule[] = [
 ];
 
 /** What a change breaks that a build may not show. What the base had already is never reported. `flow` is the change's. */
-export async function findingsIn(changes: RepoChange[], decisions: Decisions, flow: Flow): Promise<Finding[]> {
-  const diffs = await Promise.all(changes.map(diffOf));
+export async function findIncompatibilities(
+  changes: RepoChange[],
+  decisions: Decisions,
+  flow: Flow,
+): Promise<Finding[]> {
+  const diffs = await Promise.all(changes.map(readDiff));
   return (await Promise.all(diffs.flatMap((diff) => RULES.map((rule) => rule(diff, decisions, flow))))).flat();
 }

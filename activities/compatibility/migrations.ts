@@ -1,29 +1,35 @@
 import type { Finding } from '../../contracts/site.js';
 import { readCode } from '../syntax/comments.js';
-import { changesCode, type Diff, hunksOf } from '../syntax/diff.js';
-import { byVersion, type Links, type Migration, migrationOf, namedFor } from '../syntax/migration-tools.js';
+import { changesCode, type Diff, listHunks } from '../syntax/diff.js';
+import {
+  byVersion,
+  type Links,
+  type Migration,
+  parseMigrationPath,
+  recogniseMigration,
+} from '../syntax/migration-tools.js';
 import type { Source, Sources } from '../syntax/sources.js';
-import { findingAt, type Rule } from './rule.js';
+import { makeFinding, type Rule } from './rule.js';
 
 /** A migration on the base has run somewhere, and will not run there again. */
 export const migrationsUntouched: Rule = ({ repo, edits }) =>
   edits.flatMap((edit): Finding[] => {
     const { path, before, after } = edit;
-    const migration = migrationOf(before);
+    const migration = recogniseMigration(before);
     if (!migration || (after && !migration.tool.checksums && !changesCode(edit))) return [];
     const mend = 'Restore the file as it was, and put the change in a new migration.';
     if (!after) {
       return [{ repo, path, line: 1, rule: 'migration-deleted', message: `An applied migration was deleted. ${mend}` }];
     }
     const message = `An applied migration was edited, and databases that ran it will not run it again. ${mend}`;
-    return [{ repo, path, line: hunksOf(edit)[0]?.line ?? 1, rule: 'migration-edited', message }];
+    return [{ repo, path, line: listHunks(edit)[0]?.line ?? 1, rule: 'migration-edited', message }];
   });
 
 /** A new migration must come after all that the base has. */
 export const migrationsInOrder: Rule = async (diff) => {
   const added = diff.edits.flatMap(({ status, after }) => (status === 'added' && after ? [after] : []));
   const findings = added.map(async (source) => {
-    const migration = migrationOf(source);
+    const migration = recogniseMigration(source);
     if (!migration) return [];
     const { links } = migration.tool;
     return links ? checkLinks(diff, source, migration, links) : checkVersion(diff, source, migration);
@@ -31,9 +37,9 @@ export const migrationsInOrder: Rule = async (diff) => {
   return (await Promise.all(findings)).flat();
 };
 
-function seriesIn({ all }: Sources, { tool, folder }: Migration) {
+function listSeries({ all }: Sources, { tool, folder }: Migration) {
   return all.flatMap((file) => {
-    const migration = file.path.startsWith(folder) ? namedFor(tool, file.path) : undefined;
+    const migration = file.path.startsWith(folder) ? parseMigrationPath(tool, file.path) : undefined;
     return migration?.folder === folder ? [{ ...file, ...migration }] : [];
   });
 }
@@ -41,45 +47,45 @@ function seriesIn({ all }: Sources, { tool, folder }: Migration) {
 const collide = (a: Migration, b: Migration) => a.words !== b.words && byVersion(a, b) === 0;
 
 function checkVersion(diff: Diff, source: Source, migration: Migration): Finding[] {
-  const applied = seriesIn(diff.before, migration).sort(byVersion);
+  const applied = listSeries(diff.before, migration).sort(byVersion);
   const head = applied.at(-1);
   // Where the base shares versions already, they do not order the series.
   if (applied.some((one, index) => collide(one, applied[index + 1] ?? one))) return [];
   // The missing down file of an old migration is no new migration.
   if (applied.some((old) => old.words === migration.words && byVersion(old, migration) === 0)) return [];
-  const rival = seriesIn(diff.after, migration).find(
+  const rival = listSeries(diff.after, migration).find(
     (other) =>
       collide(other, migration) && (other.path < source.path || applied.some(({ path }) => path === other.path)),
   );
   if (rival) {
     const message = `${rival.path} has version ${rival.version} too. Give this file a version above every other.`;
-    return [findingAt(source, 0, 'migration-version-taken', message)];
+    return [makeFinding(source, 0, 'migration-version-taken', message)];
   }
   if (!head || byVersion(migration, head) >= 0) return [];
   const message = `Version ${migration.version} sorts before ${head.path}, so it may never run. Give it a version above ${head.version}.`;
-  return [findingAt(source, 0, 'migration-out-of-order', message)];
+  return [makeFinding(source, 0, 'migration-out-of-order', message)];
 }
 
-const headsOf = (series: Links[]) => {
+const findHeads = (series: Links[]) => {
   const followed = new Set(series.flatMap(({ parents }) => parents));
   return series.map(({ id }) => id).filter((id) => id && !followed.has(id));
 };
 
-async function checkLinks(diff: Diff, source: Source, migration: Migration, linksOf: (source: Source) => Links) {
+async function checkLinks(diff: Diff, source: Source, migration: Migration, readLinks: (source: Source) => Links) {
   const read = async (sources: Sources) =>
-    (await sources.read(seriesIn(sources, migration))).filter(migrationOf).map(linksOf);
+    (await sources.read(listSeries(sources, migration))).filter(recogniseMigration).map(readLinks);
   const [applied, all] = await Promise.all([read(diff.before), read(diff.after)]);
-  const { id, parents } = linksOf(source);
+  const { id, parents } = readLinks(source);
   if (id && all.filter((other) => other.id === id).length > 1) {
     const message = `Another migration has the revision ${id}. Give this one a revision of its own.`;
-    return [findingAt(source, readCode(source).search(/^revision\b/m), 'migration-version-taken', message)];
+    return [makeFinding(source, readCode(source).search(/^revision\b/m), 'migration-version-taken', message)];
   }
-  const [head, ...otherHeads] = headsOf(applied);
-  if (!head || otherHeads.length || headsOf(all).length === 1) return [];
+  const [head, ...otherHeads] = findHeads(applied);
+  if (!head || otherHeads.length || findHeads(all).length === 1) return [];
   const isNew = (parent: string) => all.some((one) => one.id === parent) && !applied.some((one) => one.id === parent);
   const isSoleChild = parents.includes(head) && all.filter((one) => one.parents.includes(head)).length === 1;
   if (isSoleChild || parents.some(isNew) || /^branch_labels\b[^=\n]*=\s*[(["']/m.test(readCode(source))) return [];
   const message = `This leaves the series with two heads. Chain the new migrations one after another, from ${head}.`;
   const offset = Math.max(0, readCode(source).search(/\b(down_revision|dependencies)\b/));
-  return [findingAt(source, offset, 'migration-out-of-order', message)];
+  return [makeFinding(source, offset, 'migration-out-of-order', message)];
 }

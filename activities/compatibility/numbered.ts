@@ -27,7 +27,7 @@ export interface Block extends Span {
 export const isThrift = ({ path }: Source) => path.endsWith('.thrift');
 
 /** None for a language that does not number its fields. */
-export function blocksOf(source: Source | undefined): Block[] {
+export function readNumberedBlocks(source: Source | undefined): Block[] {
   if (source?.path.endsWith('.proto')) return readProtoBlocks(source.text);
   return source && isThrift(source) ? readThriftBlocks(source) : [];
 }

@@ -1,27 +1,27 @@
 import type { Finding } from '../../contracts/site.js';
 import type { Source } from '../syntax/sources.js';
-import { type Block, blocksOf, isReserved, isThrift, type NumberedMember } from './numbered.js';
-import { findingAt, type Rule } from './rule.js';
+import { type Block, isReserved, isThrift, type NumberedMember, readNumberedBlocks } from './numbered.js';
+import { makeFinding, type Rule } from './rule.js';
 
-type Breach = [rule: string, message: string] | undefined;
+type NumberConflict = [rule: string, message: string] | undefined;
 
 /** Protobuf and Thrift know a field by its number, so a number must keep its meaning for ever. */
 export const numbersKept: Rule = ({ edits }) =>
   edits.flatMap(({ before, after }) => {
     if (!after) return [];
-    const old = new Map(blocksOf(before).map((block) => [block.name, block]));
-    return blocksOf(after).flatMap((block) => {
+    const old = new Map(readNumberedBlocks(before).map((block) => [block.name, block]));
+    return readNumberedBlocks(after).flatMap((block) => {
       const was = old.get(block.name);
       const findings = block.members.flatMap((member) => {
-        const breach = breachBy(member, block, was);
-        return breach ? [findingAt(after, member.offset, ...breach)] : [];
+        const breach = findConflict(member, block, was);
+        return breach ? [makeFinding(after, member.offset, ...breach)] : [];
       });
       // Thrift has no way to reserve a number.
-      return was && !isThrift(after) ? [...findings, ...unreserved(after, block, was)] : findings;
+      return was && !isThrift(after) ? [...findings, ...findUnreserved(after, block, was)] : findings;
     });
   });
 
-function breachBy(member: NumberedMember, block: Block, was: Block | undefined): Breach {
+function findConflict(member: NumberedMember, block: Block, was: Block | undefined): NumberConflict {
   const { name, number } = member;
   const isOld = (other: NumberedMember) =>
     was?.members.some((old) => old.name === other.name && old.number === other.number);
@@ -31,13 +31,13 @@ function breachBy(member: NumberedMember, block: Block, was: Block | undefined):
     const change = `${block.name}.${name} was number ${former.number} and is now ${number}`;
     return ['number-changed', `${change}, so data already written is misread. Give it ${former.number} again.`];
   }
-  const mend = `Give ${name} the number ${nextFree(block, was)}.`;
+  const mend = `Give ${name} the number ${findNextFree(block, was)}.`;
   const sharing = block.members.find(
     (other) => other.number === number && other !== member && (isOld(other) || other.offset < member.offset),
   );
-  const holder = sharing ?? was?.members.find((old) => old.number === number);
-  if (holder && !block.aliases) {
-    return ['number-reused', `Number ${number} of ${block.name} belongs to ${holder.name}. ${mend}`];
+  const taken = sharing ?? was?.members.find((old) => old.number === number);
+  if (taken && !block.aliases) {
+    return ['number-reused', `Number ${number} of ${block.name} belongs to ${taken.name}. ${mend}`];
   }
   if (isReserved(block, number) || (was && isReserved(was, number))) {
     return ['number-reserved', `Number ${number} is reserved in ${block.name}, and must stay so. ${mend}`];
@@ -51,7 +51,7 @@ function breachBy(member: NumberedMember, block: Block, was: Block | undefined):
   return undefined;
 }
 
-function nextFree(block: Block, was = block): number {
+function findNextFree(block: Block, was = block): number {
   const isTaken = (number: number) => isReserved(block, number) || isReserved(was, number);
   const numbers = [...block.members, ...was.members].map(({ number }) => number).filter((number) => !isTaken(number));
   let next = Math.max(0, ...numbers) + 1;
@@ -61,13 +61,13 @@ function nextFree(block: Block, was = block): number {
   return next;
 }
 
-function unreserved(source: Source, block: Block, was: Block): Finding[] {
+function findUnreserved(source: Source, block: Block, was: Block): Finding[] {
   return was.members
     .filter((old) => !block.members.some(({ name, number }) => name === old.name || number === old.number))
     .filter(({ number }) => !isReserved(block, number))
     .map(({ name, number }) => {
       const mend = `Add \`reserved ${number};\` and \`reserved "${name}";\` to ${block.name}.`;
       const message = `${name} was removed, and a later field could take its number. ${mend}`;
-      return findingAt(source, block.start - 1, 'number-not-reserved', message);
+      return makeFinding(source, block.start - 1, 'number-not-reserved', message);
     });
 }

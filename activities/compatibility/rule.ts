@@ -15,7 +15,7 @@ export interface Fault {
   message: string;
 }
 
-export function findingAt(source: Source, offset: number, rule: string, message: string): Finding {
+export function makeFinding(source: Source, offset: number, rule: string, message: string): Finding {
   return {
     repo: source.repo,
     path: source.path,
@@ -26,11 +26,11 @@ export function findingAt(source: Source, offset: number, rule: string, message:
 }
 
 /** The faults that a file has now and did not have before. A reading that is wrong on both sides cancels out. */
-export function introduced({ before, after }: FileDiff, faultsOf: (source: Source) => Fault[]): Finding[] {
-  const faults = after ? faultsOf(after) : [];
+export function listIntroduced({ before, after }: FileDiff, findFaults: (source: Source) => Fault[]): Finding[] {
+  const faults = after ? findFaults(after) : [];
   if (!after || !faults.length) return [];
-  const old = new Set((before ? faultsOf(before) : []).map(({ key }) => key));
+  const old = new Set((before ? findFaults(before) : []).map(({ key }) => key));
   return faults
     .filter(({ key }) => !old.has(key))
-    .map(({ offset, rule, message }) => findingAt(after, offset, rule, message));
+    .map(({ offset, rule, message }) => makeFinding(after, offset, rule, message));
 }

@@ -1,7 +1,7 @@
 import type { Finding } from '../../contracts/site.js';
 import { readCode } from '../syntax/comments.js';
-import { type Diff, type FileDiff, type Hunk, hunksOf, type Line, oneLine } from '../syntax/diff.js';
-import { baseNameOf, type Source } from '../syntax/sources.js';
+import { type Diff, type FileDiff, type Hunk, type Line, listHunks, oneLine } from '../syntax/diff.js';
+import { getBaseName, type Source } from '../syntax/sources.js';
 import { findName, spell } from '../syntax/spellings.js';
 import type { Rule } from './rule.js';
 
@@ -28,8 +28,8 @@ const DBT_YAML: TestStyle = {
 const STYLES: TestStyle[] = [
   DBT_YAML,
   {
-    holds: ({ path, nature, text }) =>
-      (nature === 'test' && /\.(py|[cm]?[jt]sx?|go|java|kt|scala|rs|rb|cs|cc|cpp|php|swift|sh)$/.test(path)) ||
+    holds: ({ path, category, text }) =>
+      (category === 'test' && /\.(py|[cm]?[jt]sx?|go|java|kt|scala|rs|rb|cs|cc|cpp|php|swift|sh)$/.test(path)) ||
       (path.endsWith('.rs') && text.includes(RUST_TESTS)),
     test: /^\s*((async )?def test|func (Test|test)|(it|test)(\.each\b|\s*\(?\s*["'`])|@(Parameterized)?Test\b|#\[(\w+::)?test\b|TEST(_[FP])?\(|\[(Fact|Theory|Test)\])/,
     assertion:
@@ -48,7 +48,9 @@ export const testsKept: Rule = (diff) =>
     const { before, path } = edit;
     if (!before) return [];
     const style = STYLES.find(({ holds }) => holds(before));
-    const faults = style ? hunksOf(edit).flatMap((hunk) => weakening(hunk, style, diff)) : deletedQuery(edit, diff);
+    const faults = style
+      ? listHunks(edit).flatMap((hunk) => findWeakening(hunk, style, diff))
+      : findDeletedQuery(edit, diff);
     return (edit.after ? faults : faults.slice(0, 1)).map((fault) => ({
       repo: diff.repo,
       path,
@@ -61,7 +63,7 @@ type Weakening = Pick<Finding, 'line' | 'message'>;
 
 const quote = ({ text }: Line) => JSON.stringify(oneLine(text).slice(0, 100));
 
-function weakening({ line, removed, added }: Hunk, style: TestStyle, diff: Diff): Weakening[] {
+function findWeakening({ line, removed, added }: Hunk, style: TestStyle, diff: Diff): Weakening[] {
   const matching = (lines: Line[], pattern?: RegExp) =>
     lines.filter(({ text }) => pattern?.test(text) && !VACUOUS.test(text));
   const [skip] = matching(added, style.skip).slice(matching(removed, style.skip).length);
@@ -87,10 +89,10 @@ function weakening({ line, removed, added }: Hunk, style: TestStyle, diff: Diff)
 /** A dbt test may be a whole SQL file. */
 const QUERY = /(^|\/)tests\/.*\.sql$/;
 
-function deletedQuery({ path, before, after }: FileDiff, diff: Diff): Weakening[] {
+function findDeletedQuery({ path, before, after }: FileDiff, diff: Diff): Weakening[] {
   const isTest = before && !after && QUERY.test(path) && /\{\{\s*(ref|source)\(/.test(readCode(before));
   const isMoved = diff.edits.some(
-    (edit) => edit.status === 'added' && QUERY.test(edit.path) && baseNameOf(edit.path) === baseNameOf(path),
+    (edit) => edit.status === 'added' && QUERY.test(edit.path) && getBaseName(edit.path) === getBaseName(path),
   );
   if (!isTest || isMoved || isAboutRemovedName(readCode(before), diff)) return [];
   return [{ line: 1, message: 'This test was deleted. Put it back, and mend what it finds.' }];
@@ -105,14 +107,14 @@ function hasMoved({ text }: Line, { edits }: Diff): boolean {
 
 /** A test rightly goes with the field or the event that it is about. */
 function isAboutRemovedName(text: string, { edits }: Diff): boolean {
-  const tested = edits.filter(({ before, after }) => (before ?? after)?.nature === 'source');
-  const namesIn = (side: 'before' | 'after') =>
+  const tested = edits.filter(({ before, after }) => (before ?? after)?.category === 'source');
+  const listNames = (side: 'before' | 'after') =>
     new Set(
       tested
         .flatMap((edit) => (edit[side] && !DBT_YAML.holds(edit[side]) ? readCode(edit[side]).split(RUST_TESTS, 1) : []))
         .flatMap((code) => [...new Set(code.match(/[a-z]\w{2,}/gi))])
         .map((name) => spell(name, 'snake')),
     );
-  const kept = namesIn('after');
-  return [...namesIn('before')].some((name) => !kept.has(name) && findName(text, name).length > 0);
+  const kept = listNames('after');
+  return [...listNames('before')].some((name) => !kept.has(name) && findName(text, name).length > 0);
 }

@@ -1,18 +1,18 @@
 import { type Discovery, fileKey, type Search, type Site, type Traced } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
-import { saysGenerated } from '../syntax/nature.js';
-import { distinctFiles, refOf, type Source, sourcesOf } from '../syntax/sources.js';
-import { entityOf, nameKey } from './entity.js';
+import { saysGenerated } from '../syntax/categories.js';
+import { distinctFiles, openSources, type Source, toFileRef } from '../syntax/sources.js';
+import { buildEntityMatcher, nameKey } from './entity.js';
 import { findOwnLists, readFilesNaming } from './fields.js';
-import type { Known } from './hints.js';
+import type { EntityFacts } from './hints.js';
 import { findAdditions } from './history.js';
 import { type Followed, findHits, HITS_A_FILE, type Hit, isPlaced } from './hits.js';
-import { kindsOf } from './kinds.js';
+import { guessRepoKinds } from './kinds.js';
 import { findFilesWithoutName, holdBackTests, keepWithinLimit, summariseGenerated } from './listing.js';
 import { findOwnFiles, settleMigrations } from './new-files.js';
 import { pickPrecedent } from './precedent.js';
 import { cutAtUntil, cutUpstream, listRoute } from './reach.js';
-import { leaveUnread, readFiles, requireNames, type Searching } from './reading.js';
+import { leaveUnread, readFiles, requireNames, type SearchContext } from './reading.js';
 import { findAliases, learnTypes, listSites, type Scored } from './sites.js';
 import { listFields, offerChoice, requireEntity } from './unknown.js';
 
@@ -20,13 +20,15 @@ const RARE_FILES = 15;
 
 /** Finds the places that a change may need, beyond those that the flow has. The same trees always give the same answer. */
 export async function discover(trees: Tree[], search: Search, traced?: Traced): Promise<Discovery> {
-  const sources = await sourcesOf(trees);
+  const sources = await openSources(trees);
   const { unit, reach } = search;
   const relations = traced?.relations.map(({ name }) => name) ?? [];
   const isNewTable = unit === 'entity' && search.follow.length > 0;
-  const entity = entityOf(isNewTable ? search.follow : search.entity, unit === 'field' ? relations : []);
+  const entity = buildEntityMatcher(isNewTable ? search.follow : search.entity, unit === 'field' ? relations : []);
   if (!isNewTable && !relations.length) await requireEntity(sources, entity);
-  const kinds = Object.fromEntries(await Promise.all(trees.map(async (tree) => [tree.repo, await kindsOf(tree)])));
+  const kinds = Object.fromEntries(
+    await Promise.all(trees.map(async (tree) => [tree.repo, await guessRepoKinds(tree)])),
+  );
   const isTraced = traced !== undefined && (unit === 'field' || reach === 'readers');
   const settled = isTraced ? traced.settled : new Set<string>();
   const searching = {
@@ -61,7 +63,7 @@ export async function discover(trees: Tree[], search: Search, traced?: Traced): 
 type Findings = Pick<Discovery, 'sites' | 'history' | 'notes'>;
 
 /** With no name to follow, the sites are the entity's own lists of fields. */
-function listDeclarations(files: Source[], { entity, search, traced }: Searching): Findings {
+function listDeclarations(files: Source[], { entity, search, traced }: SearchContext): Findings {
   const subject = entity.names.join(', ');
   const sites = findOwnLists(files, entity).map(({ names, open: _, ...list }): Site => {
     const present = search.adds.filter((name) => names.map(nameKey).includes(nameKey(name)));
@@ -75,7 +77,7 @@ function listDeclarations(files: Source[], { entity, search, traced }: Searching
   };
 }
 
-async function followNames(searching: Searching): Promise<Findings> {
+async function followNames(searching: SearchContext): Promise<Findings> {
   const { trees, sources, search, traced, entity, settled } = searching;
   const columns = [...new Set(traced?.relations.flatMap((relation) => (relation.isEntity ? relation.columns : [])))];
   const [{ all, files, unread }, wide] = await Promise.all([
@@ -112,7 +114,7 @@ async function followNames(searching: Searching): Promise<Findings> {
   ]);
   const history =
     search.unit === 'field' ? (await Promise.all(trees.map((tree) => findAdditions(tree, homes, fields)))).flat() : [];
-  const known: Known = { entity, fields: keys, origins, isRare: all.length <= RARE_FILES };
+  const known: EntityFacts = { entity, fields: keys, origins, isRare: all.length <= RARE_FILES };
 
   const given = (traced?.aliases ?? []).map((name) => ({ name, aliasOf: search.follow[0] }));
   const aliases = [
@@ -155,11 +157,11 @@ async function followNames(searching: Searching): Promise<Findings> {
   if (search.adds.length && sites.some(({ basis }) => basis === 'hint'))
     sites.push(...(await findFilesWithoutName(sites, known, searching)));
   const repos = trees.map(({ repo }) => repo);
-  const byKey = new Map([...declared].map(([name, source]) => [nameKey(name), refOf(source)]));
+  const byKey = new Map([...declared].map(([name, source]) => [nameKey(name), toFileRef(source)]));
   sites = cutAtUntil(cutUpstream([...sites, ...unread], repos, search, traced), repos, sources, byKey, search, traced);
 
-  const isStranger = search.unit === 'field' && search.adds.length > 0 && !own.length && !traced?.relations.length;
-  const choices = isStranger ? await listFields(sources, entity, []) : [];
+  const isOutsideEntity = search.unit === 'field' && search.adds.length > 0 && !own.length && !traced?.relations.length;
+  const choices = isOutsideEntity ? await listFields(sources, entity, []) : [];
   const note = `${search.follow.join(', ')} was found only outside ${entity.names.join(', ')}, so it shows no route.`;
   const isListed = choices.some((name) => search.follow.map(nameKey).includes(nameKey(name)));
   return { sites, history, notes: choices.length && !isListed ? [`${note} ${offerChoice(choices, entity)}`] : [] };

@@ -1,8 +1,8 @@
 import pluralize from 'pluralize';
-import { wordsOf } from '../syntax/spellings.js';
+import { splitWords } from '../syntax/spellings.js';
 
 /** How well a name, such as a file's or a function's, stands for the entity. */
-export interface Fit {
+export interface NameMatch {
   /** The part of the entity's words that the name has, from 0 to 1. */
   share: number;
   /** How many other words could make it another thing: one in `order_refunds`, none in `order_mapper`. */
@@ -11,7 +11,7 @@ export interface Fit {
 
 export interface Entity {
   names: string[];
-  fit(name: string): Fit;
+  fit(name: string): NameMatch;
   /** Whether a function, variable or key is named for it and for nothing else. */
   isNamed(name: string): boolean;
   /** The same for a type, where fewer words are harmless: `OrderRow` is an order, and `OrderConfig` is not. */
@@ -50,7 +50,7 @@ const isForm = (word: string) => FORMS.has(word) || LAYERS.has(word) || /^(v?\d+
 const isNeutral = (word: string) => isForm(word) || ACTIONS.has(word);
 
 /** Whether a name says nothing of whose data it holds, as `fields` or `to_dict`. */
-export const isGeneric = (name: string) => wordsOf(name).map(toSingular).every(isNeutral);
+export const isGeneric = (name: string) => splitWords(name).map(toSingular).every(isNeutral);
 
 /** A name without its case and separators, so that all its spellings are equal. */
 export const nameKey = (name: string) => name.toLowerCase().replace(/[^\p{L}\d]/gu, '');
@@ -64,17 +64,17 @@ function cutToRoot(word: string): string {
 }
 
 /** `relations` are the tables on the entity's route, which stand for it under their exact names. */
-export function entityOf(names: string[], relations: string[] = []): Entity {
+export function buildEntityMatcher(names: string[], relations: string[] = []): Entity {
   const wanted = names.map((name) => {
-    const words = wordsOf(name.split('.').at(-1) ?? name).map(toSingular);
+    const words = splitWords(name.split('.').at(-1) ?? name).map(toSingular);
     const telling = words.filter((word) => !LAYERS.has(word) && !isVersion(word));
     return { words: telling.length ? telling : words, version: words.findLast(isVersion) };
   });
   const tables = new Set(relations.map((name) => nameKey(name.split('.').at(-1) ?? name)));
 
-  function measure(name: string, isHarmless: (word: string) => boolean): Fit {
+  function measure(name: string, isHarmless: (word: string) => boolean): NameMatch {
     if (tables.has(nameKey(name))) return { share: 1, extra: 0 };
-    const own = wordsOf(name.slice(0, 200)).map(toSingular);
+    const own = splitWords(name.slice(0, 200)).map(toSingular);
     const fits = wanted.map(({ words, version }) => {
       const joined = words.slice(1).map((word, index) => `${words[index]}${word}`);
       const has = (word: string, index: number) =>
@@ -86,7 +86,7 @@ export function entityOf(names: string[], relations: string[] = []): Entity {
     return fits.sort((a, b) => b.share - a.share || a.extra - b.extra)[0] ?? { share: 0, extra: 0 };
   }
 
-  const isExact = ({ share, extra }: Fit) => share === 1 && extra === 0;
+  const isExact = ({ share, extra }: NameMatch) => share === 1 && extra === 0;
   return {
     names,
     fit: (name) => measure(name, isNeutral),

@@ -1,8 +1,8 @@
 import type { Role, Search, Site } from '../../contracts/site.js';
-import { wordsOf } from '../syntax/spellings.js';
+import { splitWords } from '../syntax/spellings.js';
 import { type Entity, isGeneric, nameKey } from './entity.js';
 import type { PlacedHit } from './hits.js';
-import type { Holder, Place } from './place.js';
+import type { Container, Place } from './place.js';
 
 /** What the parsers have shown of the types that have the followed name. */
 export interface Types {
@@ -19,17 +19,17 @@ export interface Owner {
   label?: string;
 }
 
-export type Ruling = Pick<Site, 'rank' | 'reason'> & { role: Role };
+export type Settlement = Pick<Site, 'rank' | 'reason'> & { role: Role };
 
-const keyOfType = (name: string) => nameKey(name).replace(/s$/, '');
+const toTypeKey = (name: string) => nameKey(name).replace(/s$/, '');
 
-export const markOther = ({ others }: Types, name: string) => others.add(keyOfType(name));
+export const markOther = ({ others }: Types, name: string) => others.add(toTypeKey(name));
 
-function judgeHolder({ kind, names, types }: Holder, known: Types): Owner {
+function judgeContainer({ kind, names, types }: Container, known: Types): Owner {
   const { entity, bound, others } = known;
   const isOwn = (name: string) =>
     bound.has(name) || (kind === 'type' || types.includes(name) ? entity.isType(name) : entity.isNamed(name));
-  const other = names.find((name) => others.has(keyOfType(name)));
+  const other = names.find((name) => others.has(toTypeKey(name)));
   const own = names.find(isOwn);
   // `order = Invoice(…)` is an invoice.
   if (own && !(other && types.includes(other))) return { is: 'own', label: own };
@@ -37,24 +37,24 @@ function judgeHolder({ kind, names, types }: Holder, known: Types): Owner {
   return { is: 'unknown', label: names.find((name) => !isGeneric(name)) };
 }
 
-/** The innermost holder whose name tells anything decides, so a record nested in the entity's is not the entity. */
-function findHolder({ holders }: Place, known: Types): Owner {
-  for (const holder of holders) {
-    const owner = judgeHolder(holder, known);
+/** The innermost container whose name tells anything decides, so a record nested in the entity's is not the entity. */
+function findContainer({ containers }: Place, known: Types): Owner {
+  for (const container of containers) {
+    const owner = judgeContainer(container, known);
     if (owner.label) return owner;
   }
   return { is: 'unknown' };
 }
 
-/** Whose field a place names: that of what it is a member of, if that shows, or else its holder's. */
+/** Whose field a place names: that of what it is a member of, if that shows, or else its container's. */
 export function findOwner(place: Place, known: Types): Owner {
   const { name, type } = place.receiver ?? {};
   const types = type ? [type] : [];
-  const byReceiver = name ? judgeHolder({ kind: 'value', names: [name, ...types], types }, known) : undefined;
+  const byReceiver = name ? judgeContainer({ kind: 'value', names: [name, ...types], types }, known) : undefined;
   if (byReceiver?.label && (byReceiver.is !== 'unknown' || place.use !== 'read')) return byReceiver;
-  const holder = findHolder(place, known);
+  const container = findContainer(place, known);
   // The entity's function may read anything. Only what it writes or lists is the entity's.
-  return holder.is === 'own' && place.use === 'read' && byReceiver?.label ? byReceiver : holder;
+  return container.is === 'own' && place.use === 'read' && byReceiver?.label ? byReceiver : container;
 }
 
 const DOES: Record<Role, string> = {
@@ -69,7 +69,7 @@ const DOES: Record<Role, string> = {
 export const describeHit = ({ text, followed: { aliasOf } }: PlacedHit, role: Role) =>
   `${aliasOf ? `${aliasOf}, as ${text},` : text} ${DOES[role]}`;
 
-function settleField(hit: PlacedHit, known: Types, { adds }: Search): Ruling | undefined {
+function settleField(hit: PlacedHit, known: Types, { adds }: Search): Settlement | undefined {
   const { place, text } = hit;
   const rule = (rank: Site['rank'], role: Role, why: string) => ({
     rank,
@@ -83,15 +83,15 @@ function settleField(hit: PlacedHit, known: Types, { adds }: Search): Ruling | u
   if (owner.is === 'other') return rule('elsewhere', place.role, `in ${owner.label}, which is another type`);
   if (owner.is === 'unknown') return undefined;
   if (place.use !== 'read') return rule('edit', place.role, `in ${owner.label}`);
-  const holder = findHolder(place, known);
-  const staysOwn = (holder.is === 'own' || !holder.label) && !place.otherName;
-  if (staysOwn) return rule('edit', place.role, `in ${holder.label ?? owner.label}`);
+  const container = findContainer(place, known);
+  const staysOwn = (container.is === 'own' || !container.label) && !place.otherName;
+  if (staysOwn) return rule('edit', place.role, `in ${container.label ?? owner.label}`);
   // Whether something else wants the new field too is for someone to judge.
   return adds.length ? undefined : rule('edit', 'reads', `from ${owner.label}`);
 }
 
 /** An event or a value is itself wherever its own type or list has it. A name of several words means one event throughout. */
-function settleMember(hit: PlacedHit, known: Types, { unit, adds }: Search): Ruling | undefined {
+function settleMember(hit: PlacedHit, known: Types, { unit, adds }: Search): Settlement | undefined {
   const { place, whole, followed } = hit;
   const owner = findOwner(place, known);
   const rule = (rank: Site['rank'], why: string) => ({
@@ -99,26 +99,26 @@ function settleMember(hit: PlacedHit, known: Types, { unit, adds }: Search): Rul
     role: place.role,
     reason: `${describeHit(hit, place.role)} ${why}.`,
   });
-  const isTelling = unit === 'event' && wordsOf(followed.name).length > 1;
-  if (owner.is === 'other' && !isTelling) return rule('elsewhere', `in ${owner.label}, which is another type`);
+  const isDistinctive = unit === 'event' && splitWords(followed.name).length > 1;
+  if (owner.is === 'other' && !isDistinctive) return rule('elsewhere', `in ${owner.label}, which is another type`);
   if (!whole || place.use === 'text') return undefined;
-  if (isTelling && !adds.length) return rule('edit', 'here');
+  if (isDistinctive && !adds.length) return rule('edit', 'here');
   const isListed = place.use === 'member' || place.use === 'target' || place.receiver !== undefined;
   if (owner.is === 'own' && isListed) return rule('edit', `in ${owner.label}`);
-  return isTelling && place.use === 'member' && place.holders[0]?.kind === 'type'
-    ? rule('edit', `in ${place.holders[0].names[0]}`)
+  return isDistinctive && place.use === 'member' && place.containers[0]?.kind === 'type'
+    ? rule('edit', `in ${place.containers[0].names[0]}`)
     : undefined;
 }
 
 /** What a parser shows that a hit needs. Nothing, where only hints are left. */
-export function settleHit(hit: PlacedHit, known: Types, search: Search): Ruling | undefined {
+export function settleHit(hit: PlacedHit, known: Types, search: Search): Settlement | undefined {
   const { place, followed, text } = hit;
   if (place.use === 'prose') return { rank: 'consider', role: 'describes', reason: `${text} is only mentioned here.` };
   if (search.unit === 'entity') return settleTable(hit, search);
   if (!place.isParsed) return undefined;
-  const ruling = search.unit === 'field' ? settleField(hit, known, search) : settleMember(hit, known, search);
+  const settlement = search.unit === 'field' ? settleField(hit, known, search) : settleMember(hit, known, search);
   // An alias may be a namesake, and the draft could not tell what to call the new field there.
-  return followed.aliasOf && ruling?.rank === 'edit' ? undefined : ruling;
+  return followed.aliasOf && settlement?.rank === 'edit' ? undefined : settlement;
 }
 
 /** What the words before a table's or a topic's name say is done with it. The first row that matches wins. */
@@ -133,7 +133,7 @@ function readTableRole({ source, start }: PlacedHit): Role | undefined {
   return VERBS.find(([, verb]) => verb.test(before))?.[0];
 }
 
-function settleTable(hit: PlacedHit, { reach }: Search): Ruling | undefined {
+function settleTable(hit: PlacedHit, { reach }: Search): Settlement | undefined {
   const isEntry = hit.place.isParsed && hit.place.role === 'describes';
   const role = isEntry ? 'describes' : readTableRole(hit);
   if (!role) return undefined;

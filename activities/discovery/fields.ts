@@ -1,8 +1,8 @@
 import type { FileRef, Role } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
-import { isKeptByTools } from '../syntax/nature.js';
-import { distinctFiles, refOf, type Source, type Sources, sourcesOf } from '../syntax/sources.js';
-import { type Entity, entityOf, nameKey } from './entity.js';
+import { isKeptByTools } from '../syntax/categories.js';
+import { distinctFiles, openSources, type Source, type Sources, toFileRef } from '../syntax/sources.js';
+import { buildEntityMatcher, type Entity, nameKey } from './entity.js';
 import { findOwner } from './facts.js';
 import { fitPath } from './hints.js';
 import type { Place } from './place.js';
@@ -37,7 +37,7 @@ export async function readFilesNaming(
     .map((file) => ({ file, fit: fitPath(file, entity) }))
     .sort((a, b) => b.fit - a.fit);
   const read = await sources.read(files.slice(0, FILES_READ).map(({ file }) => file));
-  return read.filter(({ nature }) => !['generated', 'released', 'foreign'].includes(nature));
+  return read.filter(({ category }) => !['generated', 'released', 'foreign'].includes(category));
 }
 
 /** The word of a line that may name a member: what is assigned or keyed, else the first quoted word, else the first. */
@@ -55,11 +55,11 @@ export function findLists(source: Source): (FieldList & { place: Place })[] {
     const [name] = found;
     const start = offset + found.index;
     const place = readPlace(source, { start, end: start + name.length }, (other) => other === name);
-    if (place.holders[0]?.names.length === 0 && place.holders[0].kind !== 'value') continue;
+    if (place.containers[0]?.names.length === 0 && place.containers[0].kind !== 'value') continue;
     if (!place.isParsed || !['member', 'target'].includes(place.use) || lists.has(place.list.start)) continue;
-    const role = source.nature === 'test' ? 'tests' : place.role;
+    const role = source.category === 'test' ? 'tests' : place.role;
     const names = [...new Set(place.list.members())].filter((each) => /^(?!__)\w+$/.test(each));
-    lists.set(place.list.start, { ...refOf(source), line: index + 1, role, names, open: false, place });
+    lists.set(place.list.start, { ...toFileRef(source), line: index + 1, role, names, open: false, place });
   }
   return [...lists.values()];
 }
@@ -68,11 +68,11 @@ export function findLists(source: Source): (FieldList & { place: Place })[] {
 export function findOwnLists(files: Source[], entity: Entity): FieldList[] {
   const known = { entity, bound: new Set<string>(), others: new Set<string>() };
   // Under any other key, a mapping in a data file may as well configure the entity as list its fields.
-  const isSettings = ({ use, holders }: Place, path: string) =>
-    use === 'target' && /\.(ya?ml|json)$/.test(path) && !FIELD_LIST.test(holders[0]?.names[0] ?? '');
-  const isLocals = ({ holders, receiver }: Place) => holders[0]?.kind === 'function' && !receiver;
+  const isSettings = ({ use, containers }: Place, path: string) =>
+    use === 'target' && /\.(ya?ml|json)$/.test(path) && !FIELD_LIST.test(containers[0]?.names[0] ?? '');
+  const isLocals = ({ containers, receiver }: Place) => containers[0]?.kind === 'function' && !receiver;
   return files
-    .filter(({ nature }) => nature !== 'migration')
+    .filter(({ category }) => category !== 'migration')
     .flatMap(findLists)
     .filter(
       (list) =>
@@ -86,9 +86,9 @@ export function findOwnLists(files: Source[], entity: Entity): FieldList[] {
 }
 
 /** The fields that each of an entity's declarations in code, data or docs has, upstream first. */
-export async function fieldsOf(trees: Tree[], names: string[]): Promise<FieldList[]> {
-  const entity = entityOf(names);
-  const files = await readFilesNaming(await sourcesOf(trees), entity);
+export async function findFieldLists(trees: Tree[], names: string[]): Promise<FieldList[]> {
+  const entity = buildEntityMatcher(names);
+  const files = await readFilesNaming(await openSources(trees), entity);
   const isDbt = ({ path, text }: Source) => /\.ya?ml$/.test(path) && /^(models|sources|seeds|snapshots):/m.test(text);
   const own = files.filter((file) => !FLOW_FORMAT.test(file.path) && !isDbt(file));
   return findOwnLists(own, entity).filter(({ role }) => role !== 'tests');

@@ -4,7 +4,7 @@ import { type Entity, nameKey } from './entity.js';
 import type { Place } from './place.js';
 
 /** What is known of the entity when its candidates are put in order. */
-export interface Known {
+export interface EntityFacts {
   entity: Entity;
   /** The keys of its fields, less the followed ones. */
   fields: Set<string>;
@@ -22,14 +22,14 @@ interface Candidate {
 
 const LONGEST_LIST = 30_000;
 
-export function countFields({ source, place }: Candidate, { fields }: Pick<Known, 'fields'>): number {
+export function countFields({ source, place }: Candidate, { fields }: Pick<EntityFacts, 'fields'>): number {
   const { start = 0, end = Infinity } = place?.list ?? {};
   const words = source.text.slice(start, Math.min(end, start + LONGEST_LIST)).match(/\w+/g) ?? [];
   return [...new Set([...new Set(words)].map(nameKey))].filter((key) => fields.has(key)).length;
 }
 
 /** Whether so many of the entity's fields stand in one place that it may well be the entity under another name. */
-export const isMostOf = (count: number, { fields }: Pick<Known, 'fields'>) =>
+export const hasMostFields = (count: number, { fields }: Pick<EntityFacts, 'fields'>) =>
   count >= Math.min(8, Math.max(2, fields.size / 2));
 
 export const fitPath = ({ path }: FileRef, entity: Entity) =>
@@ -58,13 +58,13 @@ function findNaming(source: Source, entity: Entity): string | undefined {
 export const HINTS: {
   name: string;
   weight: number;
-  explain(candidate: Candidate, known: Known): string | false | undefined;
+  explain(candidate: Candidate, known: EntityFacts): string | false | undefined;
 }[] = [
   {
     name: 'origin',
     weight: 4,
     explain: ({ place }, { origins, entity }) =>
-      place?.holders.some(({ names }) => names.some((name) => origins.has(name))) &&
+      place?.containers.some(({ names }) => names.some((name) => origins.has(name))) &&
       `${entity.names.join(', ')} takes the value from this type`,
   },
   {
@@ -72,7 +72,7 @@ export const HINTS: {
     weight: 3,
     explain(candidate, known) {
       const count = countFields(candidate, known);
-      return isMostOf(count, known) && `it stands among ${count} other fields of ${known.entity.names.join(', ')}`;
+      return hasMostFields(count, known) && `it stands among ${count} other fields of ${known.entity.names.join(', ')}`;
     },
   },
   {
@@ -82,7 +82,7 @@ export const HINTS: {
       const names = [
         place?.receiver?.name,
         place?.receiver?.type,
-        ...(place?.holders.flatMap((holder) => holder.names) ?? []),
+        ...(place?.containers.flatMap((container) => container.names) ?? []),
       ];
       const name = names.find((each) => each && entity.fit(each).share > 0.5);
       return name && `${name} is named like ${entity.names.join(', ')}`;
@@ -108,13 +108,13 @@ const LIKELY = 4;
 const NEAR = 2;
 
 /** A candidate's score, its rank and the two best reasons for them. */
-export function weigh(candidate: Candidate, known: Known): { score: number; rank: Site['rank']; why: string } {
+export function weigh(candidate: Candidate, known: EntityFacts): { score: number; rank: Site['rank']; why: string } {
   const given = HINTS.flatMap(({ weight, explain }) => {
     const why = explain(candidate, known);
     return why ? { weight, why } : [];
   });
   const score = given.reduce((sum, { weight }) => sum + weight, 0);
-  const isKept = !['foreign', 'generated', 'released'].includes(candidate.source.nature);
+  const isKept = !['foreign', 'generated', 'released'].includes(candidate.source.category);
   const rank = !isKept || score < NEAR ? 'elsewhere' : score < LIKELY ? 'consider' : 'edit';
   return {
     score,

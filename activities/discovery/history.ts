@@ -19,8 +19,8 @@ const PATHS_SHOWN = 50;
 const SMALL_COMMIT = 20;
 
 /** The last commits that touched `paths`, newest first. With a `name`, those that changed how often it occurs. */
-export async function historyOf(tree: Tree, paths: string[], name?: string): Promise<PastChange[]> {
-  const commits = await commitsTouching(tree, paths, name ? [`-S${name}`] : []);
+export async function readHistory(tree: Tree, paths: string[], name?: string): Promise<PastChange[]> {
+  const commits = await listCommits(tree, paths, name ? [`-S${name}`] : []);
   return describe(tree, commits.slice(0, COMMITS_SHOWN));
 }
 
@@ -28,7 +28,7 @@ export async function historyOf(tree: Tree, paths: string[], name?: string): Pro
 export async function findAdditions(tree: Tree, files: FileRef[], fields: string[]): Promise<Discovery['history']> {
   const paths = files.filter(({ repo }) => repo === tree.repo).map(({ path }) => path);
   if (!paths.length || !fields.length) return [];
-  const touching = await commitsTouching(tree, paths, ['--diff-filter=M']);
+  const touching = await listCommits(tree, paths, ['--diff-filter=M']);
   const patches = await diffs(tree, touching.slice(0, COMMITS_READ), ['-p', '-U0', '--diff-filter=M'], paths);
   const additions = new Map<string, string[]>();
   for (const { commit, body } of patches) {
@@ -44,7 +44,7 @@ export async function findAdditions(tree: Tree, files: FileRef[], fields: string
     .map((change) => ({ repo: tree.repo, ...change, added: additions.get(change.commit) }));
 }
 
-async function commitsTouching(tree: Tree, paths: string[], filters: string[]): Promise<string[]> {
+async function listCommits(tree: Tree, paths: string[], filters: string[]): Promise<string[]> {
   const recent = await git(tree.dir, ['rev-list', '--no-merges', `--max-count=${COMMITS_SEARCHED}`, tree.commit]);
   const touching = await diffs(tree, recent.split('\n'), ['--name-only', ...filters], paths);
   return touching.map(({ commit }) => commit);

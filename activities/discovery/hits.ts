@@ -1,7 +1,7 @@
 import type { Search } from '../../contracts/site.js';
-import { sqlIn } from '../syntax/embedded-sql.js';
+import { findEmbeddedSql } from '../syntax/embedded-sql.js';
 import type { Source } from '../syntax/sources.js';
-import { findName, type Occurrence, wordsOf } from '../syntax/spellings.js';
+import { findName, type Occurrence, splitWords } from '../syntax/spellings.js';
 import { type Entity, nameKey } from './entity.js';
 import type { Place } from './place.js';
 import { readPlace } from './places.js';
@@ -11,7 +11,7 @@ export interface Followed {
   name: string;
   aliasOf?: string;
   /** An alias counts only in a file that has one of these: the names of what gave it. */
-  givers?: string[];
+  definedIn?: string[];
 }
 
 export interface Hit extends Occurrence {
@@ -24,7 +24,7 @@ export interface Hit extends Occurrence {
 
 export type PlacedHit = Hit & { place: Place };
 
-export interface Reading {
+export interface HitContext {
   entity: Entity;
   unit: Search['unit'];
   /** The flow answers for the SQL in strings and cells. */
@@ -38,24 +38,28 @@ const AFFIXES = new Set(
 
 export const HITS_A_FILE = 1000;
 
-function isSameThing(text: string, { whole, identifier, start, end }: Occurrence, { entity, unit }: Reading): boolean {
+function isSameThing(
+  text: string,
+  { whole, identifier, start, end }: Occurrence,
+  { entity, unit }: HitContext,
+): boolean {
   if (whole || unit === 'entity') return whole;
   // An event's name is built into those of its types and functions, but another version is another event.
   if (unit === 'event') return !/^_?v\d/i.test(text.slice(end, identifier.end));
-  const before = wordsOf(text.slice(identifier.start, start));
-  const after = wordsOf(text.slice(end, identifier.end));
+  const before = splitWords(text.slice(identifier.start, start));
+  const after = splitWords(text.slice(end, identifier.end));
   return (
     before.every((word) => AFFIXES.has(word) || entity.fit(word).share > 0) && after.every((word) => AFFIXES.has(word))
   );
 }
 
 /** The occurrences of a name in a file, in order, with what the syntax shows of each. */
-export function findHits(source: Source, followed: Followed, reading: Reading, most = HITS_A_FILE): Hit[] {
+export function findHits(source: Source, followed: Followed, reading: HitContext, most = HITS_A_FILE): Hit[] {
   const { path, text } = source;
   const all = findName(text, followed.name);
   const sql =
     reading.skipsSql && all.length
-      ? sqlIn(path, text).flatMap(({ pieces }) => pieces.filter(({ verbatim }) => verbatim))
+      ? findEmbeddedSql(path, text).flatMap(({ pieces }) => pieces.filter(({ verbatim }) => verbatim))
       : [];
   const isSelf = (name: string) =>
     nameKey(name) === nameKey(followed.name) ||

@@ -1,3 +1,3 @@
 export { discover } from './discover.js';
-export { fieldsOf } from './fields.js';
-export { historyOf } from './history.js';
+export { findFieldLists } from './fields.js';
+export { readHistory } from './history.js';

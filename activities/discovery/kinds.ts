@@ -18,7 +18,7 @@ const KINDS: Record<string, RegExp> = {
 };
 
 /** What a repository is, going by the names of its files. */
-export async function kindsOf(tree: Tree): Promise<string[]> {
+export async function guessRepoKinds(tree: Tree): Promise<string[]> {
   const listing = (await tree.paths()).join('\n');
   return Object.entries(KINDS)
     .filter(([, pattern]) => pattern.test(listing))

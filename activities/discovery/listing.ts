@@ -1,10 +1,10 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import { fileKey, type Site } from '../../contracts/site.js';
-import { distinctFiles, refOf } from '../syntax/sources.js';
+import { distinctFiles, toFileRef } from '../syntax/sources.js';
 import { readFilesNaming } from './fields.js';
-import { type Known, weigh } from './hints.js';
-import type { Searching } from './reading.js';
+import { type EntityFacts, weigh } from './hints.js';
+import type { SearchContext } from './reading.js';
 import type { Scored } from './sites.js';
 
 const SETTLED_SHOWN = 200;
@@ -41,25 +41,25 @@ export function holdBackTests(sites: Scored[]): Scored[] {
 /** Where the route is in doubt, so are the producers and fixtures that have the entity's other fields but not the precedent. */
 export async function findFilesWithoutName(
   sites: Site[],
-  known: Known,
-  { sources, entity, settled, search }: Searching,
+  known: EntityFacts,
+  { sources, entity, settled, search }: SearchContext,
 ): Promise<Scored[]> {
   const listed = new Set(sites.filter(({ rank, basis }) => rank !== 'elsewhere' || basis === 'hint').map(fileKey));
   return (await readFilesNaming(sources, entity, settled))
     .filter(
       (source) =>
-        !listed.has(fileKey(source)) && ['source', 'test'].includes(source.nature) && !source.path.endsWith('.sql'),
+        !listed.has(fileKey(source)) && ['source', 'test'].includes(source.category) && !source.path.endsWith('.sql'),
     )
     .map((source) => ({ source, ...weigh({ source }, known) }))
     .filter(({ score }) => score >= WITHOUT_NAME_SCORE)
     .sort((a, b) => b.score - a.score)
     .slice(0, WITHOUT_NAME_SHOWN)
     .map(({ source, score, why }) => ({
-      ...refOf(source),
+      ...toFileRef(source),
       line: 1,
       rank: 'consider',
       basis: 'hint',
-      role: source.nature === 'test' ? 'tests' : undefined,
+      role: source.category === 'test' ? 'tests' : undefined,
       reason: `This file lacks ${search.follow[0]}, but ${why.replace('it stands among', 'it has')}.`,
       score: score / 2,
     }));

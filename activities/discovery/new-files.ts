@@ -1,18 +1,18 @@
 import { fileKey, type Search, type Site } from '../../contracts/site.js';
-import { isKeptByTools, natureOfPath } from '../syntax/nature.js';
-import { baseNameOf, folderOf, refOf, type Source, type Sources, stemOf } from '../syntax/sources.js';
-import { findName, wordsOf } from '../syntax/spellings.js';
+import { guessCategory, isKeptByTools } from '../syntax/categories.js';
+import { getBaseName, getFolder, getStem, type Source, type Sources, toFileRef } from '../syntax/sources.js';
+import { findName, splitWords } from '../syntax/spellings.js';
 import { type Entity, isGeneric, nameKey } from './entity.js';
 import { findOwner } from './facts.js';
 import { fitPath } from './hints.js';
 import { findHits, isPlaced } from './hits.js';
 
 const inOrder = new Intl.Collator('en', { numeric: true }).compare;
-const isMigration = ({ path }: { path: string }) => natureOfPath(path) === 'migration';
+const isMigration = ({ path }: { path: string }) => guessCategory(path) === 'migration';
 
 /** The folder of a series of migrations, where each may have a folder of its own. */
 const findSeries = ({ repo, path }: Pick<Site, 'repo' | 'path'>) =>
-  fileKey({ repo, path: folderOf(path).replace(/(?<=^|\/)\d[^/]*\/$/, '') });
+  fileKey({ repo, path: getFolder(path).replace(/(?<=^|\/)\d[^/]*\/$/, '') });
 
 /** Those of the new names that a migration of the series gives to the entity. */
 function findAdded(series: Source[], entity: Entity, { adds, unit }: Search): string[] {
@@ -30,12 +30,12 @@ function findAdded(series: Source[], entity: Entity, { adds, unit }: Search): st
 
 /** Where a series is listed by hand, a new migration runs only once it is listed there too. */
 async function findRegistries(sources: Sources, last: Source): Promise<Site[]> {
-  const name = stemOf(last.path);
+  const name = getStem(last.path);
   const listing = name.length > 5 ? await sources.read(await sources.quoting([name], [])) : [];
   return listing
-    .filter((file) => file.repo === last.repo && file.nature === 'source' && file.text.includes(name))
+    .filter((file) => file.repo === last.repo && file.category === 'source' && file.text.includes(name))
     .map((file) => ({
-      ...refOf(file),
+      ...toFileRef(file),
       line: file.text.slice(0, file.text.indexOf(name)).split('\n').length,
       rank: 'consider',
       basis: 'hint',
@@ -80,7 +80,7 @@ export async function settleMigrations(
 
 /** Whether a file's name is an event's or a table's, but for words like `handler`. */
 function isNamedAfter(path: string, name: string): boolean {
-  const stem = stemOf(path);
+  const stem = getStem(path);
   const [found] = findName(stem, name);
   return found !== undefined && isGeneric(stem.slice(found.end)) && !/v\d/.test(stem.slice(found.end));
 }
@@ -91,20 +91,20 @@ function isNamedAfter(path: string, name: string): boolean {
  */
 export function findOwnFiles(names: string[], sites: Site[], { all }: Sources, search: Search): Site[] {
   const keys = names.map(nameKey);
-  const near = all.filter(({ path }) => keys.some((key) => nameKey(baseNameOf(path)).includes(key)));
+  const near = all.filter(({ path }) => keys.some((key) => nameKey(getBaseName(path)).includes(key)));
   return near.flatMap((file): Site[] => {
     const name = names.find((each) => isNamedAfter(file.path, each));
-    const nature = natureOfPath(file.path);
+    const category = guessCategory(file.path);
     const inside = sites.filter((site) => fileKey(site) === fileKey(file));
-    if (!name || nature === 'migration' || isKeptByTools(file.path) || inside.some(({ generated }) => generated))
+    if (!name || category === 'migration' || isKeptByTools(file.path) || inside.some(({ generated }) => generated))
       return [];
-    const isExact = nameKey(stemOf(file.path)) === nameKey(search.follow[0] ?? '');
+    const isExact = nameKey(getStem(file.path)) === nameKey(search.follow[0] ?? '');
     const isOwn = isExact && (file.path.endsWith('.sql') || inside.some(({ role }) => role !== 'describes'));
-    const kept = search.follow.includes(name) ? 0 : wordsOf(name).length;
-    const siblings = all.filter(({ repo, path }) => repo === file.repo && folderOf(path) === folderOf(file.path));
+    const kept = search.follow.includes(name) ? 0 : splitWords(name).length;
+    const siblings = all.filter(({ repo, path }) => repo === file.repo && getFolder(path) === getFolder(file.path));
     const hasFile = (added: string) =>
-      siblings.some(({ path }) => isNamedAfter(path, wordsOf(added).slice(-kept).join('_')));
-    const role = nature === 'test' ? 'tests' : nature === 'docs' ? 'describes' : 'declares';
+      siblings.some(({ path }) => isNamedAfter(path, splitWords(added).slice(-kept).join('_')));
+    const role = category === 'test' ? 'tests' : category === 'docs' ? 'describes' : 'declares';
     const reason = `This file is named after ${name}. The new one needs a file like it.`;
     const rank = isOwn || search.follow.includes(name) ? 'edit' : 'consider';
     return [

@@ -2,7 +2,7 @@ import type { Role } from '../../contracts/site.js';
 import type { Span } from '../syntax/outline.js';
 
 /** Something with a name that encloses a place. A `type` is a class, a table, an enum or a named record of fields. */
-export interface Holder {
+export interface Container {
   kind: 'type' | 'function' | 'value';
   /** Its own name first, then those that it is typed by, assigned to or stored under. */
   names: string[];
@@ -21,7 +21,7 @@ export interface Place {
   use: 'prose' | 'text' | 'logic' | 'member' | 'target' | 'read';
   role: Role;
   /** Innermost first. */
-  holders: Holder[];
+  containers: Container[];
   /** The declaration, list or function in which it has its siblings. */
   list: Span & { members(): string[] };
   /** What it is a member of: `order` in `order.total`. */

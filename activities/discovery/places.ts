@@ -1,7 +1,7 @@
 import type { Role } from '../../contracts/site.js';
-import { type Entry, type Outline, outlineOf, type Scope, type Span, type Spot } from '../syntax/outline.js';
+import { type Entry, type Location, type Outline, parseOutline, type Scope, type Span } from '../syntax/outline.js';
 import type { Source } from '../syntax/sources.js';
-import type { Holder, Place } from './place.js';
+import type { Container, Place } from './place.js';
 import { readTextPlace } from './text-places.js';
 
 const PROSE_KEY = /^(description|doc|comment|help|help_text|summary|title|\$comment)$/i;
@@ -23,7 +23,7 @@ function nameEntry({ key, name, value }: Entry): string | undefined {
   return value.scope.kind === 'record' ? name : readString(value.scope.entries[0]);
 }
 
-function readHolder(scope: Scope, isSelf: (name: string) => boolean): Holder | undefined {
+function readContainer(scope: Scope, isSelf: (name: string) => boolean): Container | undefined {
   const { kind, name, key, receiver, entries } = scope;
   if (kind === 'block' || kind === 'condition') return undefined;
   const tables = entries
@@ -54,7 +54,7 @@ function readHolder(scope: Scope, isSelf: (name: string) => boolean): Holder | u
 }
 
 /** A call lists fields if it takes them by keyword, or takes several things of one kind and is no record in a list. */
-function findList({ scopes, units }: Spot, isSelf: (name: string) => boolean): Scope | undefined {
+function findList({ scopes, units }: Location, isSelf: (name: string) => boolean): Scope | undefined {
   return scopes.findLast((scope, index) => {
     const { kind, entries, name, key } = scope;
     if (kind === 'block' || kind === 'condition') return index === 0;
@@ -78,7 +78,7 @@ function listMembers(scope: Scope | undefined, outline: Outline, text: string): 
   return (body ?? scope).entries.flatMap((entry) => nameEntry(entry) ?? []);
 }
 
-function readUse({ token, scopes, units, unit }: Spot, { text }: Source, word: Span, list?: Scope): Place['use'] {
+function readUse({ token, scopes, units, unit }: Location, { text }: Source, word: Span, list?: Scope): Place['use'] {
   const isWhole = token.kind !== 'string' || /^\w{0,2}\W*[\w.-]+\W*$/.test(token.text);
   const isDocString =
     unit?.scope.kind !== 'list' && unit?.scope.kind !== 'call' && /^\w?("""|''')/.test(unit?.entry.text ?? '');
@@ -104,7 +104,7 @@ function readUse({ token, scopes, units, unit }: Spot, { text }: Source, word: S
   return (isListed && !held?.entry.key) || unit?.scope.kind === 'function' ? 'member' : 'read';
 }
 
-function readRole(use: Place['use'], outline: Outline, { unit, scopes, access }: Spot, list?: Scope): Role {
+function readRole(use: Place['use'], outline: Outline, { unit, scopes, access }: Location, list?: Scope): Role {
   if (use === 'prose') return 'describes';
   if (use === 'logic') return 'reads';
   const isBlank =
@@ -114,17 +114,17 @@ function readRole(use: Place['use'], outline: Outline, { unit, scopes, access }:
   return use === 'target' ? 'fills' : 'carries';
 }
 
-/** Reads the word at a span. `isSelf` tells the names that stand for that word, which say nothing of its holder. */
+/** Reads the word at a span. `isSelf` tells the names that stand for that word, which say nothing of its container. */
 export function readPlace(source: Source, word: Span, isSelf: (name: string) => boolean): Place {
-  const outline = source.path.endsWith('.ipynb') ? undefined : outlineOf(source.path, source.text);
+  const outline = source.path.endsWith('.ipynb') ? undefined : parseOutline(source.path, source.text);
   if (!outline) return readTextPlace(source, word, isSelf);
-  const spot = outline.at(word.start);
-  const { access, unit } = spot;
-  const list = findList(spot, isSelf);
+  const location = outline.at(word.start);
+  const { access, unit } = location;
+  const list = findList(location, isSelf);
   const isData = /^(yaml|json)$/.test(outline.language);
   // The keys of a named record, or at the top of a file, may as well be settings as fields.
-  const isSetting = isData && spot.unit?.part === 'key' && (list?.name !== undefined || !list?.key);
-  const written = readUse(spot, source, word, list);
+  const isSetting = isData && location.unit?.part === 'key' && (list?.name !== undefined || !list?.key);
+  const written = readUse(location, source, word, list);
   const use = isSetting && written === 'target' ? 'text' : written;
   const { key, value } = unit?.entry ?? {};
   const taken =
@@ -135,8 +135,8 @@ export function readPlace(source: Source, word: Span, isSelf: (name: string) => 
   return {
     isParsed: true,
     use,
-    role: readRole(use, outline, spot, list),
-    holders: spot.scopes.flatMap((scope) => readHolder(scope, isSelf) ?? []).reverse(),
+    role: readRole(use, outline, location, list),
+    containers: location.scopes.flatMap((scope) => readContainer(scope, isSelf) ?? []).reverse(),
     list: {
       start: list?.start ?? 0,
       end: list?.end ?? source.text.length,
@@ -146,7 +146,7 @@ export function readPlace(source: Source, word: Span, isSelf: (name: string) => 
       name: /\w+(?=\W*$)/.exec(access.receiver.slice(-200))?.[0] ?? '',
       type: listTypes(access.type).at(-1),
     },
-    isValue: spot.units.some(({ entry, part }) => part === 'value' && entry.key && isSelf(entry.name ?? '')),
+    isValue: location.units.some(({ entry, part }) => part === 'value' && entry.key && isSelf(entry.name ?? '')),
     origin: listTypes(from ? outline.findType(from, word.start) : access?.type).at(-1),
     otherName:
       otherName && !isSelf(otherName) && !TABLE_KEY.test(otherName) && use !== 'member' ? otherName : undefined,

@@ -1,6 +1,6 @@
 import type { Search } from '../../contracts/site.js';
-import { type Source, stemOf } from '../syntax/sources.js';
-import { findName, styleOf, wordsOf } from '../syntax/spellings.js';
+import { getStem, type Source } from '../syntax/sources.js';
+import { detectStyle, findName, splitWords } from '../syntax/spellings.js';
 import { type Entity, isGeneric, nameKey } from './entity.js';
 import { findLists, findOwnLists } from './fields.js';
 
@@ -11,8 +11,8 @@ const MOST_OFFERED = 300;
 
 /** How much of the new names a candidate has: a shared first or last word often means the same source or type. */
 function measureLikeness(candidate: string, adds: string[]): number {
-  const own = wordsOf(candidate);
-  const scores = adds.map(wordsOf).map((words) => {
+  const own = splitWords(candidate);
+  const scores = adds.map(splitWords).map((words) => {
     const shared = words.filter((word) => own.includes(word)).length / Math.max(words.length, own.length);
     return shared + (words.at(-1) === own.at(-1) ? 0.2 : 0) + (words[0] === own[0] ? 0.2 : 0);
   });
@@ -23,13 +23,13 @@ function measureLikeness(candidate: string, adds: string[]): number {
 function listOffered(files: Source[], entity: Entity, { unit }: Search): string[] {
   if (unit === 'field')
     return findOwnLists(files, entity).flatMap(({ names, role }) => (role === 'tests' ? [] : names));
-  const code = files.filter(({ nature }) => nature === 'source');
-  const enumerated = code.flatMap(findLists).filter(({ place: { holders } }) => {
-    const name = holders[0]?.names[0] ?? '';
+  const code = files.filter(({ category }) => category === 'source');
+  const enumerated = code.flatMap(findLists).filter(({ place: { containers } }) => {
+    const name = containers[0]?.names[0] ?? '';
     return unit === 'value' ? entity.isNamed(name) : ENUMERATION.test(name);
   });
   const filed = unit === 'event' ? code.filter(({ path }) => /(^|\/)events?\/[^/]*$/.test(path)) : [];
-  return [...enumerated.flatMap(({ names }) => names), ...filed.map(({ path }) => stemOf(path))].filter(
+  return [...enumerated.flatMap(({ names }) => names), ...filed.map(({ path }) => getStem(path))].filter(
     (name) => !entity.isNamed(name) && !isGeneric(name) && !/unknown$|unspecified|invalid/i.test(name),
   );
 }
@@ -59,9 +59,9 @@ export function pickPrecedent(
     unit === 'field'
       ? width / widest +
         0.4 * likeness -
-        (SPECIAL.test(wordsOf(name).join('_')) ? 0.5 : 0) -
-        (wordsOf(name).length === 1 ? 0.3 : 0)
-      : (0.5 * width) / widest + 2 * likeness + (styleOf(name) === styleOf(added) ? 0.5 : 0);
+        (SPECIAL.test(splitWords(name).join('_')) ? 0.5 : 0) -
+        (splitWords(name).length === 1 ? 0.3 : 0)
+      : (0.5 * width) / widest + 2 * likeness + (detectStyle(name) === detectStyle(added) ? 0.5 : 0);
   const [best] = candidates.sort((a, b) => score(b) - score(a));
   if (!best) return undefined;
   const alike = best.likeness > 0 ? `, and its name is like ${added}` : '';

@@ -1,6 +1,6 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { type FileRef, fileKey, type Role, type Search, type Site, type Traced } from '../../contracts/site.js';
-import { distinctFiles, refOf, type Sources, stemOf } from '../syntax/sources.js';
+import { distinctFiles, getStem, type Sources, toFileRef } from '../syntax/sources.js';
 import { nameKey } from './entity.js';
 
 const ON_ROUTE: Role[] = ['declares', 'fills', 'carries'];
@@ -11,7 +11,7 @@ export function listRoute(sites: Site[], repos: string[]): FileRef[] {
   const ordered = repos.flatMap((repo) =>
     ON_ROUTE.flatMap((role) => known.filter((site) => site.repo === repo && site.role === role)),
   );
-  return distinctFiles(ordered.map(refOf));
+  return distinctFiles(ordered.map(toFileRef));
 }
 
 const leaveOut = (site: Site, reason: string): Site => ({
@@ -45,7 +45,7 @@ export function cutAtUntil(
 ): Site[] {
   const own = listRoute(sites, repos);
   const route = repos.flatMap((repo) => [...own, ...(traced?.route ?? [])].filter((file) => file.repo === repo));
-  const listNames = (file: FileRef) => [file.repo, file.path, stemOf(file.path)];
+  const listNames = (file: FileRef) => [file.repo, file.path, getStem(file.path)];
   const positions = search.until.map((stop) => {
     const isStop = (name: string) => nameKey(name) === nameKey(stop);
     const declaring = types.get(nameKey(stop));

@@ -1,16 +1,16 @@
 import { inKilobytes, LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey, type Search, type Site, type Traced } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
-import { isKeptByTools, natureOfPath } from '../syntax/nature.js';
-import { refOf, type Source, type Sources } from '../syntax/sources.js';
+import { guessCategory, isKeptByTools } from '../syntax/categories.js';
+import { type Source, type Sources, toFileRef } from '../syntax/sources.js';
 import { findName } from '../syntax/spellings.js';
 import { fitPath } from './hints.js';
-import type { Reading } from './hits.js';
+import type { HitContext } from './hits.js';
 import { listFields, refuseName } from './unknown.js';
 
 const MOST_FILES = 2000;
 
-export interface Searching extends Reading {
+export interface SearchContext extends HitContext {
   trees: Tree[];
   sources: Sources;
   search: Search;
@@ -22,9 +22,9 @@ export interface Searching extends Reading {
 /** Nothing could look at it, so it stays open. Data that large is only a candidate, which a proof may settle. */
 export function leaveUnread(file: FileRef, why: string, names: string[]): Site {
   const reason = `This file has ${names.join(' or ')}, but ${why}.`;
-  const isData = ['test', 'generated', 'foreign'].includes(natureOfPath(file.path));
+  const isData = ['test', 'generated', 'foreign'].includes(guessCategory(file.path));
   return {
-    ...refOf(file),
+    ...toFileRef(file),
     line: 1,
     name: names[0],
     reason,
@@ -33,7 +33,7 @@ export function leaveUnread(file: FileRef, why: string, names: string[]): Site {
 }
 
 /** Reads the files that have some names, nearest first, and gives a site for what it cannot read. */
-export async function readFiles(names: string[], { sources, settled, entity }: Searching) {
+export async function readFiles(names: string[], { sources, settled, entity }: SearchContext) {
   const isMine = (file: FileRef) => !isKeptByTools(file.path) && !settled.has(fileKey(file));
   const all = await sources.containing(names);
   const wanted = all
@@ -66,15 +66,15 @@ export async function readFiles(names: string[], { sources, settled, entity }: S
 export async function requireNames(
   files: Source[],
   all: FileRef[],
-  searching: Searching,
+  searching: SearchContext,
   columns: string[],
 ): Promise<void> {
   const { sources, search, entity } = searching;
   for (const name of search.follow) {
-    const isIn = (text: string) => findName(text, name).length > 0;
-    if (columns.some(isIn) || files.some(({ text }) => isIn(text))) continue;
-    if (search.unit !== 'field' && sources.all.some(({ path }) => isIn(path))) continue;
-    if ((await sources.read(all)).some(({ text }) => isIn(text))) continue;
+    const hasName = (text: string) => findName(text, name).length > 0;
+    if (columns.some(hasName) || files.some(({ text }) => hasName(text))) continue;
+    if (search.unit !== 'field' && sources.all.some(({ path }) => hasName(path))) continue;
+    if ((await sources.read(all)).some(({ text }) => hasName(text))) continue;
     throw await refuseName(
       name,
       sources,

@@ -1,10 +1,10 @@
 import { fileKey, type Role, type Search, type Site } from '../../contracts/site.js';
-import { refOf, type Source, stemOf } from '../syntax/sources.js';
-import { wordsOf } from '../syntax/spellings.js';
+import { getStem, type Source, toFileRef } from '../syntax/sources.js';
+import { splitWords } from '../syntax/spellings.js';
 import { isGeneric, nameKey } from './entity.js';
 import { describeHit, findOwner, markOther, type Owner, settleHit, type Types } from './facts.js';
-import { countFields, isMostOf, type Known, weigh } from './hints.js';
-import { type Followed, findHits, type Hit, isPlaced, isSibling, type PlacedHit, type Reading } from './hits.js';
+import { countFields, type EntityFacts, hasMostFields, weigh } from './hints.js';
+import { type Followed, findHits, type Hit, type HitContext, isPlaced, isSibling, type PlacedHit } from './hits.js';
 
 export interface Scored extends Site {
   score?: number;
@@ -14,13 +14,13 @@ export interface Scored extends Site {
 const MOST_ALIASES = 8;
 
 /** Learns from the entity's own places which fields it has, and which of the other types are something else. */
-export function learnTypes(hits: PlacedHit[], { entity, unit }: Reading, columns: string[]) {
+export function learnTypes(hits: PlacedHit[], { entity, unit }: HitContext, columns: string[]) {
   const types: Types = { entity, bound: new Set(), others: new Set() };
   const listOwn = () =>
     hits.filter(
       ({ place, source }) =>
         place.isParsed &&
-        source.nature !== 'test' &&
+        source.category !== 'test' &&
         !['prose', 'text'].includes(place.use) &&
         findOwner(place, types).is === 'own',
     );
@@ -44,19 +44,20 @@ export function learnTypes(hits: PlacedHit[], { entity, unit }: Reading, columns
   const declared = new Map<string, Source>();
   for (const hit of hits) {
     const { place, source } = hit;
-    const holder = place.holders.find(({ names }) => !names.every(isGeneric));
-    const name = holder?.names[0];
+    const container = place.containers.find(({ names }) => !names.every(isGeneric));
+    const name = container?.names[0];
     const isDeclared =
       place.isParsed &&
-      holder?.kind === 'type' &&
+      container?.kind === 'type' &&
       (place.role === 'declares' || place.use === 'member') &&
       place.use !== 'text';
     if (!name || !isDeclared) continue;
     declared.set(name, source);
     // A type with the entity's words or most of its fields may be its producer, a view of it, or a part of it.
     const shared = countFields(hit, { fields: keys });
-    const isAlike = isMostOf(shared, { fields: keys }) || (shared > 2 && shared * 2 >= place.list.members().length);
-    if (isAlike || origins.has(name) || holder.names.some((each) => entity.fit(each).share > 0)) doubted.add(name);
+    const isAlike =
+      hasMostFields(shared, { fields: keys }) || (shared > 2 && shared * 2 >= place.list.members().length);
+    if (isAlike || origins.has(name) || container.names.some((each) => entity.fit(each).share > 0)) doubted.add(name);
   }
   // Until the entity's own declaration is found, any type may be it.
   for (const name of own.length || columns.length ? declared.keys() : [])
@@ -65,61 +66,67 @@ export function learnTypes(hits: PlacedHit[], { entity, unit }: Reading, columns
 }
 
 /** The names that hits give to the value, or take it from. An event often drops the words that all events share. */
-export function findAliases(hits: PlacedHit[], types: Types, known: Known, { unit, follow, adds }: Search): Followed[] {
+export function findAliases(
+  hits: PlacedHit[],
+  types: Types,
+  known: EntityFacts,
+  { unit, follow, adds }: Search,
+): Followed[] {
   if (unit === 'event') {
-    const words = wordsOf(follow[0] ?? '');
+    const words = splitWords(follow[0] ?? '');
     return words.length > 2 ? [{ name: words.slice(-2).join('_'), aliasOf: follow[0] }] : [];
   }
   const aliases = new Map<string, Followed>();
   for (const { place, source, followed } of unit === 'field' ? hits : []) {
     const name = place.otherName;
-    if (!name || !/^\w+$/.test(name) || isGeneric(name) || place.use === 'prose' || source.nature === 'test') continue;
+    if (!name || !/^\w+$/.test(name) || isGeneric(name) || place.use === 'prose' || source.category === 'test')
+      continue;
     const isNear = place.isParsed
       ? findOwner(place, types).is === 'own'
       : weigh({ source, place }, known).rank !== 'elsewhere';
-    const givers = place.isParsed
+    const definedIn = place.isParsed
       ? undefined
-      : [stemOf(source.path).split('.')[0] ?? '', ...(place.holders.at(-1)?.names ?? [])];
-    if (isNear) aliases.set(nameKey(name), { name, aliasOf: followed.aliasOf ?? followed.name, givers });
+      : [getStem(source.path).split('.')[0] ?? '', ...(place.containers.at(-1)?.names ?? [])];
+    if (isNear) aliases.set(nameKey(name), { name, aliasOf: followed.aliasOf ?? followed.name, definedIn });
   }
   for (const name of [...follow, ...adds]) aliases.delete(nameKey(name));
   return [...aliases.values()].slice(0, MOST_ALIASES);
 }
 
-function judgeHit(hit: Hit, types: Types, known: Known, search: Search): Scored | undefined {
+function judgeHit(hit: Hit, types: Types, known: EntityFacts, search: Search): Scored | undefined {
   const { source, line, text, followed, identifier } = hit;
-  const site = { ...refOf(source), line, name: text };
+  const site = { ...toFileRef(source), line, name: text };
   if (!isPlaced(hit)) {
     const reason = `${text} is only a part of ${source.text.slice(identifier.start, identifier.end).slice(0, 80)}.`;
     return followed.aliasOf ? undefined : { ...site, rank: 'elsewhere', basis: 'fact', reason };
   }
   const owner = findOwner(hit.place, types).is;
   if (hit.place.isValue && owner !== 'own') return undefined;
-  const ruling = settleHit(hit, types, search);
-  const asTest = (role: Role) => (source.nature === 'test' && hit.place.use !== 'prose' ? 'tests' : role);
-  if (ruling && followed.aliasOf) return undefined;
-  const isKept = !['foreign', 'generated', 'released'].includes(source.nature);
-  if (ruling && (isKept || ruling.rank !== 'edit'))
-    return { ...site, ...ruling, role: asTest(ruling.role), basis: 'fact', owner };
+  const settlement = settleHit(hit, types, search);
+  const asTest = (role: Role) => (source.category === 'test' && hit.place.use !== 'prose' ? 'tests' : role);
+  if (settlement && followed.aliasOf) return undefined;
+  const isKept = !['foreign', 'generated', 'released'].includes(source.category);
+  if (settlement && (isKept || settlement.rank !== 'edit'))
+    return { ...site, ...settlement, role: asTest(settlement.role), basis: 'fact', owner };
   const { score, rank, why } = weigh(hit, known);
-  const giver = followed.givers?.find((name) => name && source.text.includes(name));
-  if (followed.aliasOf && !giver && (followed.givers || (score < 2 && search.unit === 'field'))) return undefined;
+  const definer = followed.definedIn?.find((name) => name && source.text.includes(name));
+  if (followed.aliasOf && !definer && (followed.definedIn || (score < 2 && search.unit === 'field'))) return undefined;
   const role = asTest(hit.place.role);
   const doubt = why
     ? `: ${why}`
-    : giver
-      ? `: the file names ${giver}`
+    : definer
+      ? `: the file names ${definer}`
       : search.unit === 'field'
         ? `, and nothing shows whether it is that of ${search.entity.join(', ')}`
         : '';
   const reason = `${describeHit(hit, role)} here${doubt}.`;
   // An event's name of several words seldom means anything else.
-  const isTelling = search.unit === 'event' && !followed.aliasOf && wordsOf(text).length > 1 && isKept;
-  const best = isTelling ? 'edit' : giver && rank === 'elsewhere' ? 'consider' : rank;
+  const isDistinctive = search.unit === 'event' && !followed.aliasOf && splitWords(text).length > 1 && isKept;
+  const best = isDistinctive ? 'edit' : definer && rank === 'elsewhere' ? 'consider' : rank;
   // Tests and docs are to look at, but the value does not depend on them.
-  const isAside = role === 'tests' || role === 'describes' || followed.aliasOf !== undefined;
+  const isSecondary = role === 'tests' || role === 'describes' || followed.aliasOf !== undefined;
   const ranked = {
-    rank: isAside && best === 'edit' ? 'consider' : best,
+    rank: isSecondary && best === 'edit' ? 'consider' : best,
     score: followed.aliasOf ? score / 2 : score,
   } as const;
   return { ...site, ...ranked, basis: 'hint', role, reason, owner };
@@ -133,7 +140,13 @@ function measureUrgency({ rank, basis, score = 0, role, owner }: Scored): number
 }
 
 /** The sites of one file, one a line, each with the new names that stand beside it already. */
-export function listSites(hits: Hit[], reading: Reading, types: Types, known: Known, search: Search): Scored[] {
+export function listSites(
+  hits: Hit[],
+  reading: HitContext,
+  types: Types,
+  known: EntityFacts,
+  search: Search,
+): Scored[] {
   const [{ source } = { source: undefined }] = hits;
   if (!source) return [];
   const added = search.adds.map((name) => ({ name, hits: findHits(source, { name }, reading).filter(isPlaced) }));

@@ -1,6 +1,6 @@
 import type { Span } from '../syntax/outline.js';
 import type { Source } from '../syntax/sources.js';
-import type { Holder, Place } from './place.js';
+import type { Container, Place } from './place.js';
 
 /** Languages whose whole grammar is `keyword Name { members }`, so that their braces show what holds a name. */
 const INTERFACE_LANGUAGE = /\.(proto|thrift|avdl|graphqls?|gql|fbs|prisma)$/;
@@ -17,11 +17,11 @@ interface Block extends Span {
 interface Layout {
   blocks: Block[];
   /** Comments; in Markdown, fenced code. */
-  asides: Span[];
+  comments: Span[];
 }
 
 function readBraces(text: string): Layout {
-  const layout: Layout = { blocks: [], asides: [] };
+  const layout: Layout = { blocks: [], comments: [] };
   const open: Block[] = [];
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
     if (token === '{') {
@@ -34,17 +34,17 @@ function readBraces(text: string): Layout {
       open.push({ start: index, end: text.length, name: DECLARATION.exec(head)?.[1] });
       layout.blocks.push(...open.slice(-1));
     } else if (token === '}') Object.assign(open.pop() ?? {}, { end: index + 1 });
-    else if (token[0] !== '"') layout.asides.push({ start: index, end: index + token.length });
+    else if (token[0] !== '"') layout.comments.push({ start: index, end: index + token.length });
   }
   return layout;
 }
 
 function readSections(text: string): Layout {
-  const layout: Layout = { blocks: [], asides: [] };
+  const layout: Layout = { blocks: [], comments: [] };
   const open: (Block & { level: number })[] = [];
   let fence: number | undefined;
   for (const { 1: marks, 2: name, index } of text.matchAll(HEADING_OR_FENCE)) {
-    if (!marks && fence !== undefined) layout.asides.push({ start: fence, end: index });
+    if (!marks && fence !== undefined) layout.comments.push({ start: fence, end: index });
     if (!marks) fence = fence === undefined ? index : undefined;
     if (!marks || fence !== undefined) continue;
     while ((open.at(-1)?.level ?? 0) >= marks.length) Object.assign(open.pop() ?? {}, { end: index });
@@ -71,12 +71,12 @@ export function readTextPlace(source: Source, word: Span, isSelf: (name: string)
       .split('\n')
       .at(-1) ?? '';
   const after = text.slice(word.end, word.end + 300).split('\n')[0] ?? '';
-  const isAside = layout.asides.some(holds);
+  const isSecondary = layout.comments.some(holds);
   const isParsed = isMarkdown || INTERFACE_LANGUAGE.test(path);
   const isRow = /^[\s|*`[+-]*$/.test(before) && (after.includes('|') || /^\s*[*+-] /.test(before));
-  const markdownUse = isAside ? 'text' : isRow ? 'member' : before.includes('|') ? 'text' : 'prose';
+  const markdownUse = isSecondary ? 'text' : isRow ? 'member' : before.includes('|') ? 'text' : 'prose';
   const isReserved = isParsed && /^\s*reserved\b/.test(before);
-  const use = isMarkdown ? markdownUse : isAside || isReserved ? 'prose' : isParsed ? 'member' : 'text';
+  const use = isMarkdown ? markdownUse : isSecondary || isReserved ? 'prose' : isParsed ? 'member' : 'text';
   const isTable = /\.[ct]sv$/.test(path);
   const { start = 0, end = isTable ? Math.max(text.indexOf('\n'), word.end) : text.length } = isTable
     ? {}
@@ -92,8 +92,10 @@ export function readTextPlace(source: Source, word: Span, isSelf: (name: string)
   return {
     isParsed,
     use,
-    role: isMarkdown || use === 'prose' || source.nature === 'docs' ? 'describes' : isParsed ? 'declares' : 'carries',
-    holders: blocks.map(({ name = '' }): Holder => ({ kind: isMarkdown ? 'value' : 'type', names: [name], types: [] })),
+    role: isMarkdown || use === 'prose' || source.category === 'docs' ? 'describes' : isParsed ? 'declares' : 'carries',
+    containers: blocks.map(
+      ({ name = '' }): Container => ({ kind: isMarkdown ? 'value' : 'type', names: [name], types: [] }),
+    ),
     list: { start, end, members },
     otherName: otherName && !isSelf(otherName) ? otherName : undefined,
   };

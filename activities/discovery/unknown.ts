@@ -1,7 +1,7 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
-import { type Sources, stemOf } from '../syntax/sources.js';
-import { findName, wordsOf } from '../syntax/spellings.js';
-import { type Entity, entityOf } from './entity.js';
+import { getStem, type Sources } from '../syntax/sources.js';
+import { findName, splitWords } from '../syntax/spellings.js';
+import { buildEntityMatcher, type Entity } from './entity.js';
 import { findOwnLists, readFilesNaming } from './fields.js';
 
 const FILES_READ = 200;
@@ -12,7 +12,7 @@ const listWords = (files: { text: string }[]) => new Set(files.flatMap(({ text }
 /** Refuses an entity none of whose words occurs, in a path or a file. */
 export async function requireEntity(sources: Sources, entity: Entity): Promise<void> {
   const [first] = entity.names;
-  const words = entityOf(entity.names.flatMap(wordsOf));
+  const words = buildEntityMatcher(entity.names.flatMap(splitWords));
   const isOne = (name: string) => words.fit(name).share > 0;
   if (!first || sources.all.some(({ path }) => isOne(path))) return;
   const files = await sources.read((await sources.containing(words.needles)).slice(0, FILES_READ));
@@ -23,9 +23,9 @@ export async function requireEntity(sources: Sources, entity: Entity): Promise<v
       ([, name = '']) => name,
     ),
   );
-  const names = [...sources.all.map(({ path }) => stemOf(path)), ...declared];
+  const names = [...sources.all.map(({ path }) => getStem(path)), ...declared];
   const advice =
-    didYouMean(first, new Set([...names, ...names.flatMap(wordsOf)])) || ' Name a table, message, model or event.';
+    didYouMean(first, new Set([...names, ...names.flatMap(splitWords)])) || ' Name a table, message, model or event.';
   throw new BadInput(`entity: "${entity.names.join(', ')}" occurs in none of the repositories.${advice}`);
 }
 

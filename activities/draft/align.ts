@@ -10,7 +10,7 @@ const ROWS: Record<string, RegExp> = {
 
 /** gofmt's layout: a cell is as wide as the widest in the unbroken run of lines that have a cell after it. */
 function tabulate(rows: string[][]): string[] {
-  const widthAt = (row: number, column: number) => {
+  const measureWidth = (row: number, column: number) => {
     const continues = (at: number) => (rows[at]?.length ?? 0) > column + 1;
     let [first, last] = [row, row];
     while (continues(first - 1)) first--;
@@ -18,7 +18,7 @@ function tabulate(rows: string[][]): string[] {
     return Math.max(...rows.slice(first, last + 1).map((cells) => cells[column]?.length ?? 0));
   };
   return rows.map((cells, row) =>
-    cells.map((cell, column) => (column < cells.length - 1 ? cell.padEnd(widthAt(row, column)) : cell)).join(' '),
+    cells.map((cell, column) => (column < cells.length - 1 ? cell.padEnd(measureWidth(row, column)) : cell)).join(' '),
   );
 }
 

@@ -11,7 +11,7 @@ interface Cell {
 }
 
 /** A parser would give the values, but an edit needs to know where each cell ends. */
-function rowsOf(text: string, separator: string): Cell[][] {
+function parseRows(text: string, separator: string): Cell[][] {
   const rows: Cell[][] = [[]];
   const cells = new RegExp(`("(?:[^"]|"")*"|[^${separator}\\r\\n]*)(${separator}|\\r?\\n|$)`, 'gy');
   for (const { 1: cell = '', 2: ending, index } of text.matchAll(cells)) {
@@ -21,7 +21,7 @@ function rowsOf(text: string, separator: string): Cell[][] {
   return rows.filter((row) => row.length > 1 || row[0]?.text);
 }
 
-function cellText(value: unknown, separator: string): string {
+function writeCell(value: unknown, separator: string): string {
   const text = typeof value === 'string' ? value : JSON.stringify(value);
   if (/^\s*[=+@-]/.test(text) && Number.isNaN(Number(text)))
     throw open('a spreadsheet would run the sample as a formula');
@@ -32,7 +32,7 @@ function cellText(value: unknown, separator: string): string {
 }
 
 /** A seed's rows are real data, where a sample would pass for a fact. They get what a table's old rows would. */
-function oldRowsValue(addition: Addition): unknown {
+function chooseBackfillValue(addition: Addition): unknown {
   if (!addition.nullable && addition.default === undefined) throw open(NEEDS_VALUES);
   return addition.default;
 }
@@ -40,7 +40,7 @@ function oldRowsValue(addition: Addition): unknown {
 /** Appends a column, since a reader may go by position. A fixture gets the sample wherever the precedent has a value. */
 export function draftColumn(task: Task): Drafted {
   const separator = /\.tsv$/i.test(task.path) ? '\t' : ',';
-  const [header = [], ...rows] = rowsOf(task.text, separator);
+  const [header = [], ...rows] = parseRows(task.text, separator);
   const [column, own] = [...header.entries()].find(([, { text }]) => isPrecedent(task, unquote(text))) ?? [];
   if (column === undefined || !own || task.adding === 'member')
     throw open(`${task.precedent} is a value in a row here: write the new row`);
@@ -52,7 +52,7 @@ export function draftColumn(task: Task): Drafted {
     const name = rename(task, slice(task.text, own.end - own.text.length, own.end), addition);
     if (header.some(({ text }) => sameName(text, name))) throw skipped(ALREADY_THERE);
     if (isComputed(addition)) throw open(NEEDS_VALUES);
-    const filler = cellText((isSeed ? oldRowsValue(addition) : addition.sample) ?? '', separator);
+    const filler = writeCell((isSeed ? chooseBackfillValue(addition) : addition.sample) ?? '', separator);
     return [header, ...rows].map((row) => {
       const text = row[column]?.text ?? '';
       const isFilled = isSeed || text || !addition.nullable;

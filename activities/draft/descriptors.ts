@@ -3,15 +3,15 @@ import { type FieldType, itemType } from '../../contracts/field.js';
 import type { Entry, Scope, Written } from '../syntax/outline.js';
 import {
   BIGQUERY_SCHEMA,
+  findTypeInName,
   fitsLoosely,
+  guessTypeRow,
   JSON_SCHEMA,
+  lookUpScalar,
   readWritten,
-  rowAmong,
-  scalarNamed,
-  typeWordIn,
 } from '../syntax/types.js';
-import { type Edit, insertion, lineBreakAt, replacement, textBefore, unquote } from './edits.js';
-import { descriptionLiteral, literal, NULL } from './literals.js';
+import { detectLineBreak, type Edit, insertion, readLineStart, replacement, unquote } from './edits.js';
+import { literal, NULL, writeDescription } from './literals.js';
 import { countAlike, findMentions, rename } from './names.js';
 import { FORMATTED, keepsType, retype, unknownType } from './retype.js';
 import { type Addition, open, type Task } from './task.js';
@@ -29,51 +29,51 @@ const LABEL_KEY = /^(title|label|display_?name|verbose_name|friendly_name)$/i;
 const OWN_KEY =
   /^(\w*tests|constraints|checks|enum|const|pattern|(exclusive)?(min|max)_?(imum|length|items)?|[gl][te]|examples?|sample|aliases|unique|primary_?key|(db_)?index|foreign_?key|references|choices|validators|deprecated|meta|tags|policy_?tags|pii|server_default)$/i;
 
-const partsOf = (entry: Entry) =>
+const listParts = (entry: Entry) =>
   (/call|record|list/.test(entry.value?.scope?.kind ?? '') && entry.value?.scope?.entries) || [];
-const keyOf = (part: Entry) => (part.key && part.name) || '';
+const readKey = (part: Entry) => (part.key && part.name) || '';
 
 /** Where a descriptor says its field's name. */
 export function findNamePart(entry: Entry): Written | undefined {
-  const parts = partsOf(entry);
+  const parts = listParts(entry);
   const first = parts[0]?.key ? undefined : parts[0];
-  const named = parts.find((part) => NAME_KEY.test(keyOf(part))) ?? first;
+  const named = parts.find((part) => NAME_KEY.test(readKey(part))) ?? first;
   return entry.key ?? (named?.value?.kind === 'string' ? named.value : undefined);
 }
 
-const findTypeWord = (text: string) => text.match(/\w+/g)?.find((word) => scalarNamed(word) ?? typeWordIn(word));
+const findTypeWord = (text: string) => text.match(/\w+/g)?.find((word) => lookUpScalar(word) ?? findTypeInName(word));
 
 /** The key that gives the type, else the first argument that names one. */
 function findTypePart(entry: Entry): Entry | undefined {
-  const parts = partsOf(entry);
+  const parts = listParts(entry);
   const namesType = ({ key, value, text }: Entry, index: number) =>
     !key &&
     (value?.kind === 'string' ? index > 0 && readWritten(unquote(text)) : TYPE_NAME.test(text) && findTypeWord(text));
-  return parts.find((part) => TYPE_KEY.test(keyOf(part))) ?? parts.find(namesType);
+  return parts.find((part) => TYPE_KEY.test(readKey(part))) ?? parts.find(namesType);
 }
 
 export function readDescribedType(entry: Entry): FieldType | undefined {
   const callee = entry.value?.scope?.kind === 'call' ? entry.value.scope.name?.replace('Char', 'String') : undefined;
   const written = findTypePart(entry)?.value?.text ?? (callee && !/^get/.test(callee) ? callee : '');
-  const details = partsOf(entry).filter((part) => TYPE_DETAIL.test(keyOf(part)) || keyOf(part) === 'mode');
+  const details = listParts(entry).filter((part) => TYPE_DETAIL.test(readKey(part)) || readKey(part) === 'mode');
   const all = [written, ...details.map(({ value }) => value?.text)].join(' ');
   const word = findTypeWord(all) ?? '';
   const formatted = /date-time|timestamp-m/.test(all) ? 'timestamp' : / ["']?date\b/.test(all) ? 'date' : undefined;
-  const type = formatted ?? readWritten(unquote(written)) ?? scalarNamed(word) ?? typeWordIn(word)?.type;
+  const type = formatted ?? readWritten(unquote(written)) ?? lookUpScalar(word) ?? findTypeInName(word)?.type;
   const sized = type === 'int32' && /\b(size\W+|int)64/.test(all) ? 'int64' : type;
   return sized && !itemType(sized) && /\b(array|list|repeated)/i.test(all) ? `list<${sized}>` : sized;
 }
 
 export function isDescriptor(task: Task, entry: Entry): boolean {
   const scope = entry.value?.scope;
-  const parts = partsOf(entry);
+  const parts = listParts(entry);
   const readsValue = parts.some(
     ({ value }) => value && value.kind !== 'string' && findMentions(task, value).length > 0,
   );
   if (!scope || !findNamePart(entry) || (readsValue && !task.language.isData)) return false;
   const typePart = findTypePart(entry);
   if (scope.kind === 'record')
-    return !entry.key || Boolean(typePart) || parts.some((part) => DESCRIPTION_KEY.test(keyOf(part)));
+    return !entry.key || Boolean(typePart) || parts.some((part) => DESCRIPTION_KEY.test(readKey(part)));
   if (entry.key && scope.kind === 'list') return false;
   const isGivenVariable = parts.some(
     (part) =>
@@ -112,24 +112,24 @@ function spellOwnType(task: Task, addition: Addition, entry: Entry, neighbours: 
   const nearby = [entry, ...neighbours].flatMap((other) => findTypePart(other)?.value?.name ?? []);
   const isJsonSchema = entry.key && nearby.every((word) => /^(string|integer|number|boolean|object|array)$/.test(word));
   if (isJsonSchema && /time|date|list/.test(addition.type ?? '')) throw unknownType(addition);
-  const types = isJsonSchema ? JSON_SCHEMA : rowAmong(nearby);
+  const types = isJsonSchema ? JSON_SCHEMA : guessTypeRow(nearby);
   // Many vocabularies have `string`, and agree on little else.
   if (nearby.every((word) => /^[Ss]tring$/.test(word)) && !isJsonSchema) throw unknownType(addition);
-  const hasMode = types === BIGQUERY_SCHEMA && partsOf(entry).some((part) => keyOf(part) === 'mode');
+  const hasMode = types === BIGQUERY_SCHEMA && listParts(entry).some((part) => readKey(part) === 'mode');
   const type = (hasMode && addition.type && itemType(addition.type)) || addition.type;
   return literal(task, retype(task, { ...addition, type }, unquote(value.text), nearby, types), value.text);
 }
 
 /** What the decisions say of a part. `undefined` drops it, and `false` leaves it to its neighbours. */
 function decidePart(task: Task, addition: Addition, part: Entry, isAfterType: boolean): string | undefined | false {
-  const key = keyOf(part);
+  const key = readKey(part);
   const written = part.value?.text ?? '';
   const like = (value: unknown) => literal(task, value, written);
   const isFlag = /^(true|false)$/i.test(written);
   const isProse =
     !key && part.value?.kind === 'string' && (/\S\s+\S/.test(written) || (isAfterType && /[a-z]/.test(written)));
-  if (isProse) return descriptionLiteral(task, addition.description ?? '', written);
-  if (DESCRIPTION_KEY.test(key)) return addition.description && descriptionLiteral(task, addition.description, written);
+  if (isProse) return writeDescription(task, addition.description ?? '', written);
+  if (DESCRIPTION_KEY.test(key)) return addition.description && writeDescription(task, addition.description, written);
   if (LABEL_KEY.test(key)) return like(addition.name.replace(/_/g, ' ').replace(/^./, (first) => first.toUpperCase()));
   if (NULLABILITY_KEY.test(key)) return isFlag ? like(addition.nullable !== /^(required|not)/i.test(key)) : undefined;
   if (!key && isFlag && isAfterType) return like(addition.nullable);
@@ -162,13 +162,13 @@ function borrowKeys(
   last: Entry | undefined,
   neighbours: Entry[],
 ): Edit[] {
-  const others = neighbours.flatMap(partsOf);
+  const others = neighbours.flatMap(listParts);
   const wanted = [...(addition.nullable ? [/^(nullable|null|optional|allow_?null)$/i] : []), DESCRIPTION_KEY];
-  const prefix = textBefore(task.text, last?.start ?? scope.end);
-  const gap = /^[\s-]*$/.test(prefix) ? lineBreakAt(task.text, scope.start) + prefix.replaceAll('-', ' ') : ' ';
+  const prefix = readLineStart(task.text, last?.start ?? scope.end);
+  const gap = /^[\s-]*$/.test(prefix) ? detectLineBreak(task.text, scope.start) + prefix.replaceAll('-', ' ') : ' ';
   const comma = task.language.name === 'yaml' && task.text[scope.start] !== '{' ? '' : ',';
   const added = wanted.flatMap((pattern) => {
-    const has = (part: Entry) => pattern.test(keyOf(part));
+    const has = (part: Entry) => pattern.test(readKey(part));
     const shown = scope.entries.some(has) ? undefined : others.find(has);
     const value = shown && decidePart(task, addition, shown, false);
     return shown?.value && value
@@ -187,10 +187,10 @@ export function editDescriptor(
   newType?: string,
 ): Edit[] {
   const scope = model.value?.scope;
-  const [parts, namePart, typePart] = [partsOf(model), findNamePart(model), findTypePart(model)];
+  const [parts, namePart, typePart] = [listParts(model), findNamePart(model), findTypePart(model)];
   const isTypeCall = !typePart && !model.type;
   const fates = parts.map((part, index) => {
-    const key = keyOf(part);
+    const key = readKey(part);
     if (part === typePart) return newType ?? true;
     if (part.value === namePart || (isTypeCall && key === 'max_length')) return true;
     if (TYPE_DETAIL.test(key))

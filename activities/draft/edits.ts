@@ -36,14 +36,14 @@ export const findAll = (pattern: RegExp, { text, start }: Written): Written[] =>
 export const splitLines = (text: string) => findAll(/(?<=^|\n)[^\n]*?(?=\r?\n|$)/g, slice(text, 0, text.length));
 
 /** What stands before an offset on its line. The bound keeps a file of one long line cheap. */
-export const textBefore = (text: string, offset: number) =>
+export const readLineStart = (text: string, offset: number) =>
   text
     .slice(Math.max(0, offset - 400), offset)
     .split('\n')
     .at(-1) ?? '';
 
 /** The line break in use at an offset. A last line with none takes that of the line before. */
-export function lineBreakAt(text: string, offset: number): string {
+export function detectLineBreak(text: string, offset: number): string {
   const next = text.indexOf('\n', offset);
   return text[(next < 0 ? text.lastIndexOf('\n') : next) - 1] === '\r' ? '\r\n' : '\n';
 }

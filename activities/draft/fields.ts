@@ -1,4 +1,4 @@
-import type { Entry, Outline, Scope, Spot, Unit, Written } from '../syntax/outline.js';
+import type { Entry, Location, Outline, Scope, Unit, Written } from '../syntax/outline.js';
 import { sameName } from '../syntax/spellings.js';
 import { holds } from '../syntax/trees/tree.js';
 import { alignAsGofmt } from './align.js';
@@ -52,7 +52,7 @@ function findLastMember(task: Task, { entry, scope }: Unit): Entry | undefined {
 }
 
 /** The unit is named after the precedent: it declares, describes or assigns it. */
-function chooseNamed(task: Task, spot: Spot, unit: Unit): Choice {
+function chooseNamed(task: Task, location: Location, unit: Unit): Choice {
   const { entry, scope } = unit;
   const neighbours = findNeighbours(unit);
   const kind = MAPPED.test(entry.text) ? 'mapped column' : 'declaration';
@@ -73,7 +73,7 @@ function chooseNamed(task: Task, spot: Spot, unit: Unit): Choice {
   if (isDescriptor(task, entry)) {
     // A filter or an order has such entries too, but says no type.
     const isDescribed = entry.value?.scope?.entries.some(({ name = '' }) => DESCRIPTION_KEY.test(name));
-    if (!entry.key && !isDescribed && !readDescribedType(entry)) checkColumns(task, spot, unit);
+    if (!entry.key && !isDescribed && !readDescribedType(entry)) checkColumns(task, location, unit);
     const isLoneArgument =
       !entry.key && scope.kind === 'call' && !neighbours.some((other) => isDescriptor(task, other));
     if (isLoneArgument) throw open(`${task.precedent} is declared in a call of its own: write one for the new field`);
@@ -109,8 +109,8 @@ function copyAccessor(task: Task, addition: Addition, { entry, scope }: Unit, ty
 }
 
 /** The unit only holds the precedent: in a list, under a longer key, or in a statement that hands it over. */
-function chooseUnnamed(task: Task, spot: Spot): Choice {
-  for (const unit of spot.units.toReversed()) {
+function chooseUnnamed(task: Task, location: Location): Choice {
+  for (const unit of location.units.toReversed()) {
     const { entry, scope } = unit;
     const { key, value = entry } = entry;
     const passOn = (addition: Addition) => copyPassThrough(task, addition, entry, value, findNeighbours(unit));
@@ -118,7 +118,7 @@ function chooseUnnamed(task: Task, spot: Spot): Choice {
       (isListedName(unit) && isPassThrough(task, entry)) ||
       (task.language.isData && scope.kind === 'list' && isPrecedent(task, entry.name))
     ) {
-      checkColumns(task, spot, unit);
+      checkColumns(task, location, unit);
       const copy = (addition: Addition) => {
         refuseIfComputed(task, addition);
         return rename(task, entry, addition, retypeWords(task, entry, addition, findNeighbours(unit)));
@@ -140,14 +140,14 @@ function chooseUnnamed(task: Task, spot: Spot): Choice {
     if (/list|function/.test(scope.kind) || (scope.kind === 'call' && scope.entries.length > 2)) throw byPosition(task);
     if (scope.kind === 'block') break;
   }
-  const isArgument = spot.unit?.scope.kind === 'call' && spot.unit.scope.entries.length > 1;
+  const isArgument = location.unit?.scope.kind === 'call' && location.unit.scope.entries.length > 1;
   throw isArgument
     ? byPosition(task)
     : open(`the way ${task.precedent} is used here cannot be copied: see what the new field needs`);
 }
 
 /** Skips text and logic that the parser shows to need nothing, and refuses what a condition on the precedent guards. */
-function refuseLogic(task: Task, { token, scopes, units, unit, access }: Spot): void {
+function refuseLogic(task: Task, { token, scopes, units, unit, access }: Location): void {
   const { precedent } = task;
   if (token.kind === 'comment') throw skipped(`only mentions ${precedent} in a comment`);
   if (
@@ -204,14 +204,14 @@ function draftLink(task: Task, outline: Outline, call: Scope): Drafted | undefin
 
 /** Copies the unit that holds the mention at an offset, once for each addition. */
 export function draftField(task: Task, outline: Outline, mention: Written): Drafted {
-  const spot = outline.at(mention.start);
-  refuseLogic(task, spot);
-  refuseKeys(task, spot);
-  const called = task.text[mention.end] === '(' ? outline.at(mention.end + 1).scopes : spot.scopes;
+  const location = outline.at(mention.start);
+  refuseLogic(task, location);
+  refuseKeys(task, location);
+  const called = task.text[mention.end] === '(' ? outline.at(mention.end + 1).scopes : location.scopes;
   const call = called.findLast(({ kind, name }) => kind === 'call' && isPrecedent(task, name));
   const link = call && draftLink(task, outline, call);
   if (link) return link;
-  const named = spot.units.find(({ entry, scope }) => {
+  const named = location.units.find(({ entry, scope }) => {
     const isNamed = entry.key || isMethod(entry) || (scope.kind !== 'block' && isDescriptor(task, entry));
     return (
       isNamed &&
@@ -219,7 +219,12 @@ export function draftField(task: Task, outline: Outline, mention: Written): Draf
       isPrecedent(task, isMethod(entry) ? entry.name : (entry.key?.name ?? nameEntry(entry)))
     );
   });
-  const { unit, kind, copy, after = unit.entry } = named ? chooseNamed(task, spot, named) : chooseUnnamed(task, spot);
+  const {
+    unit,
+    kind,
+    copy,
+    after = unit.entry,
+  } = named ? chooseNamed(task, location, named) : chooseUnnamed(task, location);
   const { entry, scope } = unit;
   if (outline.errors().some(({ offset }) => holds(entry, offset))) throw open('the parser cannot read this place');
   if (
@@ -258,7 +263,7 @@ export function draftField(task: Task, outline: Outline, mention: Written): Draf
     task.language.name === 'typescript';
   const isVariable =
     (entry.key?.kind === 'identifier' && scope.kind !== 'record' && scope.kind !== 'call') || isPattern;
-  const isLocal = spot.scopes.some((each) => each.kind === 'function' && each.start < scope.start);
+  const isLocal = location.scopes.some((each) => each.kind === 'function' && each.start < scope.start);
   const needsArgument =
     scope.kind === 'type' &&
     kind === 'declaration' &&

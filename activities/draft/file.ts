@@ -1,6 +1,6 @@
 import type { Site } from '../../contracts/site.js';
 import { type Decoded, decodeFile } from '../syntax/encoding.js';
-import { outlineOf, type Written } from '../syntax/outline.js';
+import { parseOutline, type Written } from '../syntax/outline.js';
 import { findNewError } from '../syntax/parses.js';
 import { sameName } from '../syntax/spellings.js';
 import { holds } from '../syntax/trees/tree.js';
@@ -16,9 +16,9 @@ import {
   ALREADY_THERE,
   attempt,
   type Drafted,
-  gravest,
   NotCopied,
   open,
+  pickWorst,
   skipped,
   type Task,
   untouched,
@@ -44,7 +44,7 @@ function draftMention(task: Task, lines: Written[], index: number, mention: Writ
   if (name === 'csv') return draftColumn(task);
   if (name === 'markdown') return draftProse(task, lines, index);
   if (name === 'thrift' || (name === 'protobuf' && task.adding === 'member')) return draftNumbered(task, mention);
-  const outline = /\.ipynb$/i.test(task.path) ? undefined : outlineOf(task.path, task.text);
+  const outline = /\.ipynb$/i.test(task.path) ? undefined : parseOutline(task.path, task.text);
   if (task.adding === 'field' && /\.av(sc|pr)$/i.test(task.path))
     throw open('an Avro field needs a default that fits its type: write it');
   if (!outline)
@@ -64,7 +64,7 @@ function draftSite(file: Task, lines: Written[], site: Site): Drafted[] {
     return [untouched(line.start, open(`this line names ${task.precedent} over ${MOST_MENTIONS} times`))];
   return mentions.map(({ identifier }) => {
     const drafted = attempt(() => draftMention(task, lines, site.line - 1, identifier));
-    const { scopes = [] } = (!task.language.isData && outlineOf(task.path, task.text)?.at(identifier.start)) || {};
+    const { scopes = [] } = (!task.language.isData && parseOutline(task.path, task.text)?.at(identifier.start)) || {};
     const within = scopes.find(({ kind }) => kind === 'function') ?? { start: 0, end: task.text.length };
     return { ...(drafted instanceof NotCopied ? untouched(identifier.start, drafted) : drafted), within };
   });
@@ -120,7 +120,7 @@ export function draftFile(brief: Brief, path: string, bytes: Buffer, sites: Site
   const units = new Map<number, Drafted>();
   for (const drafted of found.flatMap(([, own]) => own)) {
     const known = units.get(drafted.at);
-    if (!known || (!known.edits.length && gravest([known, drafted]) === drafted)) units.set(drafted.at, drafted);
+    if (!known || (!known.edits.length && pickWorst([known, drafted]) === drafted)) units.set(drafted.at, drafted);
   }
   const bySite = new Map(found.map(([site, own]) => [site, own.map((unit) => units.get(unit.at) ?? unit)]));
   const file = { task, encode: decoded.encode, units: [...units.values()].sort((a, b) => a.at - b.at), bySite };

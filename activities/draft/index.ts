@@ -5,11 +5,11 @@ import type { FileChange, Tree } from '../store/tree.js';
 import { decodeFile } from '../syntax/encoding.js';
 import { sameName } from '../syntax/spellings.js';
 import { type Brief, type DraftedFile, draftFile, listCopied, writeText } from './file.js';
-import { typeAt } from './inspect.js';
+import { readDeclaredType } from './inspect.js';
 import { askForMigration, settleUses } from './settle.js';
-import { type DraftOutcome, gravest, isComputed, open, skipped } from './task.js';
+import { type DraftOutcome, isComputed, open, pickWorst, skipped } from './task.js';
 
-export { typeAt, unitAt } from './inspect.js';
+export { readDeclaredType, readUnitText } from './inspect.js';
 
 export interface DraftInput {
   tree: Tree;
@@ -34,7 +34,7 @@ function findPrecedentType(sites: Site[], files: Map<string, Buffer>, precedent:
   const declaringFirst = sites.toSorted((a, b) => Number(b.role === 'declares') - Number(a.role === 'declares'));
   for (const { path, line, name = precedent } of declaringFirst.slice(0, MOST_DECLARATIONS)) {
     const bytes = files.get(path);
-    const type = bytes && typeAt(path, decodeFile(bytes)?.text ?? '', line, name);
+    const type = bytes && readDeclaredType(path, decodeFile(bytes)?.text ?? '', line, name);
     if (type) return type;
   }
   return undefined;
@@ -61,7 +61,7 @@ const mustStay = ({ newFile, path }: Site) =>
 function judgeSite(site: Site, file: DraftedFile | undefined): DraftOutcome {
   if (site.generated) return skipped('a generator writes this file');
   if (mustStay(site)) return open('this file must stay as it is: write the change in a new one beside it');
-  return gravest(file?.bySite.get(site) ?? []) ?? open(site.reason);
+  return pickWorst(file?.bySite.get(site) ?? []) ?? open(site.reason);
 }
 
 /** The edits that plain code can make by copying the precedent, and what became of each site. */

@@ -1,6 +1,6 @@
 import type { Entry, Scope, Span, Unit, Written } from '../syntax/outline.js';
-import { type Edit, insertion, lineBreakAt, slice, textBefore } from './edits.js';
-import { commentLines } from './literals.js';
+import { detectLineBreak, type Edit, insertion, readLineStart, slice } from './edits.js';
+import { writeCommentLines } from './literals.js';
 import type { Task } from './task.js';
 
 export interface Copy {
@@ -47,11 +47,11 @@ export function copyComment(text: string, entry: Span, description = ''): Omit<C
   if (!model || !mark) return {};
   const isBlock = mark.startsWith('/*');
   const isStarred = isBlock && model.text.includes('\n');
-  const lines = commentLines(description, isStarred || (above !== undefined && !isBlock));
+  const lines = writeCommentLines(description, isStarred || (above !== undefined && !isBlock));
   if (!lines.length) return {};
   if (isStarred) return { above: [mark, ...lines.map((line) => ` * ${line}`), ' */'] };
   const comments = lines.map((line) => `${mark} ${line}${isBlock ? ' */' : ''}`);
-  const gap = /[ \t]*$/.exec(textBefore(text, model.start))?.[0].slice(0, 2);
+  const gap = /[ \t]*$/.exec(readLineStart(text, model.start))?.[0].slice(0, 2);
   return above ? { above: comments } : { beside: `${gap}${comments[0]}` };
 }
 
@@ -74,7 +74,7 @@ export function insertAfter(task: Task, scope: Scope, entry: Entry, copies: Copy
   const [previous, next] = [scope.entries[index - 1], scope.entries[index + 1]];
   const separator = findSeparator(task, scope, entry, previous);
   const joint = separator === '|' ? ' |' : separator;
-  const prefix = textBefore(text, entry.start);
+  const prefix = readLineStart(text, entry.start);
   const lineEnd = readLineEnd(text, entry);
   const isYamlBlock = task.language.name === 'yaml' && !separator;
   if (!isYamlBlock && !/^\s*([,|]\s*)?$/.test(prefix)) {
@@ -82,7 +82,7 @@ export function insertAfter(task: Task, scope: Scope, entry: Entry, copies: Copy
     const between = joint || (entry.text.endsWith(';') || entry.text.endsWith('}') ? '' : ';');
     return copies.map((copy) => insertion(entry.end, `${between}${gap === ',' ? '' : ' '}${copy.text}`));
   }
-  const lineBreak = lineBreakAt(text, entry.end);
+  const lineBreak = detectLineBreak(text, entry.end);
   const gaps = [previous && text.slice(previous.end, entry.start), next && text.slice(entry.end, next.start)];
   const isApart = (gap?: string) => gap === undefined || /\n[ \t\r]*\n/.test(gap);
   const isSpaced = gaps.every(isApart) && Boolean(previous || (next && next.value?.scope?.kind !== 'function'));

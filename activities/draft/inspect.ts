@@ -1,5 +1,5 @@
 import { type FieldType, readType } from '../../contracts/field.js';
-import { outlineOf, type Span } from '../syntax/outline.js';
+import { parseOutline, type Span } from '../syntax/outline.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { readWritten } from '../syntax/types.js';
 import { findNamePart, readDescribedType } from './descriptors.js';
@@ -11,7 +11,7 @@ const TYPE_AFTER = /^["`\]]?\s+(?!as\b)(\w+(?: precision| varying)?(?:<.*>|\s?\(
 const TYPE_BEFORE = /((?:repeated\s+)?[\w.]+(?:<.*>)?)\s+$/;
 
 /** The declared type of the field `name` at a line (from 1). */
-export function typeAt(path: string, text: string, line: number, name: string): FieldType | undefined {
+export function readDeclaredType(path: string, text: string, line: number, name: string): FieldType | undefined {
   const written = splitLines(text)[line - 1];
   const mention = written && findName(written.text, name).find(({ whole }) => whole);
   const language = findLanguage(path);
@@ -20,9 +20,9 @@ export function typeAt(path: string, text: string, line: number, name: string): 
     const [, cell = ''] = /^[`*\s]*\|([^|]*)/.exec(written.text.slice(mention.end)) ?? [];
     return readType(cell.replaceAll('`', ''));
   }
-  const spot = outlineOf(path, text)?.at(written.start + mention.start);
+  const location = parseOutline(path, text)?.at(written.start + mention.start);
   const isNamed = (own = '') => sameName(unquote(own), name);
-  const entry = spot?.units.find(({ entry: each }) => isNamed(findNamePart(each)?.text))?.entry;
+  const entry = location?.units.find(({ entry: each }) => isNamed(findNamePart(each)?.text))?.entry;
   if (entry) {
     const declared = entry.type && readWritten(entry.type.text, language.types);
     return (
@@ -31,7 +31,7 @@ export function typeAt(path: string, text: string, line: number, name: string): 
       (entry.value?.kind === 'string' ? readWritten(entry.value.name ?? '') : undefined)
     );
   }
-  if (spot && spot.token.kind !== 'string') return undefined;
+  if (location && location.token.kind !== 'string') return undefined;
   // In a schema language the type stands before the name, and in DDL after it.
   const found = /protobuf|thrift/.test(language.name)
     ? TYPE_BEFORE.exec(written.text.slice(0, mention.start).slice(-200))
@@ -40,16 +40,16 @@ export function typeAt(path: string, text: string, line: number, name: string): 
 }
 
 /** The text of the member, entry or statement that starts at a line (from 1), with its comments and annotations. */
-export function unitAt(path: string, text: string, line: number): string {
+export function readUnitText(path: string, text: string, line: number): string {
   const written = splitLines(text)[line - 1];
   if (!written) return '';
   const first = written.start + Math.max(0, written.text.search(/[^\s,-]/));
-  const units = outlineOf(path, text)?.at(first).units ?? [];
+  const units = parseOutline(path, text)?.at(first).units ?? [];
   const own = units.find(({ entry }) => entry.start >= written.start) ?? units.at(-1);
   // A line that only names a record, as `name: total` does, stands for the whole record.
-  const holder = units.findLast(({ entry }) => !entry.key && findNamePart(entry) === own?.entry.value);
+  const container = units.findLast(({ entry }) => !entry.key && findNamePart(entry) === own?.entry.value);
   // With no parser, a unit runs on for as long as its lines leave a square bracket open.
   const runOn = /\[[^\]]*$/.test(written.text) ? written.end + text.slice(written.end).search(/(?<=\].*)$/m) : 0;
-  const span: Span = (holder ?? own)?.entry ?? { start: first, end: Math.max(written.end, runOn) };
+  const span: Span = (container ?? own)?.entry ?? { start: first, end: Math.max(written.end, runOn) };
   return text.slice((findCommentAbove(text, span) ?? span).start, (findCommentBeside(text, span) ?? span).end);
 }

@@ -1,6 +1,6 @@
 import pluralize from 'pluralize';
-import type { Entry, Scope, Spot, Unit } from '../syntax/outline.js';
-import { wordsOf } from '../syntax/spellings.js';
+import type { Entry, Location, Scope, Unit } from '../syntax/outline.js';
+import { splitWords } from '../syntax/spellings.js';
 import { findMentions } from './names.js';
 import { byPosition, open, skipped, type Task } from './task.js';
 
@@ -20,12 +20,12 @@ const NEUTRAL = words(
 );
 
 const spaced = (name = '') =>
-  wordsOf(name)
+  splitWords(name)
     .map((word) => pluralize.singular(word))
     .join(' ');
 
 /** The names that introduce a list: its own, and those of the call that it is an argument of. */
-function findHeads({ scopes }: Spot, list: Scope): Scope[] {
+function findHeads({ scopes }: Location, list: Scope): Scope[] {
   const outer = scopes[scopes.indexOf(list) - 1];
   return outer?.kind === 'call' && list.kind === 'list' ? [list, outer] : [list];
 }
@@ -33,7 +33,7 @@ function findHeads({ scopes }: Spot, list: Scope): Scope[] {
 const nameHead = ({ kind, name, key }: Scope) => spaced(kind === 'call' ? name : key);
 
 /** Refuses whatever stands, at any depth, in a key, a grouping or a pivot. */
-export function refuseKeys(task: Task, { scopes, token }: Spot): void {
+export function refuseKeys(task: Task, { scopes, token }: Location): void {
   const inner = scopes.slice(scopes.findLastIndex(({ kind }) => kind !== 'call' && kind !== 'list') + 1);
   const heads = inner.map(nameHead);
   if (heads.some((head) => GROUPS.test(head) && !/^group (attribute|column|field)/.test(head))) {
@@ -55,9 +55,9 @@ export function refuseKeys(task: Task, { scopes, token }: Spot): void {
 }
 
 /** Whether its name says that a list has all of the entity's columns, or all of its events. */
-export function isWholeList(task: Task, spot: Spot, list: Scope): boolean {
+export function isWholeList(task: Task, location: Location, list: Scope): boolean {
   const entity = new Set(task.entity.flatMap((name) => spaced(name).split(' ')));
-  const [own = '', callee] = findHeads(spot, list).map(nameHead);
+  const [own = '', callee] = findHeads(location, list).map(nameHead);
   if (task.adding === 'field' && list.kind === 'list') {
     // These name what lies in some position already, and `frame[[...]]` selects.
     if (/^(data frame|from record|read csv)$/.test(callee ?? '') && own !== 'usecol') return false;
@@ -84,20 +84,20 @@ export const isListedName = ({ entry, scope }: Unit) =>
       (/^select$/i.test(scope.name ?? '') || (scope.entries.length > 1 && scope.entries.every(isName)))));
 
 /** Refuses a list of names that is a selection, or that goes by position with another. */
-export function checkColumns(task: Task, spot: Spot, { scope }: Unit): void {
+export function checkColumns(task: Task, location: Location, { scope }: Unit): void {
   if (scope.key === 'required' && task.additions.every(({ nullable }) => nullable)) {
     throw skipped('the new field may be absent, so it is not required');
   }
-  if (!isWholeList(task, spot, scope)) {
+  if (!isWholeList(task, location, scope)) {
     throw open(
       `${task.precedent} is in a list that may hold only some fields: decide whether the new one belongs`,
       'row',
     );
   }
-  const holder = spot.units.findLast((unit) => unit.scope !== scope && unit.scope.start <= scope.start)?.scope;
+  const container = location.units.findLast((unit) => unit.scope !== scope && unit.scope.start <= scope.start)?.scope;
   const isTwin = ({ value }: Entry) =>
     value?.scope?.kind === 'list' &&
     value.scope.entries.length === scope.entries.length &&
     !findMentions(task, value).length;
-  if (scope.entries.length > 2 && holder?.entries.some(isTwin)) throw byPosition(task);
+  if (scope.entries.length > 2 && container?.entries.some(isTwin)) throw byPosition(task);
 }

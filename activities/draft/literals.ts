@@ -10,15 +10,15 @@ const UNSEEN = /(?![\t\n\r])[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\
 const TEMPLATE_MARK = /\{(?=[{%#])|\$(?=\{)/;
 const RENDERED_DATA = /\{\{|\$\{|^(models|sources|seeds|snapshots|unit_tests|exposures|metrics|semantic_models):/m;
 
-const spacedOut = (text: string, mark: RegExp | false | undefined) =>
+const spaceOut = (text: string, mark: RegExp | false | undefined) =>
   mark ? text.replace(new RegExp(mark, `${mark.flags}g`), '$& ') : text;
 
 const oneLine = (text: string) => text.replace(UNSEEN, ' ').replace(/\s+/g, ' ').trim();
 
 /** The nearest text that a string can hold here. */
-function holdable({ language, text: file }: Task, text: string): string {
-  const seen = spacedOut(text.replace(UNSEEN, ' '), language.interpolation);
-  return spacedOut(seen, language.isData && TEMPLATE_MARK.test(seen) && RENDERED_DATA.test(file) && TEMPLATE_MARK);
+function makeStorable({ language, text: file }: Task, text: string): string {
+  const seen = spaceOut(text.replace(UNSEEN, ' '), language.interpolation);
+  return spaceOut(seen, language.isData && TEMPLATE_MARK.test(seen) && RENDERED_DATA.test(file) && TEMPLATE_MARK);
 }
 
 /** YAML 1.1 reads some words as booleans, and much that starts with a digit as a number or a date. */
@@ -33,13 +33,13 @@ function quoted({ language }: Task, text: string, model: string): string {
   return quote === "'" && language.singleQuotes && !/['\\]/.test(double) ? `'${text}'` : double;
 }
 
-export const descriptionLiteral = (task: Task, description: string, model: string) =>
-  quoted(task, holdable(task, description), /^["']/.exec(model)?.[0] ?? '');
+export const writeDescription = (task: Task, description: string, model: string) =>
+  quoted(task, makeStorable(task, description), /^["']/.exec(model)?.[0] ?? '');
 
 export function literal(task: Task, value: unknown, model = ''): string {
   const { constants, collections } = task.language;
   if (typeof value === 'string') {
-    if (holdable(task, value) !== value) throw open('the value holds characters that have no safe escape here');
+    if (makeStorable(task, value) !== value) throw open('the value holds characters that have no safe escape here');
     return quoted(task, value, model);
   }
   if (value === null || typeof value === 'boolean') return constants?.[`${value}`] ?? String(value);
@@ -55,16 +55,16 @@ export function literal(task: Task, value: unknown, model = ''): string {
 const DIRECTIVE = /^([@+`~-]|[a-z][\w-]*:)/;
 
 /** A description as the lines of a comment, which cannot end it early, run on past it, be rendered or be obeyed. */
-export function commentLines(description: string, isWrapped: boolean): string[] {
+export function writeCommentLines(description: string, isWrapped: boolean): string[] {
   // Java reads `\u` even in a comment, and C joins a line that ends in a backslash to the next.
   const unescaped = oneLine(description).replace(/\\(?=u| |$)/g, '/');
-  const text = spacedOut(spacedOut(unescaped, TEMPLATE_MARK), /\*(?=\/)|\/(?=\*)|\?(?=[?>])|\$(?=\(|\w*\$)/);
+  const text = spaceOut(spaceOut(unescaped, TEMPLATE_MARK), /\*(?=\/)|\/(?=\*)|\?(?=[?>])|\$(?=\(|\w*\$)/);
   const lines = text.match(isWrapped ? /[^ ].{0,95}(?= |$)|[^ ]+/gu : /.+/g) ?? [];
   return lines.map((line) => (DIRECTIVE.test(line) ? `"${line}"` : line));
 }
 
 /** A description that is only text in Markdown, in a table's cell and in MDX too. */
-export const markdownText = (text: string) =>
-  spacedOut(oneLine(text), TEMPLATE_MARK)
+export const escapeMarkdown = (text: string) =>
+  spaceOut(oneLine(text), TEMPLATE_MARK)
     .replace(/[\\|<>[\]{`*~]|&(?=#?\w+;)|\b_|_\b|^[#+=-]|(?<=^\d+)[.)]/g, '\\$&')
     .replace(/^[ie](?=(mport|xport) )/, (first) => first.toUpperCase());

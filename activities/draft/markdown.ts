@@ -1,8 +1,8 @@
 import type { Written } from '../syntax/outline.js';
 import { sameName } from '../syntax/spellings.js';
-import { readWritten, rowAmong } from '../syntax/types.js';
-import { findAll, insertion, lineBreakAt, slice } from './edits.js';
-import { markdownText } from './literals.js';
+import { guessTypeRow, readWritten } from '../syntax/types.js';
+import { detectLineBreak, findAll, insertion, slice } from './edits.js';
+import { escapeMarkdown } from './literals.js';
 import { findMentions, isPrecedent, rename } from './names.js';
 import { keepsType, retype } from './retype.js';
 import { type Addition, ALREADY_THERE, attempt, copyEach, type Drafted, open, skipped, type Task } from './task.js';
@@ -18,9 +18,9 @@ function fillCell(task: Task, addition: Addition, heading: string, cell: string,
   if (/type/i.test(heading) || (!heading && readWritten(own))) {
     if (keepsType(task, addition)) return cell.trim();
     const nearby = column.map(bare);
-    const spelt = attempt(() => retype(task, addition, own, nearby, rowAmong(nearby)));
+    const spelt = attempt(() => retype(task, addition, own, nearby, guessTypeRow(nearby)));
     const type = typeof spelt === 'string' ? spelt : (addition.type ?? '');
-    return cell.trim().replace(own, () => (cell.includes('`') ? type.replaceAll('|', '\\|') : markdownText(type)));
+    return cell.trim().replace(own, () => (cell.includes('`') ? type.replaceAll('|', '\\|') : escapeMarkdown(type)));
   }
   if (/null|optional|required/i.test(heading)) {
     const isYes = /required|not/i.test(heading) !== addition.nullable;
@@ -32,11 +32,11 @@ function fillCell(task: Task, addition: Addition, heading: string, cell: string,
     : /default/i.test(heading)
       ? addition.default
       : undefined;
-  if (value !== undefined) return markdownText(typeof value === 'string' ? value : JSON.stringify(value));
+  if (value !== undefined) return escapeMarkdown(typeof value === 'string' ? value : JSON.stringify(value));
   if (/desc|meaning|comment|note|definition|detail|what/i.test(heading))
-    return markdownText(addition.description ?? '');
+    return escapeMarkdown(addition.description ?? '');
   if (column.filter((other) => bare(other) === own).length > column.length / 2 && column.length > 1) return cell.trim();
-  return /\s/.test(own) && !/example|sample|source/i.test(heading) ? markdownText(addition.description ?? '') : '';
+  return /\s/.test(own) && !/example|sample|source/i.test(heading) ? escapeMarkdown(addition.description ?? '') : '';
 }
 
 function copyRow(task: Task, addition: Addition, lines: Written[], index: number): string {
@@ -72,8 +72,8 @@ function copyRow(task: Task, addition: Addition, lines: Written[], index: number
 export function draftProse(task: Task, lines: Written[], index: number): Drafted {
   const { text } = task;
   const line = lines[index] as Written;
-  const lineBreak = lineBreakAt(text, line.end);
-  const describe = ({ description = '' }: Addition) => markdownText(description);
+  const lineBreak = detectLineBreak(text, line.end);
+  const describe = ({ description = '' }: Addition) => escapeMarkdown(description);
   const findEnd = (pattern: RegExp) => line.end + text.slice(line.end).search(pattern);
   function copyHead(addition: Addition, length: number): string {
     const head = rename(task, slice(text, line.start, line.start + length), addition);

@@ -1,4 +1,4 @@
-import type { Entry, Outline, Spot, Unit, Written } from '../syntax/outline.js';
+import type { Entry, Location, Outline, Unit, Written } from '../syntax/outline.js';
 import { sameName } from '../syntax/spellings.js';
 import { alignAsGofmt } from './align.js';
 import { findNamePart } from './descriptors.js';
@@ -11,7 +11,7 @@ import { ALREADY_THERE, copyEach, type Drafted, open, skipped, type Task } from 
 const SENTINEL = /^(\w*_|k)?(count|max|last|sentinel)$/i;
 
 /** Events are named after each other, as `sent` and `return_sent` are. In one list, only the nearest is the precedent. */
-export function refuseNamesake(task: Task, own: Written, others: Written[]): void {
+export function refuseSimilarName(task: Task, own: Written, others: Written[]): void {
   const measure = (name: Written) =>
     Math.min(...findMentions(task, name).map(({ identifier, text }) => identifier.text.length - text.length));
   if (others.some((other) => measure(other) < measure(own)))
@@ -25,13 +25,13 @@ const isEnum = ({ text }: Task, { scope }: Unit) =>
     scope.entries.length > 1 &&
     scope.entries.every(({ name = '', value }) => value?.kind === 'string' && sameName(name, value.name ?? '')));
 
-function chooseMember(task: Task, spot: Spot): Unit {
-  const member = spot.units.find((unit) => isEnum(task, unit));
+function chooseMember(task: Task, location: Location): Unit {
+  const member = location.units.find((unit) => isEnum(task, unit));
   if (member) return member;
-  const { unit } = spot;
+  const { unit } = location;
   if (unit?.scope.kind === 'list' && !unit.entry.key && unit.entry.name && !/\s/.test(unit.entry.name)) {
-    const isUnion = /^type\s|^export type\s/.test(spot.units.at(-2)?.entry.text ?? '');
-    if (isUnion || isWholeList(task, spot, unit.scope)) return unit;
+    const isUnion = /^type\s|^export type\s/.test(location.units.at(-2)?.entry.text ?? '');
+    if (isUnion || isWholeList(task, location, unit.scope)) return unit;
     throw open(
       `${task.precedent} is in a list that may hold only some of its kind: decide whether the new one belongs`,
     );
@@ -41,11 +41,11 @@ function chooseMember(task: Task, spot: Spot): Unit {
 
 /** Appends a value to an enum, a union or a list of all values. Their order may be their number, so it goes last. */
 export function draftMember(task: Task, outline: Outline, mention: Written): Drafted {
-  const spot = outline.at(mention.start);
-  if (spot.token.kind === 'comment') throw skipped(`only mentions ${task.precedent} in a comment`);
-  if (spot.scopes.some(({ kind }) => kind === 'condition'))
+  const location = outline.at(mention.start);
+  if (location.token.kind === 'comment') throw skipped(`only mentions ${task.precedent} in a comment`);
+  if (location.scopes.some(({ kind }) => kind === 'condition'))
     throw open(`logic depends on ${task.precedent} here: decide what it does with the new one`);
-  const unit = chooseMember(task, spot);
+  const unit = chooseMember(task, location);
   const { entry, scope } = unit;
   const isValue = (other: Entry) =>
     other.name &&
@@ -54,7 +54,7 @@ export function draftMember(task: Task, outline: Outline, mention: Written): Dra
     !/^(private|public|final|static|val|var)\b/.test(other.text);
   const members = scope.entries.filter(isValue);
   const named = (other: Entry) => findNamePart(other) ?? other;
-  refuseNamesake(task, named(entry), members.map(named));
+  refuseSimilarName(task, named(entry), members.map(named));
   const value = entry.key && entry.value;
   const numbers = members.map((other) => Number(other.value?.text));
   const isNumbered =

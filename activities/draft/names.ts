@@ -1,6 +1,6 @@
 import type { Span, Written } from '../syntax/outline.js';
-import { findName, respell, type Style, sameName, spell, styleOf, wordsOf } from '../syntax/spellings.js';
-import { findAt } from '../syntax/trees/tree.js';
+import { detectStyle, findName, respell, type Style, sameName, spell, splitWords } from '../syntax/spellings.js';
+import { findSpan } from '../syntax/trees/tree.js';
 import { applyEdits, type Edit, findAll, replacement, STRING, slice } from './edits.js';
 import { isPlainInYaml } from './literals.js';
 import { type Addition, open, type Task } from './task.js';
@@ -25,9 +25,9 @@ export function findMentions({ text, precedent, aliases, adding }: Task, part: W
   for (const name of [precedent, ...aliases].sort((a, b) => b.length - a.length)) {
     for (const hit of findName(part.text, name)) {
       const [own, identifier] = [place(hit), place(hit.identifier)];
-      const around = wordsOf(`${text.slice(identifier.start, own.start)} ${text.slice(own.end, identifier.end)}`);
+      const around = splitWords(`${text.slice(identifier.start, own.start)} ${text.slice(own.end, identifier.end)}`);
       const isOwn = adding === 'member' || around.every((word) => ACCESSOR_WORDS.has(word));
-      const isQuoted = findAt(strings, own.start) !== undefined;
+      const isQuoted = findSpan(strings, own.start) !== undefined;
       if (!found.has(identifier.start)) found.set(identifier.start, { ...own, name, identifier, isOwn, isQuoted });
     }
   }
@@ -47,7 +47,7 @@ export function isPrecedent(task: Task, name: string | undefined): boolean {
  * What the addition is called where the precedent is called `alias`. A prefix that the route adds or takes off is
  * added or taken off likewise; after any other renaming, the addition keeps its name.
  */
-export function aliasFor({ precedent }: Task, alias: string, name: string): string {
+export function deriveAlias({ precedent }: Task, alias: string, name: string): string {
   if (sameName(alias, precedent)) return name;
   const [from, to, own] = [precedent, alias, name].map((text) => spell(text, 'snake')) as [string, string, string];
   if (`_${to}_`.includes(`_${from}_`)) return `_${to}_`.replace(`_${from}_`, `_${own}_`).slice(1, -1);
@@ -56,7 +56,7 @@ export function aliasFor({ precedent }: Task, alias: string, name: string): stri
 }
 
 const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
-const textAround = (text: string, { start, end }: Span, reach: number) =>
+const readSurroundings = (text: string, { start, end }: Span, reach: number) =>
   text.slice(Math.max(0, start - reach), end + reach);
 
 /** One word cannot show a style, so what stands around it decides. */
@@ -65,7 +65,7 @@ function findStyle({ text, language }: Task, mention: Mention): Style | undefine
   if (identifier.text !== mention.text) return /_|^[a-z\d]+$/.test(identifier.text) ? 'snake' : 'camel';
   const place = isQuoted ? `["']` : text[mention.start - 1] === '.' ? '\\.' : `(?<![\\w."'])`;
   const [humped = 0, snaked = 0] = ['[A-Z]', '_[a-z]'].map((joint) =>
-    count(textAround(text, mention, 400), new RegExp(`${place}[a-z]+${joint}\\w*\\b(?!\\()`, 'g')),
+    count(readSurroundings(text, mention, 400), new RegExp(`${place}[a-z]+${joint}\\w*\\b(?!\\()`, 'g')),
   );
   if (humped !== snaked) return humped > snaked ? 'camel' : 'snake';
   return !isQuoted && language.camelCase ? 'camel' : undefined;
@@ -74,15 +74,15 @@ function findStyle({ text, language }: Task, mention: Mention): Style | undefine
 function spellLike(task: Task, mention: Mention, name: string): string {
   const isGo = task.language.name === 'go';
   const isText = mention.isQuoted || task.language.isData;
-  const nearby = textAround(task.text, mention, 4000);
+  const nearby = readSurroundings(task.text, mention, 4000);
   const [capitals, humps] = [count(nearby, /[a-z](ID|URL)\b/g), count(nearby, /[a-z](Id|Url)\b/g)];
   const isInitialism = /^[A-Z]+$/.test(mention.text) && (isGo || /[a-z]/.test(mention.identifier.text));
   if (isInitialism && !isText) return spell(name, 'pascal', true);
-  const style = styleOf(mention.text) ?? findStyle(task, mention);
+  const style = detectStyle(mention.text) ?? findStyle(task, mention);
   // An event's name may hold spaces and punctuation, which only text can keep.
   const own = isText || /^\w+$/.test(name) ? name : spell(name, 'snake');
   const initialisms = !isText && (capitals === humps ? isGo : capitals > humps);
-  return style === styleOf(own) ? own : respell(own, mention.text, { style, initialisms });
+  return style === detectStyle(own) ? own : respell(own, mention.text, { style, initialisms });
 }
 
 function checkUsable({ text, language }: Task, mention: Mention, spelling: string): string {
@@ -102,8 +102,8 @@ function checkUsable({ text, language }: Task, mention: Mention, spelling: strin
 
 /** An event's full name may start with the very words that stand before the mention, as an enum's prefix does. */
 function dropPrefix({ text }: Task, mention: Mention, name: string): string {
-  const before = wordsOf(text.slice(mention.identifier.start, mention.start));
-  const words = wordsOf(name);
+  const before = splitWords(text.slice(mention.identifier.start, mention.start));
+  const words = splitWords(name);
   const shared = before
     .map((_, from) => before.slice(from))
     .find((tail) => tail.every((word, at) => word === words[at]));
@@ -116,7 +116,7 @@ function dropPrefix({ text }: Task, mention: Mention, name: string): string {
 /** Edits that put the addition's name, in the local style, wherever a part has the precedent's. */
 export const renames = (task: Task, part: Written, addition: Addition): Edit[] =>
   findMentions(task, part).map((mention) => {
-    const alias = aliasFor(task, mention.name, addition.name);
+    const alias = deriveAlias(task, mention.name, addition.name);
     const name = task.adding === 'member' ? dropPrefix(task, mention, alias) : alias;
     return replacement(mention, checkUsable(task, mention, spellLike(task, mention, name)));
   });

@@ -3,10 +3,10 @@
 import { readCode } from '../syntax/comments.js';
 import type { Written } from '../syntax/outline.js';
 import { sameName } from '../syntax/spellings.js';
-import { insertion, lineBreakAt, STRING, slice } from './edits.js';
+import { detectLineBreak, insertion, STRING, slice } from './edits.js';
 import { copyComment } from './insert.js';
 import { literal } from './literals.js';
-import { refuseNamesake } from './members.js';
+import { refuseSimilarName } from './members.js';
 import { namesPrecedent, rename } from './names.js';
 import { retype } from './retype.js';
 import { type Addition, ALREADY_THERE, copyEach, type Drafted, open, skipped, type Task } from './task.js';
@@ -60,7 +60,7 @@ export function draftNumbered(task: Task, mention: Written): Drafted {
   if (!own || !last || !isPlain)
     throw open(`${task.precedent} is not a plain numbered entry here: see what the new one needs`);
   if (adding === 'member')
-    refuseNamesake(
+    refuseSimilarName(
       task,
       own.name,
       rows.map(({ name }) => name),
@@ -86,7 +86,7 @@ export function draftNumbered(task: Task, mention: Written): Drafted {
     const number = chooseNumber(text.slice(body.start, body.end), adding === 'field', taken);
     const { above = [], beside = '' } = copyComment(text, own, addition.description);
     const lines = [...above, write(addition, name, number) + beside].map(
-      (line) => lineBreakAt(text, own.end) + indent + line,
+      (line) => detectLineBreak(text, own.end) + indent + line,
     );
     return { field: addition.name, number, edit: insertion(last.lineEnd, lines.join('')) };
   });

@@ -1,6 +1,6 @@
 import { type FieldType, itemType } from '../../contracts/field.js';
 import type { Written } from '../syntax/outline.js';
-import { fitsLoosely, readWritten, spellType, type TypeRow, typeWordIn, unwrap } from '../syntax/types.js';
+import { findTypeInName, fitsLoosely, readWritten, spellType, type TypeRow, unwrap } from '../syntax/types.js';
 import { type Edit, findAll, replacement, STRING } from './edits.js';
 import { findMentions } from './names.js';
 import { type Addition, open, type Task } from './task.js';
@@ -31,7 +31,7 @@ function lookUpType({ text, language }: Task, type: FieldType, core: string, typ
 }
 
 /** A decision holds for a whole repository, but `uint32` is no type in the Python beside its Protobuf. */
-function isSpoken({ text }: Task, declared: string, types: TypeRow | undefined): boolean {
+function isKnownType({ text }: Task, declared: string, types: TypeRow | undefined): boolean {
   const word = /\w+/.exec(unwrap(declared).core)?.[0] ?? '';
   const bare = (name: string) =>
     name.replace(/^u(?=int|\d)/i, (sign) => (/\d/.test(name.charAt(1)) ? 'i' : sign.slice(1))).replace(/\d+/, '0');
@@ -49,7 +49,7 @@ function isSpoken({ text }: Task, declared: string, types: TypeRow | undefined):
 export function retype(task: Task, addition: Addition, written: string, nearby: string[], types = task.language.types) {
   const { before, core, after } = unwrap(written);
   const { declaredType } = addition;
-  if (declaredType && isSpoken(task, declaredType, types)) {
+  if (declaredType && isKnownType(task, declaredType, types)) {
     return unwrap(declaredType).core === declaredType ? before + declaredType + after : declaredType;
   }
   const own = readWritten(core, types);
@@ -75,7 +75,7 @@ export function findTypeWords(task: Task, part: Written) {
   const code = { ...part, text: part.text.replace(STRING, (string) => ' '.repeat(string.length)) };
   const names = new Set(findMentions(task, part).map(({ identifier }) => identifier.start));
   return findAll(/[A-Za-z_]\w*/g, code).flatMap((word) => {
-    const named = names.has(word.start) ? undefined : typeWordIn(word.text);
+    const named = names.has(word.start) ? undefined : findTypeInName(word.text);
     const next = task.text.slice(word.end, word.end + 2);
     const isCalled = /^[(<]/.test(next);
     const isVariable = /^[a-z_]/.test(word.text) && !isCalled && !(named?.frame === '%' && /^[,)>\s]|^$/.test(next));

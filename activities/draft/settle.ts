@@ -1,7 +1,7 @@
 // What can be judged only once every file is drafted.
 import type { Site } from '../../contracts/site.js';
 import type { Tree } from '../store/tree.js';
-import { outlineOf } from '../syntax/outline.js';
+import { parseOutline } from '../syntax/outline.js';
 import { holds } from '../syntax/trees/tree.js';
 import { type Brief, type DraftedFile, listCopied, takeBack, writeText } from './file.js';
 import { ALREADY_THERE, type Drafted, type Use } from './task.js';
@@ -13,7 +13,7 @@ function explainUndeclared(use: Use, unit: Drafted, file: DraftedFile, files: Dr
   const { path, text, adding } = file.task;
   const declares = (other: Drafted) =>
     other.declares?.name === use.name && (other.outcome === 'changed' || other.reason === ALREADY_THERE);
-  const isParameter = outlineOf(path, text)?.resolve(use.name, unit.at)?.scope.kind === 'function';
+  const isParameter = parseOutline(path, text)?.resolve(use.name, unit.at)?.scope.kind === 'function';
   const candidates = adding === 'member' ? files.flatMap(({ units }) => units) : file.units;
   const isSeen = (other: Drafted) =>
     other !== unit && (!other.declares?.isLocal || (other.within && holds(other.within, unit.at)));

@@ -95,7 +95,7 @@ export const untouched = (at: number, { outcome, reason, kind }: DraftOutcome & 
 });
 
 /** One outcome for several: anything open stays open, and a change outweighs a skip. */
-export function gravest<T extends DraftOutcome>(outcomes: T[]): T | undefined {
+export function pickWorst<T extends DraftOutcome>(outcomes: T[]): T | undefined {
   const having = (wanted: Outcome) => outcomes.find(({ outcome }) => outcome === wanted);
   return having('open') ?? having('changed') ?? outcomes[0];
 }
@@ -112,7 +112,7 @@ export function copyEach<T>(task: Task, copy: (addition: Addition, index: number
     const isOneOfMany = task.additions.length > 1 && made.outcome === 'open';
     return { outcome: made.outcome, reason: isOneOfMany ? `${addition.name}: ${made.reason}` : made.reason };
   });
-  const outcome = gravest(outcomes)?.outcome ?? 'skipped';
+  const outcome = pickWorst(outcomes)?.outcome ?? 'skipped';
   const reasons = new Set(outcomes.filter((each) => each.outcome === outcome).map(({ reason }) => reason));
   return { copies, outcome, reason: [...reasons].join('; ') || ALREADY_THERE };
 }

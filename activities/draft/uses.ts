@@ -1,10 +1,10 @@
 // A use is drafted only together with its declaration.
 import pluralize from 'pluralize';
 import type { Tree } from '../store/tree.js';
+import { classifyFile } from '../syntax/categories.js';
 import { decodeFile } from '../syntax/encoding.js';
-import { natureOf } from '../syntax/nature.js';
-import { type Outline, outlineOf, type Scope, type Written } from '../syntax/outline.js';
-import { sameName, spellings, wordsOf } from '../syntax/spellings.js';
+import { type Outline, parseOutline, type Scope, type Written } from '../syntax/outline.js';
+import { listSpellings, sameName, splitWords } from '../syntax/spellings.js';
 import { findLanguage } from './languages.js';
 import { findMentions, rename } from './names.js';
 import type { Addition, Task, Use } from './task.js';
@@ -61,7 +61,7 @@ export async function readPrograms(tree: Tree, names: string[], types: string[])
   const heads = types
     .flatMap(listNames)
     .flatMap((name) => [`${name}(`, `${name}{`, `${name} {`, `class ${name}`, `interface ${name}`]);
-  const hits = await tree.grep([...new Set([...names.flatMap(spellings), ...heads])]);
+  const hits = await tree.grep([...new Set([...names.flatMap(listSpellings), ...heads])]);
   const paths = [...new Set(hits.map(({ path }) => path))].filter((path) => findLanguage(path).types);
   const files = await tree.readAll(paths.slice(0, MOST_FILES));
   return new Map([...files].map(([path, bytes]) => [path, decodeFile(bytes)?.text ?? '']));
@@ -69,8 +69,8 @@ export async function readPrograms(tree: Tree, names: string[], types: string[])
 
 export function outlinePrograms(texts: Map<string, string>): Program[] {
   return [...texts].flatMap(([path, text]) => {
-    const isGenerated = natureOf(path, text) === 'generated';
-    const outline = outlineOf(path, text);
+    const isGenerated = classifyFile(path, text) === 'generated';
+    const outline = parseOutline(path, text);
     return outline
       ? [{ path, text, outline, isGenerated, types: outline.declarations().filter(({ kind }) => kind === 'type') }]
       : [];
@@ -99,7 +99,7 @@ function gains(type: Declared, { name, newNames }: Use): boolean | undefined {
     : undefined;
 }
 
-const stem = (name: string) => wordsOf(name).map((word) => pluralize.singular(word));
+const stem = (name: string) => splitWords(name).map((word) => pluralize.singular(word));
 
 /** Why a member would not be there after the draft. Nothing if it would, or if its owner is of no type in sight. */
 export function explainMissing(use: Use, { path, entity }: Task, programs: Program[]): string | undefined {
@@ -142,14 +142,14 @@ export function explainMissing(use: Use, { path, entity }: Task, programs: Progr
   }
   // With no type written, it may be any that has the precedent. One that it is named after settles that.
   const called = stem(text.split('.').at(-1) ?? '').join(' ');
-  const holders = types.filter((found) => !found.program.isGenerated && gains(found, use) !== undefined);
-  const namesakes = holders.filter(({ scope }) =>
+  const containers = types.filter((found) => !found.program.isGenerated && gains(found, use) !== undefined);
+  const namesakes = containers.filter(({ scope }) =>
     stem(scope.name ?? '')
       .join(' ')
       .endsWith(called),
   );
-  const nearby = holders.filter(({ program }) => program.path === path);
-  const suspect = (namesakes.length ? namesakes : holders.every(lacks) ? holders : nearby).find(lacks);
+  const nearby = containers.filter(({ program }) => program.path === path);
+  const suspect = (namesakes.length ? namesakes : containers.every(lacks) ? containers : nearby).find(lacks);
   return suspect && explain(suspect);
 }
 

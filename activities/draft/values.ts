@@ -1,11 +1,11 @@
 import type { Entry, Unit, Written } from '../syntax/outline.js';
-import { wordsOf } from '../syntax/spellings.js';
-import { readWritten, rowAmong, typeWordIn } from '../syntax/types.js';
+import { splitWords } from '../syntax/spellings.js';
+import { findTypeInName, guessTypeRow, readWritten } from '../syntax/types.js';
 import { chooseInitialValue, EMPTY } from './declarations.js';
-import { applyEdits, findAll, replacement, STRING, textBefore, unquote } from './edits.js';
+import { applyEdits, findAll, readLineStart, replacement, STRING, unquote } from './edits.js';
 import { findNeighbours } from './insert.js';
 import { literal, NULL } from './literals.js';
-import { aliasFor, countAlike, findMentions, namesPrecedent, rename } from './names.js';
+import { countAlike, deriveAlias, findMentions, namesPrecedent, rename } from './names.js';
 import { findTypeWords, keepsType, retype, retypeWords, unknownType } from './retype.js';
 import { type Addition, isComputed, open, type Task } from './task.js';
 
@@ -40,7 +40,8 @@ function sketch(task: Task, part: Written): string {
 const callsOnlyPass = (code: string) =>
   Array.from(code.matchAll(/(?<!§)(\w+)!?\s*\(/g), ([, name = '']) => name).every(
     (name) =>
-      typeWordIn(name)?.frame === '%' || wordsOf(name).every((word) => PASSING_WORDS.has(word) || typeWordIn(word)),
+      findTypeInName(name)?.frame === '%' ||
+      splitWords(name).every((word) => PASSING_WORDS.has(word) || findTypeInName(word)),
   );
 
 /** It reads or hands over the one value, and does nothing to it. */
@@ -65,7 +66,7 @@ export function copyPassThrough(task: Task, addition: Addition, unit: Written, v
     throw open(`${companion.identifier.text} is particular to ${task.precedent}: decide what the new field needs`);
   // A source with a name of its own for the precedent has one for the addition too, or does not have the addition.
   const isForeign = mentions.some(
-    ({ name }) => name !== task.precedent && aliasFor(task, name, addition.name) === addition.name,
+    ({ name }) => name !== task.precedent && deriveAlias(task, name, addition.name) === addition.name,
   );
   if (!mentions.length || (isForeign && task.role === 'fills')) {
     throw open(
@@ -91,7 +92,7 @@ function chooseConstant(task: Task, addition: Addition, value: Written, neighbou
   const isBare = task.language.isData || literals[0]?.text === text || NULL.test(text) || /^\[[^(]*\]$/.test(text);
   const nearby = neighbours.map((other) => unquote(other.value?.text ?? ''));
   if (isBare && readWritten(unquote(text)) && nearby.every((other) => readWritten(other)) && nearby.length) {
-    return text.replace(unquote(text), retype(task, addition, unquote(text), nearby, rowAmong(nearby)));
+    return text.replace(unquote(text), retype(task, addition, unquote(text), nearby, guessTypeRow(nearby)));
   }
   if (
     task.role === 'tests' &&
@@ -131,11 +132,11 @@ export function copyPair(task: Task, addition: Addition, unit: Unit): string {
   if (constant === undefined) {
     // A key of the input may lack the precedent's prefix, and then the addition's lacks it too.
     const [, input = ''] = /["'](\w+)["']/.exec(value.text) ?? [];
-    const isShortened = input && aliasFor(task, input, addition.name).length < addition.name.length;
+    const isShortened = input && deriveAlias(task, input, addition.name).length < addition.name.length;
     const following = isShortened ? { ...task, aliases: [...task.aliases, input] } : task;
     return copyPassThrough(following, addition, entry, value, neighbours);
   }
-  const isBlock = task.language.name === 'yaml' && textBefore(task.text, value.start).trim() === '';
+  const isBlock = task.language.name === 'yaml' && readLineStart(task.text, value.start).trim() === '';
   const given = isBlock
     ? replacement({ start: key.end, end: value.end }, `: ${constant}`)
     : replacement(value, constant);

@@ -1,4 +1,4 @@
-import { migrationOf } from '../syntax/migration-tools.js';
+import { recogniseMigration } from '../syntax/migration-tools.js';
 import { shellWord } from '../syntax/shell.js';
 import { isLive, type StepsOf } from './step.js';
 
@@ -15,7 +15,7 @@ const RUNNERS: Record<string, string> = {
 export const backfillSteps: StepsOf = ({ edits }) =>
   edits.flatMap(({ path, status, after }) => {
     const isJob = /backfill/i.test(path) && !/(^|\/)(__init__\.py|\.\w+)$/.test(path);
-    if (status !== 'added' || !isJob || !after || !isLive(after) || migrationOf(after)) return [];
+    if (status !== 'added' || !isJob || !after || !isLive(after) || recogniseMigration(after)) return [];
     const runner = RUNNERS[path.slice(path.lastIndexOf('.') + 1)];
     return {
       kind: 'backfill',

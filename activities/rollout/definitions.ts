@@ -4,7 +4,7 @@ import type { Flow } from '../flow/flow.js';
 import type { Relation } from '../flow/graph.js';
 import { readCode } from '../syntax/comments.js';
 import { type Diff, oneLine } from '../syntax/diff.js';
-import { migrationOf } from '../syntax/migration-tools.js';
+import { recogniseMigration } from '../syntax/migration-tools.js';
 import { findName } from '../syntax/spellings.js';
 import { type Change, isLive } from './step.js';
 
@@ -64,5 +64,5 @@ export function listCreated({ repo, edits, base, change, touched }: Change): Cre
 export const isMigrated = ({ edits }: Diff, ...names: string[]) =>
   edits.some(
     ({ status, after }) =>
-      status === 'added' && migrationOf(after) && names.every((name) => findName(readCode(after), name).length),
+      status === 'added' && recogniseMigration(after) && names.every((name) => findName(readCode(after), name).length),
   );

@@ -3,7 +3,7 @@ import type { RolloutStep } from '../../contracts/result.js';
 import type { Flow } from '../flow/flow.js';
 import { findTouched } from '../flow/verdict.js';
 import { sortUpstreamFirst } from '../flow/walk.js';
-import { diffOf, type RepoChange } from '../syntax/diff.js';
+import { type RepoChange, readDiff } from '../syntax/diff.js';
 import { backfillSteps } from './backfills.js';
 import { bigQuerySteps } from './bigquery.js';
 import { dbtSteps } from './dbt.js';
@@ -23,7 +23,7 @@ export async function rolloutOf(
   flows: { base: Flow; change: Flow },
 ): Promise<RolloutStep[]> {
   const touched = sortUpstreamFirst(flows.change, findTouched(flows.base, flows.change));
-  const diffs = (await Promise.all(changes.map(diffOf))).map((diff) => ({ ...diff, ...flows, touched }));
+  const diffs = (await Promise.all(changes.map(readDiff))).map((diff) => ({ ...diff, ...flows, touched }));
   const steps = KINDS.flatMap((stepsOf) =>
     diffs.map(async (diff) => (await stepsOf(diff, decisions)).map((step) => ({ ...step, repo: diff.repo }))),
   );

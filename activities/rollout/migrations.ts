@@ -1,6 +1,6 @@
 import type { ListedColumn } from '../flow/extractor.js';
 import type { Place } from '../flow/place.js';
-import { byVersion, migrationOf } from '../syntax/migration-tools.js';
+import { byVersion, recogniseMigration } from '../syntax/migration-tools.js';
 import { shellPath } from '../syntax/shell.js';
 import type { Source } from '../syntax/sources.js';
 import { oldRowsOf } from './old-rows.js';
@@ -37,7 +37,7 @@ function oldRowsAfter(change: Change, sources: Source[]): string | undefined {
 export const migrationSteps: StepsOf = (change) => {
   const added = change.edits
     .flatMap(({ status, after }) => {
-      const migration = status === 'added' ? migrationOf(after) : undefined;
+      const migration = status === 'added' ? recogniseMigration(after) : undefined;
       return migration && after && !DOWN_FILE.test(after.path) ? [{ ...migration, source: after }] : [];
     })
     .sort(byVersion);

@@ -1,6 +1,6 @@
 import { isAvro } from '../syntax/avro.js';
+import { guessCategory } from '../syntax/categories.js';
 import { changesCode, type Diff } from '../syntax/diff.js';
-import { natureOfPath } from '../syntax/nature.js';
 import type { Source } from '../syntax/sources.js';
 import { isLive, type RepoStep, type StepsOf } from './step.js';
 
@@ -62,5 +62,5 @@ export const registrySteps: StepsOf = async (diff) => {
 };
 
 async function isUsed({ after }: Diff, { signs, files }: Registry): Promise<boolean> {
-  return (await after.containing(signs, files)).some(({ path }) => natureOfPath(path) === 'source');
+  return (await after.containing(signs, files)).some(({ path }) => guessCategory(path) === 'source');
 }

@@ -2,8 +2,8 @@ import type { Decisions } from '../../contracts/decisions.js';
 import type { RolloutStep } from '../../contracts/result.js';
 import type { Flow } from '../flow/flow.js';
 import type { Relation } from '../flow/graph.js';
+import { classifyFile } from '../syntax/categories.js';
 import type { Diff } from '../syntax/diff.js';
-import { natureOf } from '../syntax/nature.js';
 
 export type RepoStep = Omit<RolloutStep, 'repo'>;
 
@@ -22,7 +22,7 @@ export const inWords = (names: string[]) => new Intl.ListFormat('en-GB').format(
 
 /** Fixtures, docs and samples describe no live system. */
 export const isLive = ({ path, text }: { path: string; text: string }) =>
-  !['test', 'docs', 'foreign'].includes(natureOf(path, text));
+  !['test', 'docs', 'foreign'].includes(classifyFile(path, text));
 
 export function lacking<Column extends { name: string }>(columns: Column[], others: Column[]): Column[] {
   const names = new Set(others.map(({ name }) => name.toLowerCase()));

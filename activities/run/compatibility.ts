@@ -1,5 +1,5 @@
 import { fileKey } from '../../contracts/site.js';
-import { findingsIn } from '../compatibility/index.js';
+import { findIncompatibilities } from '../compatibility/index.js';
 import { decisionsOf } from './decisions.js';
 import { openBothFlows } from './flow.js';
 import { judgeFlow } from './flow-verdict.js';
@@ -18,7 +18,7 @@ export async function checkCompatibility(run: Run): Promise<object> {
   const found = await discoveryOf(run);
   const { change } = await openBothFlows(run, found);
   const findings = [
-    ...(await findingsIn(changesOf(run), { ...decisions, fields }, change)),
+    ...(await findIncompatibilities(changesOf(run), { ...decisions, fields }, change)),
     ...(await judgeFlow(run, found)),
   ];
   const earlier = run.state.sites.filter(({ origin }) => origin === 'compatibility');

@@ -1,7 +1,7 @@
 import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
 import { type Field, type FieldType, itemType, type Scalar } from '../../contracts/field.js';
 import type { Discovery } from '../../contracts/site.js';
-import { typeAt } from '../draft/index.js';
+import { readDeclaredType } from '../draft/index.js';
 import { type Form, formsIn, hopsOf } from './forms.js';
 import type { Run } from './open-run.js';
 import type { SiteFile } from './owners.js';
@@ -36,7 +36,13 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
     if (inFlow) return (rank === 'edit' && type) || [];
     const file = files.find((each) => each.repo === repo && each.path === path);
     return (
-      (isField && file && name && rank === 'edit' && role === 'declares' && typeAt(path, file.text, line, name)) || []
+      (isField &&
+        file &&
+        name &&
+        rank === 'edit' &&
+        role === 'declares' &&
+        readDeclaredType(path, file.text, line, name)) ||
+      []
     );
   });
   const edited = run.snapshot.workspace.repos.filter(({ name }) => files.some(({ repo }) => repo === name));

@@ -3,7 +3,7 @@ import { BadInput } from '../../contracts/bad-input.js';
 import { type Finding, fileKey } from '../../contracts/site.js';
 import { compareLists } from '../columns/drift.js';
 import { locateAll } from '../columns/subject.js';
-import { discover, fieldsOf } from '../discovery/index.js';
+import { discover, findFieldLists } from '../discovery/index.js';
 import type { Relation } from '../flow/graph.js';
 import { findAncestors } from '../flow/walk.js';
 import { flowAt } from './flow.js';
@@ -24,7 +24,7 @@ export async function driftOf(run: Run): Promise<{ findings: Finding[]; text: st
     isLinked(other) ||
     !locateAll(flow, [[[...relations, other]]], undefined, false).choices;
   const compared = compareLists(flow, tiers.flat(2).filter(isOwn));
-  const inCode = (await fieldsOf(treesOf(run), entity)).filter((stage) => !flow.settled.has(fileKey(stage)));
+  const inCode = (await findFieldLists(treesOf(run), entity)).filter((stage) => !flow.settled.has(fileKey(stage)));
   const stages = [...inCode, ...compared.stages].map((stage) => ({
     ...stage,
     names: stage.names.map((name) => snakeCase(name)),

@@ -1,10 +1,10 @@
 import { namesIn } from '../../contracts/request.js';
 import type { Discovery, Site } from '../../contracts/site.js';
 import type { Template } from '../../contracts/template.js';
-import { entityOf } from '../discovery/entity.js';
-import { typeAt } from '../draft/index.js';
-import { sourcesOf } from '../syntax/sources.js';
-import { findName, sameName, wordsOf } from '../syntax/spellings.js';
+import { buildEntityMatcher } from '../discovery/entity.js';
+import { readDeclaredType } from '../draft/index.js';
+import { openSources } from '../syntax/sources.js';
+import { findName, sameName, splitWords } from '../syntax/spellings.js';
 import {
   type Entry,
   isStructured,
@@ -38,7 +38,7 @@ export async function warnOfOtherTypes(run: Run, found: Discovery): Promise<void
     for (const site of declarations) {
       const text = await readText(run, site);
       for (const [index, line] of text.split('\n').entries()) {
-        if (findName(line, name).length) types.add(typeAt(site.path, text, index + 1, name));
+        if (findName(line, name).length) types.add(readDeclaredType(site.path, text, index + 1, name));
       }
     }
     types.delete(undefined);
@@ -68,7 +68,7 @@ async function readPlaces(run: Run, found: Discovery, column: string): Promise<P
 /** The entries of the entity itself, as opposed to those of the models before and after it. */
 function keepOwnEntries(run: Run, places: Place[]): Place[] {
   const asked = run.state.request.entity ?? [];
-  const entity = entityOf(asked);
+  const entity = buildEntityMatcher(asked);
   const entries = places.filter(({ entry }) => entry);
   const named = entries.filter(({ entry }) => asked.some((name) => sameName(name, entry?.owner ?? '')));
   return named.length ? named : entries.filter(({ entry }) => !entry?.owner || entity.fit(entry.owner).extra === 0);
@@ -112,7 +112,7 @@ function listWantedTests({ state }: Run): string[] {
   const FILLER = ['it', 'they', 'is', 'are', 'be', 'must', 'should', 'always', 'a', 'test'];
   return namesIn(state.request, 'expect')
     .flatMap((text) => text.split(/,|;|\band\b/))
-    .map((part) => wordsOf(part.replace(/\bnever\b/i, 'not')).filter((word) => !FILLER.includes(word)))
+    .map((part) => splitWords(part.replace(/\bnever\b/i, 'not')).filter((word) => !FILLER.includes(word)))
     .flatMap((words) => (words.length ? words.join('_') : []));
 }
 
@@ -159,7 +159,7 @@ export const ALREADY_THERE: Record<Template['alreadyThere']['rule'], Rule> = {
     const declarations = nearby(found).filter(({ rank, role, name }) => rank === 'edit' && role === 'declares' && name);
     const types = await Promise.all(
       declarations.map(
-        async (site) => site.type ?? typeAt(site.path, await readText(run, site), site.line, site.name ?? ''),
+        async (site) => site.type ?? readDeclaredType(site.path, await readText(run, site), site.line, site.name ?? ''),
       ),
     );
     return types.length > 0 && types.every((type) => type === run.state.request.to);
@@ -197,7 +197,7 @@ export const ALREADY_THERE: Record<Template['alreadyThere']['rule'], Rule> = {
   async covered(run, { follow }) {
     const { request } = run.state;
     const pattern = readPattern(run);
-    const entity = entityOf(request.entity ?? []);
+    const entity = buildEntityMatcher(request.entity ?? []);
     // A file that is merely called `alerts`, or a model in such a folder, is a table like any other.
     const isKeptAsOne = (path: string) => {
       const folders = path.split('/').slice(0, -1);
@@ -207,7 +207,7 @@ export const ALREADY_THERE: Record<Template['alreadyThere']['rule'], Rule> = {
     const terms = Object.entries(run.template.inputs)
       .flatMap(([name, { kind }]) => (kind === 'text' ? namesIn(request, name) : []))
       .flatMap((text) => text.toLowerCase().match(/\d+(?:[.-]\d+)*|\bnull\b/g) ?? []);
-    const sources = await sourcesOf(treesOf(run));
+    const sources = await openSources(treesOf(run));
     const files = await sources.read(sources.all.filter(({ path }) => isKeptAsOne(path)));
     const covers = (column: string, text: string) => {
       const code = text.replace(/^\s*(#|\/\/|--).*/gm, '');

@@ -3,7 +3,7 @@ import { LIMITS } from '../../contracts/limits.js';
 import { namesIn } from '../../contracts/request.js';
 import { type Discovery, type FileRef, fileKey, type Search, type Site, type Subject } from '../../contracts/site.js';
 import { toImpact } from '../columns/impact-report.js';
-import { historyOf } from '../discovery/index.js';
+import { readHistory } from '../discovery/index.js';
 import { findName } from '../syntax/spellings.js';
 import { discoverEverywhere } from './entities.js';
 import { nearby } from './exists.js';
@@ -58,7 +58,7 @@ async function onceHad(run: Run, { flow, entity }: FlowAnswer, name: string): Pr
     return true;
   for (const tree of treesOf(run)) {
     const paths = files.filter(({ repo }) => repo === tree.repo).map(({ path }) => path);
-    if (paths.length && (await historyOf(tree, paths, name)).length) return true;
+    if (paths.length && (await readHistory(tree, paths, name)).length) return true;
   }
   return false;
 }
@@ -101,7 +101,7 @@ export async function find(run: Run): Promise<Discovery | { choices: string[] }>
 /** Tells a name that was removed from one that is misspelt. */
 async function wasOnceThere(run: Run, { follow: [name] }: Search): Promise<boolean> {
   for (const tree of name ? treesOf(run) : []) {
-    if (!(await tree.grep([name as string])).length && (await historyOf(tree, [], name)).length) return true;
+    if (!(await tree.grep([name as string])).length && (await readHistory(tree, [], name)).length) return true;
   }
   return false;
 }

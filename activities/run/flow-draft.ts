@@ -10,8 +10,8 @@ import type { Task } from '../flow/edit/plan.js';
 import type { Flow } from '../flow/flow.js';
 import type { Edit } from '../flow/place.js';
 import { commitFiles } from '../store/commit.js';
+import { guessCategory, saysGenerated } from '../syntax/categories.js';
 import { decodeFile } from '../syntax/encoding.js';
-import { natureOfPath, saysGenerated } from '../syntax/nature.js';
 import type { TrackedSite } from './checkpoint.js';
 import { decisionsOf } from './decisions.js';
 import { listFlowSources, listNewFields } from './flow.js';
@@ -24,7 +24,7 @@ async function whyNotWritten(run: Run, base: Flow, edit: Edit): Promise<string |
   if (bytes && !decodeFile(bytes)?.encode(base.textOf(edit) + edit.text))
     return `The encoding of ${edit.path} cannot hold the new text. Save it as UTF-8.`;
   if (bytes && saysGenerated(edit.path, base.textOf(edit))) return `${edit.path} says that it is generated.`;
-  if (bytes && natureOfPath(edit.path) === 'released')
+  if (bytes && guessCategory(edit.path) === 'released')
     return `${edit.path} looks like a released version. If it is one, the change belongs in the next.`;
   if (bytes) return whyLocked(run, edit);
   const siblings = (await tree.paths()).filter((path) => posix.dirname(path) === posix.dirname(edit.path));

@@ -5,8 +5,8 @@ import type { Search, Subject } from '../../contracts/site.js';
 import { findTiers, locateAll } from '../columns/subject.js';
 import { type Answer, listColumnNames, traceColumns } from '../columns/trace.js';
 import type { Flow } from '../flow/flow.js';
+import { guessCategory } from '../syntax/categories.js';
 import { mayHoldSql } from '../syntax/embedded-sql.js';
-import { natureOfPath } from '../syntax/nature.js';
 import { namesInRepo } from './entities.js';
 import { flowAt, listNewFields } from './flow.js';
 import { type Run, treesOf } from './open-run.js';
@@ -21,7 +21,7 @@ async function findPrograms(run: Run, words: string[]): Promise<Subject['program
       paths: [':(exclude)*.sql', ':(exclude)*.json', ':(exclude)*.csv'],
     });
     const paths = [...new Set(hits.map(({ path }) => path))].filter(
-      (path) => mayHoldSql(path, 'select ') && natureOfPath(path) === 'source',
+      (path) => mayHoldSql(path, 'select ') && guessCategory(path) === 'source',
     );
     return [tree.repo, paths] as const;
   });

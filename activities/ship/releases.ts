@@ -3,7 +3,7 @@ import type { Need } from '../../contracts/workspace.js';
 import { type Run, repository, treeAtCommit } from '../run/open-run.js';
 import { git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
-import { spellings } from '../syntax/spellings.js';
+import { listSpellings } from '../syntax/spellings.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
 import { holdsChange, isAncestor } from './ancestry.js';
 import { hasChanged, pinsDue, placesAlreadyDone } from './needs.js';
@@ -43,7 +43,7 @@ async function hasTheChange(run: Run, repo: string, commit: string): Promise<boo
   }
   for (const { path, present = [] } of placesAlreadyDone(run, repo)) {
     for (const name of present) {
-      if (!(await tree.grep(spellings(name), { paths: [`:(literal)${path}`] })).length) return false;
+      if (!(await tree.grep(listSpellings(name), { paths: [`:(literal)${path}`] })).length) return false;
     }
   }
   return true;

@@ -5,7 +5,7 @@ import { baseCommits, changedFilesOf, type Run, treesOf } from '../run/open-run.
 import { filesOf } from '../run/owners.js';
 import { searchOf } from '../run/search.js';
 import { distinctFiles } from '../syntax/sources.js';
-import { spellings } from '../syntax/spellings.js';
+import { listSpellings } from '../syntax/spellings.js';
 import { clip } from '../text/clip.js';
 import { listed } from './text.js';
 
@@ -46,7 +46,7 @@ export async function listLeads(run: Run, shown: TrackedSite[]): Promise<string>
 /** Where the base has the new name already, as in an earlier migration or a shared description. Nearest first. */
 export async function namesakes(run: Run): Promise<string> {
   const { sites, owners } = run.state;
-  const names = (searchOf(run)?.adds ?? []).flatMap(spellings);
+  const names = (searchOf(run)?.adds ?? []).flatMap(listSpellings);
   const found = treesOf(run, baseCommits(run)).map(async (tree) =>
     (await tree.grep(names)).map((hit) => ({ ...hit, repo: tree.repo })),
   );

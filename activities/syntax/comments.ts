@@ -1,5 +1,5 @@
 /** A file's code: its text with spaces for its comments, so that offsets and lines stay. */
-import { outlineOf } from './outline.js';
+import { parseOutline } from './outline.js';
 
 const QUOTED = /"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'/.source;
 const BLOCK = String.raw`/\*[^]*?(?:\*/|$)`;
@@ -22,7 +22,7 @@ export const blank = (text: string) => text.replace(/[^\r\n]/g, ' ');
 function blankComments(path: string, text: string): string {
   const pattern = TOKENS.find(([files]) => files.test(path))?.[1];
   if (pattern) return text.replace(pattern, (token, comment) => (comment ? blank(token) : token));
-  const outline = /\.(json\w*|avsc|avpr|ipynb)$/.test(path) ? undefined : outlineOf(path, text);
+  const outline = /\.(json\w*|avsc|avpr|ipynb)$/.test(path) ? undefined : parseOutline(path, text);
   let [code, at] = ['', 0];
   for (const { index } of outline ? text.matchAll(/#|\/[/*]/g) : []) {
     const token = index < at ? undefined : outline?.at(index).token;

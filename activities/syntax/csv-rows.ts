@@ -8,7 +8,7 @@ interface Row {
 }
 
 /** The rows of a delimited file, its header first. None if its quoting is broken. */
-export function rowsOf({ path, text }: Source): Row[] {
+export function parseRows({ path, text }: Source): Row[] {
   const header = text.split('\n', 1)[0] ?? '';
   const delimiter = /\.tsv$/i.test(path) ? '\t' : ([',', ';', '\t', '|'].find((mark) => header.includes(mark)) ?? ',');
   const rows: Row[] = [];

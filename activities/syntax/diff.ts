@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
 import { type ChangedFile, changedFiles, type Tree } from '../store/tree.js';
 import { readCode } from './comments.js';
-import { type Source, type Sources, sourcesOf } from './sources.js';
+import { openSources, type Source, type Sources } from './sources.js';
 
 /** One repository at its base and at the run's commit. */
 export interface RepoChange {
@@ -38,12 +38,12 @@ export interface Hunk {
 const MOST_CHANGED_LINES = 5000;
 
 /** Leaves out other people's code, and files that are binary or too large on either side. */
-export async function diffOf(change: RepoChange): Promise<Diff> {
+export async function readDiff(change: RepoChange): Promise<Diff> {
   const { repo } = change.after;
   const [files, before, after] = await Promise.all([
     changedFiles(change.before, change.after),
-    sourcesOf([change.before]),
-    sourcesOf([change.after]),
+    openSources([change.before]),
+    openSources([change.after]),
   ]);
   const read = async (sources: Sources) =>
     new Map((await sources.read(files.map(({ path }) => ({ repo, path })))).map((source) => [source.path, source]));
@@ -51,20 +51,20 @@ export async function diffOf(change: RepoChange): Promise<Diff> {
   const edits = files
     .map((file) => ({ ...file, before: old.get(file.path), after: current.get(file.path) }))
     .filter((edit) => (edit.before || edit.status === 'added') && (edit.after || edit.status === 'deleted'))
-    .filter((edit) => (edit.after ?? edit.before)?.nature !== 'foreign');
+    .filter((edit) => (edit.after ?? edit.before)?.category !== 'foreign');
   return { repo, edits, before, after };
 }
 
 /** What changed in a file's code. A line that was commented out counts as removed. */
-export function hunksOf({ before, after }: FileDiff): Hunk[] {
-  const codeOf = (source?: Source) =>
+export function listHunks({ before, after }: FileDiff): Hunk[] {
+  const readNormalisedCode = (source?: Source) =>
     source
       ? readCode(source)
           .replace(/\r?\n?$/, '\n')
           .replaceAll('\r\n', '\n')
       : '';
   const options = { context: 0, maxEditLength: MOST_CHANGED_LINES };
-  const patch = structuredPatch('', '', codeOf(before), codeOf(after), '', '', options);
+  const patch = structuredPatch('', '', readNormalisedCode(before), readNormalisedCode(after), '', '', options);
   const lastLine = after?.text.split('\n').length ?? 1;
   return (patch?.hunks ?? []).map(({ lines, oldStart, newStart }) => {
     const side = (sign: string, start: number) =>

@@ -1,5 +1,5 @@
-import { grammarFor, JSON_DATA, YAML } from './trees/grammars.js';
-import { type Parsed, parseFile, partsOf } from './trees/parse.js';
+import { findGrammar, JSON_DATA, YAML } from './trees/grammars.js';
+import { listParts, type Parsed, parseFile } from './trees/parse.js';
 import type { Node, Span } from './trees/tree.js';
 
 /**
@@ -33,15 +33,15 @@ const INTERPOLATION = /^(interpolat(ion|ed_expression|ed_identifier)|template_su
 const FORMAT_MARK = /\$?\{[\w.]*\}|%(?:\(\w+\)|\[\d\])?[sdv](?!\w)/;
 const MAGIC_LINE = /^(?:#|\/\/) MAGIC ?(.*\r?\n?)/gm;
 
-/** False only where `sqlIn` would find nothing. It loads no parser. */
+/** False only where `findEmbeddedSql` would find nothing. It loads no parser. */
 export function mayHoldSql(path: string, text: string): boolean {
-  const grammar = grammarFor(path);
+  const grammar = findGrammar(path);
   const isProgram = grammar && grammar !== YAML && grammar !== JSON_DATA;
   return Boolean(isProgram || isNotebook(path)) && KEYWORDS.test(text);
 }
 
 /** Each statement or script in a program's strings, in a notebook's cells, or in a notebook exported as a program. */
-export function sqlIn(path: string, text: string): EmbeddedSql[] {
+export function findEmbeddedSql(path: string, text: string): EmbeddedSql[] {
   const parsed = mayHoldSql(path, text) ? parseFile(path, text) : undefined;
   if (!parsed) return [];
   return isNotebook(path) ? readNotebook(parsed) : [...readStrings(parsed), ...readMagicComments(text)];
@@ -118,7 +118,7 @@ function listOperands({ text }: Parsed, node: Node): Node[] {
   for (const pending = [node]; pending.length; ) {
     const next = pending.pop() as Node;
     const parts = /^(binary|additive|infix|concatenated|parenthesized)_/.test(next.kind)
-      ? partsOf(next).filter(({ kind }) => !/^(operator_identifier|line_continuation)$/.test(kind))
+      ? listParts(next).filter(({ kind }) => !/^(operator_identifier|line_continuation)$/.test(kind))
       : [];
     const between = parts.length === 2 ? text.slice(parts[0]?.end, parts[1]?.start) : '';
     const isJoined = /^(concatenated|parenthesized)/.test(next.kind) || /^[\s\\]*\+|\+[\s\\]*$/.test(between);
@@ -168,12 +168,12 @@ function readMagicComments(text: string): EmbeddedSql[] {
 function placeInFile(sql: EmbeddedSql, cell: EmbeddedSql): EmbeddedSql {
   const pieces: Piece[] = [];
   let index = 0;
-  const endOf = (at: number) => cell.pieces[at + 1]?.at ?? cell.text.length;
+  const findPieceEnd = (at: number) => cell.pieces[at + 1]?.at ?? cell.text.length;
   for (const inner of sql.pieces) {
-    while (endOf(index) <= inner.start) index++;
+    while (findPieceEnd(index) <= inner.start) index++;
     const overlaps: Piece[] = [];
     for (let next = index, outer = cell.pieces[next]; outer && outer.at < inner.end; outer = cell.pieces[++next]) {
-      const [from, to] = [Math.max(inner.start, outer.at), Math.min(inner.end, endOf(next))];
+      const [from, to] = [Math.max(inner.start, outer.at), Math.min(inner.end, findPieceEnd(next))];
       const span = outer.verbatim ? { start: outer.start + from - outer.at, end: outer.start + to - outer.at } : outer;
       overlaps.push({ ...span, at: inner.at + from - inner.start, verbatim: outer.verbatim });
     }
@@ -229,5 +229,5 @@ function readCell(text: string, kernel: string): EmbeddedSql[] {
     .filter((sql) => isSql(sql.text));
   const program = text.replace(/^[ \t]*(?:\w+ *= *)?[%!].*/gm, (line) => ' '.repeat(line.length));
   const isScala = /^\s*%%?scala/.test(text) || (/scala/i.test(kernel) && !/^\s*%%?py/.test(text));
-  return [...lines, ...sqlIn(isScala ? 'cell.scala' : 'cell.py', program)];
+  return [...lines, ...findEmbeddedSql(isScala ? 'cell.scala' : 'cell.py', program)];
 }

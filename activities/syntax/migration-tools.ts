@@ -1,5 +1,5 @@
 import { readCode } from './comments.js';
-import { baseNameOf, folderOf, type Source, stemOf } from './sources.js';
+import { getBaseName, getFolder, getStem, type Source } from './sources.js';
 
 /** A migration's own id, and the ids of those that it follows. */
 export interface Links {
@@ -25,21 +25,21 @@ const IN_MIGRATIONS =
   /^(?<folder>(?:.*\/)?(?:\w*migrations?|migrate)\/(?:.*\/)?)v?(?<version>\d+(?:[._-]\d+)*)[_-]+(?<words>[^/.]*)[^/]*(?<![._](?:test|spec))\.(?:sql|cql|py|[cm]?[jt]s|go|rb|php|exs|cs)$/i;
 const inOwnFolder = (file: string) =>
   new RegExp(`^(?<folder>(?:.*/)?migrations/)(?<version>\\d[\\d-]*)_(?<words>[^/]*)/${file}\\.sql$`);
-const quotedIn = (text = '') => Array.from(text.matchAll(/["']([^"']+)["']/g), ([, word = '']) => word);
+const listQuoted = (text = '') => Array.from(text.matchAll(/["']([^"']+)["']/g), ([, word = '']) => word);
 
-function alembicLinks(source: Source): Links {
+function readAlembicLinks(source: Source): Links {
   const code = readCode(source);
-  const [id = ''] = quotedIn(/^revision\b[^=\n]*=(.*)/m.exec(code)?.[1]);
-  return { id, parents: quotedIn(/^down_revision\b[^=\n]*=\s*(\([^)]*\)|.*)/m.exec(code)?.[1]) };
+  const [id = ''] = listQuoted(/^revision\b[^=\n]*=(.*)/m.exec(code)?.[1]);
+  return { id, parents: listQuoted(/^down_revision\b[^=\n]*=\s*(\([^)]*\)|.*)/m.exec(code)?.[1]) };
 }
 
 /** A dependency on another app is no parent. An app's label is taken to be its folder's name. */
-function djangoLinks(source: Source): Links {
+function readDjangoLinks(source: Source): Links {
   const [{ path }, code] = [source, readCode(source)];
-  const app = baseNameOf(folderOf(folderOf(path).slice(0, -1)).slice(0, -1));
+  const app = getBaseName(getFolder(getFolder(path).slice(0, -1)).slice(0, -1));
   const pairs = code.matchAll(/\(\s*["'](\w+)["']\s*,\s*["'](\d\w+)["']\s*,?\s*\)/g);
   return {
-    id: stemOf(path),
+    id: getStem(path),
     parents: Array.from(pairs).flatMap(([, label, name = '']) => (label === app ? name : [])),
   };
 }
@@ -56,14 +56,14 @@ const TOOLS: MigrationTool[] = [
     name: 'Alembic',
     path: /^(?<folder>(?:.*\/)?versions\/)(?:.*\/)?(?<words>[^/]*)\.py$/,
     content: /^down_revision\b/m,
-    links: alembicLinks,
+    links: readAlembicLinks,
     command: () => 'alembic upgrade head',
   },
   {
     name: 'Django',
     path: NUMBERED,
     content: /^from django\.db import .*\bmigrations\b/m,
-    links: djangoLinks,
+    links: readDjangoLinks,
     command: () => 'python manage.py migrate',
   },
   { name: 'Rails', path: NUMBERED, content: /\bActiveRecord::Migration\b/, command: () => 'bin/rails db:migrate' },
@@ -90,17 +90,17 @@ export interface Migration {
 }
 
 /** Reads a path as one of a tool's. */
-export function namedFor(tool: MigrationTool, path: string): Migration | undefined {
+export function parseMigrationPath(tool: MigrationTool, path: string): Migration | undefined {
   const groups = tool.path.exec(path)?.groups;
   return groups && { tool, folder: groups.folder ?? '', version: groups.version ?? '', words: groups.words ?? '' };
 }
 
-export function migrationOf(
-  source: { path: string; text: string; nature?: string } | undefined,
+export function recogniseMigration(
+  source: { path: string; text: string; category?: string } | undefined,
 ): Migration | undefined {
-  if (!source || source.nature === 'test') return undefined;
+  if (!source || source.category === 'test') return undefined;
   const tool = TOOLS.find(({ path, content }) => path.test(source.path) && (content?.test(source.text) ?? true));
-  return tool && namedFor(tool, source.path);
+  return tool && parseMigrationPath(tool, source.path);
 }
 
 /** Compares versions part by part, as numbers: `1.10` follows `1.9`, and `007` equals `7`. */

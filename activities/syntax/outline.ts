@@ -5,7 +5,7 @@
  *     def to_row(order: Order) -> OrderRow:
  *         return OrderRow(id=order.id, total=order.total)
  *
- * `outlineOf(path, text)?.at(offset)`, at the last `total`, gives:
+ * `parseOutline(path, text)?.at(offset)`, at the last `total`, gives:
  *
  *     token   { kind: 'identifier', text: 'total' }
  *     access  { receiver: 'order', type: 'Order' }
@@ -15,9 +15,9 @@
  * Offsets are those of the JavaScript string. Nothing here follows imports: a type is its text in this file.
  */
 import { LRUCache } from 'lru-cache';
-import type { Entry, Expression, Outline, Scope, Spot, Unit, Written } from './scopes.js';
-import { follow, LONGEST_PARSED, type Parsed, parseFile, partsOf, readShape, unwrap } from './trees/parse.js';
-import { findAt, holds, isComment, type Node, once, type Span, type SyntaxProblem } from './trees/tree.js';
+import type { Entry, Expression, Location, Outline, Scope, Unit, Written } from './scopes.js';
+import { follow, LONGEST_PARSED, listParts, type Parsed, parseFile, readShape, unwrap } from './trees/parse.js';
+import { findSpan, holds, isComment, type Node, once, type Span, type SyntaxProblem } from './trees/tree.js';
 
 export type * from './scopes.js';
 export type { Span, SyntaxProblem };
@@ -29,7 +29,7 @@ const outlines = new LRUCache<string, { text: string; outline: Outline }>({
 });
 
 /** Undefined where no parser serves: another format, over four million characters, or data nested thousands deep. */
-export function outlineOf(path: string, text: string): Outline | undefined {
+export function parseOutline(path: string, text: string): Outline | undefined {
   const known = outlines.get(path);
   if (known?.text === text) return known.outline;
   const parsed = parseFile(path, text);
@@ -44,13 +44,13 @@ const ANNOTATION = /^(attribute_item|decorator)$/;
 const INTERPOLATION = /^(interpolat(ion|ed_expression|ed_identifier)|template_substitution)$/;
 
 const unquote = (text: string) => /^(?:\w{0,3}#*("""|'''|["'`]))([\s\S]*)\1#*$/.exec(text)?.[2] ?? text;
-const lastWord = (text: string) => /([\w$]+)\W*$/.exec(text.replace(/[<[].*/s, '').slice(-200))?.[1];
+const readLastWord = (text: string) => /([\w$]+)\W*$/.exec(text.replace(/[<[].*/s, '').slice(-200))?.[1];
 
 function buildOutline(parsed: Parsed): Outline {
   const { grammar, text, root } = parsed;
   const isData = root.kind === 'documents';
   const read = ({ start, end }: Span): Written => ({ start, end, text: text.slice(start, end) });
-  const readAt = (node: Node, path?: string) => {
+  const readPart = (node: Node, path?: string) => {
     const found = follow(node, path);
     return found && read(found);
   };
@@ -70,7 +70,8 @@ function buildOutline(parsed: Parsed): Outline {
       return { ...written, kind: 'access', name, receiver: readExpression(receiver, depth + 1) };
     }
     const scope = depth < 20 ? readScope(node, depth + 1) : undefined;
-    const cast = readShape(parsed, outer)?.is === 'wrapper' ? readAt(outer, readShape(parsed, outer)?.type) : undefined;
+    const cast =
+      readShape(parsed, outer)?.is === 'wrapper' ? readPart(outer, readShape(parsed, outer)?.type) : undefined;
     if (scope && cast) scope.type ??= cast.text;
     return { ...written, kind: scope ? 'scope' : 'other', scope };
   }
@@ -83,7 +84,7 @@ function buildOutline(parsed: Parsed): Outline {
       const value = readExpression(outer);
       return { ...read(outer), name: value.name ?? value.scope?.name, value };
     }
-    const [key, right, type] = [readExpression(left), follow(node, shape?.value), readAt(node, shape?.type)];
+    const [key, right, type] = [readExpression(left), follow(node, shape?.value), readPart(node, shape?.type)];
     const value = right && readExpression(right);
     if (value?.scope) {
       value.scope.key = key.name;
@@ -96,9 +97,9 @@ function buildOutline(parsed: Parsed): Outline {
   /** The parser nests `a | b | c` two at a time. */
   function listItems(list: Node): Node[] {
     const items: Node[] = [];
-    for (const pending = partsOf(list).reverse(); pending.length; ) {
+    for (const pending = listParts(list).reverse(); pending.length; ) {
       const item = pending.pop() as Node;
-      if (item.kind === 'union_type' && list.kind === item.kind) pending.push(...partsOf(item).reverse());
+      if (item.kind === 'union_type' && list.kind === item.kind) pending.push(...listParts(item).reverse());
       else if (!NOT_ENTRIES.test(item.kind)) items.push(item);
     }
     return items;
@@ -127,9 +128,9 @@ function buildOutline(parsed: Parsed): Outline {
       start: node.start,
       end: node.end,
       kind: shape.is,
-      name: named && lastWord(read(named).text),
-      type: readAt(node, shape.is === 'record' ? shape.name : shape.type)?.text,
-      receiver: readAt(node, shape.receiver)?.text,
+      name: named && readLastWord(read(named).text),
+      type: readPart(node, shape.is === 'record' ? shape.name : shape.type)?.text,
+      receiver: readPart(node, shape.receiver)?.text,
       get entries() {
         return entries();
       },
@@ -143,15 +144,15 @@ function buildOutline(parsed: Parsed): Outline {
     }
     if (shape.is === 'function') {
       const owner = follow(node, shape.receiver)?.field('type') ?? named?.field('scope');
-      scope.receiver = owner && lastWord(read(owner).text);
+      scope.receiver = owner && readLastWord(read(owner).text);
     }
     if (shape.is === 'record' && isData) {
-      const pair = node.children().find((child) => unquote(readAt(child, '0')?.text ?? '') === 'name');
+      const pair = node.children().find((child) => unquote(readPart(child, '0')?.text ?? '') === 'name');
       const value = pair?.children()[1];
       scope.name = value?.kind === 'string' ? unquote(read(value).text) : undefined;
     }
     if (shape.is === 'record' && !isData) {
-      const first = lists.flatMap(partsOf)[0];
+      const first = lists.flatMap(listParts)[0];
       const isPositional = first && /^(go|cpp)$/.test(grammar.name) && readShape(parsed, first)?.is !== 'binding';
       if (isPositional || scope.type?.startsWith('[')) scope.kind = 'list';
     }
@@ -161,12 +162,12 @@ function buildOutline(parsed: Parsed): Outline {
 
   function descend(offset: number): Node[] {
     const path: Node[] = [];
-    for (let node: Node | undefined = root; node; node = findAt(node.children(), offset)) path.push(node);
+    for (let node: Node | undefined = root; node; node = findSpan(node.children(), offset)) path.push(node);
     return path;
   }
 
-  function enclose(path: Node[], offset: number): Pick<Spot, 'scopes' | 'units'> {
-    const found: Pick<Spot, 'scopes' | 'units'> = { scopes: [], units: [] };
+  function enclose(path: Node[], offset: number): Pick<Location, 'scopes' | 'units'> {
+    const found: Pick<Location, 'scopes' | 'units'> = { scopes: [], units: [] };
     for (const [index, node] of path.entries()) {
       const scope = readScope(node);
       if (
@@ -176,7 +177,7 @@ function buildOutline(parsed: Parsed): Outline {
       )
         continue;
       // Reading the entries also gives the scopes inside them their keys.
-      const entry = findAt(scope.entries, offset);
+      const entry = findSpan(scope.entries, offset);
       if (scope.kind === 'call' && !entry && offset < (scope.entries[0]?.start ?? scope.end)) continue;
       found.scopes.push(scope);
       const part = (['key', 'type', 'value'] as const).find((name) => entry?.[name] && holds(entry[name], offset));
@@ -185,7 +186,7 @@ function buildOutline(parsed: Parsed): Outline {
     return found;
   }
 
-  function readToken(path: Node[], offset: number): Spot['token'] {
+  function readToken(path: Node[], offset: number): Location['token'] {
     const comment = path.find(isComment);
     if (comment) return { ...read(comment), kind: 'comment' };
     const inner = path.findLast(({ kind }) => grammar.strings.includes(kind) || INTERPOLATION.test(kind));
@@ -234,7 +235,7 @@ function buildOutline(parsed: Parsed): Outline {
     const method = around.findLast(({ kind, receiver }) => kind === 'function' && receiver);
     if (!expression.replace(SELF, '')) return method?.receiver ?? around.findLast(({ kind }) => kind === 'type')?.name;
     const goReceiver = path.find(({ kind }) => kind === 'method_declaration')?.field('receiver');
-    if (goReceiver && readAt(goReceiver, '0.name')?.text === expression) return method?.receiver;
+    if (goReceiver && readPart(goReceiver, '0.name')?.text === expression) return method?.receiver;
     const { type, value } = resolve(expression, offset)?.entry ?? {};
     if (type && !/^(auto|var)$/.test(type.text)) return type.text;
     const made = value?.scope;
@@ -243,18 +244,18 @@ function buildOutline(parsed: Parsed): Outline {
     return isConstructor ? made.name : made?.kind === 'function' ? undefined : made?.type;
   }
 
-  function readAccess(path: Node[], offset: number): Spot['access'] {
+  function readAccess(path: Node[], offset: number): Location['access'] {
     for (const node of path.slice(-5).reverse()) {
       const shape = readShape(parsed, node);
       if (shape?.is !== 'access' && shape?.is !== 'call') continue;
-      const [receiver, member] = [readAt(node, shape.receiver), follow(node, shape.name)];
+      const [receiver, member] = [readPart(node, shape.receiver), follow(node, shape.name)];
       if (!receiver || !member || !holds(member, offset)) return undefined;
       return { receiver: receiver.text, type: findType(receiver.text, offset) };
     }
     return undefined;
   }
 
-  function at(offset: number): Spot {
+  function at(offset: number): Location {
     const path = descend(offset);
     const { scopes, units } = enclose(path, offset);
     return { token: readToken(path, offset), scopes, units, unit: units.at(-1), access: readAccess(path, offset) };

@@ -1,7 +1,7 @@
 import { parseProto } from '../flow/schemas/proto-file.js';
 import { readCode } from './comments.js';
 import { decodeFile } from './encoding.js';
-import { outlineOf, type SyntaxProblem } from './outline.js';
+import { parseOutline, type SyntaxProblem } from './outline.js';
 
 function findProtoProblems(text: string): SyntaxProblem[] {
   try {
@@ -30,7 +30,7 @@ function findUnpaired(path: string, text: string): SyntaxProblem[] {
 function findProblems(path: string, text: string): SyntaxProblem[] {
   if (/\.proto$/i.test(path)) return findProtoProblems(text);
   if (/\.(thrift|avdl|cs|swift)$/.test(path)) return findUnpaired(path, text);
-  return outlineOf(path, text)?.errors() ?? [];
+  return parseOutline(path, text)?.errors() ?? [];
 }
 
 /** The first syntax error that an edit added to a text. */
@@ -46,7 +46,7 @@ export function findNewError(path: string, before: string, after: string): strin
 }
 
 /** What an edit broke in a file. */
-export function parses(path: string, before: Buffer, after: Buffer): string | undefined {
+export function findBrokenSyntax(path: string, before: Buffer, after: Buffer): string | undefined {
   const [old, now] = [decodeFile(before), decodeFile(after)];
   if (!old) return undefined;
   return now ? findNewError(path, old.text, now.text) : 'it is no longer text in its encoding';

@@ -52,7 +52,7 @@ export interface Scope extends Span {
   entries: Entry[];
 }
 
-export interface Spot {
+export interface Location {
   /** A string is whole, with its quotes; what is interpolated into it is code. Plain text in YAML is a string. */
   token: Written & { kind: 'comment' | 'string' | 'identifier' | 'other' };
   /** All that encloses it, innermost last. In `a.f(x).g(y)`, `x` is in the call `f` alone. */
@@ -75,7 +75,7 @@ export interface Unit {
 export interface Outline {
   /** `python`, `go`, `typescript` (JavaScript too), `java`, `kotlin`, `scala`, `rust`, `cpp`, `yaml` or `json`. */
   language: string;
-  at(offset: number): Spot;
+  at(offset: number): Location;
   /** Every type and function, nested ones too, in order. In YAML and JSON, every mapping that has a `name`. */
   declarations(): Scope[];
   /** The parameter, variable or member that `order`, `self.order` or `this.order` is at an offset. */

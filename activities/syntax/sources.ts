@@ -3,13 +3,13 @@ import { type FileRef, fileKey } from '../../contracts/site.js';
 import { git } from '../store/git.js';
 import { blobsOf } from '../store/objects.js';
 import { isFile, type Tree } from '../store/tree.js';
-import { type Nature, natureOf } from './nature.js';
-import { wordsOf } from './spellings.js';
+import { classifyFile, type FileCategory } from './categories.js';
+import { splitWords } from './spellings.js';
 
 /** A file that has been read. */
 export interface Source extends FileRef {
   text: string;
-  nature: Nature;
+  category: FileCategory;
 }
 
 /** The files of several repositories, each read at most once. */
@@ -24,27 +24,27 @@ export interface Sources {
   read(files: FileRef[]): Promise<Source[]>;
 }
 
-export const refOf = ({ repo, path }: FileRef): FileRef => ({ repo, path });
-export const folderOf = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
-export const baseNameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
-export const stemOf = (path: string) => baseNameOf(path).replace(/(?<=.)\.\w+$/, '');
+export const toFileRef = ({ repo, path }: FileRef): FileRef => ({ repo, path });
+export const getFolder = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
+export const getBaseName = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+export const getStem = (path: string) => getBaseName(path).replace(/(?<=.)\.\w+$/, '');
 
 export function distinctFiles<File extends FileRef>(files: File[]): File[] {
   return [...new Map(files.map((file) => [fileKey(file), file])).values()];
 }
 
-export async function sourcesOf(trees: Tree[]): Promise<Sources> {
+export async function openSources(trees: Tree[]): Promise<Sources> {
   const inEach = async <T>(list: (tree: Tree) => Promise<T[]>) => (await Promise.all(trees.map(list))).flat();
   const located = (tree: Tree, paths: string[]) => paths.map((path) => ({ repo: tree.repo, path }));
   const cache = new Map<string, Source>();
   const quoting = (strings: string[], pathspecs: string[]) =>
-    inEach(async (tree) => located(tree, await pathsContaining(tree, needlesOf(strings), pathspecs)));
-  const joinings = (name: string) => [name, ...['_', '', '-'].map((gap) => wordsOf(name).join(gap))];
+    inEach(async (tree) => located(tree, await grepPaths(tree, reduceNeedles(strings), pathspecs)));
+  const joinings = (name: string) => [name, ...['_', '', '-'].map((gap) => splitWords(name).join(gap))];
   return {
     all: await inEach(async (tree) => located(tree, await tree.paths())),
     containing: (names, pathspecs = []) => quoting(names.flatMap(joinings), pathspecs),
     containingWide: (names) =>
-      inEach(async (tree) => located(tree, await pathsContainingWide(tree, needlesOf(names.flatMap(joinings))))),
+      inEach(async (tree) => located(tree, await grepWidePaths(tree, reduceNeedles(names.flatMap(joinings))))),
     quoting,
     async read(files) {
       const unread = files.filter((file) => !cache.has(fileKey(file)));
@@ -52,7 +52,7 @@ export async function sourcesOf(trees: Tree[]): Promise<Sources> {
         const paths = unread.filter(({ repo }) => repo === tree.repo).map(({ path }) => path);
         for (const [path, bytes] of await tree.readAll(paths)) {
           const file = { repo: tree.repo, path };
-          if (!bytes.includes(0)) cache.set(fileKey(file), sourceOf(file, new TextDecoder().decode(bytes)));
+          if (!bytes.includes(0)) cache.set(fileKey(file), makeSource(file, new TextDecoder().decode(bytes)));
         }
       }
       return distinctFiles(files.flatMap((file) => cache.get(fileKey(file)) ?? []));
@@ -61,7 +61,7 @@ export async function sourcesOf(trees: Tree[]): Promise<Sources> {
 }
 
 /** The fewest strings that find the same files, since each costs git another pass. */
-function needlesOf(strings: string[]): string[] {
+function reduceNeedles(strings: string[]): string[] {
   const needles = [...new Set(strings.map((text) => text.toLowerCase()))].filter((text) => /^.+$/.test(text));
   return needles.filter((needle) => !needles.some((other) => other !== needle && needle.includes(other)));
 }
@@ -72,7 +72,7 @@ async function mayMatch(tree: Tree, pathspecs: string[]): Promise<boolean> {
   return !endings.length || (await tree.paths()).some((path) => endings.some((ending) => path.includes(ending)));
 }
 
-async function pathsContaining(tree: Tree, needles: string[], pathspecs: string[]): Promise<string[]> {
+async function grepPaths(tree: Tree, needles: string[], pathspecs: string[]): Promise<string[]> {
   if (!needles.length || !(await mayMatch(tree, pathspecs))) return [];
   const args = ['grep', '-I', '-l', '-z', '-i', '-F', '-f', '-', tree.commit, '--', ...pathspecs];
   const output = await git(tree.dir, args, { input: needles.join('\n'), allow: [1] });
@@ -86,7 +86,7 @@ const NEVER_TEXT =
   /\.(png|jpe?g|gif|ico|webp|pdf|zip|gz|bz2|xz|zst|jar|class|so|dll|exe|wasm|woff2?|[ot]tf|eot|mp[34]|parquet|orc|avro|db|duckdb|sqlite|xlsx?|docx?|pptx?)$/i;
 const LARGEST_WIDE = 16 * LIMITS.fileBytes;
 
-async function pathsContainingWide(tree: Tree, needles: string[]): Promise<string[]> {
+async function grepWidePaths(tree: Tree, needles: string[]): Promise<string[]> {
   const output = await git(tree.dir, ['grep', '-I', '-l', '-z', '-e', '', tree.commit], { allow: [1] });
   const texts = new Set(output.split('\0').map((row) => row.slice(tree.commit.length + 1)));
   const wide = needles.map((needle) => [...needle].join('\0'));
@@ -100,4 +100,8 @@ async function pathsContainingWide(tree: Tree, needles: string[]): Promise<strin
   return found;
 }
 
-const sourceOf = (file: FileRef, text: string): Source => ({ ...file, text, nature: natureOf(file.path, text) });
+const makeSource = (file: FileRef, text: string): Source => ({
+  ...file,
+  text,
+  category: classifyFile(file.path, text),
+});

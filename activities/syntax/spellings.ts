@@ -20,28 +20,28 @@ const INITIALISMS = new Set(
   ),
 );
 
-const capitalised = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
+const capitalise = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
 /** A name's words, in lower case: `userID` has `user` and `id`. */
-export const wordsOf = (name: string) =>
+export const splitWords = (name: string) =>
   split(/[a-z]/.test(name) ? name : name.toLowerCase()).map((word) => word.toLowerCase());
 
 export function spell(name: string, style: Style, initialisms = false): string {
-  const words = wordsOf(name);
+  const words = splitWords(name);
   if (style === 'snake') return words.join('_');
   if (style === 'upper') return words.join('_').toUpperCase();
   if (style === 'kebab') return words.join('-');
-  const humps = words.map((word) => (initialisms && INITIALISMS.has(word) ? word.toUpperCase() : capitalised(word)));
+  const humps = words.map((word) => (initialisms && INITIALISMS.has(word) ? word.toUpperCase() : capitalise(word)));
   return (style === 'camel' ? [words[0], ...humps.slice(1)] : humps).join('');
 }
 
 /** Every usual way to write a name, itself first. */
-export function spellings(name: string): string[] {
+export function listSpellings(name: string): string[] {
   const styles: Style[] = ['snake', 'camel', 'pascal', 'upper', 'kebab'];
   return [...new Set([name, ...styles.flatMap((style) => [spell(name, style), spell(name, style, true)])])];
 }
 
-export const sameName = (a: string, b: string) => wordsOf(a).join('') === wordsOf(b).join('');
+export const sameName = (a: string, b: string) => splitWords(a).join('') === splitWords(b).join('');
 
 function isWordBoundary(text: string, at: number): boolean {
   const [before, here, next] = [text.charAt(at - 1), text.charAt(at), text.charAt(at + 1)];
@@ -51,7 +51,7 @@ function isWordBoundary(text: string, at: number): boolean {
 
 /** Where a name is written on word boundaries, inside longer identifiers too: `order_id` is in `getOrderID`. */
 export function findName(text: string, name: string): Occurrence[] {
-  const words = wordsOf(name);
+  const words = splitWords(name);
   if (!words.length) return [];
   const found: Occurrence[] = [];
   for (const { 0: written, index: start } of text.matchAll(new RegExp(words.join('[_-]{0,2}'), 'gi'))) {
@@ -66,7 +66,7 @@ export function findName(text: string, name: string): Occurrence[] {
 }
 
 /** A single lower-case word fits several styles, so it has none. */
-export function styleOf(written: string): Style | undefined {
+export function detectStyle(written: string): Style | undefined {
   if (written.includes('-')) return 'kebab';
   if (!/[a-z]/.test(written)) return 'upper';
   if (written.includes('_')) return 'snake';
@@ -79,12 +79,12 @@ export function styleOf(written: string): Style | undefined {
  * the name stays as it is.
  */
 export function respell(name: string, written: string, habit: { style?: Style; initialisms?: boolean } = {}): string {
-  const style = styleOf(written) ?? habit.style;
+  const style = detectStyle(written) ?? habit.style;
   if (!style) return name;
   const telling = split(written).find(
     (word, index) => INITIALISMS.has(word.toLowerCase()) && (index || style !== 'camel'),
   );
   const spelt = spell(name, style, telling ? telling === telling.toUpperCase() : habit.initialisms);
   const isTitled = style === 'snake' && /^[A-Z]/.test(written);
-  return isTitled ? spelt.split('_').map(capitalised).join('_') : spelt;
+  return isTitled ? spelt.split('_').map(capitalise).join('_') : spelt;
 }

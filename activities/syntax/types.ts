@@ -1,5 +1,5 @@
 import { type FieldType, itemType, readType, type Scalar } from '../../contracts/field.js';
-import { wordsOf } from './spellings.js';
+import { splitWords } from './spellings.js';
 
 /** How a language or dialect writes each type. */
 export interface TypeRow {
@@ -69,7 +69,7 @@ const DIALECTS: [RegExp, TypeRow][] = [
 ];
 
 /** The vocabulary that some names of types belong to, where no language settles it, as in a registry. */
-export function rowAmong(spellings: string[]): TypeRow {
+export function guessTypeRow(spellings: string[]): TypeRow {
   const hasAll = ({ scalars }: TypeRow) => spellings.every((spelling) => Object.values(scalars).includes(spelling));
   if (spellings.includes('STRING') && hasAll(BIGQUERY_SCHEMA)) return BIGQUERY_SCHEMA;
   if (spellings.length && hasAll(REQUEST)) return REQUEST;
@@ -86,16 +86,16 @@ const OTHER_NAMES: [RegExp, Scalar][] = [
   [/^(instant|datetime64|(local|offset|zoned|naive)datetime)$/, 'timestamp'],
 ];
 
-export const scalarNamed = (word: string) =>
+export const lookUpScalar = (word: string) =>
   (readType(word) as Scalar | undefined) ?? OTHER_NAMES.find(([names]) => names.test(word.toLowerCase()))?.[1];
 
 /** The type that an identifier names, and the words around it: `getString` is `get`, a string, and nothing. */
-export function typeWordIn(identifier: string): { type: Scalar; word: string; frame: string } | undefined {
-  const words = wordsOf(identifier);
+export function findTypeInName(identifier: string): { type: Scalar; word: string; frame: string } | undefined {
+  const words = splitWords(identifier);
   for (const length of [2, 1]) {
     for (let at = 0; at + length <= words.length; at++) {
       const word = words.slice(at, at + length).join('');
-      const type = scalarNamed(word);
+      const type = lookUpScalar(word);
       if (type) return { type, word, frame: words.toSpliced(at, length, '%').join(' ') };
     }
   }
@@ -128,7 +128,7 @@ export function readWritten(written: string, types?: TypeRow): FieldType | undef
     return type && `list<${type}>`;
   }
   const name = /^[&'\w\s:.]*?(\w+)\s*(?:\(.*\))?$/s.exec(core)?.[1] ?? '';
-  const named = typeWordIn(name);
+  const named = findTypeInName(name);
   return readType(core) ?? (named && /^(\w+ )?%( (t|type|value|field))?$/.test(named.frame) ? named.type : undefined);
 }
 

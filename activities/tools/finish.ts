@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { decisionsOf } from '../run/decisions.js';
 import { baseOf, changedFilesOf, treeOf } from '../run/open-run.js';
-import { parses } from '../syntax/parses.js';
+import { findBrokenSyntax } from '../syntax/parses.js';
 import { account, type Finish, report } from './account.js';
 import { locate } from './paths.js';
 import { ToolError, type Turn, tool } from './tool.js';
@@ -45,7 +45,7 @@ async function faultsIn(turn: Turn, finish: Finish): Promise<string[]> {
       baseOf(run, repo).read(path),
       treeOf(run, repo, work.commits).read(path),
     ]);
-    const problem = before && after && parses(path, before, after);
+    const problem = before && after && findBrokenSyntax(path, before, after);
     if (problem) faults.push(`${repo}/${path} no longer parses: ${problem}`);
   }
   const { fields, notes } = decisionsOf(run);

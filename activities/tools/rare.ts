@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { runCommand } from '../checks/index.js';
-import { historyOf } from '../discovery/index.js';
+import { readHistory } from '../discovery/index.js';
 import { findNamed } from '../flow/entity.js';
 import type { Relation } from '../flow/graph.js';
 import { commandContextOf } from '../run/commands.js';
@@ -47,7 +47,7 @@ const history = tool(
     const base = baseOf(turn.run, file.repo);
     const paths = file.path ? [file.path] : [];
     if (!commit) {
-      const commits = await historyOf(base, paths, name);
+      const commits = await readHistory(base, paths, name);
       return (
         listed(
           commits.map((each) => `${each.commit.slice(0, 10)} ${each.subject}: ${clip(each.paths.join(', '), 600)}`),

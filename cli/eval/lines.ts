@@ -1,5 +1,5 @@
+import { guessCategory } from '../../activities/syntax/categories.js';
 import { readCode } from '../../activities/syntax/comments.js';
-import { natureOfPath } from '../../activities/syntax/nature.js';
 
 /** How often each line was added or, below zero, removed. */
 export type Tally = Map<string, number>;
@@ -9,7 +9,7 @@ const YAML_WORDING = /^( *(?:- +)?)(description|doc|comment):.*/;
 const STRING = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:''|\\.|[^'\\\n])*'/g;
 const LOOKED_BACK = 200;
 
-export const isDocs = (path: string) => natureOfPath(path) === 'docs';
+export const isDocs = (path: string) => guessCategory(path) === 'docs';
 
 /** YAML's descriptions need no quotes, and run on for as long as their lines are indented further. */
 function withoutYamlWording(text: string): string {

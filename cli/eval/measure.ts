@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { natureOfPath } from '../../activities/syntax/nature.js';
+import { guessCategory } from '../../activities/syntax/categories.js';
 import type { Result } from '../../contracts/result.js';
 import type { ComparedFile } from './change.js';
 import { sharedBy, sizeOf } from './lines.js';
@@ -70,7 +70,7 @@ export function pairsOf(real: ComparedFile[], made: ComparedFile[]): Pair[] {
   return [...pairs, ...[...left].map((each) => ({ made: each }))];
 }
 
-const isCode = (file: string) => !['docs', 'test'].includes(natureOfPath(file.slice(file.indexOf('/') + 1)));
+const isCode = (file: string) => !['docs', 'test'].includes(guessCategory(file.slice(file.indexOf('/') + 1)));
 
 function likenessOf(files: Measure['files'], lines: Overlap): Measure['likeness'] {
   const { recall, precision } = lines.real ? lines : files;

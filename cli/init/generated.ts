@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Tree } from '../../activities/store/tree.js';
-import { natureOf, natureOfPath } from '../../activities/syntax/nature.js';
+import { classifyFile, guessCategory } from '../../activities/syntax/categories.js';
 import { shellPath } from '../../activities/syntax/shell.js';
 import { globsFor } from './globs.js';
 import type { GenerateStep, Project, Step } from './project.js';
@@ -36,7 +36,7 @@ const MOST_GROUPS = 6;
 async function stampedFiles(tree: Tree): Promise<Map<string, string>> {
   const stamps = new Map<string, string>();
   for (const { path, line, text } of await tree.grep(STAMPS, { paths: UNSEARCHED })) {
-    if (line <= STAMP_LINES && !TEMPLATE.test(path) && natureOf(path, text) === 'generated') stamps.set(path, text);
+    if (line <= STAMP_LINES && !TEMPLATE.test(path) && classifyFile(path, text) === 'generated') stamps.set(path, text);
   }
   return stamps;
 }
@@ -80,7 +80,7 @@ export const withoutCommand = ({ inputs, outputs }: GenerateStep): GenerateStep 
 /** A repository's generated files, grouped by what makes them, with the command wherever it can be told. */
 export async function generatorsOf(tree: Tree, top: Project): Promise<GenerateStep[]> {
   const unclaimed = await stampedFiles(tree);
-  const own = top.paths.filter((path) => natureOfPath(path) !== 'foreign');
+  const own = top.paths.filter((path) => guessCategory(path) !== 'foreign');
   const claim = (belongs: (path: string, stamp: string) => boolean) => {
     const files = own.filter((path) => belongs(path, unclaimed.get(path) ?? ''));
     for (const path of files) unclaimed.delete(path);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Tree } from '../../activities/store/tree.js';
-import { natureOfPath } from '../../activities/syntax/nature.js';
+import { guessCategory } from '../../activities/syntax/categories.js';
 import { shellWord } from '../../activities/syntax/shell.js';
 import { runIn } from './project.js';
 
@@ -86,7 +86,7 @@ async function pinsIn(tree: Tree, upstream: Tree, { named, pinned, link, bump }:
   const paths = await tree.paths();
   const manifests = paths
     .filter((path) => pinned[0].test(posix.basename(path)) && path.split('/').length <= DEEPEST_MANIFEST)
-    .filter((path) => natureOfPath(posix.join(posix.dirname(path), 'file')) === 'source');
+    .filter((path) => guessCategory(posix.join(posix.dirname(path), 'file')) === 'source');
   return [...(await tree.readAll(manifests))]
     .filter(([, text]) => pin.test(text.toString()))
     .map(([path]) => {

@@ -3,7 +3,7 @@ import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { FORGES } from '../../activities/forge/forges/index.js';
 import type { Tree } from '../../activities/store/tree.js';
-import { natureOfPath } from '../../activities/syntax/nature.js';
+import { guessCategory } from '../../activities/syntax/categories.js';
 import { listOf } from '../../contracts/bad-input.js';
 import type { ForgeKind } from '../../contracts/workspace.js';
 
@@ -72,7 +72,7 @@ export async function shippingOf(tree: Tree, url: string): Promise<Shipping> {
     kinds.find((kind) => url.includes(`${kind}.com`)) ??
     kinds.find((kind) => paths.some((path) => FORGES[kind].ownFiles.test(path)));
   const folders = paths.flatMap(
-    (path) => (natureOfPath(path) === 'migration' && /^(.*?migrat[^/]*|.*)\//i.exec(path)?.[1]) || [],
+    (path) => (guessCategory(path) === 'migration' && /^(.*?migrat[^/]*|.*)\//i.exec(path)?.[1]) || [],
   );
   return {
     forge,

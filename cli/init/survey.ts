@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Tree } from '../../activities/store/tree.js';
-import { natureOfPath } from '../../activities/syntax/nature.js';
+import { guessCategory } from '../../activities/syntax/categories.js';
 import { generatorsOf, withoutCommand } from './generated.js';
 import { freeName } from './names.js';
 import {
@@ -38,7 +38,7 @@ const BESIDE_THE_PIPELINE = /(^|\/)(\.[^/]+|docs?|[\w-]+-docs|website|site|dev|t
 function foldersOf({ marks }: Toolchain, top: Project): string[] {
   const marked = top.paths
     .filter((path) => marks.includes(posix.basename(path)) && path.split('/').length <= DEEPEST_PROJECT + 1)
-    .filter((path) => natureOfPath(path) === 'source' && !BESIDE_THE_PIPELINE.test(path))
+    .filter((path) => guessCategory(path) === 'source' && !BESIDE_THE_PIPELINE.test(path))
     .map(posix.dirname)
     .filter((folder) => folder !== '.');
   const outermost = [...new Set(marked)].filter((folder) => !marked.includes(posix.dirname(folder)));

@@ -1,7 +1,7 @@
 /** The extractor of plain SQL: DDL, views, writes and migrations, in files of their own or in a program's strings. */
 import { LRUCache } from 'lru-cache';
-import { sqlIn } from '../../syntax/embedded-sql.js';
-import { migrationOf } from '../../syntax/migration-tools.js';
+import { findEmbeddedSql } from '../../syntax/embedded-sql.js';
+import { recogniseMigration } from '../../syntax/migration-tools.js';
 import type { Extractor, Sql } from '../extractor.js';
 import type { TextFile } from '../place.js';
 import { type DialectName, detectDialect } from '../sql/dialects.js';
@@ -70,7 +70,9 @@ export const plainSql: Extractor = {
     const candidates = await repository.read(
       (repository.programs ?? []).filter((path) => !isSqlFile(path) && isOwn(path)),
     );
-    const programs = candidates.filter((file) => !migrationOf(file) && sqlIn(file.path, file.text).length);
+    const programs = candidates.filter(
+      (file) => !recogniseMigration(file) && findEmbeddedSql(file.path, file.text).length,
+    );
     if (files.length || programs.length) await loadSqlParser();
     const usual = findUsualDialect(files);
     const open = (file: TextFile) => read(file, repository.dialect, usual);

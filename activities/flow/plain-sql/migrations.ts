@@ -1,7 +1,7 @@
 /** Puts migrations in their series and order, and writes the next one. */
 import { posix } from 'node:path';
 import { snakeCase } from 'change-case';
-import { byVersion, type Migration, migrationOf } from '../../syntax/migration-tools.js';
+import { byVersion, type Migration, recogniseMigration } from '../../syntax/migration-tools.js';
 import { pushTo } from '../catalog.js';
 import type { Addition } from '../extractor.js';
 import { insertAt, lineBreakIn, type TextFile } from '../place.js';
@@ -25,7 +25,7 @@ export function sortIntoSeries(files: TextFile[]): { series: Series[]; others: T
   const groups = new Map<string, Series['ups']>();
   const others: TextFile[] = [];
   for (const file of files) {
-    const migration = migrationOf(file);
+    const migration = recogniseMigration(file);
     // Flyway takes all the sub-folders of a location as one series.
     const root = migration?.tool.name === 'Flyway' ? /^(.*\/)?(migrations?|flyway)\//.exec(file.path)?.[0] : undefined;
     if (migration) pushTo(groups, root ?? migration.folder, { file, migration });

@@ -1,5 +1,5 @@
 /** Fills in what a scheduler, a migration tool or a program would, before the database sees a script. */
-import { PLACEHOLDER, sqlIn } from '../../syntax/embedded-sql.js';
+import { findEmbeddedSql, PLACEHOLDER } from '../../syntax/embedded-sql.js';
 import { type Piece, type Sql, UNKNOWN_VALUE } from '../extractor.js';
 import { GLOBALS } from '../jinja/filters.js';
 import { tryTemplate } from '../jinja/parse.js';
@@ -39,7 +39,7 @@ export function renderScript(file: TextFile, end = file.text.length): Sql[] {
 
 /** The SQL in a program's strings, or in a notebook's cells. */
 export const readStrings = (file: TextFile): Sql[] =>
-  sqlIn(file.path, file.text).map(({ text, pieces }) =>
+  findEmbeddedSql(file.path, file.text).map(({ text, pieces }) =>
     fillIn({
       text: text.replaceAll(PLACEHOLDER, UNKNOWN_VALUE.padEnd(PLACEHOLDER.length, '_')),
       pieces: pieces.map(({ at, start, end, verbatim }) => ({

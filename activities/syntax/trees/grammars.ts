@@ -270,5 +270,5 @@ const DATA = {
 export const YAML: Grammar = { name: 'yaml', paths: /\.(ya?ml|cff)$/, ...DATA };
 export const JSON_DATA: Grammar = { name: 'json', paths: /\.(json[cl]?|ndjson|avsc|avpr|ipynb)$/, ...DATA };
 
-export const grammarFor = (path: string) =>
+export const findGrammar = (path: string) =>
   [...GRAMMARS, YAML, JSON_DATA].find(({ paths }) => paths.test(path.toLowerCase()));

@@ -1,5 +1,5 @@
 import { parseJson, parseYaml } from './data.js';
-import { type Grammar, grammarFor, JSON_DATA, type Shape, YAML } from './grammars.js';
+import { findGrammar, type Grammar, JSON_DATA, type Shape, YAML } from './grammars.js';
 import { parseProgram } from './programs.js';
 import { isComment, type Node, type Tree } from './tree.js';
 
@@ -12,7 +12,7 @@ export interface Parsed extends Tree {
 }
 
 export function parseFile(path: string, text: string): Parsed | undefined {
-  const grammar = grammarFor(path);
+  const grammar = findGrammar(path);
   if (!grammar || text.length > LONGEST_PARSED) return undefined;
   try {
     if (grammar === YAML) return { grammar, text, ...parseYaml(text) };
@@ -24,12 +24,12 @@ export function parseFile(path: string, text: string): Parsed | undefined {
   }
 }
 
-export const partsOf = (node: Node) => node.children().filter((child) => !isComment(child));
+export const listParts = (node: Node) => node.children().filter((child) => !isComment(child));
 
 function takeStep(node: Node | undefined, step: string): Node | undefined {
   if (!node || !step) return node;
   if (step.startsWith('@')) return node.children().find(({ kind }) => kind === step.slice(1));
-  return /^-?\d/.test(step) ? partsOf(node).at(Number(step)) : node.field(step);
+  return /^-?\d/.test(step) ? listParts(node).at(Number(step)) : node.field(step);
 }
 
 /** Follows a path as a grammar's row writes it. */
@@ -49,13 +49,13 @@ export function readShape({ grammar, text }: Parsed, node: Node): Shape | undefi
   switch (node.kind) {
     case 'value_argument':
     case 'directly_assignable_expression':
-      return partsOf(node).length === 1 && !node.field('=') ? ONLY_CHILD : shape;
+      return listParts(node).length === 1 && !node.field('=') ? ONLY_CHILD : shape;
     case 'infix_expression': {
-      const operator = partsOf(node)[1];
+      const operator = listParts(node)[1];
       return operator && ['to', '->'].includes(text.slice(operator.start, operator.end)) ? shape : undefined;
     }
     case 'expression_list':
-      return partsOf(node).length > 1 ? { is: 'list', entries: [''] } : shape;
+      return listParts(node).length > 1 ? { is: 'list', entries: [''] } : shape;
     case 'subscript':
     case 'subscript_expression':
     case 'index_expression':

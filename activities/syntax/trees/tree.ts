@@ -29,7 +29,7 @@ export const holds = ({ start, end }: Span, offset: number) => start <= offset &
 export const isComment = ({ kind }: Node) => kind.endsWith('comment');
 
 /** The one of some spans, which are in order and apart, that holds an offset. */
-export function findAt<T extends Span>(spans: T[], offset: number): T | undefined {
+export function findSpan<T extends Span>(spans: T[], offset: number): T | undefined {
   let [low, high] = [0, spans.length];
   while (low < high) {
     const middle = (low + high) >> 1;

@@ -1,5 +1,5 @@
 import { openFlow } from '../../../activities/columns/open-flow.js';
-import { findingsIn } from '../../../activities/compatibility/index.js';
+import { checkCompatibility } from '../../../activities/compatibility/index.js';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { makeTree } from '../../support/repos.js';
 
@@ -35,7 +35,7 @@ export async function flowsOf(changes) {
 
 export async function findingsOf(base, edits, decisions = deciding()) {
   const changes = [await changeOf(base, edits)];
-  return findingsIn(changes, decisions, (await flowsOf(changes)).change);
+  return findIncompatibilities(changes, decisions, (await flowsOf(changes)).change);
 }
 
 /** The findings for one file's edit, each as `rule:line`. With no `before`, the file is new. */

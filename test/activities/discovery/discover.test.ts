@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { fieldsOf, historyOf } from '../../../activities/discovery/index.js';
+import { findFieldLists, readHistory } from '../../../activities/discovery/index.js';
 import { BadInput } from '../../../contracts/bad-input.js';
 import { LIMITS } from '../../../contracts/limits.js';
 import { commit, git, headTree, makeRepo, makeTree, scratch } from '../../support/repos.js';
@@ -26,7 +26,7 @@ describe('several repositories', () => {
   });
 
   test("have each stage's fields listed", async () => {
-    expect((await fieldsOf(PIPELINE, ['orders'])).map(({ path, role, names }) => [path, role, names])).toEqual([
+    expect((await findFieldLists(PIPELINE, ['orders'])).map(({ path, role, names }) => [path, role, names])).toEqual([
       ['order.py', 'declares', [...FIELDS, 'internal_note']],
       ['fill.py', 'fills', FIELDS],
       ['export.py', 'carries', FIELDS],
@@ -122,9 +122,9 @@ describe('history', () => {
   commit(dir, { 'order.py': dataclass('Order', ['id', 'promo_code']) + dataclass('Job', ['tries']) }, 'Add jobs');
 
   test('lists the commits that touched a path, or that added a name, with all their files', async () => {
-    const all = await historyOf(headTree(dir), ['order.py']);
+    const all = await readHistory(headTree(dir), ['order.py']);
     expect(all.map(({ subject }) => subject)).toEqual(['Add jobs', 'Add promo_code']);
-    expect(await historyOf(headTree(dir), ['order.py'], 'promo_code')).toEqual([
+    expect(await readHistory(headTree(dir), ['order.py'], 'promo_code')).toEqual([
       { commit: git(dir, 'rev-parse', 'HEAD~'), subject: 'Add promo_code', paths: ['docs.md', 'order.py'] },
     ]);
   });
@@ -136,6 +136,6 @@ describe('history', () => {
   test('is empty in a shallow clone', async () => {
     const clone = scratch();
     git(clone, 'clone', '-q', '--depth=1', `file://${dir}`, '.');
-    expect(await historyOf(headTree(clone), ['order.py'])).toEqual([]);
+    expect(await readHistory(headTree(clone), ['order.py'])).toEqual([]);
   });
 });

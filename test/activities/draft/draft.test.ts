@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { typeAt, unitAt } from '../../../activities/draft/index.js';
-import { parses } from '../../../activities/syntax/parses.js';
+import { readDeclaredType, readUnitText } from '../../../activities/draft/index.js';
+import { findBrokenSyntax } from '../../../activities/syntax/parses.js';
 import { drafted, expectDraft, expectLeft, GIFT } from './drafting.js';
 
 const COLUMNS = 'COLUMNS = ["id", "ship_code"]\n';
@@ -192,7 +192,7 @@ describe('an encoding', () => {
     const sites = [{ path: 'p.yml', line: 2, name: 'ship_code' }];
     const { changes } = await drafted({ 'p.yml': save('columns: # 日本\r\n  - ship_code\r\n') }, { sites });
     expect(changes[0].content).toEqual(save('columns: # 日本\r\n  - ship_code\r\n  - gift_note\r\n'));
-    expect(parses('p.json', save('{}'), save('{,}'))).toBeTruthy();
+    expect(findBrokenSyntax('p.json', save('{}'), save('{,}'))).toBeTruthy();
   });
 
   it('that cannot be told leaves the site open', () =>
@@ -206,7 +206,7 @@ describe('an encoding', () => {
     }));
 });
 
-describe('typeAt', () => {
+describe('readDeclaredType', () => {
   it.each([
     ['p.sql', 'create table p (\n  ship_code varchar(9) not null)', 'string'],
     ['p.proto', 'message P {\n  repeated uint64 ship_code = 1; }', 'list<int64>'],
@@ -216,10 +216,10 @@ describe('typeAt', () => {
     ['p.avsc', '{"fields": [\n{"name": "ship_code", "type": ["null", "boolean"]}]}', 'bool'],
     ['p.yml', 'columns:\n  - name: ship_code\n    data_type: numeric(9, 2)', 'decimal'],
     ['p.sql', 'select\n  ship_code from p', undefined],
-  ])('reads %s', (path, text, type) => expect(typeAt(path, text, 2, 'ship_code')).toBe(type));
+  ])('reads %s', (path, text, type) => expect(readDeclaredType(path, text, 2, 'ship_code')).toBe(type));
 });
 
-describe('unitAt', () => {
+describe('readUnitText', () => {
   it.each([
     [
       'p.proto',
@@ -229,11 +229,11 @@ describe('unitAt', () => {
     ['p.yml', 'columns:\n  - name: b\n  - name: a\n    tags: [pii]\n  - name: c\n', 'name: a\n    tags: [pii]'],
     ['p.json', '[\n  {\n    "name": "a",\n    "pii": true\n  }\n]', '{\n    "name": "a",\n    "pii": true\n  }'],
     ['p.sql', 'select\n  b\n  , a -- pii\nfrom p', 'a -- pii'],
-  ])('takes the whole unit in %s', (path, text, unit) => expect(unitAt(path, text, 3)).toBe(unit));
+  ])('takes the whole unit in %s', (path, text, unit) => expect(readUnitText(path, text, 3)).toBe(unit));
 });
 
 describe('parses', () => {
-  const problem = (path, before, after) => parses(path, Buffer.from(before), Buffer.from(after));
+  const problem = (path, before, after) => findBrokenSyntax(path, Buffer.from(before), Buffer.from(after));
 
   it.each([
     ['p.json', '\ufeff{"a": 1}', '{"a": 1,}'],

@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { draft } from '../../../activities/draft/index.js';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { readCode } from '../../../activities/syntax/comments.js';
-import { spellings } from '../../../activities/syntax/spellings.js';
+import { listSpellings } from '../../../activities/syntax/spellings.js';
 import { commit, headTree, makeRepo } from '../../support/repos.js';
 import { drafted, GIFT } from './drafting.js';
 
@@ -101,7 +101,7 @@ describe('whatever the file or the text', () => {
         commit(dir, {});
         const tree = await headTree(dir);
 
-        const hits = await tree.grep(spellings('ship_code'));
+        const hits = await tree.grep(listSpellings('ship_code'));
         const sites = hits.map(({ path, line }) => ({
           repo: 'repo',
           path,

@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { findingsIn } from '../../../activities/compatibility/index.js';
+import { checkCompatibility } from '../../../activities/compatibility/index.js';
 import { judge } from '../../../activities/flow/verdict.js';
 import { rolloutOf } from '../../../activities/rollout/index.js';
 import { changeOf, deciding, flowsOf } from '../compatibility/change.js';
@@ -20,7 +20,7 @@ const filesWith = (field) => ({
 async function review(base, edits) {
   const changes = [await changeOf(base, edits)];
   const flows = await flowsOf(changes);
-  await findingsIn(changes, deciding({ name: 'note', type: 'string' }), flows.change);
+  await findIncompatibilities(changes, deciding({ name: 'note', type: 'string' }), flows.change);
   await rolloutOf(changes, deciding(), flows);
   return judge(flows.base, flows.change).compared.map(({ name }) => name);
 }

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
-import { mayHoldSql, PLACEHOLDER, sqlIn } from '../../../activities/syntax/embedded-sql.js';
+import { findEmbeddedSql, mayHoldSql, PLACEHOLDER } from '../../../activities/syntax/embedded-sql.js';
 
 /** The SQL of a file, once each verbatim piece is seen to be where it says. */
 function extract(path: string, file: string): string[] {
-  return sqlIn(path, file).map(({ text, pieces }) => {
+  return findEmbeddedSql(path, file).map(({ text, pieces }) => {
     for (const [index, { at, start, end, verbatim }] of pieces.entries()) {
       if (verbatim) expect(text.slice(at, pieces[index + 1]?.at)).toBe(file.slice(start, end));
     }

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { type Outline, outlineOf } from '../../../activities/syntax/outline.js';
+import { type Outline, parseOutline } from '../../../activities/syntax/outline.js';
 
 /** The spot that `§` stands before. */
 function look(path: string, marked: string) {
-  const outline = outlineOf(path, marked.replace('§', '')) as Outline;
+  const outline = parseOutline(path, marked.replace('§', '')) as Outline;
   const spot = outline.at(marked.indexOf('§'));
   const chain = spot.scopes
     .filter(({ kind }) => kind !== 'block')
@@ -111,18 +111,18 @@ it.each([
   ['a.jsonl', '{"a": 1}\n{"a": 2}\n', '{"a": 1}\n{"a": 2,}\n'],
   ['a.yml', 'a: 1\nb: 2\n', 'a: 1\na: 2\n'],
 ])('finds a syntax error in %s', (path, sound, broken) => {
-  expect(outlineOf(path, sound)?.errors()).toEqual([]);
-  expect(outlineOf(path, broken)?.errors()).not.toEqual([]);
+  expect(parseOutline(path, sound)?.errors()).toEqual([]);
+  expect(parseOutline(path, broken)?.errors()).not.toEqual([]);
 });
 
 it('has nothing to say of a format with no parser, or of data that is nested too deep', () => {
-  expect(outlineOf('a.thrift', 'struct A {}')).toBeUndefined();
-  expect(outlineOf('a.json', '['.repeat(100_000))).toBeUndefined();
+  expect(parseOutline('a.thrift', 'struct A {}')).toBeUndefined();
+  expect(parseOutline('a.json', '['.repeat(100_000))).toBeUndefined();
 });
 
 it('looks at every element of a long list in time that grows with its length', () => {
   const text = `x = [${'"fare", '.repeat(20_000)}]`;
-  const outline = outlineOf('long.py', text);
+  const outline = parseOutline('long.py', text);
   const started = performance.now();
   for (const { index } of text.matchAll(/fare/g)) outline?.at(index);
   expect(performance.now() - started).toBeLessThan(20_000);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { findName, respell, spellings, wordsOf } from '../../../activities/syntax/spellings.js';
+import { findName, listSpellings, respell, splitWords } from '../../../activities/syntax/spellings.js';
 
 describe('spellings', () => {
   it.each([
@@ -7,10 +7,10 @@ describe('spellings', () => {
     ['HTTPStatus', ['http', 'status']],
     ['P2P_HOST', ['p2p', 'host']],
     ['ipv6Address', ['ipv6', 'address']],
-  ])('splits %s', (name, words) => expect(wordsOf(name)).toEqual(words));
+  ])('splits %s', (name, words) => expect(splitWords(name)).toEqual(words));
 
   it('lists every style, with and without initialisms', () => {
-    expect(spellings('user_id')).toEqual(['user_id', 'userId', 'userID', 'UserId', 'UserID', 'USER_ID', 'user-id']);
+    expect(listSpellings('user_id')).toEqual(['user_id', 'userId', 'userID', 'UserId', 'UserID', 'USER_ID', 'user-id']);
   });
 
   it('finds a name inside longer identifiers, but only on word boundaries', () => {

@@ -2,7 +2,7 @@
  * What a file seems to be. `migration`: applied already, so a new file follows it. `released`: a numbered copy of a
  * published schema. `foreign`: other people's code, a lock file or a log of past changes. A path is only a hint of it.
  */
-export type Nature = 'source' | 'test' | 'docs' | 'migration' | 'released' | 'generated' | 'foreign';
+export type FileCategory = 'source' | 'test' | 'docs' | 'migration' | 'released' | 'generated' | 'foreign';
 
 const KEPT_BY_TOOLS =
   /(^|\/)(node_modules|dbt_packages|site-packages)\/|(^|\/)(change(log|s)|history|news|licen[cs]e|notice)(\.(md|rst|txt))?$|\.(lock|sum|svg|map)$|-lock\.(json|ya?ml)$/i;
@@ -10,7 +10,7 @@ const DBT_ARTIFACT = /(^|\/)(docs|target)\/((catalog|manifest|run_results)\.json
 const GENERATOR = /(^|\/)([^/]*(generat(e|or)|codegen)(?!d)[^/]*|gen|main|build)\.\w+$/i;
 
 /** The first row that matches wins, unless the path also matches its exception. */
-const BY_PATH: [Nature, RegExp, RegExp?][] = [
+const BY_PATH: [FileCategory, RegExp, RegExp?][] = [
   ['foreign', KEPT_BY_TOOLS],
   ['foreign', /^(vendor|third[_-]?party|\.github)\/|\/vendor\/\w+\.\w+\//],
   ['generated', /\.pb\.\w+$|_pb2?(_grpc)?\.[\w.]+$|[._](gen|generated|min)\.\w+$|\.snap$/],
@@ -42,7 +42,7 @@ const COMMENT = /^\s*(#|\/\/|\/?\*|--|<!--|\{#|"""|"\W*(notice|comment|generated
 const PREAMBLE = /^\W*$|^\s*(package|syntax|<\?|["']use strict|"\$)/;
 const HEAD_BYTES = 2000;
 
-export const natureOfPath = (path: string): Nature =>
+export const guessCategory = (path: string): FileCategory =>
   BY_PATH.find(([, pattern, exception]) => pattern.test(path) && !exception?.test(path))?.[0] ?? 'source';
 
 /** The name is one that a tool gives to what it installs or records, so nobody carries a change into the file. */
@@ -55,10 +55,10 @@ export function saysGenerated(path: string, text: string): boolean {
   const header = lines.slice(0, end < 0 ? undefined : end).filter((line) => COMMENT.test(line));
   const isGenerator = /(generat(e|or)(?!d)|codegen)[^/]*$/i.test(path);
   // Migration tools stamp the files that they scaffold, and people then own them.
-  return !isGenerator && natureOfPath(path) !== 'migration' && SAYS_GENERATED.test(header.join('\n'));
+  return !isGenerator && guessCategory(path) !== 'migration' && SAYS_GENERATED.test(header.join('\n'));
 }
 
-export function natureOf(path: string, text: string): Nature {
-  const byPath = natureOfPath(path);
+export function classifyFile(path: string, text: string): FileCategory {
+  const byPath = guessCategory(path);
   return byPath !== 'foreign' && saysGenerated(path, text) ? 'generated' : byPath;
 }
