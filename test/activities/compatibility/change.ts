@@ -1,5 +1,5 @@
 import { openFlow } from '../../../activities/columns/open-flow.js';
-import { checkCompatibility } from '../../../activities/compatibility/index.js';
+import { findIncompatibilities } from '../../../activities/compatibility/index.js';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { makeTree } from '../../support/repos.js';
 

@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { checkCompatibility } from '../../../activities/compatibility/index.js';
+import { findIncompatibilities } from '../../../activities/compatibility/index.js';
 import { judge } from '../../../activities/flow/verdict.js';
 import { rolloutOf } from '../../../activities/rollout/index.js';
 import { changeOf, deciding, flowsOf } from '../compatibility/change.js';
