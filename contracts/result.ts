@@ -11,23 +11,29 @@ export interface Usage {
   inputTokens: number;
   cachedTokens: number;
   outputTokens: number;
+  /** The calls to a model whose price the worker had, and what those cost. Both are absent if there were none. */
+  pricedCalls?: number;
+  dollars?: number;
 }
 
 export const NO_USAGE: Usage = { modelCalls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
-export const addUsage = (a: Usage, b: Usage): Usage => ({
-  modelCalls: a.modelCalls + b.modelCalls,
-  inputTokens: a.inputTokens + b.inputTokens,
-  cachedTokens: a.cachedTokens + b.cachedTokens,
-  outputTokens: a.outputTokens + b.outputTokens,
-});
+function combineUsage(a: Usage, b: Usage, sign: 1 | -1): Usage {
+  const combine = (key: keyof Usage) => (a[key] ?? 0) + sign * (b[key] ?? 0);
+  const pricedCalls = combine('pricedCalls');
+  return {
+    modelCalls: combine('modelCalls'),
+    inputTokens: combine('inputTokens'),
+    cachedTokens: combine('cachedTokens'),
+    outputTokens: combine('outputTokens'),
+    // Rounded, so that a sum has no tail of binary fractions.
+    ...(pricedCalls > 0 && { pricedCalls, dollars: Number(combine('dollars').toFixed(9)) }),
+  };
+}
 
-export const usageSince = (before: Usage, after: Usage): Usage => ({
-  modelCalls: after.modelCalls - before.modelCalls,
-  inputTokens: after.inputTokens - before.inputTokens,
-  cachedTokens: after.cachedTokens - before.cachedTokens,
-  outputTokens: after.outputTokens - before.outputTokens,
-});
+export const addUsage = (a: Usage, b: Usage) => combineUsage(a, b, 1);
+
+export const usageSince = (before: Usage, after: Usage) => combineUsage(after, before, -1);
 
 export const tokensOf = (usage: Usage) => usage.inputTokens + usage.outputTokens;
 

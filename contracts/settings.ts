@@ -1,13 +1,49 @@
 import { z } from 'zod';
-import { parse } from './bad-input.js';
+import { BadInput, parse } from './bad-input.js';
 import { DEFAULT_TASK_QUEUE } from './run.js';
 
 export const MODEL_APIS = ['responses', 'chat'] as const;
 export type ModelApiName = (typeof MODEL_APIS)[number];
 
+/** Providers take different ones of these. `default` sends none, for a model that does not reason. */
+const effort = z.enum(['default', 'none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+export type Effort = z.output<typeof effort>;
+
+/** US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+const price = z
+  .string()
+  .regex(/^\d*\.?\d+(\/\d*\.?\d+){2}$/, 'write INPUT/CACHED/OUTPUT in dollars a million tokens, such as 2/0.2/8.')
+  .transform((text): Price => {
+    const [input = 0, cached = 0, output = 0] = text.split('/').map(Number);
+    return { input, cached, output };
+  });
+
+/** A variable that holds `name=value,name=value`. */
+const pairs = <Value>(value: z.ZodType<Value, string>, example: string) =>
+  z
+    .string()
+    .transform((text) =>
+      text.split(',').flatMap((pair) => (pair.trim() ? [pair.split('=').map((each) => each.trim())] : [])),
+    )
+    .refine((all) => all.every((pair) => pair.length === 2 && pair.every(Boolean)), `write it as ${example}.`)
+    .refine((all) => new Set(all.map(([name]) => name)).size === all.length, 'a name is there twice. Remove one.')
+    .transform((all): Record<string, string> => Object.fromEntries(all))
+    .pipe(z.record(z.string(), value))
+    .optional();
+
 const environment = z.object({
   FIELDWORK_MODEL: z.string().optional(),
   FIELDWORK_MODEL_API: z.enum(MODEL_APIS).optional(),
+  FIELDWORK_MODEL_BY_SPECIALIST: pairs(z.string(), 'review=MODEL,testing=MODEL'),
+  FIELDWORK_MODEL_EFFORT: effort.optional(),
+  FIELDWORK_MODEL_EFFORT_BY_SPECIALIST: pairs(effort, 'review=high,testing=low'),
+  FIELDWORK_MODEL_PRICES: pairs(price, 'MODEL=2/0.2/8,MODEL=0.4/0.1/1.6'),
   FIELDWORK_MODEL_TIMEOUT: z.coerce.number().positive().default(300),
   FIELDWORK_MODEL_CONCURRENCY: z.coerce.number().int().positive().default(20),
   FIELDWORK_MODEL_RPM: z.coerce.number().positive().optional(),
@@ -26,6 +62,12 @@ export interface ModelSettings {
   apiKey: string | undefined;
   baseUrl: string | undefined;
   timeoutSeconds: number;
+  effort?: Effort;
+  /** What takes the place of `name` and `effort`, by specialist. */
+  namesBySpecialist?: Record<string, string>;
+  effortsBySpecialist?: Record<string, Effort>;
+  /** By the model's name. */
+  prices?: Record<string, Price>;
 }
 
 /** What belongs to a machine, never to a workspace or a request. */
@@ -46,6 +88,10 @@ const SPEAKS_RESPONSES = /^https:\/\/([\w-]+\.)*api\.openai\.com\/|\/openai\/v1\
 export function readSettings(variables: Record<string, string | undefined>): Settings {
   const set = Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
   const env = parse(environment, set, 'environment');
+  if (env.FIELDWORK_MODEL_BY_SPECIALIST && !env.FIELDWORK_MODEL)
+    throw new BadInput(
+      'FIELDWORK_MODEL_BY_SPECIALIST is set, but FIELDWORK_MODEL is not. Set it, for the other specialists.',
+    );
   const baseUrl = env.OPENAI_BASE_URL;
   const api = env.FIELDWORK_MODEL_API ?? (!baseUrl || SPEAKS_RESPONSES.test(baseUrl) ? 'responses' : 'chat');
   return {
@@ -56,6 +102,10 @@ export function readSettings(variables: Record<string, string | undefined>): Set
           apiKey: env.OPENAI_API_KEY,
           baseUrl,
           timeoutSeconds: env.FIELDWORK_MODEL_TIMEOUT,
+          effort: env.FIELDWORK_MODEL_EFFORT,
+          namesBySpecialist: env.FIELDWORK_MODEL_BY_SPECIALIST,
+          effortsBySpecialist: env.FIELDWORK_MODEL_EFFORT_BY_SPECIALIST,
+          prices: env.FIELDWORK_MODEL_PRICES,
         }
       : undefined,
     sandbox: env.FIELDWORK_SANDBOX === 'on',

@@ -1,6 +1,6 @@
 import type OpenAI from 'openai';
 import type { Usage } from '../../contracts/result.js';
-import type { ModelSettings } from '../../contracts/settings.js';
+import type { Effort, ModelSettings } from '../../contracts/settings.js';
 import type { Call, Message } from './transcript.js';
 
 export interface ToolDefinition {
@@ -31,4 +31,4 @@ export interface Completion {
 }
 
 /** One wire format. It sends one request, and throws what the client does or a `faultInReply`. */
-export type Api = (client: OpenAI, prompt: Prompt) => Promise<Completion>;
+export type Api = (client: OpenAI, prompt: Prompt & { effort?: Exclude<Effort, 'default'> }) => Promise<Completion>;

@@ -4,6 +4,7 @@ import type { Usage } from '../../contracts/result.js';
 import type { Completion, Prompt } from './api.js';
 import { APIS } from './apis/index.js';
 import { finalFault, modelFaultOf } from './faults.js';
+import { addCost } from './settings.js';
 import { type Call, type Message, nameOrigin, type Reply } from './transcript.js';
 
 /** Node's own fetch gives up after 300 s of silence, whatever the time limit of the call. */
@@ -42,6 +43,7 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
   const deadline = AbortSignal.timeout(timeout);
   const completion = await APIS[model.api](client, {
     ...prompt,
+    effort: model.effort === 'default' ? undefined : model.effort,
     messages: messages.map(makeWellFormed),
     signal: AbortSignal.any([prompt.signal, deadline]),
   }).catch((error) => {
@@ -62,7 +64,7 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
     calls,
     raw: { from: nameOrigin(model), items: completion.rebuildItems(calls) },
   };
-  const usage = countUsage(completion, prompt, reply);
+  const usage = addCost(countUsage(completion, prompt, reply), model);
   if (completion.refusal) throw finalFault(`The model refused: ${completion.refusal.slice(0, 500)}`, usage);
   return { reply, usage };
 }

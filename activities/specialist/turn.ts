@@ -1,5 +1,6 @@
 import type { ModelActivities, RunActivities } from '../../contracts/activities.js';
 import { finalFault, isContextFull } from '../model/faults.js';
+import { chooseModel } from '../model/settings.js';
 import { append, type Message, readTranscript } from '../model/transcript.js';
 import { bring, type Run } from '../run/open-run.js';
 import { hash } from '../store/hash.js';
@@ -37,7 +38,13 @@ async function nextReply(run: Run, work: Work, before: Message[], told: string[]
   // The client takes a while to import, and a run with no model never needs it.
   const { complete } = await import('../model/complete.js');
   const tools = definitionsFor(run, work.owner);
-  const { reply, usage } = await complete({ model, messages, tools, cacheKey: hash(messages[0]).slice(0, 32), signal });
+  const { reply, usage } = await complete({
+    model: chooseModel(model, work.owner),
+    messages,
+    tools,
+    cacheKey: hash(messages[0]).slice(0, 32),
+    signal,
+  });
   const transcript = await append(store, work.transcript, [...notes, reply]);
   const next: Work = { ...work, transcript, told: [...work.told, ...news], calls: reply.calls, finish: undefined };
   const names = [...new Set(reply.calls.map(({ name }) => name))];

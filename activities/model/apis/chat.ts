@@ -31,12 +31,13 @@ function toWire(message: Message, origin: string): Wire {
 }
 
 /** Sends no temperature, token limit or tool_choice: each is refused by some server. */
-export const chat: Api = async (client, { model, messages, tools, signal }) => {
+export const chat: Api = async (client, { model, effort, messages, tools, signal }) => {
   const response = await client.chat.completions.create(
     {
       model: model.name,
       messages: messages.map((message) => toWire(message, nameOrigin(model))),
       tools: tools.map((tool) => ({ type: 'function', function: tool })),
+      reasoning_effort: effort,
     },
     { signal },
   );

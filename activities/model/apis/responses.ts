@@ -24,11 +24,12 @@ function toWire(message: Message, origin: string): Wire[] {
 }
 
 /** Stores nothing with the provider: reasoning comes back encrypted, and is sent again with each turn. */
-export const responses: Api = async (client, { model, messages, tools, cacheKey, signal }) => {
+export const responses: Api = async (client, { model, effort, messages, tools, cacheKey, signal }) => {
   const body = {
     model: model.name,
     input: messages.flatMap((message) => toWire(message, nameOrigin(model))),
     tools: tools.map((tool) => ({ type: 'function' as const, strict: false, ...tool })),
+    reasoning: effort && { effort },
     store: false,
     prompt_cache_key: cacheKey,
   };
