@@ -1,6 +1,8 @@
 import { type ActivityOptions, proxyActivities, workflowInfo } from '@temporalio/workflow';
-import type { CommandActivities, ModelActivities, RunActivities } from '../contracts/activities.js';
+import type { CommandActivities, ModelActivities, RunActivities, RunRef, Step } from '../contracts/activities.js';
 import { queuesOf } from '../contracts/run.js';
+import { writeBeforeWork } from './progress.js';
+import { buildRef, type TrackedRun } from './run.js';
 
 /** Every activity heartbeats, so the work of a killed worker moves on after this long, not after its time limit. */
 const HEARTBEAT = '5s';
@@ -31,3 +33,20 @@ export const model = (summary: string, callSeconds: number) =>
     taskQueue: queues().model,
     startToCloseTimeout: (callSeconds + 60) * 1000,
   });
+
+/** Every activity of a run goes through here, so that what was last shown is written before the work starts. */
+export function perform<Out>(run: TrackedRun, activity: () => Promise<Out>): Promise<Out> {
+  writeBeforeWork(run);
+  return activity();
+}
+
+/** Runs an activity on the current checkpoint, and moves the run to the one that it returns. */
+export async function advance<Next extends Step, Args extends unknown[]>(
+  run: TrackedRun,
+  activity: (ref: RunRef, ...args: Args) => Promise<Next>,
+  ...args: Args
+): Promise<Next> {
+  const next = await perform(run, () => activity(buildRef(run), ...args));
+  run.last = next;
+  return next;
+}

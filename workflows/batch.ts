@@ -16,7 +16,7 @@ type Batch = ReturnType<typeof batchInput.parse>;
 type Row = Batch['runs'][number];
 
 /** Case, separators and a plural aside. */
-const entitiesOf = ({ request }: Row) =>
+const listEntityKeys = ({ request }: Row) =>
   [request.entity ?? request.from]
     .flat()
     .filter((name) => typeof name === 'string')
@@ -24,7 +24,7 @@ const entitiesOf = ({ request }: Row) =>
 
 /** Runs one request on top of its entity's earlier branches. A run that is already open is waited for. */
 async function runOne({ workspace, unattended, dryRun, stacks }: Batch, row: Row): Promise<Result['repos']> {
-  const stackOn = Object.assign({}, ...entitiesOf(row).map((entity) => stacks[entity]));
+  const stackOn = Object.assign({}, ...listEntityKeys(row).map((entity) => stacks[entity]));
   const { model } = workflowInfo().memo ?? {};
   for (let isJoined = false; ; isJoined = true) {
     const last = await act(`Look up ${row.id}`).lookUpRun(row.id);
@@ -55,13 +55,13 @@ export async function batch(argument: BatchInput): Promise<void> {
   const later = input.runs.slice(RUNS_AN_EXECUTION);
   const active = new Map<Row, Promise<void>>();
   const isHeldBy = (row: Row, other: Row) =>
-    row.id === other.id || entitiesOf(other).some((entity) => entitiesOf(row).includes(entity));
+    row.id === other.id || listEntityKeys(other).some((entity) => listEntityKeys(row).includes(entity));
   const next = () =>
     queued.find((row, index) => ![...active.keys(), ...queued.slice(0, index)].some((other) => isHeldBy(row, other)));
 
   async function carryOut(row: Row) {
     const branches = Object.fromEntries((await runOne(input, row)).map(({ name, branch }) => [name, branch]));
-    for (const entity of entitiesOf(row)) input.stacks[entity] = { ...input.stacks[entity], ...branches };
+    for (const entity of listEntityKeys(row)) input.stacks[entity] = { ...input.stacks[entity], ...branches };
     active.delete(row);
   }
 

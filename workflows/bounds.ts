@@ -12,7 +12,7 @@ import { BadInput } from '../contracts/bad-input.js';
 import { BATCH_WORKFLOW } from '../contracts/batch.js';
 import { inKilobytes, LIMITS } from '../contracts/limits.js';
 import { BAD_INPUT } from '../contracts/run.js';
-import { causeOf, isBadInput } from './failures.js';
+import { findCause, isBadInput } from './failures.js';
 
 const LONGEST_MESSAGE = 8000;
 
@@ -28,7 +28,7 @@ export const payloadConverter: PayloadConverter = {
   },
 };
 
-function sizeOf(args: unknown[], what: string): number {
+function measureBytes(args: unknown[], what: string): number {
   try {
     return defaultPayloadConverter.toPayload(args).data?.length ?? 0;
   } catch {
@@ -37,11 +37,11 @@ function sizeOf(args: unknown[], what: string): number {
 }
 
 function refuseOver(limit: number, args: unknown[], what: string): void {
-  if (sizeOf(args, what) > limit) throw new BadInput(`${what} is larger than ${inKilobytes(limit)}. Send less.`);
+  if (measureBytes(args, what) > limit) throw new BadInput(`${what} is larger than ${inKilobytes(limit)}. Send less.`);
 }
 
-function failureOf(error: unknown): unknown {
-  const message = causeOf(error);
+function toFailure(error: unknown): unknown {
+  const message = findCause(error);
   const isFailure = error instanceof TemporalFailure && message.length <= LONGEST_MESSAGE;
   if (isFailure || error instanceof ContinueAsNew || isCancellation(error)) return error;
   const details = error instanceof ApplicationFailure ? (error.details ?? []) : [];
@@ -58,7 +58,7 @@ export const interceptors: WorkflowInterceptorsFactory = () => ({
           refuseOver(isBatch ? LIMITS.payloadBytes : LIMITS.argumentBytes, input.args, "The workflow's argument");
           return await next(input);
         } catch (error) {
-          throw failureOf(error);
+          throw toFailure(error);
         }
       },
       validateUpdate(input, next) {

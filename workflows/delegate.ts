@@ -2,18 +2,23 @@ import { ApplicationFailure, executeChild, uuid4 } from '@temporalio/workflow';
 import type { Assignment, Handback } from '../contracts/activities.js';
 import { LIMITS } from '../contracts/limits.js';
 import { addUsage, NO_USAGE, tokensOf } from '../contracts/result.js';
-import { act } from './activities.js';
-import { ask, isFor } from './people.js';
-import { advance, type Run, refOf, show } from './run.js';
+import { act, advance } from './activities.js';
+import { ask, isAddressedTo } from './people.js';
+import { writeProgress } from './progress.js';
+import { buildRef, type TrackedRun } from './run.js';
 import { specialist } from './specialist.js';
 
 /** Specialists hand sites to each other; this many rounds end any back and forth. */
 const ROUNDS = 6;
 
-export const isDue = ({ last }: Run, stage: number) => last.due !== null && last.due <= stage;
+export const isDue = ({ last }: TrackedRun, stage: number) => last.due !== null && last.due <= stage;
 
 /** Has the owners do every site that is due by a stage. */
-export async function workOn(run: Run, stage: number, name = run.plan.stages[stage]?.name ?? 'repair'): Promise<void> {
+export async function workOn(
+  run: TrackedRun,
+  stage: number,
+  name = run.plan.stages[stage]?.name ?? 'repair',
+): Promise<void> {
   for (let round = 0; round < ROUNDS && isDue(run, stage); round++) {
     const { assignments } = await advance(run, act(`${name}: draft and assign the sites`).assign, stage);
     for (let at = 0; at < assignments.length; at += LIMITS.specialistsAtOnce) {
@@ -26,37 +31,41 @@ export async function workOn(run: Run, stage: number, name = run.plan.stages[sta
 }
 
 /** Runs specialists until none has a question. Their questions go to people together. */
-async function sideBySide(run: Run, assignments: Assignment[]): Promise<Handback[]> {
+async function sideBySide(run: TrackedRun, assignments: Assignment[]): Promise<Handback[]> {
   let handbacks = assignments.map((assignment): Handback => ({ ...assignment, usage: NO_USAGE }));
-  let going = handbacks;
+  let unfinished = handbacks;
   let answers: Record<string, unknown> = {};
   for (;;) {
     // Equal shares hold the run to its budget with no talk between children.
     const used = tokensOf(handbacks.map(({ usage }) => usage).reduce(addUsage, run.last.usage));
-    const tokens = Math.floor((run.plan.tokenLimit - used) / going.length);
+    const tokens = Math.floor((run.plan.tokenLimit - used) / unfinished.length);
     handbacks = await Promise.all(
-      handbacks.map((each) => (going.includes(each) ? runSpecialist(run, each, tokens, answers) : each)),
+      handbacks.map((each) => (unfinished.includes(each) ? runSpecialist(run, each, tokens, answers) : each)),
     );
-    going = handbacks.filter(({ question }) => question);
-    if (!going.length || handbacks.some(({ failure }) => failure)) return handbacks;
-    const digest = going.map(({ work }) => work.slice(0, 16)).join('');
-    answers = await ask(run, { kind: 'answers', digest, questions: going.flatMap(({ question }) => question ?? []) });
+    unfinished = handbacks.filter(({ question }) => question);
+    if (!unfinished.length || handbacks.some(({ failure }) => failure)) return handbacks;
+    const digest = unfinished.map(({ work }) => work.slice(0, 16)).join('');
+    answers = await ask(run, {
+      kind: 'answers',
+      digest,
+      questions: unfinished.flatMap(({ question }) => question ?? []),
+    });
   }
 }
 
-async function runSpecialist(run: Run, before: Handback, tokens: number, answers: Record<string, unknown>) {
+async function runSpecialist(run: TrackedRun, before: Handback, tokens: number, answers: Record<string, unknown>) {
   const { owner, label, childId, work, question } = before;
-  const notes = run.notes.filter((note) => isFor(owner, note)).map(({ text }) => text);
+  const notes = run.notes.filter((note) => isAddressedTo(owner, note)).map(({ text }) => text);
   if (question) notes.push(`In answer to "${question.text}": ${answers[question.id]}`);
   const { turns, seconds, callSeconds } = run.plan;
   const budget = { turns: turns - before.usage.modelCalls, seconds, tokens, callSeconds: callSeconds ?? 0 };
   // A reset draws new random numbers, so its children never collide with those that it left behind.
   const workflowId = `${childId}-${uuid4().slice(0, 6)}`;
   run.working.set(owner, workflowId);
-  show(run);
+  writeProgress(run);
   try {
     const assignment = { owner, label, childId, work };
-    const args: Parameters<typeof specialist> = [{ run: refOf(run), assignment, notes, budget }];
+    const args: Parameters<typeof specialist> = [{ run: buildRef(run), assignment, notes, budget }];
     const after = await executeChild(specialist, { workflowId, args, staticSummary: label });
     return { ...after, usage: addUsage(before.usage, after.usage) };
   } finally {

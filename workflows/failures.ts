@@ -15,7 +15,8 @@ export function endOn(ending: Ending | undefined): void {
 }
 
 /** The innermost message, less Temporal's "Activity task failed" around it. */
-export const causeOf = (error: unknown) => rootCause(error) ?? (error instanceof Error ? error.message : String(error));
+export const findCause = (error: unknown) =>
+  rootCause(error) ?? (error instanceof Error ? error.message : String(error));
 
 export function isBadInput(error: unknown): boolean {
   if (error instanceof BadInput || (error instanceof ApplicationFailure && error.type === BAD_INPUT)) return true;

@@ -3,11 +3,12 @@ import { REPAIR, type RunRef, type Step } from '../contracts/activities.js';
 import { type Following, RETRYING } from '../contracts/follow.js';
 import { addUsage, type Landing, NO_USAGE, usageSince, type WaitingFor } from '../contracts/result.js';
 import { runInput } from '../contracts/run.js';
-import { act } from './activities.js';
+import { act, advance } from './activities.js';
 import { workOn } from './delegate.js';
-import { causeOf, endOn, isBadInput } from './failures.js';
-import { listen, pause, recordVerdicts } from './people.js';
-import { advance, type Run, refOf, show, startRun } from './run.js';
+import { endOn, findCause, isBadInput } from './failures.js';
+import { listen, pause, recordApprovals } from './people.js';
+import { answerQueries, matchOldHistory, show } from './progress.js';
+import { buildRef, startRun, type TrackedRun } from './run.js';
 import { gate } from './steps.js';
 import { checkAll } from './verify.js';
 
@@ -16,7 +17,7 @@ const HISTORY_EVENTS = 1000;
 const MOST_FAULTS = 30;
 const DAY_SECONDS = 86_400;
 
-async function update(run: Run) {
+async function update(run: TrackedRun) {
   // A release calls for the generators, though no commit has changed.
   run.generatedOn = undefined;
   endOn(await gate(run));
@@ -33,17 +34,18 @@ export async function followPullRequests(
 ): Promise<Landing[]> {
   const run = startRun(runInput.parse({ workspace: ref.workspace, request: {}, unattended: true }), '', ref.id);
   run.last.checkpoint = ref.checkpoint;
+  answerQueries(run);
   listen(run);
   let landings: Landing[] = [];
   let question: WaitingFor | undefined;
   const tell = ({ standing }: Pick<Following, 'standing'>) =>
     upsertMemo({ following: { runId: ref.id, workspace: ref.workspace, landings, standing } satisfies Following });
 
-  while (workflowInfo().historyLength < HISTORY_EVENTS || run.verdicts.length) {
+  while (workflowInfo().historyLength < HISTORY_EVENTS || run.approvals.length) {
     let before = run.last;
     let looked: Step | undefined;
     try {
-      endOn(await recordVerdicts(run));
+      endOn(await recordApprovals(run));
       before = run.last;
       const look = await advance(run, act('Look at the pull requests').lookAtPullRequests, dropped);
       looked = look;
@@ -54,6 +56,7 @@ export async function followPullRequests(
       if (look.hasWork) tell(await update(run));
       [faults, dropped] = [0, NO_USAGE];
       show(run, 'waiting for review and merge');
+      matchOldHistory(run);
     } catch (error) {
       if (isCancellation(error)) throw error;
       if (run.isRejected) return landings;
@@ -66,9 +69,10 @@ export async function followPullRequests(
       if (looked) dropped = addUsage(dropped, usageSince(looked.usage, run.last.usage));
       run.last = before;
       faults++;
-      show(run, `${RETRYING}: ${causeOf(error)}`);
+      show(run, `${RETRYING}: ${findCause(error)}`);
+      matchOldHistory(run);
     }
     await pause(run, Math.min(everySeconds * 2 ** faults, DAY_SECONDS), question);
   }
-  return continueAsNew<typeof followPullRequests>(refOf(run), { everySeconds, faults, dropped });
+  return continueAsNew<typeof followPullRequests>(buildRef(run), { everySeconds, faults, dropped });
 }

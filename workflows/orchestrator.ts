@@ -4,15 +4,16 @@ import { didYouMean, parse } from '../contracts/bad-input.js';
 import type { Result } from '../contracts/result.js';
 import { BAD_INPUT, type RunInput, runInput } from '../contracts/run.js';
 import type { TemplateSource } from '../contracts/template.js';
-import { act } from './activities.js';
-import { causeOf, Ended, isBadInput } from './failures.js';
+import { act, perform } from './activities.js';
+import { Ended, findCause, isBadInput } from './failures.js';
 import { listen } from './people.js';
-import { type Run, refOf, show, startRun } from './run.js';
+import { answerQueries, show, writeProgress } from './progress.js';
+import { buildRef, startRun, type TrackedRun } from './run.js';
 import { collect, delegate, discover, gate, handleResult, load, lookForTarget } from './steps.js';
 import { BUILT_IN } from './templates/index.js';
 
 /** Every request takes these seven steps. The first that returns an ending is the last. */
-async function carryOut(run: Run, template: TemplateSource | undefined): Promise<Ending | undefined> {
+async function carryOut(run: TrackedRun, template: TemplateSource | undefined): Promise<Ending | undefined> {
   return (
     (await load(run, template)) ??
     (await lookForTarget(run)) ??
@@ -27,10 +28,11 @@ async function carryOut(run: Run, template: TemplateSource | undefined): Promise
 /** The workflow of a template. With none, the request names one that the workspace defines. */
 export function workflowOf(template: TemplateSource | undefined) {
   return async (argument: RunInput): Promise<Result> => {
-    let run: Run | undefined;
+    let run: TrackedRun | undefined;
     try {
       const input = parse(runInput, argument, "The workflow's argument");
       run = startRun(input, template?.name ?? String(input.request.template));
+      answerQueries(run);
       listen(run);
       const ending = await carryOut(run, template).catch((error) =>
         error instanceof Ended ? error.ending : Promise.reject(error),
@@ -42,18 +44,19 @@ export function workflowOf(template: TemplateSource | undefined) {
   };
 }
 
-async function conclude(run: Run, ending: Ending | undefined): Promise<Result> {
+async function conclude(run: TrackedRun, ending: Ending | undefined): Promise<Result> {
   Object.assign(run, { waitingFor: null, inStage: false });
-  const result = await act('Write the result').conclude(refOf(run), run.reached, ending);
+  const result = await perform(run, () => act('Write the result').conclude(buildRef(run), run.reached, ending));
   Object.assign(run, { status: result.status, reached: result.stages.length });
   Object.assign(run.last, { checkpoint: result.checkpoint, stages: result.stages });
   show(run, 'ended');
+  writeProgress(run);
   return result;
 }
 
 /** Any error but a Temporal failure would leave the run "Running" for ever, so each becomes one. */
-async function stopShort(run: Run | undefined, error: unknown): Promise<Result> {
-  const summary = causeOf(error);
+async function stopShort(run: TrackedRun | undefined, error: unknown): Promise<Result> {
+  const summary = findCause(error);
   const hasWork = run !== undefined && run.last.checkpoint !== '';
   if (isCancellation(error)) {
     if (!run || !hasWork) throw error;
@@ -67,6 +70,7 @@ async function stopShort(run: Run | undefined, error: unknown): Promise<Result> 
   if (run && !result) {
     Object.assign(run, { status: 'failed', waitingFor: null });
     show(run, 'ended');
+    writeProgress(run);
   }
   throw ApplicationFailure.nonRetryable(summary, isRefused ? BAD_INPUT : 'Failed', ...(result ? [result] : []));
 }

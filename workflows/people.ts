@@ -10,8 +10,9 @@ import type { Ending, Step } from '../contracts/activities.js';
 import { parse } from '../contracts/bad-input.js';
 import type { WaitingFor } from '../contracts/result.js';
 import { answers, type Note, note, verdict } from '../contracts/run.js';
-import { act } from './activities.js';
-import { advance, type Run, show } from './run.js';
+import { act, advance } from './activities.js';
+import { writeProgress } from './progress.js';
+import type { TrackedRun } from './run.js';
 import { told } from './specialist.js';
 
 /** Handles an update. One that `refusal` objects to never enters history, and is ignored if a reset applies it again. */
@@ -32,95 +33,95 @@ function onUpdate<Schema extends z.ZodType>(
   setHandler(defineUpdate<void, [unknown]>(name), handler, { validator });
 }
 
-export const isFor = (owner: string, { to }: Note) => !to || to === owner || to === owner.split(':')[0];
+export const isAddressedTo = (owner: string, { to }: Note) => !to || to === owner || to === owner.split(':')[0];
 
 /** Lets people approve, reject, answer and tell. */
-export function listen(run: Run): void {
-  const unless = (kind: WaitingFor['kind']) => (reply: { digest: string }) => {
+export function listen(run: TrackedRun): void {
+  const refuseUnless = (kind: WaitingFor['kind']) => (reply: { digest: string }) => {
     if (run.waitingFor?.kind !== kind) return `The run is not waiting for ${kind}.`;
     return run.waitingFor.digest === reply.digest ? undefined : 'What the run waits for has changed. Read it again.';
   };
   const release = () => {
     Object.assign(run, { waitingFor: null, status: 'running' });
-    show(run);
+    writeProgress(run);
   };
   for (const name of ['approve', 'reject']) {
-    onUpdate(name, verdict, unless('approval'), ({ by, reason }) => {
+    onUpdate(name, verdict, refuseUnless('approval'), ({ by, reason }) => {
       const of = run.waitingFor?.kind === 'approval' ? run.waitingFor.reasons : [];
-      run.verdicts.push({ approved: name === 'approve', by, reason, at: new Date().toISOString(), of });
+      run.approvals.push({ approved: name === 'approve', by, reason, at: new Date().toISOString(), of });
       run.isRejected ||= name === 'reject';
       release();
     });
   }
   const asked = () => (run.waitingFor?.kind === 'answers' ? run.waitingFor.questions.map(({ id }) => id) : []);
-  const unasked = (given: object) => {
+  const refuseUnasked = (given: object) => {
     const id = Object.keys(given).find((each) => !asked().includes(each));
     return id && `"${id}" was not asked. Answer: ${asked().join(', ')}.`;
   };
   onUpdate(
     'answer',
     answers,
-    (reply) => unless('answers')(reply) ?? unasked(reply.answers),
+    (reply) => refuseUnless('answers')(reply) ?? refuseUnasked(reply.answers),
     (reply) => {
       Object.assign(run.answers, reply.answers);
       if (asked().every((id) => id in run.answers)) release();
     },
   );
-  const nobody = (sent: Note) => {
+  const refuseUnknownOwner = (sent: Note) => {
     const names = [
       ...new Set([...run.working.keys(), ...run.last.stages.flatMap((stage) => stage.specialists), 'review']),
     ];
-    return names.some((name) => isFor(name, sent))
+    return names.some((name) => isAddressedTo(name, sent))
       ? undefined
       : `"${sent.to}" has no work in this run. Tell one of: ${names.join(', ')}.`;
   };
-  onUpdate('tell', note, nobody, async (sent) => {
+  onUpdate('tell', note, refuseUnknownOwner, async (sent) => {
     run.notes.push(sent);
-    const children = [...run.working].filter(([owner]) => isFor(owner, sent));
+    const children = [...run.working].filter(([owner]) => isAddressedTo(owner, sent));
     // A child that has just ended gets the note with its next assignment.
     await Promise.allSettled(children.map(([, id]) => getExternalWorkflowHandle(id).signal(told, sent.text)));
   });
 }
 
 /** Holds no worker, however long it takes. */
-async function waitFor(run: Run, waitingFor: WaitingFor): Promise<void> {
+async function waitFor(run: TrackedRun, waitingFor: WaitingFor): Promise<void> {
   Object.assign(run, { waitingFor, status: 'waiting', answers: {} });
-  show(run);
+  writeProgress(run);
   await condition(() => !run.waitingFor);
 }
 
-export async function ask(run: Run, waitingFor: WaitingFor): Promise<Record<string, unknown>> {
+export async function ask(run: TrackedRun, waitingFor: WaitingFor): Promise<Record<string, unknown>> {
   await waitFor(run, waitingFor);
   return run.answers;
 }
 
 /** Lets time pass. Meanwhile a person may reply to `question`, which cuts the pause short. */
-export async function pause(run: Run, seconds: number, question: WaitingFor | undefined): Promise<void> {
-  if (run.verdicts.length) return;
+export async function pause(run: TrackedRun, seconds: number, question: WaitingFor | undefined): Promise<void> {
+  if (run.approvals.length) return;
   Object.assign(run, { waitingFor: question ?? null, status: question ? 'waiting' : 'running' });
-  show(run);
-  await condition(() => run.verdicts.length > 0, seconds * 1000, { summary: 'Until the next look' });
+  writeProgress(run);
+  await condition(() => run.approvals.length > 0, seconds * 1000, { summary: 'Until the next look' });
 }
 
-export async function recordVerdicts(run: Run): Promise<Ending | undefined> {
-  for (let [given] = run.verdicts; given; [given] = run.verdicts) {
+export async function recordApprovals(run: TrackedRun): Promise<Ending | undefined> {
+  for (let [given] = run.approvals; given; [given] = run.approvals) {
     const summary = `Record the ${given.approved ? 'approval' : 'rejection'}`;
     const { ending } = await advance(run, act(summary).recordVerdict, given);
-    run.verdicts.shift();
+    run.approvals.shift();
     if (ending) return ending;
   }
   return undefined;
 }
 
 /** Waits for the approval that the last activity asked for, if it asked for one. */
-export async function seekApproval(run: Run): Promise<Ending | undefined> {
+export async function seekApproval(run: TrackedRun): Promise<Ending | undefined> {
   if (!run.last.waitingFor) return run.last.ending;
   await waitFor(run, run.last.waitingFor);
-  return recordVerdicts(run);
+  return recordApprovals(run);
 }
 
 /** Repeats an activity until it asks for no approval: a gate may be raised while a person makes up their mind. */
-export async function untilApproved(run: Run, attempt: () => Promise<Step>): Promise<Ending | undefined> {
+export async function untilApproved(run: TrackedRun, attempt: () => Promise<Step>): Promise<Ending | undefined> {
   for (;;) {
     const { waitingFor } = await attempt();
     const ending = await seekApproval(run);

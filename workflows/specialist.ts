@@ -9,7 +9,7 @@ import {
 import type { Assignment, Handback, RunRef } from '../contracts/activities.js';
 import { addUsage, NO_USAGE, tokensOf, type Usage } from '../contracts/result.js';
 import { act, command, model } from './activities.js';
-import { causeOf } from './failures.js';
+import { findCause } from './failures.js';
 
 export const told = defineSignal<[text: string]>('told');
 
@@ -53,6 +53,6 @@ export async function specialist({ run, assignment, notes, budget }: SpecialistI
     // A refusal is paid for like any other reply.
     const { cause } = error as Error;
     const [paid = NO_USAGE] = (cause instanceof ApplicationFailure && (cause.details as Usage[] | null)) || [];
-    return { ...handback, usage: addUsage(handback.usage, paid), failure: causeOf(error) };
+    return { ...handback, usage: addUsage(handback.usage, paid), failure: findCause(error) };
   }
 }

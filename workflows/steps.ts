@@ -1,54 +1,56 @@
 import { CancellationScope } from '@temporalio/workflow';
 import type { Ending } from '../contracts/activities.js';
 import type { TemplateSource } from '../contracts/template.js';
-import { act } from './activities.js';
+import { act, advance, perform } from './activities.js';
 import { workOn } from './delegate.js';
 import { ask, seekApproval, untilApproved } from './people.js';
-import { advance, type Run, refOf, show } from './run.js';
+import { matchOldHistory, show } from './progress.js';
+import { buildRef, type TrackedRun } from './run.js';
 import { BUILT_IN_NAMES } from './templates/index.js';
 import { checkAll, checkStage, compile, generate, review, watch } from './verify.js';
 
 /** A step returns an ending when the run can go no further. */
 type Outcome = Promise<Ending | undefined>;
 
-export async function load(run: Run, template: TemplateSource | undefined): Outcome {
+export async function load(run: TrackedRun, template: TemplateSource | undefined): Outcome {
   show(run, 'loading');
-  const { plan, ...step } = await act('Pin the bases, workspace and knowledge').load({
-    ...refOf(run),
-    ...run.input,
-    template,
-    builtIn: BUILT_IN_NAMES,
-  });
+  matchOldHistory(run);
+  const input = { ...buildRef(run), ...run.input, template, builtIn: BUILT_IN_NAMES };
+  const { plan, ...step } = await perform(run, () => act('Pin the bases, workspace and knowledge').load(input));
   Object.assign(run, { plan, last: step });
   return step.ending;
 }
 
-export async function lookForTarget(run: Run): Outcome {
+export async function lookForTarget(run: TrackedRun): Outcome {
   show(run, 'searching');
+  matchOldHistory(run);
   await compile(run);
   return (await advance(run, act('Search: is it there already?').lookForTarget)).ending;
 }
 
-export async function collect(run: Run): Outcome {
+export async function collect(run: TrackedRun): Outcome {
   if (!run.last.waitingFor) return undefined;
   show(run, 'collecting inputs');
+  matchOldHistory(run);
   while (run.last.waitingFor) await advance(run, act('Take the answers').collect, await ask(run, run.last.waitingFor));
   return lookForTarget(run);
 }
 
-export async function discover(run: Run): Outcome {
+export async function discover(run: TrackedRun): Outcome {
   return (await advance(run, act('Settle sites, owners and decisions').discover)).ending;
 }
 
-export function gate(run: Run): Outcome {
+export function gate(run: TrackedRun): Outcome {
   show(run, 'reading the gates');
+  matchOldHistory(run);
   return untilApproved(run, () => advance(run, act('Read the gates').readGates, { dryRun: run.input.dryRun }));
 }
 
-export async function delegate(run: Run): Outcome {
+export async function delegate(run: TrackedRun): Outcome {
   for (const [index, stage] of run.plan.stages.entries()) {
     Object.assign(run, { reached: index + 1, inStage: true });
     show(run, stage.name);
+    matchOldHistory(run);
     await workOn(run, index);
     await (stage.checks.length ? checkStage(run, stage) : generate(run));
     run.inStage = false;
@@ -60,7 +62,7 @@ export async function delegate(run: Run): Outcome {
   return undefined;
 }
 
-export async function handleResult(run: Run): Outcome {
+export async function handleResult(run: TrackedRun): Outcome {
   if (!run.plan.changesCode) return undefined;
   await checkAll(run);
   await review(run);
@@ -68,6 +70,7 @@ export async function handleResult(run: Run): Outcome {
   let ending = await gate(run);
   if (ending) return ending;
   show(run, 'publishing');
+  matchOldHistory(run);
   // A cancel waits for this, so that the result names every branch and pull request that there is.
   await CancellationScope.nonCancellable(async () => {
     ({ ending } = await advance(run, act('Publish the branches').publish));

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { historyFromJSON } from '@temporalio/common/lib/proto-utils';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
-import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
+import { BUNDLE, changeBundle, RESHOWN } from '../support/bundles.js';
 
-// The SDK would log every mismatch that the second test provokes.
+// The SDK would log every mismatch that the last test provokes.
 Runtime.install({
   logger: new DefaultLogger('ERROR'),
   telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
@@ -17,7 +17,7 @@ const histories = files.map((path) => {
   return { workflowId, history: historyFromJSON(history) };
 });
 
-async function failuresOf(code) {
+async function replayAll(code) {
   const failures = [];
   for await (const { workflowId, error } of Worker.runReplayHistories({ workflowBundle: { code } }, histories)) {
     if (error) failures.push(`${workflowId}: ${error.message}`);
@@ -39,10 +39,14 @@ test("every release's histories replay, those of waiting runs among them", async
       'followPullRequests',
     ]),
   );
-  expect(await failuresOf(readFileSync(WORKFLOW_BUNDLE, 'utf8'))).toEqual([]);
+  expect(await replayAll(BUNDLE)).toEqual([]);
+});
+
+test.each(Object.keys(RESHOWN))('they replay with %s', async (change) => {
+  expect(await replayAll(RESHOWN[change])).toEqual([]);
 });
 
 test('a workflow that takes another step does not replay them', async () => {
-  const changed = readFileSync(WORKFLOW_BUNDLE, 'utf8').replace(').lookForTarget)', ').search)');
-  expect(await failuresOf(changed)).toContainEqual(expect.stringContaining('lookForTarget'));
+  const changed = changeBundle([').lookForTarget)', ').search)']);
+  expect(await replayAll(changed)).toContainEqual(expect.stringContaining('lookForTarget'));
 });

@@ -1,0 +1,79 @@
+// Showing is not history. `show` and the wording here issue no command, so they can change while runs are open. The memo
+// is written at fixed places, whatever was shown since: before each activity, child, timer or wait, and at the end.
+import type { SearchAttributeUpdatePair } from '@temporalio/common';
+import {
+  defineQuery,
+  patched,
+  setCurrentDetails,
+  setHandler,
+  upsertMemo,
+  upsertSearchAttributes,
+} from '@temporalio/workflow';
+import { type Progress, SEARCH_ATTRIBUTES } from '../contracts/run.js';
+import { renderDetails } from './details.js';
+import type { TrackedRun } from './run.js';
+
+/** Says what the run does next. Add, drop, move or reword a call at will. */
+export function show(run: TrackedRun, doing: string): void {
+  run.doing = doing;
+}
+
+function describeProgress(run: TrackedRun): Progress {
+  const { checkpoint, title, entity, stages, usage } = run.last;
+  const overrideStatus = (index: number) =>
+    index >= run.reached ? 'pending' : run.inStage && index === run.reached - 1 ? 'running' : undefined;
+  return {
+    runId: run.id,
+    workspace: run.input.workspace,
+    template: run.template,
+    title,
+    entity,
+    status: run.status,
+    step: run.doing,
+    stages: stages.map((stage, index) => ({ ...stage, status: overrideStatus(index) ?? stage.status })),
+    working: [...run.working.keys()],
+    waitingFor: run.waitingFor,
+    usage,
+    checkpoint: checkpoint || undefined,
+  };
+}
+
+export function answerQueries(run: TrackedRun): void {
+  setHandler(defineQuery<Progress>('progress'), () => describeProgress(run));
+}
+
+/** Tells commands, through the memo, and the web UI how the run stands. Each call is an event in the history. */
+export function writeProgress(run: TrackedRun): void {
+  const progress = describeProgress(run);
+  upsertMemo({ progress });
+  setCurrentDetails(renderDetails(progress));
+  // Whether to write must follow from the run's state, never from how that is shown.
+  const state = JSON.stringify([run.status, run.last.entity]);
+  if (!run.plan.isSearchable || state === run.indexed) return;
+  run.indexed = state;
+  const values = {
+    FieldworkTemplate: progress.template,
+    // A value past 2 KB would terminate the run.
+    FieldworkEntity: progress.entity.slice(0, 8).map((name) => name.slice(0, 60)),
+    FieldworkWorkspace: progress.workspace,
+    FieldworkStatus: progress.status,
+  };
+  const pairs = Object.entries(SEARCH_ATTRIBUTES).map(([name, type]) => ({
+    key: { name, type },
+    value: values[name as keyof typeof values],
+  }));
+  upsertSearchAttributes(pairs as SearchAttributeUpdatePair[]);
+}
+
+/** False only while the part of a history that 0.1.0 made is replayed. */
+const writesBeforeWork = () => patched('write-progress-before-work');
+
+/** Call it before an activity or a timer starts. */
+export function writeBeforeWork(run: TrackedRun): void {
+  if (writesBeforeWork()) writeProgress(run);
+}
+
+/** Marks a place where 0.1.0 wrote the memo, which its histories expect. Never add, drop or move a call. */
+export function matchOldHistory(run: TrackedRun): void {
+  if (!writesBeforeWork()) writeProgress(run);
+}
