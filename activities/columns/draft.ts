@@ -1,12 +1,12 @@
 /** Makes the flow's edits, as far as the verdict confirms them. */
 import { fileKey } from '../../contracts/site.js';
-import { pushTo } from '../flow/catalog.js';
 import { planFields, type Task } from '../flow/edit/plan.js';
-import type { Flow } from '../flow/flow.js';
-import type { Relation } from '../flow/graph.js';
-import { applyEdits, type Edit } from '../flow/place.js';
-import type { NewField, Route } from '../flow/route.js';
-import { judge, type Remark } from '../flow/verdict.js';
+import { pushTo } from '../flow/graph/catalog.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import type { NewField, Route } from '../flow/questions/route.js';
+import { applyEdits, type Edit } from '../flow/source/place.js';
+import { judge, type Remark } from '../flow/verdict/index.js';
 
 type Goal = { route: Route; fields: NewField[] };
 
@@ -16,7 +16,7 @@ type Refusals = Map<Relation, string>;
 export interface Drafting {
   base: Flow;
   /** The route in a flow, and the fields that are to take it. */
-  goalIn(flow: Flow): Goal;
+  buildGoal(flow: Flow): Goal;
   /** The base's flow, with some files replaced. They are given by their keys. */
   flowWith(texts: Map<string, string>): Promise<Flow>;
   /** Why a file must not be written, if it must not. */
@@ -29,7 +29,7 @@ const ROUNDS = 6;
 function applyAll(flow: Flow, tasks: Task[]): Map<string, string> {
   const byFile = new Map<string, Edit[]>();
   for (const edit of tasks.flatMap(({ edits }) => edits)) pushTo(byFile, fileKey(edit), edit);
-  return new Map([...byFile].map(([key, edits]) => [key, applyEdits(flow.textOf(edits[0] as Edit), edits)]));
+  return new Map([...byFile].map(([key, edits]) => [key, applyEdits(flow.readText(edits[0] as Edit), edits)]));
 }
 
 /** A list that cannot be written stays open by itself. A query or a declaration takes its relation with it. */
@@ -71,8 +71,8 @@ function listSideEffects(base: Flow, tasks: Task[], remarks: Remark[], { route, 
 
 /** A relation whose edit the verdict faults is left as it is, and so is all that needs it. */
 export async function draftColumns(drafting: Drafting): Promise<{ tasks: Task[]; texts: Map<string, string> }> {
-  const { base, goalIn, flowWith } = drafting;
-  const goal = goalIn(base);
+  const { base, buildGoal, flowWith } = drafting;
+  const goal = buildGoal(base);
   const { route, fields } = goal;
   const refusals: Refusals = new Map();
   const refuse = (relation: Relation, reason: string) => refusals.set(relation, refusals.get(relation) ?? reason);
@@ -82,7 +82,7 @@ export async function draftColumns(drafting: Drafting): Promise<{ tasks: Task[];
     await refuseLocked(tasks, drafting, refusals);
     const texts = applyAll(base, tasks);
     const change = texts.size && refusals.size === before ? await flowWith(texts) : undefined;
-    const { failures = [], judgements = [] } = change ? judge(base, change, { adds: goalIn(change) }) : {};
+    const { failures = [], judgements = [] } = change ? judge(base, change, { adds: buildGoal(change) }) : {};
     const remarks = [...failures, ...judgements];
     for (const remark of remarks) {
       const blamed = findBlamed(tasks, remark);

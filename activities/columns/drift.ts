@@ -1,8 +1,8 @@
 /** Compares the columns that a relation has with those that are declared or described for it. */
 import type { FileRef, Finding, Role } from '../../contracts/site.js';
-import type { Flow } from '../flow/flow.js';
-import { findColumn, isOpen, type Relation } from '../flow/graph.js';
-import { sortUpstreamFirst } from '../flow/walk.js';
+import type { Flow } from '../flow/graph/flow.js';
+import { findColumn, isOpen, type Relation } from '../flow/graph/nodes.js';
+import { sortUpstreamFirst } from '../flow/questions/walk.js';
 
 /** One stage of an entity, with its fields. An `open` one has others too. */
 export interface Stage extends FileRef {
@@ -16,11 +16,11 @@ export function compareLists(flow: Flow, relations: Relation[]): { stages: Stage
   const stages: Stage[] = [];
   const findings: Finding[] = [];
   for (const relation of sortUpstreamFirst(flow, relations)) {
-    const shape = flow.shapeOf(relation);
+    const shape = flow.resolveShape(relation);
     const at = ({ place }: Pick<Relation, 'place'>) => ({
       repo: place.repo,
       path: place.path,
-      line: flow.lineOf(place),
+      line: flow.findLine(place),
     });
     const names = shape.columns.map(({ name }) => name).filter(Boolean);
     const isDeclared = relation.lists.some(({ role }) => role === 'declares');

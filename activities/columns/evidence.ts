@@ -2,9 +2,9 @@
 import pluralize from 'pluralize';
 import type { Evidence } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
-import type { Flow } from '../flow/flow.js';
-import type { Relation } from '../flow/graph.js';
-import type { Remark, Verdict } from '../flow/verdict.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import type { Remark, Verdict } from '../flow/verdict/index.js';
 
 const NOUNS: Partial<Record<Relation['kind'], string>> = {
   table: 'table',
@@ -27,7 +27,7 @@ export function stateVerdict(flow: Flow, { failures, judgements, unseen, arrival
     const own = <Item extends Pick<Remark, 'place'>>(items: Item[]) => items.filter(({ place }) => place.repo === repo);
     const some = (outcome: Evidence['outcome'], lead: string, remarks: Remark[]): Evidence[] => {
       const texts = own(remarks).map(
-        ({ place, message }) => `${lead}${message.replace(/\.$/, '')} (${fileKey(place)}:${flow.lineOf(place)}).`,
+        ({ place, message }) => `${lead}${message.replace(/\.$/, '')} (${fileKey(place)}:${flow.findLine(place)}).`,
       );
       const more = texts.length > MOST_NAMED ? [`${lead}${texts.length - MOST_NAMED} more such places.`] : [];
       return [...texts.slice(0, MOST_NAMED), ...more].map((text) => ({ repo, kind: 'flow', outcome, text }));

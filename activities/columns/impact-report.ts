@@ -1,21 +1,21 @@
 /** An impact as data, as a tree for a terminal, and as a graph for Markdown. */
 import pluralize from 'pluralize';
 import { fileKey, type Impact } from '../../contracts/site.js';
-import { pushTo } from '../flow/catalog.js';
-import type { Flow } from '../flow/flow.js';
-import { nameOf } from '../flow/graph.js';
-import type { Use } from '../flow/impact.js';
+import { pushTo } from '../flow/graph/catalog.js';
+import type { Flow } from '../flow/graph/flow.js';
+import { formatColumn } from '../flow/graph/nodes.js';
+import type { Use } from '../flow/questions/impact.js';
 
 export const toImpact = (flow: Flow, uses: Use[]): Impact[] =>
   uses.map(({ relation, column, edge, place, breaks, from, cause }) => ({
     repo: place.repo,
     path: place.path,
-    line: flow.lineOf(place),
+    line: flow.findLine(place),
     relation: relation.name,
     column,
     edge,
     breaks,
-    from: from && nameOf(from),
+    from: from && formatColumn(from),
     cause,
   }));
 
@@ -34,9 +34,9 @@ const DEEPEST = 12;
 const MOST_EDGES = 120;
 
 const plain = (text: string) => text.replace(/[\p{Cc}`]+/gu, ' ');
-const nodeOf = ({ relation, column }: Impact) => `${relation}.${column}`;
-const isMade = (each: Impact) => (each.edge === 'copies' || each.edge === 'computes') && nodeOf(each) !== each.from;
-const placeOf = (each: Impact) => `${fileKey(each)}:${each.line}`;
+const labelNode = ({ relation, column }: Impact) => `${relation}.${column}`;
+const isMade = (each: Impact) => (each.edge === 'copies' || each.edge === 'computes') && labelNode(each) !== each.from;
+const formatPlace = (each: Impact) => `${fileKey(each)}:${each.line}`;
 
 function drawTree(roots: string[], impact: Impact[]): string[] {
   const children = new Map<string, Impact[]>();
@@ -55,9 +55,9 @@ function drawTree(roots: string[], impact: Impact[]): string[] {
       const { each, indent, isLast } = top;
       const remark = [VERBS[each.edge], each.breaks && 'BREAKS', each.cause].filter(Boolean).join(', ');
       lines.push(
-        `${indent}${isLast ? '└─' : '├─'} ${isMade(each) ? nodeOf(each) : each.relation}  (${remark})  ${placeOf(each)}`,
+        `${indent}${isLast ? '└─' : '├─'} ${isMade(each) ? labelNode(each) : each.relation}  (${remark})  ${formatPlace(each)}`,
       );
-      stack.push(...take(nodeOf(each), indent.length >= 3 * DEEPEST ? indent : indent + (isLast ? '   ' : '│  ')));
+      stack.push(...take(labelNode(each), indent.length >= 3 * DEEPEST ? indent : indent + (isLast ? '   ' : '│  ')));
     }
   }
   return lines.map(plain);
@@ -66,18 +66,21 @@ function drawTree(roots: string[], impact: Impact[]): string[] {
 function drawGraph(roots: string[], impact: Impact[]): string[] {
   const ids = new Map<string, string>();
   const lines = ['flowchart LR'];
-  const idOf = (label: string) => {
+  const assignId = (label: string) => {
     if (!ids.has(label))
       lines.push(`  n${ids.size}["${label.replace(/[^\p{L}\d_. ]/gu, (mark) => `#${mark.codePointAt(0)};`)}"]`);
     ids.set(label, ids.get(label) ?? `n${ids.size}`);
     return ids.get(label) as string;
   };
-  for (const root of roots) idOf(root);
+  for (const root of roots) assignId(root);
   const drawn = impact.filter(({ edge }) => edge !== 'describes' && edge !== 'tests');
   const broken = new Set<string>();
   const edges = new Set<string>();
   for (const each of drawn.slice(0, MOST_EDGES)) {
-    const [from, to] = [idOf(each.from ?? roots[0] ?? ''), idOf(isMade(each) ? nodeOf(each) : each.relation)];
+    const [from, to] = [
+      assignId(each.from ?? roots[0] ?? ''),
+      assignId(isMade(each) ? labelNode(each) : each.relation),
+    ];
     edges.add(`  ${from} ${isMade(each) ? '-->' : '-.->'}|${VERBS[each.edge]}| ${to}`);
     if (each.breaks) broken.add(to);
   }

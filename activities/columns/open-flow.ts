@@ -1,9 +1,9 @@
 /** Builds the flow of some commits from their git objects. */
 import { LRUCache } from 'lru-cache';
-import type { Repository } from '../flow/extractor.js';
-import type { Flow } from '../flow/flow.js';
+import type { Repository } from '../flow/graph/extractor.js';
+import type { Flow } from '../flow/graph/flow.js';
 import { buildFlow } from '../flow/index.js';
-import type { TextFile } from '../flow/place.js';
+import type { TextFile } from '../flow/source/place.js';
 import { hash } from '../store/hash.js';
 import type { Tree } from '../store/tree.js';
 import { decodeFile } from '../syntax/encoding.js';
@@ -28,14 +28,14 @@ const flows = new LRUCache<string, Promise<Flow>>({ max: 3, ttl: 600_000, ttlAut
 async function toRepository({ tree, overlay = new Map(), ...settings }: FlowSource): Promise<Repository> {
   const { repo } = tree;
   const entries = await tree.entries();
-  const keyOf = (path: string) => `${repo} ${path} ${entries.get(path)?.id}`;
+  const makeKey = (path: string) => `${repo} ${path} ${entries.get(path)?.id}`;
   async function read(paths: string[]): Promise<TextFile[]> {
-    const files = new Map(paths.map((path) => [path, texts.get(keyOf(path))]));
+    const files = new Map(paths.map((path) => [path, texts.get(makeKey(path))]));
     for (const [path, bytes] of await tree.readAll(paths.filter((each) => !files.get(each)))) {
       const text = decodeFile(bytes)?.text;
       if (text === undefined) continue;
       files.set(path, { repo, path, id: entries.get(path)?.id ?? '', text });
-      texts.set(keyOf(path), files.get(path));
+      texts.set(makeKey(path), files.get(path));
     }
     return paths.flatMap((path) => {
       const text = overlay.get(path);

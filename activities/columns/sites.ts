@@ -1,15 +1,15 @@
 /** What the flow has found, as sites. */
 import { fileKey, type Role, type Site } from '../../contracts/site.js';
-import type { ColumnList } from '../flow/extractor.js';
-import type { Flow } from '../flow/flow.js';
-import { type Column, isConsumer, nameOf } from '../flow/graph.js';
-import { findUses, placeOfColumn, type Use } from '../flow/impact.js';
-import type { Place } from '../flow/place.js';
-import { relationOf } from '../flow/route.js';
-import { carries, walkDown, walkUp } from '../flow/walk.js';
+import type { ColumnList } from '../flow/graph/extractor.js';
+import type { Flow } from '../flow/graph/flow.js';
+import { type Column, formatColumn, isConsumer } from '../flow/graph/nodes.js';
+import { findUses, locateColumn, type Use } from '../flow/questions/impact.js';
+import { getRelation } from '../flow/questions/route.js';
+import { carries, walkDown, walkUp } from '../flow/questions/walk.js';
+import type { Place } from '../flow/source/place.js';
 
-export function siteAt(flow: Flow, place: Place, more: Omit<Site, 'repo' | 'path' | 'line'>): Site {
-  return { repo: place.repo, path: place.path, line: flow.lineOf(place), basis: 'fact', inFlow: true, ...more };
+export function makeSite(flow: Flow, place: Place, more: Omit<Site, 'repo' | 'path' | 'line'>): Site {
+  return { repo: place.repo, path: place.path, line: flow.findLine(place), basis: 'fact', inFlow: true, ...more };
 }
 
 /** One site a line: the first, with what all of them have. */
@@ -30,10 +30,10 @@ export function distinctSites(sites: Site[]): Site[] {
   return [...byLine.values()];
 }
 
-export const typeIn = (list: ColumnList | undefined, name: string) =>
+export const findListedType = (list: ColumnList | undefined, name: string) =>
   list?.columns.find((each) => each.name.toLowerCase() === name.toLowerCase())?.type;
 
-function roleOf({ edge, list, relation }: Use): Role {
+function chooseRole({ edge, list, relation }: Use): Role {
   if (list) return list.role !== 'logic' ? list.role : list.add ? 'carries' : list.isHistory ? 'describes' : 'reads';
   if (edge === 'tests') return 'tests';
   const isTaken =
@@ -42,11 +42,11 @@ function roleOf({ edge, list, relation }: Use): Role {
 }
 
 function describeUse({ relation, column, edge, list, from, cause }: Use): string {
-  const used = from ? nameOf(from) : column;
+  const used = from ? formatColumn(from) : column;
   if (list) return `${used} is in ${list.label}.`;
   if (edge === 'unknown') return `${relation.name} may use ${used}, and the flow cannot tell: ${cause}.`;
   if (relation.kind === 'exposure')
-    return `The exposure ${relation.name} depends on ${from && relationOf(from).name}, and does not say which columns it shows.`;
+    return `The exposure ${relation.name} depends on ${from && getRelation(from).name}, and does not say which columns it shows.`;
   const does = {
     copies: `passes ${used} on as ${column}`,
     computes: `computes ${column} from ${used}`,
@@ -62,7 +62,7 @@ export function listColumnSites(flow: Flow, entity: Column[], uses: Use[], goesU
   const above = goesUpstream
     ? [...walkUp(flow, entity, carries)].filter((column) => column.shape.relation && !entity.includes(column))
     : [];
-  const line = new Set([...above, ...entity].map(relationOf));
+  const line = new Set([...above, ...entity].map(getRelation));
   const onlyFeeds = (column: Column) =>
     findUses(flow, [column]).every(
       ({ relation, edge }) => edge === 'tests' || line.has(relation) || uses.some((use) => use.relation === relation),
@@ -70,16 +70,16 @@ export function listColumnSites(flow: Flow, entity: Column[], uses: Use[], goesU
   const upstream = above.reverse().filter(onlyFeeds);
   const copied = walkDown(flow, [...upstream, ...entity], carries).columns;
   const made = [...upstream, ...entity]
-    .filter((column) => relationOf(column).definitions.some(({ query }) => query))
+    .filter((column) => getRelation(column).definitions.some(({ query }) => query))
     .map((column) => {
       const role = [...walkUp(flow, [column], carries)].some((each) => each !== column && each.shape.relation)
         ? 'carries'
         : 'fills';
-      return siteAt(flow, placeOfColumn(flow, column), {
+      return makeSite(flow, locateColumn(flow, column), {
         rank: 'edit',
         role,
         name: column.name,
-        reason: `${nameOf(column)} is made here.`,
+        reason: `${formatColumn(column)} is made here.`,
       });
     });
   const listed = findUses(flow, upstream).filter(({ list, from }) => list && upstream.includes(from as Column));
@@ -88,15 +88,15 @@ export function listColumnSites(flow: Flow, entity: Column[], uses: Use[], goesU
     const isDirect = list ? copied.has(from as Column) && !(list.isHistory && list.role !== 'declares') : breaks;
     const cleans =
       edge === 'computes' && use.column.toLowerCase() === from?.key && !isConsumer(relation) && line.has(relation);
-    const role = isDirect ? (cleans ? 'carries' : roleOf(use)) : list ? 'describes' : 'carries';
+    const role = isDirect ? (cleans ? 'carries' : chooseRole(use)) : list ? 'describes' : 'carries';
     const name = isDirect || relation.kind === 'exposure' ? (list ? use.column : from?.name) : undefined;
-    const site = siteAt(flow, place, {
+    const site = makeSite(flow, place, {
       rank: isDirect ? 'edit' : 'consider',
       role,
       name,
       reason: describeUse(use),
       newFile: list?.isHistory,
-      type: typeIn(list, use.column),
+      type: findListedType(list, use.column),
     });
     if (edge === 'unknown') return { ...site, role: undefined, unread: true };
     return relation.kind === 'exposure' && from && copied.has(from)

@@ -1,12 +1,12 @@
 /** Finds what a request is about in the flow, and finds it again at a later commit. */
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { fileKey, type Search, type Subject } from '../../contracts/site.js';
-import { findKnownColumn, findNamed, type Located, listColumns, locate, nameKey } from '../flow/entity.js';
-import type { Flow } from '../flow/flow.js';
-import { type Column, findColumn, isConsumer, type Relation } from '../flow/graph.js';
-import { findUses } from '../flow/impact.js';
-import { findRoute, type Route, relationOf } from '../flow/route.js';
-import { anyEdge, carries, walkDown, walkUp } from '../flow/walk.js';
+import type { Flow } from '../flow/graph/flow.js';
+import { type Column, findColumn, isConsumer, type Relation } from '../flow/graph/nodes.js';
+import { findKnownColumn, findNamed, type Located, listColumns, locate, nameKey } from '../flow/questions/entity.js';
+import { findUses } from '../flow/questions/impact.js';
+import { findRoute, getRelation, type Route } from '../flow/questions/route.js';
+import { anyEdge, carries, walkDown, walkUp } from '../flow/questions/walk.js';
 
 /** What each repository calls the entity. */
 export type Names = { repo: string; names: string[] }[];
@@ -20,11 +20,11 @@ export async function findTiers(
   const found: Relation[][][] = [];
   for (const name of new Set(asked.flatMap(({ names }) => names))) {
     const repos = asked.filter(({ names }) => names.includes(name)).map(({ repo }) => repo);
-    const isIn = (relation: Relation) =>
+    const isWithin = (relation: Relation) =>
       [relation, ...relation.definitions].some(({ place }) => repos.includes(place.repo));
-    const tiers = findNamed(flow, name, isIn);
+    const tiers = findNamed(flow, name, isWithin);
     const [bare = '', schema] = name.split('.').reverse();
-    const namesakes = schema && !tiers.flat().length ? findNamed(flow, bare, isIn) : [];
+    const namesakes = schema && !tiers.flat().length ? findNamed(flow, bare, isWithin) : [];
     // A model's schema comes from a profile that the repository need not hold.
     const unplaced =
       schema && namesakes.flat().length && (await isKnown(schema))
@@ -70,7 +70,7 @@ export function pickPrecedent(
       const own = columns.filter((column) => column.name === name);
       const above = [...walkUp(flow, own, carries)];
       const width = new Set(
-        [...above, ...walkDown(flow, own, carries).columns].map(relationOf).filter((each) => !isConsumer(each)),
+        [...above, ...walkDown(flow, own, carries).columns].map(getRelation).filter((each) => !isConsumer(each)),
       ).size;
       const isComputed = above.some(
         ({ inputs, item }) =>
@@ -95,14 +95,14 @@ export function pickPrecedent(
 }
 
 export const rememberColumns = (columns: Column[]): Subject['columns'] =>
-  columns.map((column) => ({ relation: relationOf(column).id, name: column.name }));
+  columns.map((column) => ({ relation: getRelation(column).id, name: column.name }));
 
 export function recallColumns(flow: Flow, { columns }: Subject): Column[] {
   return columns.flatMap(({ relation: id, name }) => {
     // A table outside the workspace is known once one of its readers has been looked at.
     if (!flow.relation(id)) flow.using((word) => id.split(/[:.]/).at(-1)?.startsWith(word) ?? false);
     const relation = flow.relation(id);
-    return (relation && findColumn(flow.shapeOf(relation), name)) ?? [];
+    return (relation && findColumn(flow.resolveShape(relation), name)) ?? [];
   });
 }
 
@@ -110,7 +110,7 @@ export function recallRoute(flow: Flow, subject: Subject, like: string): Route {
   const { until, pastRepos, stopsInCode } = subject;
   const isPast = ({ place, kind }: Relation) =>
     pastRepos.includes(place.repo) || (stopsInCode && kind !== 'message' && kind !== 'record');
-  const entity = recallColumns(flow, subject).filter((column) => !isPast(relationOf(column)));
+  const entity = recallColumns(flow, subject).filter((column) => !isPast(getRelation(column)));
   return findRoute(
     flow,
     like,
@@ -122,13 +122,14 @@ export function recallRoute(flow: Flow, subject: Subject, like: string): Route {
 
 /** What the names in `until` are: relations, repositories, or things that only the search of code can know. */
 export function findStops(flow: Flow, until: string[], repos: string[]) {
-  const isFileOf = (name: string) => (relation: Relation) =>
+  const matchFileName = (name: string) => (relation: Relation) =>
     [relation.place.path, fileKey(relation.place), relation.place.path.split('/').at(-1)].includes(name);
   const named = until.map((name) =>
     repos.includes(name)
       ? []
-      : ([...findNamed(flow, name).slice(0, 2), flow.relations.filter(isFileOf(name))].find((tier) => tier.length) ??
-        []),
+      : ([...findNamed(flow, name).slice(0, 2), flow.relations.filter(matchFileName(name))].find(
+          (tier) => tier.length,
+        ) ?? []),
   );
   const lastRepo = Math.max(...until.map((name) => repos.indexOf(name)), -1);
   return {
@@ -142,14 +143,14 @@ export function findStops(flow: Flow, until: string[], repos: string[]) {
 /** For a field that starts in the entity: its columns in the first relations that a query makes. */
 export function keepComputed(flow: Flow, columns: Column[]): Column[] {
   const isMade = (column: Column) =>
-    relationOf(column).definitions.some(({ query }) => query) &&
-    !relationOf(column).lists.some(({ role }) => role === 'declares');
+    getRelation(column).definitions.some(({ query }) => query) &&
+    !getRelation(column).lists.some(({ role }) => role === 'declares');
   if (columns.some(isMade)) return columns.filter(isMade);
   const first = columns.flatMap((column) =>
     flow
-      .readersOf(relationOf(column))
+      .findReaders(getRelation(column))
       .filter((reader) =>
-        findNamed(flow, relationOf(column).table?.name ?? '')
+        findNamed(flow, getRelation(column).table?.name ?? '')
           .flat()
           .includes(reader),
       )

@@ -3,12 +3,12 @@ import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey, type Search, type Site, type Subject, type Traced } from '../../contracts/site.js';
 import { planFields } from '../flow/edit/plan.js';
-import { listColumns } from '../flow/entity.js';
-import type { Flow } from '../flow/flow.js';
-import type { Column, Relation } from '../flow/graph.js';
-import { findUses, type Use } from '../flow/impact.js';
-import { type NewField, type Route, relationOf } from '../flow/route.js';
-import { carries, sortUpstreamFirst, walkDown, walkUp } from '../flow/walk.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Column, Relation } from '../flow/graph/nodes.js';
+import { listColumns } from '../flow/questions/entity.js';
+import { findUses, type Use } from '../flow/questions/impact.js';
+import { getRelation, type NewField, type Route } from '../flow/questions/route.js';
+import { carries, sortUpstreamFirst, walkDown, walkUp } from '../flow/questions/walk.js';
 import { listReaderSites } from './readers.js';
 import { listBystanders, listLookalikes, listRouteSites } from './route-sites.js';
 import { distinctSites, listColumnSites } from './sites.js';
@@ -42,30 +42,26 @@ export interface Answer {
   choices?: string[];
 }
 
-const familyOf = (extractor: string) => (['dbt', 'sql', 'bigquery'].includes(extractor) ? 'tables' : extractor);
-
 /**
  * Where the entity has a relation of some format, the others of that format are known to be other relations. Where it
  * has none, it may have another name there, and those files are left to the search by name.
  */
 function listSettled(flow: Flow, relations: Iterable<Relation>): Set<string> {
-  const familyAt = (file: FileRef) => `${file.repo} ${familyOf(flow.settled.get(fileKey(file)) ?? 'sql')}`;
+  const classifyFile = (file: FileRef) => `${file.repo} ${flow.settled.get(fileKey(file))}`;
   const families = new Set(
     [...relations].flatMap((relation) =>
       [relation, ...relation.definitions]
         .filter(({ place }) => flow.settled.has(fileKey(place)))
-        .map(({ place }) => familyAt(place)),
+        .map(({ place }) => classifyFile(place)),
     ),
   );
   return new Set(
-    [...flow.settled].flatMap(([key, extractor]) =>
-      families.has(`${key.split('/')[0]} ${familyOf(extractor)}`) ? key : [],
-    ),
+    [...flow.settled].flatMap(([key, family]) => (families.has(`${key.split('/')[0]} ${family}`) ? key : [])),
   );
 }
 
 function tell(flow: Flow, follow: string[], entity: Relation[], columns: Column[], stops: string[]): Traced {
-  const relations = sortUpstreamFirst(flow, [...entity, ...columns.map(relationOf)]);
+  const relations = sortUpstreamFirst(flow, [...entity, ...columns.map(getRelation)]);
   const names = new Set(
     columns
       .map(({ name }) => name)
@@ -80,7 +76,7 @@ function tell(flow: Flow, follow: string[], entity: Relation[], columns: Column[
     aliases: [...names],
     relations: relations.map((relation) => ({
       name: relation.name,
-      columns: flow.shapeOf(relation).columns.map(({ name }) => name),
+      columns: flow.resolveShape(relation).columns.map(({ name }) => name),
       isEntity: entity.includes(relation),
     })),
     stops,
@@ -113,16 +109,16 @@ function traceAddition(
   const route = recallRoute(flow, subject, like);
   const fields = question.fieldsOn(route, subject);
   const { tasks } = planFields(route, fields);
-  const namesIn = (relation: Relation, names: string[]) =>
-    fields.filter(({ name }) => names.includes(name)).map((field) => field.formIn(relation).name);
+  const spellNames = (relation: Relation, names: string[]) =>
+    fields.filter(({ name }) => names.includes(name)).map((field) => field.getForm(relation).name);
   const columns = [...route.relations.values()]
     .flat()
     .filter((column) => !subject.startsAtEntity || !route.upstream.has(column));
-  const known = new Set([...route.relations.keys(), ...located.map(relationOf)]);
+  const known = new Set([...route.relations.keys(), ...located.map(getRelation)]);
   const lookalikes = subject.startsAtEntity
     ? []
-    : listLookalikes(flow, known, route.entity.map(relationOf), like, search.entity);
-  const sites = [...listRouteSites(route, tasks, namesIn), ...listBystanders(route, search.adds), ...lookalikes];
+    : listLookalikes(flow, known, route.entity.map(getRelation), like, search.entity);
+  const sites = [...listRouteSites(route, tasks, spellNames), ...listBystanders(route, search.adds), ...lookalikes];
   return { sites: distinctSites(sites), columns: columns.length ? columns : located };
 }
 
@@ -165,11 +161,12 @@ export function traceColumns(flow: Flow, question: Question): Answer {
     };
 
   const isDeclared = found.some(
-    (column) => relationOf(column).lists.some(({ role }) => role === 'declares') && relationOf(column).kind !== 'seed',
+    (column) =>
+      getRelation(column).lists.some(({ role }) => role === 'declares') && getRelation(column).kind !== 'seed',
   );
   const startsAtEntity = search.reach === 'downstream' || (question.isComputed && !isDeclared);
   const columns = startsAtEntity && question.isComputed ? keepComputed(flow, found) : found;
-  const entity = [...new Set(columns.map(relationOf))];
+  const entity = [...new Set(columns.map(getRelation))];
   const subject: Subject = {
     ...until,
     programs,
@@ -184,7 +181,7 @@ export function traceColumns(flow: Flow, question: Question): Answer {
     own?.columns ?? [...above, ...walkDown(flow, columns, carries).columns].filter(({ shape }) => shape.relation);
   const traced = tell(flow, follow, entity, along, stops);
   const names = [...follow, ...traced.aliases].map((name) => name.toLowerCase());
-  const notes = noteSwitchedOff(flow, along.map(relationOf), names);
+  const notes = noteSwitchedOff(flow, along.map(getRelation), names);
   const unread = listUnread(flow, traced, names);
   const sites = own?.sites ?? listColumnSites(flow, columns, uses, !question.isReport);
   const listed =

@@ -1,9 +1,9 @@
 /** What may touch a column and lies on no edge that the flow could follow. `names` are the column's, in lower case. */
 import { fileKey, type Site, type Traced } from '../../contracts/site.js';
-import { UNKNOWN_VALUE } from '../flow/extractor.js';
-import type { Flow } from '../flow/flow.js';
-import type { Relation } from '../flow/graph.js';
-import { siteAt } from './sites.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import { UNKNOWN_VALUE } from '../flow/source/pieces.js';
+import { makeSite } from './sites.js';
 
 const READS_UNKNOWN = new RegExp(`\\b(from|join)\\s+(\\S*\\.)?["\`]?${UNKNOWN_VALUE}_*["\`]?(?![\\w.])`, 'i');
 const MOST_NAMED = 12;
@@ -20,10 +20,10 @@ export function listUnread(flow: Flow, { relations, follow }: Traced, names: str
   const partly = flow.unknowns
     .filter(
       ({ place }) =>
-        flow.settled.has(fileKey(place)) && [names, tables].every((words) => hasAny(flow.textOf(place), words)),
+        flow.settled.has(fileKey(place)) && [names, tables].every((words) => hasAny(flow.readText(place), words)),
     )
     .map(({ place, cause }) =>
-      siteAt(flow, place, {
+      makeSite(flow, place, {
         rank: 'consider',
         unread: true,
         reason: `This file names ${follow[0]}, and the flow cannot read a part of it: ${cause}.`,
@@ -39,7 +39,7 @@ export function listUnread(flow: Flow, { relations, follow }: Traced, names: str
         ),
     )
     .map(({ name, place }) =>
-      siteAt(flow, place, {
+      makeSite(flow, place, {
         rank: 'consider',
         basis: 'hint',
         name: follow[0],
@@ -51,13 +51,13 @@ export function listUnread(flow: Flow, { relations, follow }: Traced, names: str
 
 /** The branches of some models, and of their readers, that the project's variables switch off. */
 export function noteSwitchedOff(flow: Flow, relations: Relation[], names: string[]): string[] {
-  const places = [...new Set(relations.flatMap((each) => [each, ...flow.readersOf(each)]))]
+  const places = [...new Set(relations.flatMap((each) => [each, ...flow.findReaders(each)]))]
     .flatMap(({ definitions }) => definitions)
     .flatMap(
       ({ query }) =>
-        query?.switchedOff?.find((place) => hasAny(flow.textOf(place).slice(place.start, place.end), names)) ?? [],
+        query?.switchedOff?.find((place) => hasAny(flow.readText(place).slice(place.start, place.end), names)) ?? [],
     )
-    .map((place) => `${fileKey(place)}:${flow.lineOf(place)}`);
+    .map((place) => `${fileKey(place)}:${flow.findLine(place)}`);
   const listed = `${places.slice(0, MOST_NAMED).join(', ')}${places.length > MOST_NAMED ? ' and more' : ''}`;
   return places.length
     ? [

@@ -1,5 +1,5 @@
 import { getNodeValue } from 'jsonc-parser';
-import { isNull, readAvro } from '../flow/schemas/avro-file.js';
+import { isNull, readAvro } from '../flow/extractors/avro/file.js';
 import { isAvro } from '../syntax/avro.js';
 import type { Source } from '../syntax/sources.js';
 import { type Fault, listIntroduced, type Rule } from './rule.js';

@@ -1,7 +1,7 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
 import type { FieldType, Scalar } from '../../contracts/field.js';
 import type { Finding } from '../../contracts/site.js';
-import type { Flow } from '../flow/flow.js';
+import type { Flow } from '../flow/graph/flow.js';
 import { isAvro } from '../syntax/avro.js';
 import { readCode } from '../syntax/comments.js';
 import { type Diff, type FileDiff, listHunks } from '../syntax/diff.js';

@@ -1,6 +1,6 @@
-import type { Span } from '../flow/place.js';
-import { readProto } from '../flow/schemas/proto-file.js';
+import type { Span } from '../flow/source/place.js';
 import { blank, readCode } from '../syntax/comments.js';
+import { readProto } from '../syntax/proto-file.js';
 import type { Source } from '../syntax/sources.js';
 
 /** A field or an enum value. */

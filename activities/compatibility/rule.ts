@@ -1,6 +1,6 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { Finding } from '../../contracts/site.js';
-import type { Flow } from '../flow/flow.js';
+import type { Flow } from '../flow/graph/flow.js';
 import type { Diff, FileDiff } from '../syntax/diff.js';
 import type { Source } from '../syntax/sources.js';
 

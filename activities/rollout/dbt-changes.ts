@@ -1,7 +1,7 @@
 /** The models, seeds and snapshots that exist already, and whose output a change alters. */
 import type { Decisions } from '../../contracts/decisions.js';
-import type { Build, Definition } from '../flow/extractor.js';
-import { isOpen, type Relation } from '../flow/graph.js';
+import type { Build, Definition } from '../flow/graph/extractor.js';
+import { isOpen, type Relation } from '../flow/graph/nodes.js';
 import { readCode } from '../syntax/comments.js';
 import { changesCode, type FileDiff, oneLine } from '../syntax/diff.js';
 import { findName } from '../syntax/spellings.js';
@@ -20,7 +20,7 @@ const printQuery = ({ query }: Definition) =>
 
 function compareColumns({ base, change }: Change, relation: Relation) {
   const old = base.relation(relation.id);
-  const [was, is] = [old ? base.shapeOf(old).columns : [], change.shapeOf(relation).columns];
+  const [was, is] = [old ? base.resolveShape(old).columns : [], change.resolveShape(relation).columns];
   return { gained: lacking(is, was).map(({ name }) => name), lost: lacking(was, is).map(({ name }) => name) };
 }
 
@@ -36,7 +36,7 @@ function findMacro({ change }: Change, { query, place }: Definition, old: Defini
   let at = 0;
   while (at < was.length && was[at] === is?.text[at]) at++;
   const piece = is?.pieces.findLast((each) => each.at <= at && each.place.path !== place.path);
-  const above = piece ? change.textOf(piece.place).slice(0, piece.place.start) : '';
+  const above = piece ? change.readText(piece.place).slice(0, piece.place.start) : '';
   return Array.from(above.matchAll(/\{%-?\s*macro\s+(?:\w+?__)?(\w+)/g)).at(-1)?.[1];
 }
 
@@ -45,7 +45,7 @@ function explainReach(change: Change, relation: Relation, definition: Definition
     const macro = findMacro(change, definition, old);
     return macro && `the macro ${macro}`;
   }
-  const input = [...change.change.inputsOf(relation)].find((each) => {
+  const input = [...change.change.findInputs(relation)].find((each) => {
     const { gained, lost } = compareColumns(change, each);
     return gained.length + lost.length > 0;
   });
@@ -67,7 +67,7 @@ export function findAltered(change: Change, decisions: Decisions): Altered[] {
       if (!build || !old || place.repo !== change.repo) return [];
       const edit = place.path.endsWith('.yml') ? undefined : edits.get(place.path);
       const { gained, lost } = compareColumns(change, relation);
-      const isUnseen = Boolean(query?.unknowns.length) || isOpen(change.change.shapeOf(relation));
+      const isUnseen = Boolean(query?.unknowns.length) || isOpen(change.change.resolveShape(relation));
       if (edit && isUnseen && !gained.length) gained.push(...findDecided(edit, decisions));
       const isRewritten =
         printQuery(definition) !== printQuery(old) || (edit && (kind === 'seed' || query?.unknowns.length));

@@ -10,7 +10,7 @@ export const dbtSteps: StepsOf = (change, decisions) =>
   findAltered(change, decisions).flatMap((one) => {
     if (one.kind === 'seed') return seedSteps(one);
     if (one.kind === 'snapshot') return snapshotSteps(one);
-    return isIncremental(one, change.change.textOf(one.place)) ? modelSteps(one) : [];
+    return isIncremental(one, change.change.readText(one.place)) ? modelSteps(one) : [];
   });
 
 function command(verb: string, { name, build }: Altered, refresh = true): string {

@@ -1,7 +1,7 @@
 /** The tables and views that are defined in place, not by migrations, so that nothing applies a change to them. */
-import type { Creation, Definition, ListedColumn } from '../flow/extractor.js';
-import type { Flow } from '../flow/flow.js';
-import type { Relation } from '../flow/graph.js';
+import type { Creation, Definition, ListedColumn } from '../flow/graph/extractor.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
 import { readCode } from '../syntax/comments.js';
 import { type Diff, oneLine } from '../syntax/diff.js';
 import { recogniseMigration } from '../syntax/migration-tools.js';
@@ -51,7 +51,7 @@ export function listCreated({ repo, edits, base, change, touched }: Change): Cre
   );
   const ids = [...touched.flatMap(({ definitions }) => definitions), ...inEdited]
     .filter(
-      ({ creation, place }) => creation && place.repo === repo && isLive({ ...place, text: change.textOf(place) }),
+      ({ creation, place }) => creation && place.repo === repo && isLive({ ...place, text: change.readText(place) }),
     )
     .map(({ id }) => id);
   return [...new Set(ids)].flatMap((id) => {

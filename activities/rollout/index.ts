@@ -1,8 +1,8 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { RolloutStep } from '../../contracts/result.js';
-import type { Flow } from '../flow/flow.js';
-import { findTouched } from '../flow/verdict.js';
-import { sortUpstreamFirst } from '../flow/walk.js';
+import type { Flow } from '../flow/graph/flow.js';
+import { sortUpstreamFirst } from '../flow/questions/walk.js';
+import { findTouched } from '../flow/verdict/index.js';
 import { type RepoChange, readDiff } from '../syntax/diff.js';
 import { backfillSteps } from './backfills.js';
 import { bigQuerySteps } from './bigquery.js';

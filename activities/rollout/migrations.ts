@@ -1,5 +1,5 @@
-import type { ListedColumn } from '../flow/extractor.js';
-import type { Place } from '../flow/place.js';
+import type { ListedColumn } from '../flow/graph/extractor.js';
+import type { Place } from '../flow/source/place.js';
 import { byVersion, recogniseMigration } from '../syntax/migration-tools.js';
 import { shellPath } from '../syntax/shell.js';
 import type { Source } from '../syntax/sources.js';

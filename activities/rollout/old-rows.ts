@@ -1,4 +1,4 @@
-import type { ListedColumn } from '../flow/extractor.js';
+import type { ListedColumn } from '../flow/graph/extractor.js';
 
 const DEFAULT = /\bdefault\s+('(?:''|[^'])*'|\((?:[^()]|\([^()]*\))*\)|[^\s(]+(?:\((?:[^()]|\([^()]*\))*\))?)/i;
 const CLICKHOUSE_TYPE =

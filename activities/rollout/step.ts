@@ -1,7 +1,7 @@
 import type { Decisions } from '../../contracts/decisions.js';
 import type { RolloutStep } from '../../contracts/result.js';
-import type { Flow } from '../flow/flow.js';
-import type { Relation } from '../flow/graph.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
 import { classifyFile } from '../syntax/categories.js';
 import type { Diff } from '../syntax/diff.js';
 

@@ -1,5 +1,5 @@
-import type { ListedColumn as Column } from '../flow/extractor.js';
-import type { Flow } from '../flow/flow.js';
+import type { ListedColumn as Column } from '../flow/graph/extractor.js';
+import type { Flow } from '../flow/graph/flow.js';
 import type { DialectName } from '../flow/sql/dialects.js';
 import type { Diff } from '../syntax/diff.js';
 import { type Created, isMigrated, listCreated, readCreated } from './definitions.js';

@@ -1,4 +1,4 @@
-import type { Flow } from '../flow/flow.js';
+import type { Flow } from '../flow/graph/flow.js';
 import { type Created, isMigrated, listCreated } from './definitions.js';
 import type { RepoStep, StepsOf } from './step.js';
 

@@ -24,7 +24,7 @@ function combine(run: Run, answer: FlowAnswer, found: Discovery): Discovery {
     (files.has(fileKey(site)) && flow.settled.has(fileKey(site)));
   const sites = [...answer.sites, ...found.sites.filter((site) => !isExplained(site))];
   const repos = run.snapshot.workspace.repos.map(({ name }) => name);
-  const isSchema = (file: FileRef) => !['dbt', 'sql', 'bigquery', undefined].includes(flow.settled.get(fileKey(file)));
+  const isSchema = (file: FileRef) => !['tables', undefined].includes(flow.settled.get(fileKey(file)));
   const ordered = [
     ...traced.route.filter(isSchema),
     ...found.route.filter((file) => !traced.settled.has(fileKey(file))),
@@ -54,7 +54,7 @@ function withImpact(found: Discovery, { flow, uses }: FlowAnswer, { columns }: S
 async function onceHad(run: Run, { flow, entity }: FlowAnswer, name: string): Promise<boolean> {
   const lists = entity.flatMap((relation) => relation.lists);
   const files = [...entity.flatMap(({ definitions }) => definitions), ...lists].map(({ place }) => place);
-  if (lists.some(({ isHistory }) => isHistory) && files.some((file) => findName(flow.textOf(file), name).length))
+  if (lists.some(({ isHistory }) => isHistory) && files.some((file) => findName(flow.readText(file), name).length))
     return true;
   for (const tree of treesOf(run)) {
     const paths = files.filter(({ repo }) => repo === tree.repo).map(({ path }) => path);

@@ -7,8 +7,8 @@ import { draftColumns } from '../columns/draft.js';
 import { openFlow } from '../columns/open-flow.js';
 import { recallRoute } from '../columns/subject.js';
 import type { Task } from '../flow/edit/plan.js';
-import type { Flow } from '../flow/flow.js';
-import type { Edit } from '../flow/place.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Edit } from '../flow/source/place.js';
 import { commitFiles } from '../store/commit.js';
 import { guessCategory, saysGenerated } from '../syntax/categories.js';
 import { decodeFile } from '../syntax/encoding.js';
@@ -21,9 +21,9 @@ import { whyLocked } from './sites.js';
 async function whyNotWritten(run: Run, base: Flow, edit: Edit): Promise<string | undefined> {
   const tree = treeOf(run, edit.repo, run.snapshot.start);
   const bytes = await tree.read(edit.path);
-  if (bytes && !decodeFile(bytes)?.encode(base.textOf(edit) + edit.text))
+  if (bytes && !decodeFile(bytes)?.encode(base.readText(edit) + edit.text))
     return `The encoding of ${edit.path} cannot hold the new text. Save it as UTF-8.`;
-  if (bytes && saysGenerated(edit.path, base.textOf(edit))) return `${edit.path} says that it is generated.`;
+  if (bytes && saysGenerated(edit.path, base.readText(edit))) return `${edit.path} says that it is generated.`;
   if (bytes && guessCategory(edit.path) === 'released')
     return `${edit.path} looks like a released version. If it is one, the change belongs in the next.`;
   if (bytes) return whyLocked(run, edit);
@@ -46,7 +46,8 @@ function outcomeAt(
   tasks: Task[],
   written: Set<string>,
 ): NonNullable<TrackedSite['draft']> {
-  const isAt = ({ place }: Pick<Task, 'place'>) => fileKey(place) === fileKey(site) && flow.lineOf(place) === site.line;
+  const isAt = ({ place }: Pick<Task, 'place'>) =>
+    fileKey(place) === fileKey(site) && flow.findLine(place) === site.line;
   const here = tasks.filter((task) => isAt(task) || task.edits.some((place) => isAt({ place })));
   const inFile = tasks.filter(({ place }) => fileKey(place) === fileKey(site));
   const stop = (here.length ? here : inFile).find(({ state }) => state === 'open');
@@ -104,7 +105,7 @@ export async function draftInFlow(run: Run, found: Discovery, subject: Subject, 
   const base = await openFlow(sources);
   const { tasks, texts } = await draftColumns({
     base,
-    goalIn(flow) {
+    buildGoal(flow) {
       const route = recallRoute(flow, subject, found.follow[0] ?? '');
       return { route, fields: listNewFields(run, found, route, subject) };
     },
@@ -128,7 +129,7 @@ export async function draftInFlow(run: Run, found: Discovery, subject: Subject, 
       for (const edit of edits.filter(
         (each) => (due.has(fileKey(place)) || due.has(fileKey(each))) && !written.has(fileKey(each)),
       )) {
-        const content = rewrite(base.textOf(edit), texts.get(fileKey(edit)) ?? '', await tree.read(edit.path));
+        const content = rewrite(base.readText(edit), texts.get(fileKey(edit)) ?? '', await tree.read(edit.path));
         if (!content) continue;
         changes.set(edit.path, content);
         written.add(fileKey(edit));

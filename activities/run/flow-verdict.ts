@@ -4,10 +4,10 @@ import { type Discovery, type Finding, fileKey } from '../../contracts/site.js';
 import { stateVerdict } from '../columns/evidence.js';
 import { findMovers } from '../columns/readers.js';
 import { findAffected, locateAll, recallColumns, recallRoute } from '../columns/subject.js';
-import type { Flow } from '../flow/flow.js';
-import type { Relation } from '../flow/graph.js';
-import { relationOf } from '../flow/route.js';
-import { type Expectation, judge, type Remark } from '../flow/verdict.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import { getRelation } from '../flow/questions/route.js';
+import { type Expectation, judge, type Remark } from '../flow/verdict/index.js';
 import { listNewFields, openBothFlows } from './flow.js';
 import { changedFilesOf, type Run } from './open-run.js';
 import { searchOf } from './search.js';
@@ -59,14 +59,14 @@ async function expect(run: Run, found: Discovery, base: Flow, change: Flow): Pro
   const columns = recallColumns(base, subject);
   const affected = new Set(
     [...findAffected(base, columns)].flatMap((column) => [
-      relationOf(column).id,
-      `${relationOf(column).id} ${column.key}`,
+      getRelation(column).id,
+      `${getRelation(column).id} ${column.key}`,
     ]),
   );
-  const reading = (relation: Relation) => [...change.inputsOf(relation)].some(({ id }) => affected.has(id));
+  const reading = (relation: Relation) => [...change.findInputs(relation)].some(({ id }) => affected.has(id));
   const isAffected = (relation: Relation, name?: string) =>
     affected.has(name ? `${relation.id} ${name.toLowerCase()}` : relation.id) || (!name && reading(relation));
-  const removes = isRemoval ? columns.map((column) => ({ relation: relationOf(column).id, name: column.name })) : [];
+  const removes = isRemoval ? columns.map((column) => ({ relation: getRelation(column).id, name: column.name })) : [];
   return { adds, mayGain, mayChange: isAffected, mayDrop: isRemoval ? isAffected : undefined, removes };
 }
 
@@ -93,7 +93,7 @@ export async function judgeFlow(run: Run, found: Discovery): Promise<Finding[]> 
     rule: `flow-${rule}`,
     repo: place.repo,
     path: place.path,
-    line: change.lineOf(place),
+    line: change.findLine(place),
     message,
   }));
 }

@@ -1,12 +1,12 @@
 /** The flow of a run's commits, and what the run's request means in it. */
 import type { Discovery, Subject } from '../../contracts/site.js';
 import { type FlowSource, openFlow } from '../columns/open-flow.js';
-import { findNamed } from '../flow/entity.js';
-import type { Flow } from '../flow/flow.js';
-import type { Relation } from '../flow/graph.js';
-import type { TextFile } from '../flow/place.js';
-import { type NewField, type Route, relationOf } from '../flow/route.js';
-import { findAncestors } from '../flow/walk.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import { findNamed } from '../flow/questions/entity.js';
+import { getRelation, type NewField, type Route } from '../flow/questions/route.js';
+import { findAncestors } from '../flow/questions/walk.js';
+import type { TextFile } from '../flow/source/place.js';
 import { mayHoldSql } from '../syntax/embedded-sql.js';
 import type { Commits } from './checkpoint.js';
 import { formsIn } from './forms.js';
@@ -60,9 +60,9 @@ export function listNewFields(
 ): NewField[] {
   const { request, decisions } = run.state;
   if (!request.fields?.length)
-    return (searchOf(run)?.adds ?? []).map((name) => ({ name, formIn: () => ({ name, nullable: true }) }));
+    return (searchOf(run)?.adds ?? []).map((name) => ({ name, getForm: () => ({ name, nullable: true }) }));
   const isDownstream = run.template.search?.reach === 'downstream';
-  const births = new Set(entity.filter(({ inputs }) => inputs.some(({ from }) => upstream.has(from))).map(relationOf));
+  const births = new Set(entity.filter(({ inputs }) => inputs.some(({ from }) => upstream.has(from))).map(getRelation));
   const known = found ?? { route: [...relations.keys()].map(({ place }) => place), isPartial: true };
   const forms = new Map(run.snapshot.workspace.repos.map(({ name }) => [name, formsIn(run, known, name)]));
   const hopAt = (at: string) =>
@@ -71,8 +71,8 @@ export function listNewFields(
   return request.fields.map((requested, index) => {
     const startsAtEntity =
       subject.startsAtEntity && (isDownstream || Boolean(requested.expression || requested.source));
-    const made = new Map<Relation, ReturnType<NewField['formIn']>>();
-    function formIn(relation: Relation) {
+    const made = new Map<Relation, ReturnType<NewField['getForm']>>();
+    function getForm(relation: Relation) {
       const { repo } = relation.place;
       const along = forms.get(repo)?.[index] ?? [];
       const hops = along.map(({ from }, position) => (position && from ? hopAt(from.hop.at) : undefined));
@@ -102,8 +102,8 @@ export function listNewFields(
     return {
       name: requested.name,
       startsAtEntity,
-      formIn: (relation) =>
-        made.get(relation) ?? (made.set(relation, formIn(relation)).get(relation) as ReturnType<typeof formIn>),
+      getForm: (relation) =>
+        made.get(relation) ?? (made.set(relation, getForm(relation)).get(relation) as ReturnType<typeof getForm>),
     };
   });
 }

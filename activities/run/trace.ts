@@ -4,7 +4,7 @@ import { namesIn } from '../../contracts/request.js';
 import type { Search, Subject } from '../../contracts/site.js';
 import { findTiers, locateAll } from '../columns/subject.js';
 import { type Answer, listColumnNames, traceColumns } from '../columns/trace.js';
-import type { Flow } from '../flow/flow.js';
+import type { Flow } from '../flow/graph/flow.js';
 import { guessCategory } from '../syntax/categories.js';
 import { mayHoldSql } from '../syntax/embedded-sql.js';
 import { namesInRepo } from './entities.js';

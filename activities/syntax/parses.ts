@@ -1,7 +1,7 @@
-import { parseProto } from '../flow/schemas/proto-file.js';
 import { readCode } from './comments.js';
 import { decodeFile } from './encoding.js';
 import { parseOutline, type SyntaxProblem } from './outline.js';
+import { parseProto } from './proto-file.js';
 
 function findProtoProblems(text: string): SyntaxProblem[] {
   try {

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { runCommand } from '../checks/index.js';
 import { readHistory } from '../discovery/index.js';
-import { findNamed } from '../flow/entity.js';
-import type { Relation } from '../flow/graph.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import { findNamed } from '../flow/questions/entity.js';
 import { commandContextOf } from '../run/commands.js';
 import { flowAt } from '../run/flow.js';
 import { baseOf } from '../run/open-run.js';
@@ -27,7 +27,7 @@ const lineage = tool(
       const lines = [...reached].slice(own.length).map((each) => `${each.name} (${fileKey(each.place)})`);
       return `${name}:\n${listed(lines, 60) || 'none found'}`;
     };
-    return `${side('upstream', (each) => flow.inputsOf(each))}\n${side('downstream', (each) => flow.readersOf(each))}`;
+    return `${side('upstream', (each) => flow.findInputs(each))}\n${side('downstream', (each) => flow.findReaders(each))}`;
   },
 );
 

@@ -3,12 +3,12 @@ import { createHash } from 'node:crypto';
 import { expect } from 'vitest';
 import { draftColumns } from '../../activities/columns/draft.js';
 import { findStops, locateAll, recallRoute, rememberColumns } from '../../activities/columns/subject.js';
-import { findNamed } from '../../activities/flow/entity.js';
-import type { Flow } from '../../activities/flow/flow.js';
+import type { Flow } from '../../activities/flow/graph/flow.js';
 import { buildFlow } from '../../activities/flow/index.js';
-import { type Form, type NewField, relationOf } from '../../activities/flow/route.js';
+import { findNamed } from '../../activities/flow/questions/entity.js';
+import { type ColumnForm, getRelation, type NewField } from '../../activities/flow/questions/route.js';
 import type { DialectName } from '../../activities/flow/sql/dialects.js';
-import { type Expectation, judge, type Verdict } from '../../activities/flow/verdict.js';
+import { type Expectation, judge, type Verdict } from '../../activities/flow/verdict/index.js';
 
 /** Texts by path. */
 export type Files = Record<string, string>;
@@ -35,7 +35,7 @@ export interface Asked {
   entity?: string;
   like?: string;
   /** An `expression` is computed in the entity. */
-  fields?: Partial<Form>[];
+  fields?: Partial<ColumnForm>[];
   until?: string[];
   dialect?: DialectName;
 }
@@ -51,12 +51,12 @@ export function goalFinder(base: Flow, { entity = 'parcels', like = 'ship_code',
     columns: rememberColumns(columns),
     relations: ids,
   };
-  const toField = ({ expression, ...given }: Partial<Form>): NewField => {
+  const toField = ({ expression, ...given }: Partial<ColumnForm>): NewField => {
     const form = { name: 'gift_note', nullable: true, ...given };
     return {
       name: form.name,
       startsAtEntity: expression !== undefined,
-      formIn: ({ id }) => (columns.some((each) => relationOf(each).id === id) ? { ...form, expression } : form),
+      getForm: ({ id }) => (columns.some((each) => getRelation(each).id === id) ? { ...form, expression } : form),
     };
   };
   return (flow: Flow) => ({ route: recallRoute(flow, subject, like), fields: fields.map(toField) });
@@ -69,7 +69,7 @@ export async function draftField(before: Files, asked: Asked = {}) {
     Object.fromEntries([...texts].map(([key, text]) => [key.slice(REPO.length + 1), text]));
   const { tasks, texts } = await draftColumns({
     base,
-    goalIn: goalFinder(base, asked),
+    buildGoal: goalFinder(base, asked),
     flowWith: (changed) => flowOf({ ...before, ...byPath(changed) }, asked.dialect),
     whyLocked: async () => undefined,
   });

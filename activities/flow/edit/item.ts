@@ -1,11 +1,11 @@
 /** Writes a new item of a select as a copy of its precedent's. */
 import type { FieldType } from '../../../contracts/field.js';
-import type { Column, Resolved, SelectStep } from '../graph.js';
-import { pieceAt } from '../pieces.js';
-import type { Span } from '../place.js';
+import type { Column, Resolved, SelectStep } from '../graph/nodes.js';
+import { findPiece } from '../source/pieces.js';
+import type { Span } from '../source/place.js';
 import type { Token } from '../sql/parser.js';
 import type { Item, Name } from '../sql/syntax.js';
-import { outermost, spanOf, wordOf } from '../sql/tokens.js';
+import { listOutermost, measureTokens, readKeyword } from '../sql/tokens.js';
 import { spellName, spellTypeBeside } from '../sql/words.js';
 import { findTokens } from './layout.js';
 import type { Change, Copy } from './source.js';
@@ -22,10 +22,11 @@ export interface NewItem {
   extracts?: string;
 }
 
-export const textAt = ({ sql }: Resolved, span: Span | undefined) => (span ? sql.text.slice(span.start, span.end) : '');
+export const sliceText = ({ sql }: Resolved, span: Span | undefined) =>
+  span ? sql.text.slice(span.start, span.end) : '';
 
 export const spell = (owner: Resolved, name: string, like: Span | undefined) =>
-  spellName(name, textAt(owner, like), owner.statement.dialect) ?? name;
+  spellName(name, sliceText(owner, like), owner.statement.dialect) ?? name;
 
 export const renaming = (owner: Resolved, old: Span, name: string, qualifier = ''): Change => ({
   start: old.start,
@@ -36,7 +37,7 @@ export const renaming = (owner: Resolved, old: Span, name: string, qualifier = '
 
 /** What to put before a column of a source that goes by this name. */
 export function spellQualifier(owner: Resolved, alias: Name): string {
-  const written = textAt(owner, alias);
+  const written = sliceText(owner, alias);
   return `${written.includes('.') || alias.start < 0 ? alias.text : written}.`;
 }
 
@@ -47,12 +48,12 @@ export function findOwnKey(step: SelectStep, { item, name }: Column): Span | und
   const { references, aggregates, subqueries } = item?.expression ?? {};
   if (!item || references?.length !== 1 || aggregates || subqueries?.length) return undefined;
   const tokens = findTokens(step, item) ?? [];
-  if (tokens.some((token) => /^(CASE|COALESCE|IFF?|IFNULL|[-+*/])$/.test(wordOf(token)))) return undefined;
+  if (tokens.some((token) => /^(CASE|COALESCE|IFF?|IFNULL|[-+*/])$/.test(readKeyword(token)))) return undefined;
   const squash = (word: string) => word.replaceAll('_', '').toLowerCase();
   const keys = tokens
     .filter(({ type }, index) => type === 'STRING' || ['DOT', 'COLON'].includes(tokens[index - 1]?.type ?? ''))
     .flatMap((token) =>
-      [...textAt(step.owner, token).matchAll(/\w+/g)]
+      [...sliceText(step.owner, token).matchAll(/\w+/g)]
         .filter(([word]) => squash(word) === squash(name))
         .map(({ 0: word, index }) => ({ start: token.start + index, end: token.start + index + word.length })),
     );
@@ -62,33 +63,33 @@ export function findOwnKey(step: SelectStep, { item, name }: Column): Span | und
 /** An item's tokens, less an alias that follows them. */
 function findValue(tokens: Token[], alias: Name | undefined): Token[] {
   if (!alias || alias.start !== tokens.at(-1)?.start) return tokens;
-  return tokens.slice(0, wordOf(tokens.at(-2)) === 'AS' ? -2 : -1);
+  return tokens.slice(0, readKeyword(tokens.at(-2)) === 'AS' ? -2 : -1);
 }
 
 /** The type in a cast, in either of its forms. */
 function findCastType(value: Token[]): Span | undefined {
-  const colons = [...outermost(value, 0)].findLast((index) => wordOf(value[index]) === '::');
-  if (colons !== undefined) return spanOf(value.slice(colons + 1));
-  const call = [...outermost(value, 0)].find((index) => /^(TRY_|SAFE_)?CAST$/.test(wordOf(value[index])));
+  const colons = [...listOutermost(value, 0)].findLast((index) => readKeyword(value[index]) === '::');
+  if (colons !== undefined) return measureTokens(value.slice(colons + 1));
+  const call = [...listOutermost(value, 0)].find((index) => /^(TRY_|SAFE_)?CAST$/.test(readKeyword(value[index])));
   if (call === undefined) return undefined;
-  const inside = [...outermost(value, call + 2)];
-  const as = inside.find((index) => wordOf(value[index]) === 'AS');
-  return as === undefined ? undefined : spanOf(value.slice(as + 1, (inside.at(-1) as number) + 1));
+  const inside = [...listOutermost(value, call + 2)];
+  const as = inside.find((index) => readKeyword(value[index]) === 'AS');
+  return as === undefined ? undefined : measureTokens(value.slice(as + 1, (inside.at(-1) as number) + 1));
 }
 
 /** What gives a cast the new field's type. Nothing if the dialect has no such type. */
-function retype(owner: Resolved, cast: Span | undefined, { name, type }: NewItem): Change[] | undefined {
+function retype(owner: Resolved, cast: Span | undefined, { type }: NewItem): Change[] | undefined {
   if (!cast) return [];
-  const written = textAt(owner, cast);
-  const text = spellTypeBeside({ name, type, nullable: true }, written, owner.statement.dialect);
+  const written = sliceText(owner, cast);
+  const text = spellTypeBeside({ type }, written, owner.statement.dialect);
   if (!text) return undefined;
   return text === written ? [] : [{ ...cast, text }];
 }
 
 /** Aliases that are set in a column stay so. */
 function realign(owner: Resolved, tokens: Token[], value: Token[], changes: Change[]): Change[] {
-  const gap = { start: spanOf(value).end, end: tokens[value.length]?.start ?? 0 };
-  if (!/^ {2,}$/.test(textAt(owner, gap))) return [];
+  const gap = { start: measureTokens(value).end, end: tokens[value.length]?.start ?? 0 };
+  if (!/^ {2,}$/.test(sliceText(owner, gap))) return [];
   const grown = changes.reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
   return [{ ...gap, text: ' '.repeat(Math.max(1, gap.end - gap.start - grown)) }];
 }
@@ -98,7 +99,8 @@ function writeAfresh({ owner, node }: SelectStep, column: Column, { name, reads,
   const { alias, expression: old } = column.item as Item;
   const last = old.plain?.parts.at(-1);
   const { parts = [] } = old.references.find((each) => each.parts.at(-1)?.text.toLowerCase() === column.key) ?? {};
-  const qualifier = reads?.qualifier ?? textAt(owner, { start: parts[0]?.start ?? 0, end: parts.at(-1)?.start ?? 0 });
+  const qualifier =
+    reads?.qualifier ?? sliceText(owner, { start: parts[0]?.start ?? 0, end: parts.at(-1)?.start ?? 0 });
   const value = expression ?? (reads ? qualifier + spell(owner, reads.name, last) : keyword(owner, 'NULL'));
   const own = spell(owner, name, alias ?? last);
   if (node.form === 'assignments') return `${own} = ${value}`;
@@ -113,7 +115,7 @@ function changeValue(step: SelectStep, column: Column, tokens: Token[], added: N
   const key = extracts && findOwnKey(step, column);
   if (key) return [{ ...key, text: extracts }];
   if (reads) return last && [renaming(step.owner, last, reads.name, reads.qualifier)];
-  const value = findValue(tokens, alias).map(wordOf).join(' ');
+  const value = findValue(tokens, alias).map(readKeyword).join(' ');
   return alias && /^(NULL( ::.*)?|\w*CAST \( NULL AS .*)$/.test(value) ? [] : undefined;
 }
 
@@ -132,7 +134,7 @@ export function writeItem(step: SelectStep, column: Column, added: NewItem): Cop
   const retyping = retype(owner, cast, added);
   if (!retyping) return undefined;
   const changes = [...reading, ...retyping];
-  const of = spanOf(tokens);
+  const of = measureTokens(tokens);
   const copy = (...more: Change[]): Copy => ({ of, type, changes: [...changes, ...more] });
   const isNamed = !reads || reads.name === name;
   if (!item.alias) {
@@ -141,8 +143,8 @@ export function writeItem(step: SelectStep, column: Column, added: NewItem): Cop
   }
   // `a AS b` is copied as a bare `c`, while `a AS a` is a style to keep.
   const wasRenamed = item.alias.text !== item.expression.plain?.parts.at(-1)?.text;
-  const isFromList = pieceAt(owner.sql, item.alias.start)?.kind === 'literal';
+  const isFromList = findPiece(owner.sql, item.alias.start)?.kind === 'literal';
   if (reads && isNamed && !cast && wasRenamed && !isFromList && value.length < tokens.length)
-    return copy({ start: spanOf(value).end, end: of.end, text: '' });
+    return copy({ start: measureTokens(value).end, end: of.end, text: '' });
   return copy(renaming(owner, item.alias, name), ...realign(owner, tokens, value, changes));
 }

@@ -1,8 +1,8 @@
 /** Finds the tokens of a select and of its items. */
-import type { Resolved, SelectStep } from '../graph.js';
+import type { Resolved, SelectStep } from '../graph/nodes.js';
 import { type Token, tokenizeSql } from '../sql/parser.js';
 import type { Item, Select } from '../sql/syntax.js';
-import { layOutSelects, outermost, type SelectLayout, wordOf } from '../sql/tokens.js';
+import { layOutSelects, listOutermost, readKeyword, type SelectLayout } from '../sql/tokens.js';
 
 const layouts = new WeakMap<Resolved, { tokens: Token[]; selects: SelectLayout[] }>();
 
@@ -33,8 +33,8 @@ export function findLayout(owner: Resolved, node: Select): SelectLayout | undefi
 export function findTokens({ owner, node }: SelectStep, item: Item): Token[] | undefined {
   if (node.form === 'select') {
     const tokens = findLayout(owner, node)?.items[node.items.indexOf(item)];
-    const words = tokens ? [...outermost(tokens, 0)] : [];
-    const lead = words.map((index) => wordOf(tokens?.[index])).join(' ');
+    const words = tokens ? [...listOutermost(tokens, 0)] : [];
+    const lead = words.map((index) => readKeyword(tokens?.[index])).join(' ');
     const skipped =
       /^(?:(?:DISTINCT ON \( \)|DISTINCT|ALL|TOP (?:\d+|\( \))|AS (?:STRUCT|VALUE)) )*/.exec(lead)?.[0] ?? '';
     return tokens?.slice(words[skipped.split(' ').length - 1]);

@@ -1,9 +1,9 @@
 /** Plans the lists beside a relation's queries that have the precedent: each gains the fields that it lacks. */
 import type { Role } from '../../../contracts/site.js';
-import type { Addition, ColumnList, ListedColumn, NewColumn } from '../extractor.js';
-import type { Column, Relation } from '../graph.js';
-import { relationOf } from '../route.js';
-import { spelling } from '../twins.js';
+import type { Addition, ColumnList, ListedColumn, NewColumn } from '../graph/extractor.js';
+import type { Column, Relation } from '../graph/nodes.js';
+import { normaliseName } from '../questions/counterparts.js';
+import { getRelation } from '../questions/route.js';
 import type { Task } from './task.js';
 
 /** A field by its name in the request, and as it is to be in the relation. */
@@ -19,11 +19,11 @@ const ROLES: Record<ColumnList['role'], Role> = {
   logic: 'carries',
 };
 
-const findIn = (columns: ListedColumn[] | undefined, { name }: NewColumn) =>
-  columns?.find((each) => spelling(each.name) === spelling(name));
+const findListed = (columns: ListedColumn[] | undefined, { name }: NewColumn) =>
+  columns?.find((each) => normaliseName(each.name) === normaliseName(name));
 
 function addTo(relation: Relation, list: ColumnList, like: string, forms: NewColumn[], isLast: boolean): Addition {
-  const reserved = forms.map((form) => findIn(list.reserved, form)).find(Boolean);
+  const reserved = forms.map((form) => findListed(list.reserved, form)).find(Boolean);
   if (reserved) {
     const fact = `${reserved.name} is reserved in ${relation.name}: it was a field once.`;
     return { refusal: `${fact} Give the new one another name.` };
@@ -36,10 +36,10 @@ function planList(column: Column, list: ColumnList, wanted: Wanted[], isLast: bo
   const entry = list.columns.find(({ name }) => name.toLowerCase() === column.key);
   const like = entry ?? (list.mustBeWhole ? list.columns.at(-1) : undefined);
   if (!like || !(list.add || list.role === 'declares' || list.mustBeWhole)) return [];
-  const relation = relationOf(column);
+  const relation = getRelation(column);
   const reason = `${like.name} is in ${list.label} of ${relation.name}.`;
   const task = { relation, place: like.place, role: ROLES[list.role], name: like.name, reason, edits: [], list };
-  const there = wanted.filter(({ form }) => findIn(list.columns, form));
+  const there = wanted.filter(({ form }) => findListed(list.columns, form));
   const lacking = wanted.filter((each) => !there.includes(each));
   const present: Task[] = there.length ? [{ ...task, state: 'present', fields: there.map(({ field }) => field) }] : [];
   if (!lacking.length) return present;
@@ -52,4 +52,4 @@ function planList(column: Column, list: ColumnList, wanted: Wanted[], isLast: bo
 }
 
 export const planLists = (column: Column, wanted: Wanted[], isLast: boolean): Task[] =>
-  relationOf(column).lists.flatMap((list) => planList(column, list, wanted, isLast));
+  getRelation(column).lists.flatMap((list) => planList(column, list, wanted, isLast));

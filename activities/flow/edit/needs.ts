@@ -1,6 +1,6 @@
 /** What the steps of a route need for new fields, before any of it is written as an edit. */
-import type { Column, Shape, Step } from '../graph.js';
-import type { Form } from '../route.js';
+import type { Column, Shape, Step } from '../graph/nodes.js';
+import type { ColumnForm } from '../questions/route.js';
 import type { Name } from '../sql/syntax.js';
 import type { Copy } from './source.js';
 
@@ -14,7 +14,7 @@ export class Stop {
 }
 
 /** A field's column in one shape. */
-export interface Twin {
+export interface PlannedColumn {
   name: string;
   /** The precedent's column there, or the one whose position it holds. */
   column: Column;
@@ -25,17 +25,17 @@ export interface Twin {
   /** What it reads, which `GROUP BY` is to name wherever it names the precedent. */
   key?: { name: string; qualifier?: string };
   /** In a set operation: what it is made of. */
-  arms?: Twin[];
+  arms?: PlannedColumn[];
 }
 
 /** Gathered over all the fields. */
 export interface Needs {
   /** The new columns of each step. */
-  gains: Map<Shape, Twin[]>;
+  gains: Map<Shape, PlannedColumn[]>;
   /** New entries in a list of names. */
   names: { step: Step; after: Name; name: string }[];
   /** References that a new column would make ambiguous. */
   qualifiers: { step: Step; reference: Name; qualifier: string }[];
   /** The relations' new columns. */
-  columns: { column: Column; form: Form; isLast: boolean }[];
+  columns: { column: Column; form: ColumnForm; isLast: boolean }[];
 }

@@ -1,10 +1,10 @@
 /** Plans the edits that give new fields their precedent's route, and says what code cannot do. */
 import type { Role } from '../../../contracts/site.js';
-import { type Column, isOpen, type Relation, type Resolved } from '../graph.js';
-import { findUnseen, placeOfColumn } from '../impact.js';
-import { type NewField, type Route, relationOf } from '../route.js';
-import type { Twins } from '../twins.js';
-import { sortUpstreamFirst } from '../walk.js';
+import { type Column, isOpen, type Relation, type Resolved } from '../graph/nodes.js';
+import type { Counterparts } from '../questions/counterparts.js';
+import { findUnseen, locateColumn } from '../questions/impact.js';
+import { getRelation, type NewField, type Route } from '../questions/route.js';
+import { sortUpstreamFirst } from '../questions/walk.js';
 import { planLists, type Wanted } from './list-tasks.js';
 import { type Needs, Stop } from './needs.js';
 import { editQueries, placeInQuery, type QueryEdit } from './query-edits.js';
@@ -17,9 +17,9 @@ export type { Task };
 export interface Plan {
   tasks: Task[];
   /** For each field: its columns, where they are there already, by those of the precedent. */
-  twins: Map<Column, Column>[];
+  counterparts: Map<Column, Column>[];
   /** For each field: what found those. */
-  finders: Twins[];
+  finders: Counterparts[];
 }
 
 /** One go at the route. What stops a field in it is refused in the next. */
@@ -33,7 +33,7 @@ interface Attempt {
 
 /** Where a relation stops, if it stops as a whole. */
 const findAnyColumn = ({ relations, flow }: Route, relation: Relation) =>
-  relations.get(relation)?.[0] ?? flow.shapeOf(relation).columns[0];
+  relations.get(relation)?.[0] ?? flow.resolveShape(relation).columns[0];
 
 function attemptRoute(route: Route, fields: NewField[], refused: Map<Relation, Stop>[]): Attempt {
   const needs: Needs = { gains: new Map(), names: [], qualifiers: [], columns: [] };
@@ -70,20 +70,20 @@ function planQueries(attempt: Attempt): Task[] {
     .flatMap((edit) => planQueryEdit(attempt, edit));
 }
 
-/** The fields that are to stand beside a relation's column. Of two copies of the precedent that share a twin, one answers for it. */
+/** The fields that are to stand beside a relation's column. Of two copies of the precedent that share a counterpart, one answers for it. */
 function listWanted({ suppliers }: Attempt, column: Column): (Wanted & { isListed: boolean })[] {
   return suppliers.flatMap((supplier) => {
-    const twin = supplier.supplied.get(column);
-    if (!twin || twin instanceof Stop || twin.column !== column) return [];
-    const isListed = column.shape.columns.includes(supplier.twins.find(column) as Column);
-    return { field: supplier.field.name, form: { ...supplier.formAt(column), name: twin.name }, isListed };
+    const counterpart = supplier.supplied.get(column);
+    if (!counterpart || counterpart instanceof Stop || counterpart.column !== column) return [];
+    const isListed = column.shape.columns.includes(supplier.counterparts.find(column) as Column);
+    return { field: supplier.field.name, form: { ...supplier.getForm(column), name: counterpart.name }, isListed };
   });
 }
 
 /** A relation's column: the lists that have it and, where it is not declared, what its query does. */
 function planColumn(attempt: Attempt, column: Column, isLast: boolean, isEdited: boolean): Task[] {
   const { route, suppliers, stops } = attempt;
-  const relation = relationOf(column);
+  const relation = getRelation(column);
   const wanted = listWanted(attempt, column);
   if (!wanted.length) return [];
   const tasks = planLists(column, wanted, isLast);
@@ -93,7 +93,7 @@ function planColumn(attempt: Attempt, column: Column, isLast: boolean, isEdited:
     if (open) stops[index]?.push(new Stop(column, 'edit', open.reason));
   }
   if (declaring.length) return tasks;
-  const place = placeOfColumn(route.flow, column);
+  const place = locateColumn(route.flow, column);
   const task = { relation, place, role: 'carries' as const, name: column.name, edits: [] };
   const present = wanted.filter(({ isListed }) => isListed).map(({ field }) => field);
   if (present.length)
@@ -117,26 +117,30 @@ function planAttempt(attempt: Attempt): Task[] {
   const edited = new Set(inQueries.map(({ relation }) => relation));
   const lasts = new Set(attempt.needs.columns.filter(({ isLast }) => isLast).map(({ column }) => column));
   const inLists = listReached(attempt).flatMap((column) =>
-    planColumn(attempt, column, lasts.has(column), edited.has(relationOf(column))),
+    planColumn(attempt, column, lasts.has(column), edited.has(getRelation(column))),
   );
   return [...inQueries, ...inLists];
 }
 
-function roleAt({ columns }: Route, { column, needs }: Stop): Role {
+function chooseRole({ columns }: Route, { column, needs }: Stop): Role {
   if (column.shape.relation?.lists.some(({ role }) => role === 'declares')) return 'declares';
   return needs === 'edit' && !column.inputs.some(({ from }) => columns.has(from)) ? 'fills' : 'carries';
 }
 
 function leaveOpen(route: Route, stop: Stop, field: NewField): Task {
   const { column, needs, reason } = stop;
-  const site = { relation: relationOf(column), place: placeInQuery(route.flow, column), role: roleAt(route, stop) };
+  const site = {
+    relation: getRelation(column),
+    place: placeInQuery(route.flow, column),
+    role: chooseRole(route, stop),
+  };
   return { ...site, name: column.name || route.like, reason, state: 'open', needs, fields: [field.name], edits: [] };
 }
 
 /** What the flow could not see of the route's readers, where that could hide a copy of the precedent. */
 function planUnseen({ flow, readers, relations, like }: Route, fields: string[]): Task[] {
   return [...readers].flatMap((relation): Task[] => {
-    const carried = [relation, ...flow.inputsOf(relation)].flatMap((input) => relations.get(input) ?? []);
+    const carried = [relation, ...flow.findInputs(relation)].flatMap((input) => relations.get(input) ?? []);
     const names = new Set(carried.map(({ key }) => key));
     const mayHide = ({ steps, statement, problems }: Resolved) =>
       statement.error ||
@@ -158,7 +162,7 @@ function planUnseen({ flow, readers, relations, like }: Route, fields: string[])
 /** Notes the first stop in each relation, and says whether any is new. */
 function noteStops(stops: Stop[], refused: Map<Relation, Stop>): boolean {
   const before = refused.size;
-  for (const stop of stops) if (!refused.has(relationOf(stop.column))) refused.set(relationOf(stop.column), stop);
+  for (const stop of stops) if (!refused.has(getRelation(stop.column))) refused.set(getRelation(stop.column), stop);
   return refused.size > before;
 }
 
@@ -168,10 +172,10 @@ function sortTasks({ flow }: Route, tasks: Task[]): Task[] {
   return tasks.toSorted((a, b) => (order.get(a.relation) ?? 0) - (order.get(b.relation) ?? 0));
 }
 
-function listTwins(attempt: Attempt): Map<Column, Column>[] {
+function listCounterparts(attempt: Attempt): Map<Column, Column>[] {
   const columns = listReached(attempt);
-  return attempt.suppliers.map(({ twins }) => {
-    const found = columns.map((column) => [column, twins.find(column)] as const);
+  return attempt.suppliers.map(({ counterparts }) => {
+    const found = columns.map((column) => [column, counterparts.find(column)] as const);
     return new Map(found.filter((pair): pair is [Column, Column] => pair[1] !== undefined));
   });
 }
@@ -199,8 +203,8 @@ export function planFields(route: Route, fields: NewField[], refusals = new Map<
     );
     return {
       tasks: sortTasks(route, [...planned.filter((task) => !isRefused(task)), ...open, ...unseen]),
-      twins: listTwins(attempt),
-      finders: attempt.suppliers.map(({ twins }) => twins),
+      counterparts: listCounterparts(attempt),
+      finders: attempt.suppliers.map(({ counterparts }) => counterparts),
     };
   }
 }

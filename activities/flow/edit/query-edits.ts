@@ -1,15 +1,16 @@
 /** Turns what the steps of queries need into edits of the files that they were written in. */
 import { fileKey } from '../../../contracts/site.js';
-import { pushTo } from '../catalog.js';
-import type { Flow } from '../flow.js';
-import type { Column, Relation, Resolved, SelectStep, Step } from '../graph.js';
-import { placeOfColumn } from '../impact.js';
-import { ownPlace, pieceAt, writtenAt } from '../pieces.js';
-import { type Edit, insertAt, type Place } from '../place.js';
-import type { Route } from '../route.js';
+import { pushTo } from '../graph/catalog.js';
+import type { Flow } from '../graph/flow.js';
+import type { Column, Relation, Resolved, SelectStep, Step } from '../graph/nodes.js';
+import { findOwnPlace } from '../graph/own-place.js';
+import { locateColumn } from '../questions/impact.js';
+import type { Route } from '../questions/route.js';
+import { findPiece, findWritten } from '../source/pieces.js';
+import { type Edit, makeInsertion, type Place } from '../source/place.js';
 import type { Name } from '../sql/syntax.js';
 import { renaming, spell } from './item.js';
-import type { Needs, Twin } from './needs.js';
+import type { Needs, PlannedColumn } from './needs.js';
 import { editSelect } from './select.js';
 import { type IsShared, insertItems, joinEdits } from './source.js';
 
@@ -24,7 +25,7 @@ export interface QueryEdit {
 
 /** A value that names nothing, such as a parameter, is known only by its statement. */
 export function placeInQuery(flow: Flow, column: Column): Place {
-  const place = placeOfColumn(flow, column);
+  const place = locateColumn(flow, column);
   const owner = column.shape.step?.owner;
   return owner && place === owner.relation.place ? owner.definition.place : place;
 }
@@ -48,8 +49,8 @@ function sharingTest({ flow, relations }: Route): IsShared {
   };
 }
 
-function editItems({ flow, columns }: Route, step: SelectStep, gains: Twin[], isShared: IsShared): QueryEdit {
-  const { column, item } = gains.find((each) => each.item) ?? (gains[0] as Twin);
+function editItems({ flow, columns }: Route, step: SelectStep, gains: PlannedColumn[], isShared: IsShared): QueryEdit {
+  const { column, item } = gains.find((each) => each.item) ?? (gains[0] as PlannedColumn);
   const does = column.inputs.some(({ from }) => columns.has(from)) ? 'passed on' : 'given its value';
   const beside = columns.has(column)
     ? `${column.name} is ${does} here.`
@@ -60,11 +61,11 @@ function editItems({ flow, columns }: Route, step: SelectStep, gains: Twin[], is
 }
 
 function addNames({ flow }: Route, owner: Resolved, after: Name, names: string[], isShared: IsShared) {
-  const place = writtenAt(owner.sql, after);
+  const place = findWritten(owner.sql, after);
   // `* EXCLUDE a` has brackets only for several names.
   if (place && /\b(exclude|except)\s+$/i.test(owner.sql.text.slice(Math.max(0, after.start - 20), after.start))) {
     const added = names.map((name) => `, ${spell(owner, name, after)}`).join('');
-    return [insertAt(place, place.start, '('), insertAt(place, place.end, `${added})`)];
+    return [makeInsertion(place, place.start, '('), makeInsertion(place, place.end, `${added})`)];
   }
   const copies = names.map((name) => ({ of: after, changes: [renaming(owner, after, name)] }));
   return insertItems(flow, owner, after, copies, isShared);
@@ -77,18 +78,18 @@ function editNames(route: Route, { owner }: Step, entries: Needs['names'], isSha
     return addNames(route, owner, after, names, isShared);
   });
   const reason = `${afters[0]?.text} is in this list of names.`;
-  return { owner, place: ownPlace(owner, afters[0]), reason, edits: joinEdits(parts) };
+  return { owner, place: findOwnPlace(owner, afters[0]), reason, edits: joinEdits(parts) };
 }
 
 function qualify({ step: { owner }, reference, qualifier }: Needs['qualifiers'][number]): QueryEdit {
   // A macro's text is other queries' too, where the qualifier means nothing.
-  const place = pieceAt(owner.sql, reference.start)?.tag ? undefined : writtenAt(owner.sql, reference);
+  const place = findPiece(owner.sql, reference.start)?.tag ? undefined : findWritten(owner.sql, reference);
   const reason = `The new column would make ${reference.text} ambiguous here.`;
   return {
     owner,
-    place: ownPlace(owner, reference),
+    place: findOwnPlace(owner, reference),
     reason,
-    edits: place && [insertAt(place, place.start, qualifier)],
+    edits: place && [makeInsertion(place, place.start, qualifier)],
   };
 }
 

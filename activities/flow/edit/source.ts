@@ -1,11 +1,10 @@
 /** Makes, in the files that a query was rendered from, the edits that are worked out on its SQL. */
 import type { FieldType } from '../../../contracts/field.js';
-import type { Piece, Sql } from '../extractor.js';
-import type { Flow } from '../flow.js';
-import type { Resolved } from '../graph.js';
-import { pieceAt, writtenAt } from '../pieces.js';
-import { applyEdits, type Edit, type Place, type Span } from '../place.js';
-import { insertAfter } from './lists.js';
+import type { Flow } from '../graph/flow.js';
+import type { Resolved } from '../graph/nodes.js';
+import { insertAfter } from '../source/lists.js';
+import { findPiece, findWritten, type Piece, type Sql } from '../source/pieces.js';
+import { applyEdits, type Edit, type Place, type Span } from '../source/place.js';
 
 /** Replaces a stretch of a query's SQL. `name` is the bare name that the text spells, if it is one. */
 export type Change = Span & { text: string; name?: string };
@@ -43,11 +42,11 @@ const holds = (outer: Place, inner: Place | undefined) =>
 /** The copy as the file would have it, with the template's tags; or as plain SQL, where a tag gives what changes. */
 function writeCopy(flow: Flow, { sql }: Resolved, copy: Copy | string): string {
   if (typeof copy === 'string') return copy;
-  const whole = writtenAt(sql, copy.of);
-  const changes = copy.changes.map((change) => ({ ...change, place: writtenAt(sql, change) }));
+  const whole = findWritten(sql, copy.of);
+  const changes = copy.changes.map((change) => ({ ...change, place: findWritten(sql, change) }));
   if (!whole || !changes.every(({ place }) => holds(whole, place))) return copyWithin(sql.text, copy.of, copy.changes);
   return copyWithin(
-    flow.textOf(whole),
+    flow.readText(whole),
     whole,
     changes.map(({ place, text }) => ({ ...(place as Place), text })),
   );
@@ -57,14 +56,14 @@ function writeCopy(flow: Flow, { sql }: Resolved, copy: Copy | string): string {
 function copyElement(flow: Flow, { sql }: Resolved, copy: Copy | string): { element: Place; text: string } | undefined {
   if (typeof copy === 'string') return undefined;
   const literals = copy.changes.flatMap(({ start, end, name }) => {
-    const piece = name === undefined ? undefined : pieceAt(sql, Math.floor((start + end) / 2));
+    const piece = name === undefined ? undefined : findPiece(sql, Math.floor((start + end) / 2));
     return piece?.kind === 'literal' && piece.element
       ? { ...piece.place, element: piece.element, rendered: sql.text.slice(start, end), text: name as string }
       : [];
   });
   const [first] = literals;
   if (!first) return undefined;
-  const file = flow.textOf(first);
+  const file = flow.readText(first);
   // A name that is only built on the element's, as in `sum_{{ name }}`, follows it by itself.
   const own = literals.filter(
     (each) =>
@@ -81,25 +80,25 @@ export type IsShared = (place: Place, owner: Resolved) => boolean;
 
 /** Where an item stands in a file. It may begin with a tag, as long as its end is written out. */
 function findItemPlace(sql: Sql, item: Span): Place | undefined {
-  const end = writtenAt(sql, { start: item.end - 1, end: item.end });
+  const end = findWritten(sql, { start: item.end - 1, end: item.end });
   if (!end) return undefined;
-  const first = pieceAt(sql, item.start);
+  const first = findPiece(sql, item.start);
   const opening = first?.place.path === end.path && !first.element ? first.place : first?.tag;
   const start = opening?.path === end.path ? Math.min(opening.start, end.start) : end.start;
-  return writtenAt(sql, item) ?? { ...end, start };
+  return findWritten(sql, item) ?? { ...end, start };
 }
 
 /** A loop, or a second call of a macro, gives the same text again. */
 function isRepeated(sql: Sql, item: Span): boolean {
-  const own = pieceAt(sql, item.end - 1)?.place;
+  const own = findPiece(sql, item.end - 1)?.place;
   const isSame = ({ kind, place }: Piece) => kind === 'text' && place.path === own?.path && place.start === own.start;
   return sql.pieces.filter(isSame).length > 1;
 }
 
 /** The call that gave an item, if it gives nothing but items from there on. */
 function findListCall(flow: Flow, sql: Sql, item: Span): Place | undefined {
-  const tag = pieceAt(sql, item.end - 1)?.tag;
-  if (!tag || !flow.textOf(tag).startsWith('{{', tag.start)) return undefined;
+  const tag = findPiece(sql, item.end - 1)?.tag;
+  if (!tag || !flow.readText(tag).startsWith('{{', tag.start)) return undefined;
   const next = sql.pieces.find((piece) => piece.at >= item.end && piece.tag?.start !== tag.start);
   return /\b(from|select)\b|,\s*$/i.test(sql.text.slice(item.end, next?.at)) ? undefined : tag;
 }
@@ -113,7 +112,8 @@ export function insertItems(
   isShared: IsShared,
 ): Edit[] | undefined {
   const { sql, definition } = owner;
-  const insert = (place: Place | undefined, texts: string[]) => place && insertAfter(flow.textOf(place), place, texts);
+  const insert = (place: Place | undefined, texts: string[]) =>
+    place && insertAfter(flow.readText(place), place, texts);
   const elements = items.flatMap((item) => copyElement(flow, owner, item) ?? []);
   const element = elements.length === items.length ? elements[0]?.element : undefined;
   const elementTexts = elements.map(({ text }) => text);
@@ -124,12 +124,12 @@ export function insertItems(
   const isOwn = place && !isShared(place, owner) && !(element && isRepeated(sql, after));
   const call = findListCall(flow, sql, after);
   // The copy of an item that a macro's arguments go into has their values, and so belongs with the caller.
-  const hasArguments = place?.path !== definition.place.path && !writtenAt(sql, after);
+  const hasArguments = place?.path !== definition.place.path && !findWritten(sql, after);
   return insert(isOwn && !(hasArguments && call) ? place : call, texts);
 }
 
 /** Replaces a stretch of SQL, if it stands in a file as it is. */
 export function replaceText({ sql }: Resolved, span: Span, text: string): Edit[] | undefined {
-  const place = writtenAt(sql, span);
+  const place = findWritten(sql, span);
   return place && place.end - place.start === span.end - span.start ? [{ ...place, text }] : undefined;
 }

@@ -1,22 +1,23 @@
 /** `*` takes a new column along whether it is wanted or not, so what follows it by position or by name must keep in step. */
-import { findSource } from '../feeds.js';
-import { type Column, isConsumer, knownColumns, type SelectStep, type Step } from '../graph.js';
-import { relationOf } from '../route.js';
+
+import { type Column, isConsumer, knownColumns, type SelectStep, type Step } from '../graph/nodes.js';
+import { findSource } from '../questions/feeds.js';
+import { getRelation } from '../questions/route.js';
 import { spellQualifier } from './item.js';
 import type { Supplier } from './supplier.js';
 
-/** Supplies the columns of a step that gain a twin with no item of their own. */
+/** Supplies the columns of a step that gain a counterpart with no item of their own. */
 function passGains(supplier: Supplier, { kind, shape }: Step): void {
   const isForced = ({ item, inputs }: Column) =>
-    (kind !== 'select' || item?.star) && inputs.some(({ from, edge }) => edge === 'copies' && supplier.gainAt(from));
+    (kind !== 'select' || item?.star) && inputs.some(({ from, edge }) => edge === 'copies' && supplier.findGain(from));
   for (const column of knownColumns(shape).filter(isForced)) supplier.supply(column);
 }
 
-/** A twin that is gained, or that a table outside the workspace will have though no list shows it. */
+/** A counterpart that is gained, or that a table outside the workspace will have though no list shows it. */
 function findNewName(supplier: Supplier, column: Column): string | undefined {
-  const twin = supplier.route.columns.has(column) ? supplier.twins.find(column) : undefined;
-  const isListed = twin?.shape.columns.includes(twin);
-  return supplier.gainAt(column)?.name ?? (isListed ? undefined : twin?.name);
+  const counterpart = supplier.route.columns.has(column) ? supplier.counterparts.find(column) : undefined;
+  const isListed = counterpart?.shape.columns.includes(counterpart);
+  return supplier.findGain(column)?.name ?? (isListed ? undefined : counterpart?.name);
 }
 
 /** What `*` leaves out, such as personal data, it leaves out of the new field too. */
@@ -39,8 +40,8 @@ function qualifyNamesakes(supplier: Supplier, step: SelectStep): void {
   const { shape, sources, logic, owner } = step;
   const gains = sources.flatMap((source) =>
     knownColumns(source.shape).flatMap((column) => {
-      const twin = supplier.gainAt(column);
-      return twin ? { source, key: twin.name.toLowerCase() } : [];
+      const counterpart = supplier.findGain(column);
+      return counterpart ? { source, key: counterpart.name.toLowerCase() } : [];
     }),
   );
   for (const input of gains.length ? [...logic, ...knownColumns(shape).flatMap(({ inputs }) => inputs)] : []) {
@@ -59,7 +60,7 @@ function qualifyNamesakes(supplier: Supplier, step: SelectStep): void {
 export function followStars(supplier: Supplier): void {
   const { route, supplied } = supplier;
   const { flow } = route;
-  const gaining = [...supplied.keys()].filter((column) => supplier.gainAt(column)).map(relationOf);
+  const gaining = [...supplied.keys()].filter((column) => supplier.findGain(column)).map(getRelation);
   const due = new Set([...gaining, ...route.readers]);
   const seen = new Set<Step>();
   const spread = new Set<Column>();
@@ -73,11 +74,11 @@ export function followStars(supplier: Supplier): void {
       for (const step of steps) passGains(supplier, step);
     }
     for (const step of steps) seen.add(step);
-    const fresh = knownColumns(flow.shapeOf(relation)).filter(
-      (column) => supplier.gainAt(column) && !spread.has(column),
+    const fresh = knownColumns(flow.resolveShape(relation)).filter(
+      (column) => supplier.findGain(column) && !spread.has(column),
     );
     for (const column of fresh) spread.add(column);
-    for (const reader of fresh.length ? flow.readersOf(relation) : []) if (!isConsumer(reader)) due.add(reader);
+    for (const reader of fresh.length ? flow.findReaders(relation) : []) if (!isConsumer(reader)) due.add(reader);
   }
   for (const step of seen) {
     if (step.kind !== 'select') continue;

@@ -1,11 +1,12 @@
 /** Gives a relation the new field: that of its own query, or a declared one that each of its writers fills. */
-import { isConstant } from '../feeds.js';
-import { type Column, isOpen, type Relation, type Step } from '../graph.js';
-import { mayBeBirth, relationOf } from '../route.js';
-import { filledByPosition } from '../sql/write.js';
-import { Stop, type Twin } from './needs.js';
+
+import { type Column, isOpen, type Relation, type Step } from '../graph/nodes.js';
+import { filledByPosition } from '../graph/write.js';
+import { isConstant } from '../questions/feeds.js';
+import { getRelation, mayBeBirth } from '../questions/route.js';
+import { type PlannedColumn, Stop } from './needs.js';
 import type { Supplier } from './supplier.js';
-import { fillPosition, indexAfter, isFixed, moveTwin } from './supply-positions.js';
+import { fillPosition, indexAfter, isFixed, moveCounterpart } from './supply-positions.js';
 
 type WriteStep = Step & { kind: 'write' };
 
@@ -13,13 +14,13 @@ type WriteStep = Step & { kind: 'write' };
 interface Writer {
   step: WriteStep;
   from?: Column;
-  twin?: Twin;
+  counterpart?: PlannedColumn;
 }
 
 const isPositional = ({ write }: WriteStep) => write.match === 'position' && !write.columns.length;
 
 function listWriters(supplier: Supplier, column: Column): Writer[] {
-  const steps = supplier.route.flow.resolve(relationOf(column)).flatMap((owner) => owner.steps);
+  const steps = supplier.route.flow.resolve(getRelation(column)).flatMap((owner) => owner.steps);
   const feeds = supplier.listFeeds(column);
   return steps
     .filter((step) => step.kind === 'write')
@@ -38,19 +39,19 @@ const fills = ({ step }: Writer, column: Column | undefined) =>
   column?.inputs.some(({ from }) => from.shape === step.from) ?? false;
 
 /** A table has the field, and a statement that fills the precedent leaves the field empty. */
-export function lacksWriter(supplier: Supplier, column: Column, twin: Column): boolean {
+export function lacksWriter(supplier: Supplier, column: Column, counterpart: Column): boolean {
   const { relation } = column.shape;
   if (!relation) return false;
   const writers = listWriters(supplier, column);
   const isLacking = (each: Writer) =>
-    each.from && hasValue(each.from) && !each.step.owner.definition.isHistory && !fills(each, twin);
+    each.from && hasValue(each.from) && !each.step.owner.definition.isHistory && !fills(each, counterpart);
   return isStored(relation, writers) && writers.some(isLacking);
 }
 
 function refuseHistory(supplier: Supplier, column: Column, { step, from }: Writer): void {
   if (!step.owner.definition.isHistory) return;
-  const fact = `${relationOf(column).name} is filled by a query in a migration that may have been applied.`;
-  throw new Stop(from ?? column, 'edit', `${fact} Redefine it in a new one, with ${supplier.formAt(column).name}.`);
+  const fact = `${getRelation(column).name} is filled by a query in a migration that may have been applied.`;
+  throw new Stop(from ?? column, 'edit', `${fact} Redefine it in a new one, with ${supplier.getForm(column).name}.`);
 }
 
 /** The field is asked for in the entity, so there a writer that lists its columns may be left open by itself. */
@@ -59,9 +60,10 @@ function supplyWriter(supplier: Supplier, column: Column, writer: Writer): Write
   if (!from || !hasValue(from)) return writer;
   try {
     refuseHistory(supplier, column, writer);
-    const twin = supplier.take(from, column);
-    const hasPlace = step.write.match !== 'position' || isPositional(step) || step.write.columns[indexAfter(twin)];
-    if (hasPlace) return { ...writer, twin };
+    const counterpart = supplier.take(from, column);
+    const hasPlace =
+      step.write.match !== 'position' || isPositional(step) || step.write.columns[indexAfter(counterpart)];
+    if (hasPlace) return { ...writer, counterpart };
     throw new Stop(from, 'edit', `${column.name} is inserted by its position in a list that is not known in full.`);
   } catch (stop) {
     const mayWait = mayBeBirth(supplier.route, column) && !isPositional(step) && step.write.match !== 'defines';
@@ -73,70 +75,72 @@ function supplyWriter(supplier: Supplier, column: Column, writer: Writer): Write
 
 /** A table that is filled by position gains its column last, as a live one would, unless `*` puts it beside the precedent. */
 function goesLast(column: Column, writers: Writer[]): boolean {
-  const { kind, lists } = relationOf(column);
+  const { kind, lists } = getRelation(column);
   if (kind === 'seed' || lists.some(({ role, isHistory }) => role === 'declares' && isHistory)) return true;
   const positional = writers.filter(({ step }) => isPositional(step));
-  const isPinned = ({ step, twin }: Writer) =>
-    twin && isFixed(twin) && filledByPosition(step.write, column.shape)[indexAfter(twin)] === column;
+  const isPinned = ({ step, counterpart }: Writer) =>
+    counterpart &&
+    isFixed(counterpart) &&
+    filledByPosition(step.write, column.shape)[indexAfter(counterpart)] === column;
   return positional.length > 0 && !positional.some(isPinned);
 }
 
 /** Has a writer give its value, or a null, to the table's new column. */
-function connectWriter(supplier: Supplier, own: Twin, writer: Writer): void {
-  const { step, from, twin } = writer;
+function connectWriter(supplier: Supplier, own: PlannedColumn, writer: Writer): void {
+  const { step, from, counterpart } = writer;
   const { column, name, after } = own;
-  const listed = twin && step.write.match === 'position' && step.write.columns[indexAfter(twin)];
+  const listed = counterpart && step.write.match === 'position' && step.write.columns[indexAfter(counterpart)];
   if (listed) supplier.needs.names.push({ step, after: listed, name });
   if (!isPositional(step)) return;
-  if (isOpen(column.shape) && twin?.after) {
-    const fact = `${relationOf(column).name} is filled by position, and its columns are not declared here`;
+  if (isOpen(column.shape) && counterpart?.after) {
+    const fact = `${getRelation(column).name} is filled by position, and its columns are not declared here`;
     throw new Stop(from ?? column, 'edit', `${fact}, so the place of ${name} is not known.`);
   }
   if (isOpen(column.shape) || !after) return;
   refuseHistory(supplier, column, writer);
   const index = filledByPosition(step.write, column.shape).indexOf(after);
-  if (twin) moveTwin(twin, index, from ?? column);
+  if (counterpart) moveCounterpart(counterpart, index, from ?? column);
   else fillPosition(supplier, step.from, index, name, from ?? column);
 }
 
 /** `found` is the field's column, where the table has it and some writer does not fill it yet. */
-function supplyTable(supplier: Supplier, column: Column, all: Writer[], found: Column | undefined): Twin {
+function supplyTable(supplier: Supplier, column: Column, all: Writer[], found: Column | undefined): PlannedColumn {
   const writers = all.filter((each) => !fills(each, found)).map((each) => supplyWriter(supplier, column, each));
-  const sources = writers.flatMap(({ from, twin }) => (from && twin ? { from, twin } : []));
+  const sources = writers.flatMap(({ from, counterpart }) => (from && counterpart ? { from, counterpart } : []));
   const make = () => {
     const isLast = goesLast(column, writers);
     const write = writers.find(({ step }) => isPositional(step))?.step.write ?? {};
     const after = isLast ? filledByPosition(write, column.shape).at(-1) : column;
-    const name = found?.name ?? supplier.nameAt(column, sources[0]);
+    const name = found?.name ?? supplier.chooseName(column, sources[0]);
     const own = { name, column, after: found ? undefined : (after ?? column) };
     for (const writer of writers) connectWriter(supplier, own, writer);
-    if (!found) supplier.needs.columns.push({ column, form: { ...supplier.formAt(column), name }, isLast });
+    if (!found) supplier.needs.columns.push({ column, form: { ...supplier.getForm(column), name }, isLast });
     return supplier.gain(own);
   };
   return sources.length
     ? supplier.share(
         column,
-        sources.map(({ twin }) => twin),
+        sources.map(({ counterpart }) => counterpart),
         make,
       )
     : make();
 }
 
 /** A branch of a template that has a constant for the precedent must have the field too, as a null. */
-function fillVariant(supplier: Supplier, { column, name }: Twin, { step }: Writer): void {
+function fillVariant(supplier: Supplier, { column, name }: PlannedColumn, { step }: Writer): void {
   const index = step.from.columns.findIndex(({ key }) => key === column.key);
   if (step.write.match === 'defines' && index >= 0) fillPosition(supplier, step.from, index, name, column);
 }
 
-function supplyQuery(supplier: Supplier, column: Column, writers: Writer[]): Twin {
+function supplyQuery(supplier: Supplier, column: Column, writers: Writer[]): PlannedColumn {
   const fed = writers.flatMap((writer) => {
     if (!writer.from) return [];
     refuseHistory(supplier, column, writer);
-    return { ...writer, twin: supplier.take(writer.from, column) };
+    return { ...writer, counterpart: supplier.take(writer.from, column) };
   });
-  const first = fed[0]?.twin;
+  const first = fed[0]?.counterpart;
   return supplier.share(column, [first ?? column], () => {
-    const name = first?.name ?? supplier.nameAt(column);
+    const name = first?.name ?? supplier.chooseName(column);
     const after = first && !first.after ? undefined : ((first && column.shape.columns[indexAfter(first)]) ?? column);
     const own = { name, column, after };
     for (const writer of fed) connectWriter(supplier, own, writer);
@@ -144,12 +148,12 @@ function supplyQuery(supplier: Supplier, column: Column, writers: Writer[]): Twi
       connectWriter(supplier, own, writer);
       fillVariant(supplier, own, writer);
     }
-    if (after) supplier.needs.columns.push({ column, form: { ...supplier.formAt(column), name }, isLast: false });
+    if (after) supplier.needs.columns.push({ column, form: { ...supplier.getForm(column), name }, isLast: false });
     return supplier.gain(own);
   });
 }
 
-export function supplyRelation(supplier: Supplier, column: Column, relation: Relation, found?: Column): Twin {
+export function supplyRelation(supplier: Supplier, column: Column, relation: Relation, found?: Column): PlannedColumn {
   const writers = listWriters(supplier, column);
   return isStored(relation, writers)
     ? supplyTable(supplier, column, writers, found)

@@ -1,17 +1,17 @@
 /** Gives a select the new field: by an item beside the precedent's, or by leaving it to `*`. */
 import { camelCase } from 'change-case';
-import { type Feed, isSameWay, listFeeds } from '../feeds.js';
-import { keepsGrain } from '../grain.js';
-import { type Column, isOpen, knownColumns, nameOf, type SelectStep } from '../graph.js';
-import { pieceAt } from '../pieces.js';
-import { relationOf } from '../route.js';
+import { type Column, formatColumn, isOpen, knownColumns, type SelectStep } from '../graph/nodes.js';
+import { type Feed, isSameWay, listFeeds } from '../questions/feeds.js';
+import { keepsGrain } from '../questions/grain.js';
+import { getRelation } from '../questions/route.js';
+import { copies } from '../questions/walk.js';
+import { findPiece } from '../source/pieces.js';
 import { readStatement } from '../sql/read-statement.js';
 import type { Item } from '../sql/syntax.js';
-import { wordOf } from '../sql/tokens.js';
-import { copies } from '../walk.js';
-import { findOwnKey, spellQualifier, textAt } from './item.js';
+import { readKeyword } from '../sql/tokens.js';
+import { findOwnKey, sliceText, spellQualifier } from './item.js';
 import { findTokens } from './layout.js';
-import { Stop, type Twin } from './needs.js';
+import { type PlannedColumn, Stop } from './needs.js';
 import type { Supplier } from './supplier.js';
 
 /** An expression that is one SQL value, and nothing else. */
@@ -23,8 +23,8 @@ function isSqlValue(expression: string, { owner }: SelectStep): boolean {
   return items.length === 1 && !items[0]?.alias && !items[0]?.star && !sources.length && !conditions.length;
 }
 
-function compute(supplier: Supplier, column: Column, step: SelectStep): Twin {
-  const { name, expression } = supplier.formAt(column);
+function compute(supplier: Supplier, column: Column, step: SelectStep): PlannedColumn {
+  const { name, expression } = supplier.getForm(column);
   if (expression && column.item && isSqlValue(expression, step))
     return supplier.share(column, [expression], () => supplier.insert(step, column, { name, expression }));
   const how = expression
@@ -34,11 +34,11 @@ function compute(supplier: Supplier, column: Column, step: SelectStep): Twin {
 }
 
 /** Where the precedent is born. Only a key of a document says how its like would be. */
-function extract(supplier: Supplier, column: Column, step: SelectStep): Twin {
-  const { name, expression } = supplier.formAt(column);
+function extract(supplier: Supplier, column: Column, step: SelectStep): PlannedColumn {
+  const { name, expression } = supplier.getForm(column);
   const key = findOwnKey(step, column);
   if (!key || expression) return compute(supplier, column, step);
-  const extracts = /[a-z][A-Z]/.test(textAt(step.owner, key)) ? camelCase(name) : name;
+  const extracts = /[a-z][A-Z]/.test(sliceText(step.owner, key)) ? camelCase(name) : name;
   return supplier.insert(step, column, { name, extracts });
 }
 
@@ -73,15 +73,15 @@ function findPlaceInStar({ shape, node }: SelectStep, star: Item, feed: Feed, af
 /** A macro that lists another relation's columns under other names will list the new one too. */
 function isListedByMacro({ owner }: SelectStep, { reference }: Feed): boolean {
   const last = reference?.parts.at(-1);
-  const piece = last && pieceAt(owner.sql, Math.floor((last.start + last.end) / 2));
+  const piece = last && findPiece(owner.sql, Math.floor((last.start + last.end) / 2));
   return piece?.kind === 'computed' && owner.definition.query?.withColumns !== undefined;
 }
 
 function refuseGrain(supplier: Supplier, column: Column, step: SelectStep, feed: Feed): void {
   if (!step.keys || keepsGrain(supplier.route.flow, step, feed)) return;
   const does = step.node.groups ? 'groups by' : 'is distinct on';
-  const fact = `${relationOf(column).name} ${does} ${column.name} and on no declared key of ${relationOf(supplier.findOrigin(column)).name}`;
-  const risk = `${supplier.formAt(column).name} could split its rows`;
+  const fact = `${getRelation(column).name} ${does} ${column.name} and on no declared key of ${getRelation(supplier.findOrigin(column)).name}`;
+  const risk = `${supplier.getForm(column).name} could split its rows`;
   throw new Stop(column, 'judgement', `${fact}, so ${risk}. Add it only if it cannot.`);
 }
 
@@ -92,15 +92,15 @@ function refuseExposure(supplier: Supplier, column: Column, step: SelectStep): v
   const item = column.item as Item;
   const whole = step.node.items.find((each) => each === item || each.star?.replace.includes(item));
   const tokens = (whole && !item.star && !item.expression.plain && findTokens(step, whole)) || [];
-  const call = tokens.find((token, at) => HIDES.test(wordOf(token)) && tokens[at + 1]?.type === 'L_PAREN');
+  const call = tokens.find((token, at) => HIDES.test(readKeyword(token)) && tokens[at + 1]?.type === 'L_PAREN');
   if (!call) return;
-  const reason = `${column.name} is hidden by ${call.text} here. Decide whether ${supplier.formAt(column).name} is to be too.`;
+  const reason = `${column.name} is hidden by ${call.text} here. Decide whether ${supplier.getForm(column).name} is to be too.`;
   throw new Stop(column, 'judgement', reason);
 }
 
 /** Stops where a plain copy of the precedent's item would be a guess. */
 function refuseGuess(supplier: Supplier, column: Column, step: SelectStep, feed: Feed): void {
-  const { name } = supplier.formAt(column);
+  const { name } = supplier.getForm(column);
   const { star, expression } = column.item as Item;
   const { definition, relation } = step.owner;
   if (
@@ -126,7 +126,7 @@ function refuseWrongSide(column: Column, step: SelectStep, feed: Feed, name: str
   const holder = step.sources.find((other) => other !== feed.source && other.shape.named.has(name.toLowerCase()));
   if (!holder && column.key === feed.from.key) return;
   const doubt = holder ? `${holder.alias?.text ?? 'another table'} has one` : 'nothing shows that it has one';
-  const reason = `${column.name} comes from ${nameOf(feed.from)} in a join. Decide where ${name} comes from: ${doubt}.`;
+  const reason = `${column.name} comes from ${formatColumn(feed.from)} in a join. Decide where ${name} comes from: ${doubt}.`;
   throw new Stop(column, 'judgement', reason);
 }
 
@@ -143,15 +143,15 @@ function findQualifier(supplier: Supplier, step: SelectStep, { source, reference
   return mayClash ? spellQualifier(step.owner, source.alias) : undefined;
 }
 
-export function supplySelect(supplier: Supplier, column: Column, step: SelectStep): Twin {
+export function supplySelect(supplier: Supplier, column: Column, step: SelectStep): PlannedColumn {
   const { route, field } = supplier;
-  const form = supplier.formAt(column);
-  const isInEntity = route.entity.some((each) => relationOf(each) === step.owner.relation);
+  const form = supplier.getForm(column);
+  const isInEntity = route.entity.some((each) => getRelation(each) === step.owner.relation);
   if (field.startsAtEntity && isInEntity && route.upstream.has(column)) return compute(supplier, column, step);
   const feeds = supplier.listFeeds(column);
-  const [twin] = feeds.map(({ from }) => supplier.take(from, column));
+  const [counterpart] = feeds.map(({ from }) => supplier.take(from, column));
   const [feed] = feeds;
-  if (!feed || !twin) return extract(supplier, column, step);
+  if (!feed || !counterpart) return extract(supplier, column, step);
   if (!column.item) {
     const reason = `${column.name} passes a pivot here, so ${form.name} could change its rows.`;
     throw new Stop(column, 'judgement', `${reason} Add it only if it cannot.`);
@@ -160,18 +160,18 @@ export function supplySelect(supplier: Supplier, column: Column, step: SelectSte
   if (isOutput && form.expression) return compute(supplier, column, step);
   refuseExposure(supplier, column, step);
   const isRenamed = isOutput && form.name !== supplier.formBefore(column).name;
-  const reads = { name: twin.name, qualifier: findQualifier(supplier, step, feed, twin.name) };
-  const star = isRenamed ? undefined : findStar(step, column, feed, twin.name);
+  const reads = { name: counterpart.name, qualifier: findQualifier(supplier, step, feed, counterpart.name) };
+  const star = isRenamed ? undefined : findStar(step, column, feed, counterpart.name);
   if (star) {
-    if (twin.after) refuseGrain(supplier, column, step, feed);
-    const after = twin.after && (findPlaceInStar(step, star, feed, twin.after) ?? column);
-    return supplier.share(column, [twin, feed.source], () =>
-      supplier.gain({ name: twin.name, column, after, key: reads }),
+    if (counterpart.after) refuseGrain(supplier, column, step, feed);
+    const after = counterpart.after && (findPlaceInStar(step, star, feed, counterpart.after) ?? column);
+    return supplier.share(column, [counterpart, feed.source], () =>
+      supplier.gain({ name: counterpart.name, column, after, key: reads }),
     );
   }
   refuseGuess(supplier, column, step, feed);
-  refuseWrongSide(column, step, feed, twin.name);
-  const name = isRenamed ? form.name : supplier.nameAt(column, { from: feed.from, twin });
+  refuseWrongSide(column, step, feed, counterpart.name);
+  const name = isRenamed ? form.name : supplier.chooseName(column, { from: feed.from, counterpart });
   if (isListedByMacro(step, feed)) return supplier.gain({ name, column, after: column });
-  return supplier.share(column, [twin, feed.source, name], () => supplier.insert(step, column, { name, reads }));
+  return supplier.share(column, [counterpart, feed.source, name], () => supplier.insert(step, column, { name, reads }));
 }

@@ -1,7 +1,7 @@
 import type { Role } from '../../../contracts/site.js';
-import type { ColumnList } from '../extractor.js';
-import type { Relation } from '../graph.js';
-import type { Edit, Place } from '../place.js';
+import type { ColumnList } from '../graph/extractor.js';
+import type { Relation } from '../graph/nodes.js';
+import type { Edit, Place } from '../source/place.js';
 import type { Stop } from './needs.js';
 
 /** One place on the route, and what it needs. */

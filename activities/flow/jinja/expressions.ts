@@ -1,6 +1,6 @@
 /** Parses what stands inside a tag, with Jinja's order of operators. */
 import type { FileRef } from '../../../contracts/site.js';
-import { type Place, placeIn } from '../place.js';
+import { makePlace, type Place } from '../source/place.js';
 import { type Arguments, type Expression, TemplateSyntaxError } from './syntax.js';
 import { type Part, Text } from './text.js';
 import { type Token, tokenize } from './tokens.js';
@@ -60,7 +60,7 @@ export class ExpressionParser {
   }
 
   place(start: number, end = this.peek(-1).end): Place | undefined {
-    return this.file && placeIn(this.file, start, end);
+    return this.file && makePlace(this.file, start, end);
   }
 
   /** Items with commas between them, up to and with a closing bracket. */

@@ -1,6 +1,5 @@
 /** Evaluates a template, on one way through the branches that depend on the run. */
-import type { Unknown } from '../extractor.js';
-import type { Place } from '../place.js';
+import type { Place, Unknown } from '../source/place.js';
 import { LimitError, spend } from './budget.js';
 import { applyFilter, GLOBALS } from './filters.js';
 import { getAttribute, getItem } from './methods.js';
@@ -13,9 +12,9 @@ import {
   type Call,
   type Callable,
   Dict,
+  HostObject,
   isTrue,
   Opaque,
-  Thing,
   toList,
   toName,
   toText,
@@ -284,7 +283,7 @@ export class Interpreter {
     const call = this.collect(node, scope);
     if (caller) call.named.set('caller', caller);
     if (typeof callee === 'function') return callee(call);
-    if (callee instanceof Thing && callee.call) return callee.call(call);
+    if (callee instanceof HostObject && callee.call) return callee.call(call);
     return callUnknown(callee, node.of, call, (unknown) => this.host.report?.(unknown));
   }
 }

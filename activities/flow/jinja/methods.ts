@@ -8,10 +8,10 @@ import {
   type Call,
   Dict,
   findOpaque,
+  HostObject,
   identify,
   isAbsent,
   Opaque,
-  Thing,
   toList,
   toName,
   toText,
@@ -99,7 +99,7 @@ const TEXT_QUESTIONS = byName<Method<Text>>({
   isupper: ({ value }) => value === value.toUpperCase() && value !== value.toLowerCase(),
 });
 
-const indexIn = (list: Value[], item: Value) => toList(list).map(identify).indexOf(identify(item));
+const findItemIndex = (list: Value[], item: Value) => toList(list).map(identify).indexOf(identify(item));
 
 /** A method that changes its value and, as in Python, gives `None`. */
 const changing =
@@ -116,20 +116,22 @@ function splice(list: Value[], index: number, length: number, ...items: Value[])
 
 const LIST_METHODS = byName<Method<Value[]>>({
   append: changing((list, { args }) => list.push(args[0])),
-  add: changing((list, { args }) => indexIn(list, args[0]) < 0 && list.push(args[0])),
+  add: changing((list, { args }) => findItemIndex(list, args[0]) < 0 && list.push(args[0])),
   extend: changing((list, { args }) => toList(args[0]).map((item) => list.push(item))),
   insert: changing((list, { args }) => splice(list, count(args[0]), 0, args[1])),
-  remove: changing((list, { args }) => indexIn(list, args[0]) >= 0 && splice(list, indexIn(list, args[0]), 1)),
+  remove: changing(
+    (list, { args }) => findItemIndex(list, args[0]) >= 0 && splice(list, findItemIndex(list, args[0]), 1),
+  ),
   clear: changing((list) => list.splice(0)),
   reverse: changing((list) => toList(list).map((item, index) => list.splice(-1 - index, 1, item))),
   sort: changing((list) => list.sort(compare)),
   pop: (list, { args }) => splice(list, count(args[0]), 1),
   copy: toList,
-  index: (list, { args }) => indexIn(list, args[0]),
+  index: (list, { args }) => findItemIndex(list, args[0]),
   count: (list, { args }) => toList(list).filter((item) => identify(item) === identify(args[0])).length,
   union: (list, { args }) => distinct([...list, ...args.flatMap(toList)]),
-  intersection: (list, { args }) => list.filter((item) => indexIn(toList(args[0]), item) >= 0),
-  difference: (list, { args }) => list.filter((item) => indexIn(toList(args[0]), item) < 0),
+  intersection: (list, { args }) => list.filter((item) => findItemIndex(toList(args[0]), item) >= 0),
+  difference: (list, { args }) => list.filter((item) => findItemIndex(toList(args[0]), item) < 0),
 });
 
 export const distinct = (items: Value[]) => toList(new Dict(items.map((item) => [item, null])));
@@ -169,7 +171,7 @@ const bind = <T>(method: Method<T> | undefined, self: T): Value => method && ((c
 /** `value.name`, which as in Jinja prefers a method to an item. */
 export function getAttribute(value: Value, name: string): Value {
   if (value instanceof Opaque) return value.derive(name);
-  if (value instanceof Thing) return value.get(name);
+  if (value instanceof HostObject) return value.get(name);
   if (value instanceof Dict) return bind(DICT_METHODS.get(name), value) ?? value.get(name);
   if (Array.isArray(value)) return bind(LIST_METHODS.get(name), value);
   if (!(value instanceof Text)) return undefined;

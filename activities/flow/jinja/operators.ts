@@ -6,9 +6,9 @@ import {
   type Call,
   Dict,
   findOpaque,
+  HostObject,
   identify,
   Opaque,
-  Thing,
   toList,
   toName,
   toText,
@@ -125,7 +125,7 @@ const TESTS = byName<(value: Value, other: Value) => boolean>({
   boolean: (value) => typeof value === 'boolean',
   true: (value) => value === true,
   false: (value) => value === false,
-  mapping: (value) => value instanceof Dict || (value instanceof Thing && typeof value.get('get') === 'function'),
+  mapping: (value) => value instanceof Dict || (value instanceof HostObject && typeof value.get('get') === 'function'),
   iterable: isSequence,
   sequence: isSequence,
   callable: (value) => typeof value === 'function',
@@ -134,7 +134,7 @@ const TESTS = byName<(value: Value, other: Value) => boolean>({
   divisibleby: (value, by) => typeof value === 'number' && typeof by === 'number' && value % by === 0,
   lower: (value) => toName(value) === toName(value).toLowerCase(),
   upper: (value) => toName(value) === toName(value).toUpperCase(),
-  sameas: (value, other) => value === other || (value instanceof Thing && identify(value) === identify(other)),
+  sameas: (value, other) => value === other || (value instanceof HostObject && identify(value) === identify(other)),
 });
 
 const OPERATOR_TESTS = byName({

@@ -1,10 +1,8 @@
 /** Parses a template's text and tags into statements. */
 import type { FileRef } from '../../../contracts/site.js';
-import type { Unknown } from '../extractor.js';
-import { type Place, placeIn, type TextFile } from '../place.js';
+import { makePlace, type Place, type TextFile, type Unknown } from '../source/place.js';
 import { ExpressionParser } from './expressions.js';
-import type { Branch, Expression, Macro, Statement } from './syntax.js';
-import { TemplateSyntaxError } from './syntax.js';
+import { type Branch, type Expression, type Macro, type Statement, TemplateSyntaxError } from './syntax.js';
 import { Text } from './text.js';
 import { explainLimit } from './variants.js';
 
@@ -27,7 +25,7 @@ export function tryTemplate(source: string, own: Place, file?: TextFile, parse =
   } catch (error) {
     if (!(error instanceof TemplateSyntaxError))
       return { content: [], fault: { place: own, cause: explainLimit(error) } };
-    const place = file ? placeIn(file, error.offset) : own;
+    const place = file ? makePlace(file, error.offset) : own;
     return { content: [], fault: { place, cause: `the Jinja does not parse: ${error.message}` } };
   }
 }

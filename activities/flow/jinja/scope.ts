@@ -1,4 +1,4 @@
-import { byName, Thing, type Value } from './values.js';
+import { byName, HostObject, type Value } from './values.js';
 
 const LOOP = byName<(items: Value[], index: number) => Value>({
   index: (_, index) => index + 1,
@@ -25,6 +25,6 @@ export class Scope extends Map<string, Value> {
   }
 
   setLoop(items: Value[], index: number): this {
-    return this.set('loop', new Thing('', (name) => LOOP.get(name)?.(items, index)));
+    return this.set('loop', new HostObject('', (name) => LOOP.get(name)?.(items, index)));
   }
 }

@@ -1,6 +1,6 @@
 /** Turns a template's output into SQL for the parser. */
-import { type Piece, type Sql, UNKNOWN_VALUE, type Unknown } from '../extractor.js';
-import type { Place, Span } from '../place.js';
+import { type Piece, type Sql, UNKNOWN_VALUE } from '../source/pieces.js';
+import type { Place, Span, Unknown } from '../source/place.js';
 import type { Gap, Part, Text } from './text.js';
 
 /** Stands for a setting of the run, or for a datum inside a string, where what it is changes no column. */

@@ -1,5 +1,5 @@
 /** A template's syntax tree. Places are absent in templates that stand in no file. */
-import type { Place } from '../place.js';
+import type { Place } from '../source/place.js';
 import type { Text } from './text.js';
 
 export interface Arguments {

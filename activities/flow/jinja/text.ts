@@ -1,6 +1,6 @@
 /** Strings that remember where each of their parts was written. */
-import type { Piece, Unknown } from '../extractor.js';
-import type { Place } from '../place.js';
+import type { Piece } from '../source/pieces.js';
+import type { Place, Unknown } from '../source/place.js';
 import { spend, spendOnText } from './budget.js';
 
 /** What stands in a text for a value that could not be worked out. */

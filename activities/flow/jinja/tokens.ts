@@ -22,7 +22,7 @@ const WORDS = [
   ['symbol', /\*\*|\/\/|[=!<>]=|[-+*/%~[\](){}<>=.:|,]/y],
 ] as const;
 
-function matchAt(pattern: RegExp, source: string, offset: number) {
+function matchFrom(pattern: RegExp, source: string, offset: number) {
   pattern.lastIndex = offset;
   return pattern.exec(source);
 }
@@ -34,7 +34,7 @@ export function tokenize(source: string, blocks?: string[]): Token[] {
   let at = 0;
 
   const skipSpace = () => {
-    at += matchAt(SPACE, source, at)?.[0].length ?? 0;
+    at += matchFrom(SPACE, source, at)?.[0].length ?? 0;
   };
 
   const readText = (end: number, control?: string) => {
@@ -49,7 +49,7 @@ export function tokenize(source: string, blocks?: string[]): Token[] {
 
   const readWord = (): Token => {
     for (const [type, pattern] of WORDS) {
-      const text = matchAt(pattern, source, at)?.[0];
+      const text = matchFrom(pattern, source, at)?.[0];
       if (text) return { type, text, start: at, end: at + text.length };
     }
     throw new TemplateSyntaxError(at < source.length ? `${source[at]} is not expected` : 'a tag is not closed', at);
@@ -58,7 +58,7 @@ export function tokenize(source: string, blocks?: string[]): Token[] {
   const readTag = () => {
     for (let braces = 0; ; ) {
       skipSpace();
-      const close = braces ? null : matchAt(CLOSE, source, at);
+      const close = braces ? null : matchFrom(CLOSE, source, at);
       if (close) {
         tokens.push({ type: 'close', text: close[2] ?? '', start: at, end: at + close[0].length });
         return moveTo(at + close[0].length, close[1]);
@@ -70,22 +70,22 @@ export function tokenize(source: string, blocks?: string[]): Token[] {
     }
   };
 
-  for (let open = matchAt(OPEN, source, at); open; open = matchAt(OPEN, source, at)) {
+  for (let open = matchFrom(OPEN, source, at); open; open = matchFrom(OPEN, source, at)) {
     readText(open.index, open[2]);
     at = open.index + open[0].length;
-    const raw = open[1] === '%' && matchAt(RAW, source, at);
+    const raw = open[1] === '%' && matchFrom(RAW, source, at);
     if (open[1] === '#') {
       const end = source.indexOf('#}', at);
       if (end < 0) throw new TemplateSyntaxError('a comment is not closed', open.index);
       moveTo(end + 2, end > at ? source[end - 1] : '');
     } else if (raw) {
       moveTo(at + raw[0].length, raw[1]);
-      const end = matchAt(END_RAW, source, at);
+      const end = matchFrom(END_RAW, source, at);
       if (!end) throw new TemplateSyntaxError('raw has no endraw', open.index);
       readText(end.index, end[1]);
       moveTo(end.index + end[0].length, end[2]);
     } else {
-      const [, ending, keyword = ''] = (blocks && open[1] === '%' && matchAt(KEYWORD, source, at)) || [];
+      const [, ending, keyword = ''] = (blocks && open[1] === '%' && matchFrom(KEYWORD, source, at)) || [];
       const isBlock = blocks?.includes(keyword);
       if (blocks && !depth && (!isBlock || ending)) continue;
       if (isBlock) depth += ending ? -1 : 1;

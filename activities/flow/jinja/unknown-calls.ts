@@ -1,5 +1,5 @@
 /** What comes of calling a macro that is not there. */
-import type { Unknown } from '../extractor.js';
+import type { Unknown } from '../source/place.js';
 import { spend } from './budget.js';
 import type { Expression } from './syntax.js';
 import { Text } from './text.js';

@@ -1,10 +1,10 @@
 /** A template's values. None gives a template a JavaScript property, so it cannot reach the host. */
-import { UNKNOWN_VALUE } from '../extractor.js';
-import type { Place } from '../place.js';
+import { UNKNOWN_VALUE } from '../source/pieces.js';
+import type { Place } from '../source/place.js';
 import { spend, spendOnText } from './budget.js';
 import { concat, type Gap, plain, Text } from './text.js';
 
-export type Value = undefined | null | boolean | number | Text | Value[] | Dict | Callable | Thing | Opaque;
+export type Value = undefined | null | boolean | number | Text | Value[] | Dict | Callable | HostObject | Opaque;
 
 export type Callable = (call: Call) => Value;
 
@@ -20,7 +20,7 @@ export interface Call {
 }
 
 /** An object of the tool that renders the template, such as a relation. */
-export class Thing {
+export class HostObject {
   constructor(
     readonly text: string,
     readonly get: (name: string) => Value,
@@ -88,7 +88,7 @@ export function identify(value: Value | string): string {
     return `'${value.value}`;
   }
   if (value instanceof Opaque) return `?${value.key}`;
-  if (value instanceof Thing) return `'${value.text}`;
+  if (value instanceof HostObject) return `'${value.text}`;
   if (Array.isArray(value)) return `[${represent(value).value.slice(1, -1)}`;
   return value === undefined ? '' : represent(typeof value === 'boolean' ? Number(value) : value).value;
 }
@@ -97,7 +97,7 @@ export function identify(value: Value | string): string {
 export function toText(value: Value): Text {
   if (value instanceof Text) return value;
   if (value instanceof Opaque) return new Text([{ text: UNKNOWN_VALUE, gap: value.gap }]);
-  if (value instanceof Thing) return plain(value.text);
+  if (value instanceof HostObject) return plain(value.text);
   if (value === undefined || typeof value === 'function') return plain('');
   if (value === null) return plain('None');
   if (typeof value === 'boolean') return plain(value ? 'True' : 'False');

@@ -1,6 +1,6 @@
 /** Renders a template once for each way through the branches that depend on the run. */
-import type { Sql, Unknown } from '../extractor.js';
-import type { Place } from '../place.js';
+import type { Sql } from '../source/pieces.js';
+import type { Place, Unknown } from '../source/place.js';
 import { LimitError, withBudget } from './budget.js';
 import { type Host, Interpreter } from './interpreter.js';
 import { toSql } from './sql.js';

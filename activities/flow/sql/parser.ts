@@ -1,6 +1,6 @@
 /** The one door to the SQL parser, which is large, and so is loaded only for a workspace that has SQL. */
 import type * as Polyglot from '@polyglot-sql/sdk';
-import type { Span } from '../place.js';
+import type { Span } from '../source/place.js';
 import type { DialectName } from './dialects.js';
 
 /** A node of the parser's tree: an object whose one key is its type. Only the readers beside this file look inside. */
@@ -21,11 +21,11 @@ export async function loadSqlParser(): Promise<void> {
 const OTHER_DIALECTS: DialectName[] = ['duckdb', 'bigquery', 'snowflake', 'postgresql', 'databricks'];
 
 /** The parser counts in code points. With no pair of surrogates left, those are our offsets. */
-const withoutPairs = (sql: string) => sql.replace(/[\ud800-\udfff]/g, '_');
+const replaceSurrogates = (sql: string) => sql.replace(/[\ud800-\udfff]/g, '_');
 
 /** Literals that Trino has and the parser lacks become numbers and strings of the same length. */
-const withPlainLiterals = (sql: string) =>
-  withoutPairs(sql).replace(/\b0x[\da-f]*\b|\bu?int256(?=\s*')/gi, (literal) =>
+const simplifyLiterals = (sql: string) =>
+  replaceSurrogates(sql).replace(/\b0x[\da-f]*\b|\bu?int256(?=\s*')/gi, (literal) =>
     (literal[0] === '0' ? '0' : ' ').repeat(literal.length),
   );
 
@@ -48,14 +48,14 @@ export function parseSql(
   sql: string,
   dialect: DialectName,
 ): { nodes: Node[]; dialect: DialectName } | { error: string } {
-  const text = withPlainLiterals(sql);
+  const text = simplifyLiterals(sql);
   const result = attempt(dialect, ({ parse }, each) => parse(text, each));
   return 'dialect' in result ? { nodes: result.ast as unknown as Node[], dialect: result.dialect } : result;
 }
 
 /** Nothing if a string or a comment is never closed. */
 export function tokenizeSql(sql: string, dialect: DialectName): Token[] | undefined {
-  const text = withPlainLiterals(sql);
+  const text = simplifyLiterals(sql);
   const result = attempt(dialect, ({ tokenize }, each) => tokenize(text, each));
   if (!('dialect' in result)) return undefined;
   const tokens = result.tokens as unknown as { token_type: string; text: string; span: Span }[];
@@ -69,7 +69,7 @@ export function tokenizeSql(sql: string, dialect: DialectName): Token[] | undefi
 
 export const isNode = (value: unknown): value is Node => typeof value === 'object' && value !== null;
 
-export const nodesIn = (value: unknown): Node[] => (Array.isArray(value) ? value.filter(isNode) : []);
+export const listNodes = (value: unknown): Node[] => (Array.isArray(value) ? value.filter(isNode) : []);
 
 /** Follows keys down from a node, as far as they are there. */
 export function child(node: unknown, ...keys: string[]): Node | undefined {

@@ -1,5 +1,5 @@
-import { UNKNOWN_VALUE } from '../extractor.js';
-import { child, isNode, type Node, nodesIn, unwrap } from './parser.js';
+import { UNKNOWN_VALUE } from '../source/pieces.js';
+import { child, isNode, listNodes, type Node, unwrap } from './parser.js';
 import type { Expression, Name, QueryNode, Reference } from './syntax.js';
 
 export const QUERIES = new Set(['select', 'union', 'intersect', 'except', 'values']);
@@ -29,7 +29,7 @@ export function readName(node: unknown): Name | undefined {
 export const readNames = (nodes: unknown): Name[] =>
   Array.isArray(nodes) ? nodes.flatMap((node) => readName(node) ?? []) : [];
 
-export function referenceTo(parts: Name[]): Reference {
+export function makeReference(parts: Name[]): Reference {
   return { parts, start: parts[0]?.start ?? -1, end: parts.at(-1)?.end ?? -1 };
 }
 
@@ -46,7 +46,7 @@ function mix(print: number, text: string): number {
   return mixed;
 }
 
-export const printOf = (...texts: string[]) => texts.reduce(mix, 2166136261);
+export const fingerprintTexts = (...texts: string[]) => texts.reduce(mix, 2166136261);
 
 interface Within {
   inWindow?: boolean;
@@ -63,7 +63,7 @@ interface Within {
 
 /** Finds what an expression, or a list of them, names. The parser has some thousand kinds of node, and few matter. */
 export function readExpression(root: unknown, readQuery: (node: Node) => QueryNode): Expression {
-  const expression: Expression = { references: [], subqueries: [], print: printOf() };
+  const expression: Expression = { references: [], subqueries: [], print: fingerprintTexts() };
 
   function visit(value: unknown, within: Within): void {
     if (Array.isArray(value)) for (const each of value) visit(each, within);
@@ -95,7 +95,7 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
       return { ...within, parameters: [...within.parameters, ...parameters] };
     }
     if (key === 'in' && body.query)
-      return { ...within, width: expressionsIn(child(body, 'this', 'tuple')).length || 1 };
+      return { ...within, width: listExpressions(child(body, 'this', 'tuple')).length || 1 };
     if (key === 'window_function') return { ...within, isWindowed: true };
     if (key === 'over') return { ...within, inWindow: true, isWindowed: false };
     if (PARAMETERS.has(key)) expression.hasParameter = true;
@@ -115,7 +115,7 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
     else if (/^[@:$]/.test(first)) expression.hasParameter = true;
     else if (!parameters.includes(first)) {
       const mayBeKeyword = inMethod || (inCall && parts.length === 1 && UNIT_OF_TIME.test(first));
-      expression.references.push({ ...referenceTo(parts), inWindow, inAggregate, mayBeKeyword });
+      expression.references.push({ ...makeReference(parts), inWindow, inAggregate, mayBeKeyword });
     }
   }
 
@@ -135,4 +135,4 @@ export function readPosition(node: Node | undefined): number | undefined {
   return literal?.literal_type === 'number' ? Number(literal.value) : undefined;
 }
 
-export const expressionsIn = (node: unknown) => nodesIn(child(node)?.expressions);
+export const listExpressions = (node: unknown) => listNodes(child(node)?.expressions);

@@ -1,8 +1,8 @@
-import { OTHER_COLUMNS, type TableName } from '../extractor.js';
+import { OTHER_COLUMNS } from '../source/pieces.js';
 import type { DialectName } from './dialects.js';
-import { child, type Node, nodesIn, unwrap } from './parser.js';
-import { expressionsIn, QUERIES, readExpression, readName, readNames, readPosition } from './read-expression.js';
-import type { Cte, Expression, Item, Name, QueryNode, Select, Source } from './syntax.js';
+import { child, listNodes, type Node, unwrap } from './parser.js';
+import { listExpressions, QUERIES, readExpression, readName, readNames, readPosition } from './read-expression.js';
+import type { Cte, Expression, Item, Name, QueryNode, Select, Source, TableName } from './syntax.js';
 
 /** What reading one statement gathers on its way. */
 export interface Reading {
@@ -63,7 +63,7 @@ export function readQuery(reading: Reading, node: Node | undefined): QueryNode {
   const [type, body] = unwrap(node);
   if (type === 'select') return readSelect(reading, body);
   if (WRAPPERS.has(type)) return readQuery(reading, child(body, 'this'));
-  if (type === 'values') return readRows(reading, expressionsIn(body).map(expressionsIn));
+  if (type === 'values') return readRows(reading, listExpressions(body).map(listExpressions));
   if (!QUERIES.has(type)) return emptySelect('select', { items: [starItem()], sources: readSources(reading, node) });
   const byName = Boolean(body.by_name || body.corresponding);
   const isDistinct = type !== 'union' || !body.all;
@@ -74,7 +74,7 @@ export function readQuery(reading: Reading, node: Node | undefined): QueryNode {
       ? side.arms
       : side,
   );
-  const orderedBy = expressionsIn(body.order_by).flatMap((order) => readPosition(child(order, 'this')) ?? []);
+  const orderedBy = listExpressions(body.order_by).flatMap((order) => readPosition(child(order, 'this')) ?? []);
   return { kind: 'set', ctes, arms, byName, isDistinct, orderedBy };
 }
 
@@ -93,13 +93,13 @@ export function readRows(reading: Reading, rows: Node[][]): QueryNode {
     : { kind: 'set', ctes: [], arms: [...arms.values()], byName: false, isDistinct: false };
 }
 
-const ctesIn = (body: Node) => nodesIn(child(body, 'with')?.ctes);
+const listCtes = (body: Node) => listNodes(child(body, 'with')?.ctes);
 
 /** ClickHouse's `WITH 1 AS k` names a value and no query. */
 const namesQuery = (cte: Node) => isQuery(child(cte, 'this')) && cte.alias_first !== false;
 
 export function readCtes(reading: Reading, body: Node): Cte[] {
-  return ctesIn(body)
+  return listCtes(body)
     .filter(namesQuery)
     .map((cte) => {
       const name = readName(cte.alias) as Name;
@@ -114,7 +114,7 @@ export function readItem(reading: Reading, node: Node): Item {
   if (type === 'annotated') return readItem(reading, child(body, 'this') ?? {});
   if (type === 'star') {
     const pairs = Array.isArray(body.rename) ? body.rename.map(readNames) : [];
-    const replace = nodesIn(body.replace).map((alias) => readItem(reading, { alias }));
+    const replace = listNodes(body.replace).map((alias) => readItem(reading, { alias }));
     const star = {
       qualifier: readName(body.table),
       except: readNames(body.except),
@@ -160,7 +160,7 @@ export function readSources(reading: Reading, node: Node | undefined, conditions
 }
 
 export function readJoins(reading: Reading, body: Node, conditions: Expression[]): Source[] {
-  return nodesIn(body.joins).flatMap((join) => {
+  return listNodes(body.joins).flatMap((join) => {
     const [first, ...others] = readSources(reading, child(join, 'this'), conditions) as [Source, ...Source[]];
     if (join.on || join.match_condition) conditions.push(read(reading, [join.on, join.match_condition]));
     return [{ ...first, join: String(join.kind), using: readNames(join.using) }, ...others];
@@ -170,30 +170,30 @@ export function readJoins(reading: Reading, body: Node, conditions: Expression[]
 function readSelect(reading: Reading, body: Node): Select {
   const conditions: Expression[] = [];
   const ctes = readCtes(reading, body);
-  const items = expressionsIn(body).map((item) => readItem(reading, item));
+  const items = listExpressions(body).map((item) => readItem(reading, item));
   const sources: Source[] = [
-    ...expressionsIn(body.from).flatMap((source) => readSources(reading, source, conditions)),
+    ...listExpressions(body.from).flatMap((source) => readSources(reading, source, conditions)),
     ...readJoins(reading, body, conditions),
-    ...nodesIn(body.lateral_views).map((view) => ({
+    ...listNodes(body.lateral_views).map((view) => ({
       alias: readName(view.table_alias),
       columns: readNames(view.column_aliases),
       made: read(reading, view.this),
       using: [],
     })),
-    ...ctesIn(body)
+    ...listCtes(body)
       .filter((cte) => !namesQuery(cte))
       .map((cte) => ({ columns: readNames([cte.alias]), made: read(reading, cte.this), using: [], join: 'With' })),
   ];
   // `DISTINCT ON` names columns and positions just as `ORDER BY` does.
   const orders = [
-    ...nodesIn(body.distinct_on),
-    ...expressionsIn(body.order_by).map((ordered) => child(ordered, 'this')),
+    ...listNodes(body.distinct_on),
+    ...listExpressions(body.order_by).map((ordered) => child(ordered, 'this')),
   ];
   const others = Object.entries(body).filter(
     ([key, value]) => child(value) && !OWN_KEYS.has(key) && !/comments/.test(key),
   );
   for (const [, value] of others) if (!Array.isArray(value) || value.length) conditions.push(read(reading, value));
-  const keys = expressionsIn(body.group_by).map((key) => readPosition(key) ?? read(reading, key));
+  const keys = listExpressions(body.group_by).map((key) => readPosition(key) ?? read(reading, key));
   const spans = [
     ...items.flatMap(({ alias, expression, star }) => [alias, expression.references[0], star?.qualifier]),
     ...sources.flatMap(({ table, alias }) => [table?.parts[0], alias]),
@@ -206,7 +206,7 @@ function readSelect(reading: Reading, body: Node): Select {
     orders: orders.flatMap((order) => (readPosition(order) ? [] : read(reading, order))),
     orderedBy: orders.flatMap((order) => readPosition(order) ?? []),
     groups: body.group_by ? (keys.length ? keys : 'all') : undefined,
-    isDistinct: Boolean(body.distinct) && !nodesIn(body.distinct_on).length,
+    isDistinct: Boolean(body.distinct) && !listNodes(body.distinct_on).length,
     anchor: spans.find((span) => span && span.start >= 0)?.start,
   });
 }

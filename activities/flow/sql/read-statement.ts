@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { DialectName } from './dialects.js';
-import { child, type Node, nodesIn, parseSql, unwrap } from './parser.js';
-import { expressionsIn, readName, readNames } from './read-expression.js';
+import { child, listNodes, type Node, parseSql, unwrap } from './parser.js';
+import { listExpressions, readName, readNames } from './read-expression.js';
 import {
   emptySelect,
   isQuery,
@@ -64,8 +64,8 @@ function readWrites(reading: Reading, node: Node, sql: string): Write[] {
   query.ctes.unshift(...readCtes(reading, { with: body.with_cte }));
   if (body.to_table) return [{ query, columns: [], match: 'name' }];
   if (type === 'create_table')
-    return [{ query, columns: [], match: nodesIn(body.columns).length ? 'position' : 'defines' }];
-  const names = readNames(nodesIn(body.columns).map(({ name }) => name));
+    return [{ query, columns: [], match: listNodes(body.columns).length ? 'position' : 'defines' }];
+  const names = readNames(listNodes(body.columns).map(({ name }) => name));
   return [{ query, columns: locate(names, sql, readName(child(body, 'name', 'name'))?.end ?? 0), match: 'defines' }];
 }
 
@@ -75,12 +75,12 @@ function readAssignment(reading: Reading, target: unknown, value: unknown): Item
 }
 
 const readAssignments = (reading: Reading, list: Node | undefined) =>
-  expressionsIn(child(list, 'tuple')).map((each) =>
+  listExpressions(child(list, 'tuple')).map((each) =>
     readAssignment(reading, child(each, 'eq')?.left, child(each, 'eq')?.right),
   );
 
 function readInsert(reading: Reading, body: Node): Write[] {
-  const rows = Array.isArray(body.values) ? body.values.map(nodesIn) : [];
+  const rows = Array.isArray(body.values) ? body.values.map(listNodes) : [];
   const ctes = readCtes(reading, body);
   const query = body.query ? readQuery(reading, child(body, 'query')) : readRows(reading, rows);
   query.ctes.unshift(...ctes);
@@ -103,10 +103,10 @@ function readInsert(reading: Reading, body: Node): Write[] {
 
 function readUpdate(reading: Reading, body: Node): Write {
   const conditions = [read(reading, body.where_clause)];
-  const others = [...expressionsIn(body.from_clause), ...nodesIn(body.using).map((table) => ({ table }))];
+  const others = [...listExpressions(body.from_clause), ...listNodes(body.using).map((table) => ({ table }))];
   const sources = [
     ...[{ table: body.table }, ...others].flatMap((source) => readSources(reading, source, conditions)),
-    ...readJoins(reading, { joins: [body.table_joins, body.from_joins].flatMap(nodesIn) }, conditions),
+    ...readJoins(reading, { joins: [body.table_joins, body.from_joins].flatMap(listNodes) }, conditions),
   ];
   const pairs = (Array.isArray(body.set) ? body.set : []) as [unknown, unknown][];
   const items = pairs.map(([target, value]) => readAssignment(reading, target, value));
@@ -120,18 +120,20 @@ function readMerge(reading: Reading, body: Node): Write[] {
   const [target, using] = [child(body, 'this'), child(body, 'using')].map((each) => readSources(reading, each));
   const select = (form: Select['form'], items: Item[], more: Partial<Select> = {}) =>
     emptySelect(form, { ctes, items, sources: [...(target ?? []), ...(using ?? [])], ...more });
-  const whens = expressionsIn(child(body, 'whens', 'whens')).map((each) => child(each, 'when') ?? {});
+  const whens = listExpressions(child(body, 'whens', 'whens')).map((each) => child(each, 'when') ?? {});
   const conditions = [read(reading, [body.on, ...whens.map(({ condition }) => condition)])];
   const writes = whens.flatMap((when): Write[] => {
-    const [verb, first, second] = expressionsIn(child(when, 'then', 'tuple'));
+    const [verb, first, second] = listExpressions(child(when, 'then', 'tuple'));
     if (!first) return [];
     if (!first.tuple)
       return [{ query: select('select', [starItem()], { sources: using }), columns: [], match: 'name' }];
     if (child(verb, 'var')?.this === 'UPDATE') {
       return [{ query: select('assignments', readAssignments(reading, first)), columns: [], match: 'name' }];
     }
-    const items = expressionsIn(child(second ?? first, 'tuple')).map((value) => ({ expression: read(reading, value) }));
-    const columns = second ? readNames(expressionsIn(first.tuple)) : [];
+    const items = listExpressions(child(second ?? first, 'tuple')).map((value) => ({
+      expression: read(reading, value),
+    }));
+    const columns = second ? readNames(listExpressions(first.tuple)) : [];
     return [{ query: select('row', items, { sources: using }), columns, match: 'position' }];
   });
   return [...writes, { query: select('assignments', [], { conditions }), columns: [], match: 'name' }];

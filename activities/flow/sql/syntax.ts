@@ -1,7 +1,13 @@
 /** What the flow keeps of a parsed statement: who names what. Offsets are those of the SQL that was parsed. */
-import type { TableName } from '../extractor.js';
-import type { Span } from '../place.js';
+import type { Span } from '../source/place.js';
 import type { DialectName } from './dialects.js';
+
+/** A relation's name in the warehouse. A part that is absent is not known. */
+export interface TableName {
+  database?: string;
+  schema?: string;
+  name: string;
+}
 
 export interface Name extends Span {
   text: string;

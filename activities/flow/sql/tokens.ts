@@ -1,5 +1,5 @@
 /** The parser's tree has places for names only. Where an item or a clause starts and ends, its tokens tell. */
-import type { Span } from '../place.js';
+import type { Span } from '../source/place.js';
 import type { Token } from './parser.js';
 
 const OPENERS = new Set(['L_PAREN', 'L_BRACKET', 'L_BRACE']);
@@ -7,11 +7,11 @@ const CLOSERS = new Set(['R_PAREN', 'R_BRACKET', 'R_BRACE']);
 const TAKES_ANGLES = /^(struct|array|map)$/i;
 
 /** A token's text in capitals, unless it is a string or a quoted name. */
-export const wordOf = (token: Token | undefined) =>
+export const readKeyword = (token: Token | undefined) =>
   !token || /STRING|QUOTED/.test(token.type) ? '' : token.text.toUpperCase();
 
 /** The indexes of the tokens from `from` on that no further bracket holds, up to the one that closes theirs. */
-export function* outermost(tokens: Token[], from: number): Generator<number> {
+export function* listOutermost(tokens: Token[], from: number): Generator<number> {
   let [depth, angles] = [0, 0];
   for (let index = from; index < tokens.length; index++) {
     const { type, text } = tokens[index] as Token;
@@ -27,7 +27,7 @@ export function* outermost(tokens: Token[], from: number): Generator<number> {
 export function splitList(tokens: Token[], from: number, endsAt: (index: number) => boolean = () => false): Token[][] {
   const items: Token[][] = [];
   let [start, end] = [from, from];
-  for (const index of outermost(tokens, from)) {
+  for (const index of listOutermost(tokens, from)) {
     if (tokens[index]?.type === 'SEMICOLON' || endsAt(index)) break;
     end = index + 1;
     if (tokens[index]?.type !== 'COMMA') continue;
@@ -37,7 +37,10 @@ export function splitList(tokens: Token[], from: number, endsAt: (index: number)
   return [...items, tokens.slice(start, end)].filter((item) => item.length);
 }
 
-export const spanOf = (tokens: Token[]): Span => ({ start: tokens[0]?.start ?? 0, end: tokens.at(-1)?.end ?? 0 });
+export const measureTokens = (tokens: Token[]): Span => ({
+  start: tokens[0]?.start ?? 0,
+  end: tokens.at(-1)?.end ?? 0,
+});
 
 export interface SelectLayout extends Span {
   items: Token[][];
@@ -49,13 +52,13 @@ const SET_OPERATORS = new Set(['UNION', 'INTERSECT', 'EXCEPT', 'MINUS']);
 const CLAUSES = new Set(['FROM', 'INTO', 'WHERE', 'GROUP', 'HAVING', 'QUALIFY', 'WINDOW', 'ORDER', 'LIMIT']);
 
 function layOut(tokens: Token[], select: number): SelectLayout {
-  const word = (index: number) => (tokens[index - 1]?.type === 'DOT' ? '' : wordOf(tokens[index]));
+  const word = (index: number) => (tokens[index - 1]?.type === 'DOT' ? '' : readKeyword(tokens[index]));
   const isOperator = (index: number) => SET_OPERATORS.has(word(index)) && tokens[index - 1]?.type !== 'STAR';
   const isClause = (index: number) =>
     isOperator(index) || (CLAUSES.has(word(index)) && !['DISTINCT', 'WITHIN', 'AS'].includes(word(index - 1)));
   const clauses = new Map<string, Token[][]>();
   let last = select;
-  for (const index of outermost(tokens, select)) {
+  for (const index of listOutermost(tokens, select)) {
     if (isOperator(index) || tokens[index]?.type === 'SEMICOLON') break;
     last = index;
     if (isClause(index) && word(index + 1) === 'BY') clauses.set(word(index), splitList(tokens, index + 2, isClause));
@@ -65,7 +68,7 @@ function layOut(tokens: Token[], select: number): SelectLayout {
     select + 1,
     (index) => isClause(index) || (word(index) === 'FROM' && index === select + 2),
   );
-  return { ...spanOf(tokens.slice(select, last + 1)), items, clauses };
+  return { ...measureTokens(tokens.slice(select, last + 1)), items, clauses };
 }
 
 export const layOutSelects = (tokens: Token[]) =>

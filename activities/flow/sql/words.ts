@@ -1,6 +1,5 @@
 /** How a name, a value and a type are written in SQL. */
 import { type FieldType, readType } from '../../../contracts/field.js';
-import type { NewColumn } from '../extractor.js';
 import { DIALECTS, type DialectName, spellSqlType } from './dialects.js';
 
 /** What PostgreSQL, SQLite, BigQuery, MySQL or several others refuse as a bare name. */
@@ -70,7 +69,7 @@ export function readSqlType(written: string): FieldType | undefined {
 
 /** The type of a new column that stands beside one of the type `like`: that very text, unless it has another. */
 export function spellTypeBeside(
-  { type, declaredType }: NewColumn,
+  { type, declaredType }: { type?: FieldType; declaredType?: string },
   like: string,
   dialect: DialectName,
 ): string | undefined {

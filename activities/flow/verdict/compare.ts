@@ -1,7 +1,6 @@
 /** Compares one relation of the change with what it was: its columns, and what decides its rows. */
-import { findSource, isConstant } from '../feeds.js';
-import type { Flow } from '../flow.js';
-import { isDetermined, keepsGrain, listPlainKeys } from '../grain.js';
+
+import type { Flow } from '../graph/flow.js';
 import {
   type Column,
   findColumn,
@@ -11,18 +10,20 @@ import {
   type Relation,
   type Shape,
   type Step,
-} from '../graph.js';
-import { placeOfColumn } from '../impact.js';
-import { anyEdge, carries, copies, findOrigins, walkUp } from '../walk.js';
-import type { Printer } from './prints.js';
+} from '../graph/nodes.js';
+import { findSource, isConstant } from '../questions/feeds.js';
+import { isDetermined, keepsGrain, listPlainKeys } from '../questions/grain.js';
+import { locateColumn } from '../questions/impact.js';
+import { anyEdge, carries, copies, findOrigins, walkUp } from '../questions/walk.js';
+import type { Fingerprinter } from './fingerprints.js';
 import { type Expectation, type Remark, remark } from './types.js';
 
 export interface Comparison {
   base: Flow;
   change: Flow;
   expectation: Expectation;
-  printOld: Printer;
-  printNew: Printer;
+  printOld: Fingerprinter;
+  printNew: Fingerprinter;
   /** The new fields' columns, with all their copies. */
   added: Set<Column>;
   /** What the new fields are made from. */
@@ -46,15 +47,15 @@ function findAgain(shape: Shape, old: Column): Column | undefined {
 
 export function findChanged(comparison: Comparison, old: Relation, relation: Relation): Remark[] {
   const { base, change, expectation, printOld, printNew } = comparison;
-  const kept = base.shapeOf(old).columns.filter(({ name }) => name && !expectation.mayDrop?.(relation, name));
+  const kept = base.resolveShape(old).columns.filter(({ name }) => name && !expectation.mayDrop?.(relation, name));
   return kept.flatMap((column) => {
-    const now = findAgain(change.shapeOf(relation), column);
+    const now = findAgain(change.resolveShape(relation), column);
     const say = (fault: string) => `${relation.name}.${column.name} ${fault}, and no change to it was asked for.`;
     if (!now) return remark('changed', relation, relation.place, say('is gone'));
     // A table may have had the field's column, with writers that left it empty.
     if (comparison.added.has(now) && now.inputs.length > column.inputs.length) return [];
     if (expectation.mayChange?.(relation, column.name) || printOld.column(column) === printNew.column(now)) return [];
-    return remark('changed', relation, placeOfColumn(change, now), say('is no longer made as it was'));
+    return remark('changed', relation, locateColumn(change, now), say('is no longer made as it was'));
   });
 }
 
@@ -83,8 +84,8 @@ export function findSpread(comparison: Comparison, old: Relation, relation: Rela
   if (isConsumer(relation) || expectation.mayGain?.(relation) || expectation.mayChange?.(relation)) return objections;
   const isOnRoute = expectation.adds?.route.relations.has(relation);
   const isFresh = (column: Column) =>
-    column.name && !feeding.has(column) && !findColumn(base.shapeOf(old), column.name);
-  for (const column of knownColumns(change.shapeOf(relation)).filter(isFresh)) {
+    column.name && !feeding.has(column) && !findColumn(base.resolveShape(old), column.name);
+  for (const column of knownColumns(change.resolveShape(relation)).filter(isFresh)) {
     const isCopy = findOrigins(column, copies).size > 0;
     const isLeak = !isOnRoute && excludesPrecedent(comparison, relation);
     if (isCopy && !isLeak && isUnwritten(change, column)) continue;
@@ -92,7 +93,7 @@ export function findSpread(comparison: Comparison, old: Relation, relation: Rela
     const mayBeRight = isComputed && reached.has(relation) && !isOnRoute && !isLeak;
     const message = `${relation.name} gained ${column.name}, which was not asked for there.`;
     objections[mayBeRight ? 'judgements' : 'failures'].push(
-      remark('spread', relation, placeOfColumn(change, column), message),
+      remark('spread', relation, locateColumn(change, column), message),
     );
   }
   return objections;
@@ -113,7 +114,7 @@ function isSafeKey({ change, added }: Comparison, key: Column, step: Step): bool
 export function compareRows(comparison: Comparison, old: Relation, relation: Relation): Objections {
   const { base, change, expectation, printOld, printNew } = comparison;
   const objections: Objections = { failures: [], judgements: [] };
-  const [before, after] = [base.shapeOf(old), change.shapeOf(relation)];
+  const [before, after] = [base.resolveShape(old), change.resolveShape(relation)];
   if (expectation.mayChange?.(relation) || (isOpen(before) !== isOpen(after) && !after.columns.length))
     return objections;
   const isExempt = (key: Column) =>

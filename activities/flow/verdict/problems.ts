@@ -1,14 +1,14 @@
 /** What would make a database, or dbt, refuse a relation. */
-import type { ColumnList } from '../extractor.js';
-import type { Flow } from '../flow.js';
-import { findColumn, type Relation, type Resolved, type Shape } from '../graph.js';
-import { ownPlace } from '../pieces.js';
+import type { ColumnList } from '../graph/extractor.js';
+import type { Flow } from '../graph/flow.js';
+import { findColumn, type Relation, type Resolved, type Shape } from '../graph/nodes.js';
+import { findOwnPlace } from '../graph/own-place.js';
 import { type Remark, remark } from './types.js';
 
 function checkQuery(owner: Resolved): Remark[] {
   const { relation, problems, statement, query, definition } = owner;
   const remarks = problems.map(({ text, span }) =>
-    remark('broken', relation, ownPlace(owner, span), `In ${relation.name}, ${text}.`),
+    remark('broken', relation, findOwnPlace(owner, span), `In ${relation.name}, ${text}.`),
   );
   if (!statement.error || query.unknowns.length) return remarks;
   return [...remarks, remark('broken', relation, definition.place, `The SQL of ${relation.name} does not parse.`)];
@@ -31,7 +31,7 @@ function checkList(relation: Relation, shape: Shape, list: ColumnList): Remark[]
 }
 
 export function listProblems(flow: Flow, relation: Relation): Remark[] {
-  const shape = flow.shapeOf(relation);
+  const shape = flow.resolveShape(relation);
   return [
     ...flow.resolve(relation).flatMap(checkQuery),
     ...relation.lists.flatMap((list) => checkList(relation, shape, list)),

@@ -1,8 +1,8 @@
 /** Finds the relations that a change may have affected, so that no other is resolved. */
-import type { Flow } from '../flow.js';
-import type { Relation } from '../graph.js';
+import type { Flow } from '../graph/flow.js';
+import type { Relation } from '../graph/nodes.js';
 
-const printDefinitions = ({ definitions, lists }: Relation) =>
+const fingerprintDefinitions = ({ definitions, lists }: Relation) =>
   [
     ...definitions.flatMap(({ query }) =>
       query ? [query.compiled ?? [], query.variants].flat().map(({ text }) => text) : [],
@@ -10,10 +10,10 @@ const printDefinitions = ({ definitions, lists }: Relation) =>
     ...lists.map(({ label, columns }) => `${label}: ${columns.map(({ name, type }) => `${name} ${type}`)}`),
   ].join('\0');
 
-const printNames = (flow: Flow, relation: Relation | undefined) =>
+const fingerprintNames = (flow: Flow, relation: Relation | undefined) =>
   relation
     ? flow
-        .shapeOf(relation)
+        .resolveShape(relation)
         .columns.map(({ key }) => key)
         .join()
     : '';
@@ -31,16 +31,16 @@ function isIdentical(old: Relation, { definitions, lists }: Relation): boolean {
 export function findTouched(base: Flow, change: Flow): Set<Relation> {
   const differs = (relation: Relation) => {
     const old = base.relation(relation.id);
-    return !old || (!isIdentical(old, relation) && printDefinitions(old) !== printDefinitions(relation));
+    return !old || (!isIdentical(old, relation) && fingerprintDefinitions(old) !== fingerprintDefinitions(relation));
   };
   const gone = base.relations.filter(({ id, definitions }) => definitions.length && !change.relation(id));
   const touched = new Set([
     ...change.relations.filter((each) => each.definitions.length && differs(each)),
-    ...gone.flatMap((each) => base.readersOf(each)).flatMap(({ id }) => change.relation(id) ?? []),
+    ...gone.flatMap((each) => base.findReaders(each)).flatMap(({ id }) => change.relation(id) ?? []),
   ]);
   for (const relation of touched) {
-    if (printNames(change, relation) !== printNames(base, base.relation(relation.id)))
-      for (const reader of change.readersOf(relation)) touched.add(reader);
+    if (fingerprintNames(change, relation) !== fingerprintNames(base, base.relation(relation.id)))
+      for (const reader of change.findReaders(relation)) touched.add(reader);
   }
   return touched;
 }

@@ -1,6 +1,6 @@
-import type { Relation } from '../graph.js';
-import type { Place } from '../place.js';
-import type { NewField, Route } from '../route.js';
+import type { Relation } from '../graph/nodes.js';
+import type { NewField, Route } from '../questions/route.js';
+import type { Place } from '../source/place.js';
 
 export interface Remark {
   rule: 'not-arrived' | 'broken' | 'changed' | 'spread' | 'grain' | 'rows' | 'unseen' | 'still-there';

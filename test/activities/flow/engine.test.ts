@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import type { Remark, Verdict } from '../../../activities/flow/verdict.js';
+import type { Remark, Verdict } from '../../../activities/flow/verdict/index.js';
 import { draftField, type Files, judgeField, listObjections } from '../../support/flow.js';
 import { Dice } from './engine/dice.js';
 import { Engine } from './engine/duckdb.js';

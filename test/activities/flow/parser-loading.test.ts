@@ -1,6 +1,6 @@
 import { expect, it, vi } from 'vitest';
 import { findIncompatibilities } from '../../../activities/compatibility/index.js';
-import { judge } from '../../../activities/flow/verdict.js';
+import { judge } from '../../../activities/flow/verdict/index.js';
 import { rolloutOf } from '../../../activities/rollout/index.js';
 import { changeOf, deciding, flowsOf } from '../compatibility/change.js';
 

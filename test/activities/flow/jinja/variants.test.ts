@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { parseTemplate } from '../../../../activities/flow/jinja/parse.js';
 import { unknown } from '../../../../activities/flow/jinja/values.js';
 import { renderVariants } from '../../../../activities/flow/jinja/variants.js';
-import { placeIn, type Span } from '../../../../activities/flow/place.js';
+import { makePlace, type Span } from '../../../../activities/flow/source/place.js';
 
 const file = { repo: 'shop', path: 'query.sql' };
 
@@ -10,7 +10,7 @@ const file = { repo: 'shop', path: 'query.sql' };
 function render(source: string) {
   const rendered = renderVariants(
     parseTemplate(source, file),
-    placeIn(file, 0, source.length),
+    makePlace(file, 0, source.length),
     (interpreter) => (name) => (name.startsWith('run_') ? unknown(interpreter, `${name} is not known`) : undefined),
   );
   const show = (span?: Span) => span && source.slice(span.start, span.end);
