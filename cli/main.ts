@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { BAD_INPUT_EXIT } from './exit-status.js';
-import { DEFAULT_WORKSPACE } from './options.js';
+import { BAD_INPUT_EXIT } from './invocation/exit-status.js';
+import { DEFAULT_WORKSPACE } from './invocation/options.js';
+import { VERSION } from './invocation/version.js';
 import { say } from './terminal/print.js';
-import { VERSION } from './version.js';
 
 const program = new Command('fieldwork')
   .description('Carries a change to a data pipeline through every repository that must stay in step.')

@@ -1,8 +1,8 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Question } from '../../contracts/result.js';
-import { INTERRUPTED_EXIT } from '../exit-status.js';
-import { commandLine, type Options } from '../options.js';
-import { withRun } from '../session.js';
+import { INTERRUPTED_EXIT } from '../invocation/exit-status.js';
+import { formatCommand, type Options } from '../invocation/options.js';
+import { withRun } from '../session/open.js';
 import { print } from '../terminal/print.js';
 import { askAll, canAsk } from '../terminal/prompts.js';
 
@@ -27,7 +27,7 @@ export default function answer(run: string, words: string[], options: Options): 
   return withRun(run, options, async (session, runId) => {
     const { waitingFor } = await session.use((fieldwork) => fieldwork.progress(runId));
     if (waitingFor?.kind !== 'answers') {
-      const status = commandLine(options, 'status', runId);
+      const status = formatCommand(options, 'status', runId);
       throw new BadInput(`The run ${runId} does not wait for answers. \`${status}\` shows where it is.`);
     }
     const { questions, digest } = waitingFor;
@@ -36,7 +36,7 @@ export default function answer(run: string, words: string[], options: Options): 
     await session.needWorker({ run: runId });
     await session.use((fieldwork) => fieldwork.answer(runId, { digest, answers }));
     print(`Answered ${Object.keys(answers).join(', ')}.`);
-    print(`${commandLine(options, 'status', runId, '--wait')}  # follow the run, or see what it still asks`);
+    print(`${formatCommand(options, 'status', runId, '--wait')}  # follow the run, or see what it still asks`);
     return 0;
   });
 }

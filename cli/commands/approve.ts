@@ -1,5 +1,5 @@
-import { giveVerdict, type VerdictOptions } from '../verdict.js';
+import { type DecisionOptions, sendDecision } from '../session/approval.js';
 
-export default function approve(run: string, options: VerdictOptions): Promise<void> {
-  return giveVerdict('approve', run, options);
+export default function approve(run: string, options: DecisionOptions): Promise<void> {
+  return sendDecision('approve', run, options);
 }

@@ -1,5 +1,5 @@
-import { commandLine, type Options } from '../options.js';
-import { withRun } from '../session.js';
+import { formatCommand, type Options } from '../invocation/options.js';
+import { withRun } from '../session/open.js';
 import { print, printJson } from '../terminal/print.js';
 
 export default function cancel(run: string, options: Options): Promise<void> {
@@ -14,6 +14,6 @@ export default function cancel(run: string, options: Options): Promise<void> {
     }
     if (options.json) return printJson(result);
     if (!isOpen || result.status !== 'cancelled') return print(`The run ${runId} has ended already: ${result.status}.`);
-    print(`The run ${runId} is cancelled.\n${commandLine(options, 'resume', runId)}  # go on after all`);
+    print(`The run ${runId} is cancelled.\n${formatCommand(options, 'resume', runId)}  # go on after all`);
   });
 }

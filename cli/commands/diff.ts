@@ -1,11 +1,11 @@
 import { diffOfRun, patchOfRun } from '../../activities/run/diff.js';
-import type { Options } from '../options.js';
-import { openWorkspaceOf, withRun } from '../session.js';
+import { type Options, openNamedWorkspace } from '../invocation/options.js';
+import { withRun } from '../session/open.js';
 import { printDiff } from '../terminal/diff.js';
 import { say } from '../terminal/print.js';
 
 export default async function diff(run: string, options: Options & { repo?: string }): Promise<void> {
-  const { file } = await openWorkspaceOf(options);
+  const { file } = await openNamedWorkspace(options);
   const { runId, checkpoint } = await withRun(run, options, (session, id) =>
     session.use((fieldwork) => fieldwork.status(id)),
   );

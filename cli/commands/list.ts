@@ -1,13 +1,13 @@
-import type { Options } from '../options.js';
-import { scopeOf } from '../scope.js';
-import { withSession } from '../session.js';
+import type { Options } from '../invocation/options.js';
+import { withSession } from '../session/open.js';
+import { findScope } from '../session/scope.js';
 import { print, printJson, table } from '../terminal/print.js';
 
 /** Swedish writes local time as 2027-01-04 09:00. */
 const LOCAL_TIME = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'short' });
 
 export default async function list(options: Options): Promise<void> {
-  const workspace = await scopeOf(options);
+  const workspace = await findScope(options);
   const runs = await withSession(options, 'read', (session) =>
     session.use((fieldwork) => fieldwork.list({ workspace })),
   );

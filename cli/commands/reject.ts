@@ -1,5 +1,5 @@
-import { giveVerdict, type VerdictOptions } from '../verdict.js';
+import { type DecisionOptions, sendDecision } from '../session/approval.js';
 
-export default function reject(run: string, options: VerdictOptions): Promise<void> {
-  return giveVerdict('reject', run, options);
+export default function reject(run: string, options: DecisionOptions): Promise<void> {
+  return sendDecision('reject', run, options);
 }

@@ -1,6 +1,6 @@
-import { conclude, follow } from '../follow.js';
-import type { Options } from '../options.js';
-import { withRun } from '../session.js';
+import type { Options } from '../invocation/options.js';
+import { conclude, follow } from '../session/follow.js';
+import { withRun } from '../session/open.js';
 import { say } from '../terminal/print.js';
 
 export default function resume(run: string, options: Options): Promise<number> {

@@ -1,14 +1,15 @@
 import { templatesOf } from '../../activities/workspace/index.js';
-import type { BatchOptions, Progress, StartOptions } from '../../client.js';
+import type { StartOptions } from '../../client.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Question, Result } from '../../contracts/result.js';
 import { TEMPLATES } from '../../workflows/templates/index.js';
-import { exitStatusOf, INTERRUPTED_EXIT } from '../exit-status.js';
-import { conclude, follow } from '../follow.js';
-import { commandLine, type Options } from '../options.js';
+import { chooseExitStatus, INTERRUPTED_EXIT } from '../invocation/exit-status.js';
+import { type Options, openNamedWorkspace } from '../invocation/options.js';
 import { readRequests } from '../requests/index.js';
-import { openWorkspaceOf, withSession } from '../session.js';
-import type { Session } from '../session-interface.js';
+import { runBatch } from '../session/batch.js';
+import { conclude, follow } from '../session/follow.js';
+import { withSession } from '../session/open.js';
+import type { Session } from '../session/session.js';
 import { printJson, say } from '../terminal/print.js';
 import { ask, canAsk } from '../terminal/prompts.js';
 import { printBatch } from '../terminal/report.js';
@@ -29,32 +30,8 @@ async function runOne(session: Session, start: StartOptions, source: string, opt
   });
 }
 
-/** Says each run as it starts, and serves at the terminal whichever waits for a person. */
-async function runBatch(session: Session, start: BatchOptions, options: Options): Promise<Result[]> {
-  const batch = await session.use((fieldwork) => fieldwork.startBatch({ ...start, memo: session.memo }));
-  say(`Started ${batch.batchId}, with ${batch.runs.length} runs`);
-  const said = new Set<string>();
-  function onProgress(active: Progress[]) {
-    for (const { runId } of active.filter((run) => !said.has(run.runId))) say(`  ${said.add(runId).size}. ${runId}`);
-  }
-  function leave() {
-    say(`\nThe batch goes on. The same command rejoins it.\n  ${commandLine(options, 'list')}  # see its runs`);
-    process.exit(INTERRUPTED_EXIT);
-  }
-  const until = options.detach ? 'taken' : 'waiting';
-  for (;;) {
-    process.once('SIGINT', leave);
-    const results = await session
-      .use((fieldwork) => fieldwork.waitForBatch(batch, { until, onProgress }))
-      .finally(() => process.off('SIGINT', leave));
-    const waiting = results.find(({ waitingFor }) => waitingFor);
-    if (!waiting || options.detach || !canAsk(options) || (await follow(session, waiting.runId, options)).waitingFor)
-      return results;
-  }
-}
-
 export default async function run(words: string[], options: RunOptions): Promise<number> {
-  const { workspace, folder } = await openWorkspaceOf(options);
+  const { workspace, folder } = await openNamedWorkspace(options);
   const templates = await templatesOf(folder, TEMPLATES);
   const asker = canAsk(options) ? askOrLeave : undefined;
   const { requests, batch, source } = await readRequests(words.join(' '), templates, asker);
@@ -67,6 +44,6 @@ export default async function run(words: string[], options: RunOptions): Promise
     const results = await runBatch(session, { ...start, requests }, options);
     if (options.json) printJson(results);
     else printBatch(results, options);
-    return exitStatusOf(results);
+    return chooseExitStatus(results);
   });
 }

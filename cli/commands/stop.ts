@@ -1,14 +1,1 @@
-import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { findHost } from '../host/link.js';
-import { DEFAULT_WORKSPACE, type Options } from '../options.js';
-import { print } from '../terminal/print.js';
-
-export default async function stop(options: Options): Promise<void> {
-  // The file is not read, so that the host can be stopped while it is broken.
-  const file = resolve(options.workspace ?? DEFAULT_WORKSPACE);
-  const link = existsSync(dirname(file)) ? await findHost(file) : undefined;
-  if (!link) return print(`No host is running for ${file}.`);
-  await link.end('stop');
-  print('The host has stopped. Open runs go on when a command next starts its worker.');
-}
+export { stop as default } from '../host/index.js';

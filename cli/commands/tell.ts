@@ -1,5 +1,5 @@
-import type { Options } from '../options.js';
-import { withRun } from '../session.js';
+import type { Options } from '../invocation/options.js';
+import { withRun } from '../session/open.js';
 import { print } from '../terminal/print.js';
 
 export default function tell(run: string, words: string[], options: Options & { to?: string }): Promise<void> {

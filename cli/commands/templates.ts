@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { templatesOf } from '../../activities/workspace/index.js';
 import type { Template } from '../../contracts/template.js';
 import { TEMPLATES } from '../../workflows/templates/index.js';
-import { DEFAULT_WORKSPACE, type Options } from '../options.js';
-import { openWorkspaceOf } from '../session.js';
+import { DEFAULT_WORKSPACE, type Options, openNamedWorkspace } from '../invocation/options.js';
 import { print, printJson } from '../terminal/print.js';
 
 function printTemplate({ name, summary, stages, inputs }: Template): void {
@@ -18,7 +17,7 @@ function printTemplate({ name, summary, stages, inputs }: Template): void {
 
 export default async function templates(options: Options): Promise<void> {
   const hasWorkspace = options.workspace !== undefined || existsSync(DEFAULT_WORKSPACE);
-  const all = await templatesOf(hasWorkspace ? (await openWorkspaceOf(options)).folder : undefined, TEMPLATES);
+  const all = await templatesOf(hasWorkspace ? (await openNamedWorkspace(options)).folder : undefined, TEMPLATES);
   if (!options.json) return all.forEach(printTemplate);
   printJson(
     all.map(({ name, summary, stages, inputs, example }) => ({

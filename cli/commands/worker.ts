@@ -4,7 +4,7 @@ import { BadInput } from '../../contracts/bad-input.js';
 import { readSettings } from '../../contracts/settings.js';
 import { serveHealth } from '../../worker/health.js';
 import { type RunningWorker, startWorker } from '../../worker.js';
-import { DEFAULT_WORKSPACE, type Options } from '../options.js';
+import { DEFAULT_WORKSPACE, type Options } from '../invocation/options.js';
 
 const LOOPBACK = '127.0.0.1';
 const USUAL_PORTS = { metrics: 9464, health: 9465 };
@@ -15,7 +15,7 @@ const LAST_SECONDS = 15;
 type Flags = Options & Partial<Record<keyof typeof USUAL_PORTS, string>>;
 
 /** With no flag, `usual` if that port is free, and else any that is. The log names it. */
-async function addressFor(flag: string, written: string | undefined, usual?: number): Promise<string | undefined> {
+async function chooseAddress(flag: string, written: string | undefined, usual?: number): Promise<string | undefined> {
   if (written === 'off') return undefined;
   if (written === undefined) return `${LOOPBACK}:${await getPort({ host: LOOPBACK, port: usual })}`;
   const [, host = LOOPBACK, port] = /^(?:([\d.]+|\[.+\]):)?(\d+)$/.exec(written) ?? [];
@@ -45,12 +45,12 @@ function stopOnSignals({ log, stop }: RunningWorker): void {
 export default async function worker(files: string[], flags: Flags): Promise<void> {
   const named = [...files, ...(flags.workspace ? [flags.workspace] : [])];
   let running: RunningWorker | undefined;
-  const health = await addressFor('health', flags.health, USUAL_PORTS.health);
+  const health = await chooseAddress('health', flags.health, USUAL_PORTS.health);
   const server =
     health && (await serveHealth(health, async () => (running ? running.problem() : 'The worker is starting.')));
   // Two workers that start together could both find the usual port free. It goes to the one that holds the other.
   const isSecond = flags.health === undefined && health !== `${LOOPBACK}:${USUAL_PORTS.health}`;
-  const metrics = await addressFor('metrics', flags.metrics, isSecond ? undefined : USUAL_PORTS.metrics);
+  const metrics = await chooseAddress('metrics', flags.metrics, isSecond ? undefined : USUAL_PORTS.metrics);
   running = await startWorker({ workspaces: named.length ? named : [DEFAULT_WORKSPACE], metrics });
   stopOnSignals(running);
   running.log.info('Serving', {

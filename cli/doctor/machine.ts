@@ -9,13 +9,13 @@ const OLDEST_GIT = '2.38';
 
 export const INSTALL_GIT = `Install git ${OLDEST_GIT} or newer, and put it on PATH.`;
 
-export async function gitVersion(): Promise<Condition> {
+export async function checkGit(): Promise<Condition> {
   const version = /\d+(\.\d+)+/.exec(await git(tmpdir(), ['version']))?.[0] ?? '0';
   const isOld = version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0;
   return isOld ? fault(`Version ${version} is too old.`, INSTALL_GIT) : ok(`Version ${version}.`);
 }
 
-export async function sandbox(settings: Settings): Promise<Condition> {
+export async function checkSandbox(settings: Settings): Promise<Condition> {
   if (!settings.sandbox) return note('Commands run unconfined.', 'Unset FIELDWORK_SANDBOX to confine them.');
   const problem = await sandboxProblem();
   if (!problem) return ok('Commands are confined.');
@@ -25,7 +25,7 @@ export async function sandbox(settings: Settings): Promise<Condition> {
 }
 
 /** One real call, with a tool, since an endpoint that cannot call tools is of no use to a specialist. */
-export async function model({ model: configured }: Settings): Promise<Condition> {
+export async function checkModel({ model: configured }: Settings): Promise<Condition> {
   if (!configured) {
     return note('There is none, so runs have only the draft.', 'Set FIELDWORK_MODEL and OPENAI_API_KEY to use one.');
   }

@@ -5,16 +5,16 @@ import { connectionOptions } from '../../contracts/connection.js';
 import type { Settings } from '../../contracts/settings.js';
 import { hasSearchAttributes } from '../../worker/search-attributes.js';
 import { impatientClient, promptly, temporalProblem } from '../../worker/temporal.js';
-import type { Options } from '../options.js';
-import { hostSession } from '../session.js';
+import { openHostSession } from '../host/index.js';
+import type { Options } from '../invocation/options.js';
 import { type Condition, type Diagnosis, examine, fault, note, ok } from './diagnosis.js';
 
 /** A poll lasts a minute at most. A worker that was killed stays listed for several. */
 const POLL_SECONDS = 90;
 const SHORT_RETENTION_DAYS = 30;
 
-export async function embeddedHost(options: Options): Promise<Condition> {
-  const session = await hostSession(options, 'read');
+export async function checkEmbeddedHost(options: Options): Promise<Condition> {
+  const session = await openHostSession(options, 'read');
   try {
     await session.use((fieldwork) => fieldwork.temporal.workflow.count());
     return ok('The embedded host starts. It runs a worker whenever a run needs one.');
@@ -23,7 +23,7 @@ export async function embeddedHost(options: Options): Promise<Condition> {
   }
 }
 
-async function worker(temporal: Client, taskQueue: string): Promise<Condition> {
+async function checkWorker(temporal: Client, taskQueue: string): Promise<Condition> {
   const { pollers } = await promptly(temporal, () =>
     temporal.workflowService.describeTaskQueue({
       namespace: temporal.options.namespace,
@@ -37,7 +37,7 @@ async function worker(temporal: Client, taskQueue: string): Promise<Condition> {
     : fault(`Nothing polls the task queue "${taskQueue}".`, 'Start `fieldwork worker`, or check FIELDWORK_TASK_QUEUE.');
 }
 
-async function retention(temporal: Client): Promise<Condition> {
+async function checkRetention(temporal: Client): Promise<Condition> {
   const { namespace } = temporal.options;
   const { config } = await promptly(temporal, () => temporal.workflowService.describeNamespace({ namespace }));
   const days = Math.round((optionalTsToMs(config?.workflowExecutionRetentionTtl) ?? 0) / 86_400_000);
@@ -46,7 +46,7 @@ async function retention(temporal: Client): Promise<Condition> {
   return days < SHORT_RETENTION_DAYS ? note(kept, mend) : ok(kept);
 }
 
-async function searchAttributes(temporal: Client): Promise<Condition> {
+async function checkSearchAttributes(temporal: Client): Promise<Condition> {
   return (await hasSearchAttributes(temporal))
     ? ok('Runs can be found by template, entity, workspace and status.')
     : note(
@@ -55,7 +55,7 @@ async function searchAttributes(temporal: Client): Promise<Condition> {
       );
 }
 
-export async function cluster({ taskQueue }: Settings): Promise<Diagnosis[]> {
+export async function checkCluster({ taskQueue }: Settings): Promise<Diagnosis[]> {
   let temporal: Client | undefined;
   const reached = await examine('temporal', async () => {
     const target = connectionOptions(process.env, readFileSync);
@@ -66,9 +66,9 @@ export async function cluster({ taskQueue }: Settings): Promise<Diagnosis[]> {
   const client = reached.outcome === 'ok' && temporal;
   const rest = client
     ? await Promise.all([
-        examine('worker', () => worker(client, taskQueue)),
-        examine('retention', () => retention(client)),
-        examine('search attributes', () => searchAttributes(client)),
+        examine('worker', () => checkWorker(client, taskQueue)),
+        examine('retention', () => checkRetention(client)),
+        examine('search attributes', () => checkSearchAttributes(client)),
       ])
     : [];
   await temporal?.connection.close();

@@ -14,12 +14,12 @@ import { TEMPLATES } from '../../workflows/templates/index.js';
 import { type Condition, fault, note, ok, withinPatience } from './diagnosis.js';
 
 /** Reads what a run would: the specialists, the knowledge and the templates, with the workspace's own. */
-export async function pages({ file, folder, workspace }: OpenWorkspace): Promise<Condition> {
+export async function checkPages({ file, folder, workspace }: OpenWorkspace): Promise<Condition> {
   await Promise.all([templatesOf(folder, TEMPLATES), readKnowledge(folder)]);
   return ok(`${workspace.name}, in ${file}.`);
 }
 
-export async function repository(repo: Repo, { folder, home }: OpenWorkspace): Promise<Condition> {
+export async function checkRepository(repo: Repo, { folder, home }: OpenWorkspace): Promise<Condition> {
   const source = repositoryOf(repo, folder, home);
   // Git asks the far end for the right to push, and then sends nothing.
   const rehearsal = ['push', '-q', '--dry-run', source.source, `:refs/heads/fieldwork/${randomUUID()}`];
@@ -35,13 +35,13 @@ export async function repository(repo: Repo, { folder, home }: OpenWorkspace): P
   return repo.checks.length ? ok(reached) : note(reached, 'Give it "checks": without any, no change is verified.');
 }
 
-export async function forge(repo: Repo): Promise<Condition> {
+export async function checkForge(repo: Repo): Promise<Condition> {
   const account = await connectForge(repo, process.env)?.whoami();
   return ok(`Pull requests are opened on ${repo.forge?.kind} as ${account}.`);
 }
 
 /** Saves something as a run would, and takes it away again. */
-export async function store(opened: OpenWorkspace): Promise<Condition> {
+export async function checkStore(opened: OpenWorkspace): Promise<Condition> {
   const probe = `doctor-${randomUUID()}`;
   const remote = remoteOf(opened);
   try {

@@ -4,8 +4,7 @@ import { parseYaml, readYaml } from '../../activities/workspace/yaml.js';
 import { BadInput, didYouMean, keyed, listOf } from '../../contracts/bad-input.js';
 import { missingInputs, parseRequest, type Request } from '../../contracts/request.js';
 import type { Template } from '../../contracts/template.js';
-import { readSentence } from '../requests/sentence/index.js';
-import { templateNamed } from '../requests/template-name.js';
+import { findTemplate, readSentence } from '../requests/index.js';
 
 /** A past change, and the request that asks for it. */
 export interface Case {
@@ -39,14 +38,14 @@ const writtenCases = z
   .array(writtenCase, 'is not a list of cases. Start each with "- commit: …".')
   .min(1, 'holds no case. Write one.');
 
-async function requestOf(written: string | Record<string, unknown>, templates: Template[], place: string) {
+async function readRequest(written: string | Record<string, unknown>, templates: Template[], place: string) {
   const request =
     typeof written === 'string'
       ? await readSentence(written, templates).catch((error) => {
           throw error instanceof BadInput ? new BadInput(`${place}: ${error.message}`) : error;
         })
       : written;
-  const { name, inputs, report } = templateNamed(request.template, templates, place);
+  const { name, inputs, report } = findTemplate(request.template, templates, place);
   if (report) throw new BadInput(`${place}: ${name} changes nothing, so no commit is like it. Remove the case.`);
   const parsed = parseRequest(inputs, { ...request, template: name }, place);
   const [missing] = missingInputs(inputs, parsed);
@@ -57,26 +56,27 @@ async function requestOf(written: string | Record<string, unknown>, templates: T
 /** Reads a YAML or JSON list of cases. An error names the file, the line and the key. */
 export async function readCases(file: string, templates: Template[]): Promise<Case[]> {
   const text = await readText(file);
-  const lineOf = readYaml(text, file)[0]?.placeOf ?? (() => file);
+  const locateLine = readYaml(text, file)[0]?.placeOf ?? (() => file);
   const cases: Case[] = [];
   for (const [index, written] of parseYaml(writtenCases, text, file).entries()) {
-    const placeOf = (...path: PropertyKey[]) => `${lineOf([index, ...path])}: ${z.core.toDotPath([index, ...path])}`;
+    const locateKey = (...path: PropertyKey[]) =>
+      `${locateLine([index, ...path])}: ${z.core.toDotPath([index, ...path])}`;
     const commits = written.commit
-      ? [{ revision: written.commit, place: placeOf('commit') }]
+      ? [{ revision: written.commit, place: locateKey('commit') }]
       : Object.entries(written.commits ?? {}).flatMap(([repo, revisions]) =>
-          revisions.map((revision) => ({ repo, revision, place: placeOf('commits', repo) })),
+          revisions.map((revision) => ({ repo, revision, place: locateKey('commits', repo) })),
         );
     const name = written.name ?? commits[0]?.revision.slice(0, 10) ?? '';
     if (cases.some((other) => other.name === name)) {
-      throw new BadInput(`${placeOf('name')}: "${name}" is used twice. Give each case a name of its own.`);
+      throw new BadInput(`${locateKey('name')}: "${name}" is used twice. Give each case a name of its own.`);
     }
-    const request = await requestOf(written.request, templates, placeOf('request'));
+    const request = await readRequest(written.request, templates, locateKey('request'));
     cases.push({ name, request, commits, ignore: written.ignore });
   }
   return cases;
 }
 
-export function onlyNamed(cases: Case[], wanted: string[] | undefined): Case[] {
+export function selectCases(cases: Case[], wanted: string[] | undefined): Case[] {
   const names = cases.map(({ name }) => name);
   const unknown = wanted?.find((name) => !names.includes(name));
   if (unknown === undefined) return cases.filter(({ name }) => wanted?.includes(name) ?? true);

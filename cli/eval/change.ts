@@ -1,5 +1,5 @@
 import { changedFiles, diffText, type Tree } from '../../activities/store/tree.js';
-import { codeLines, isDocs, type Tally, tallyChange } from './lines.js';
+import { extractCodeLines, isDocs, type Tally, tallyChange } from './lines.js';
 
 /** What people, or Fieldwork, did to one file. */
 export interface ComparedFile {
@@ -17,7 +17,10 @@ export type IsIgnored = (repo: string, path: string) => boolean;
  * The sum of some commits, each against its own parent, so that other work in between does not count. A file in which
  * only comments or spacing changed is left out.
  */
-export async function changeOf(steps: { before: Tree; after: Tree }[], isIgnored: IsIgnored): Promise<ComparedFile[]> {
+export async function compareTrees(
+  steps: { before: Tree; after: Tree }[],
+  isIgnored: IsIgnored,
+): Promise<ComparedFile[]> {
   const changes = new Map<string, ComparedFile>();
   const judgedWhole = new Set<string>();
   for (const { before, after } of steps) {
@@ -35,8 +38,8 @@ export async function changeOf(steps: { before: Tree; after: Tree }[], isIgnored
       // A binary file has no hunk, and one that is too large or a link is not read.
       const isUnread = (status !== 'added' && !olds.has(path)) || (status !== 'deleted' && !news.has(path));
       const hasLines = firstHunk >= 0 && !isUnread && !isDocs(path);
-      const linesIn = (content: Buffer | undefined) => codeLines(path, content?.toString() ?? '');
-      if (hasLines) tallyChange(change.lines, linesIn(olds.get(path)), linesIn(news.get(path)));
+      const readLines = (content: Buffer | undefined) => extractCodeLines(path, content?.toString() ?? '');
+      if (hasLines) tallyChange(change.lines, readLines(olds.get(path)), readLines(news.get(path)));
       else judgedWhole.add(file);
     }
   }

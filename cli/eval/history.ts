@@ -39,7 +39,7 @@ export async function openHistories({ workspace, folder, file }: OpenWorkspace, 
   return histories;
 }
 
-async function commitIn({ dir }: History, revision: string): Promise<Commit | undefined> {
+async function readCommit({ dir }: History, revision: string): Promise<Commit | undefined> {
   const id = await git(dir, ['rev-parse', '-q', '--verify', `${revision}^{commit}`], { allow: [1, 128] });
   if (!id) return undefined;
   const [seconds, , parent = ''] = (await git(dir, ['rev-list', '-1', '--timestamp', '--parents', id, '--'])).split(
@@ -56,7 +56,7 @@ async function locate({ repo, revision, place }: Case['commits'][number], histor
   }
   const found: { history: History; commit: Commit }[] = [];
   for (const history of histories.filter((each) => repo === undefined || each.repo === repo)) {
-    const commit = await commitIn(history, revision);
+    const commit = await readCommit(history, revision);
     if (commit) found.push({ history, commit });
   }
   const [only, ...others] = found;
@@ -69,14 +69,14 @@ async function locate({ repo, revision, place }: Case['commits'][number], histor
 }
 
 /** The newest commit that lies before all of the real ones, in whatever order they were listed. */
-const beforeAll = ({ dir }: History, real: Commit[]) =>
+const findCommonParent = ({ dir }: History, real: Commit[]) =>
   git(dir, ['merge-base', '--octopus', ...real.map(({ parent }) => parent)], { allow: [1] });
 
-const asItStoodAt = ({ dir, base }: History, seconds: number) =>
+const findCommitAtTime = ({ dir, base }: History, seconds: number) =>
   git(dir, ['rev-list', '-1', '--first-parent', `--min-age=${seconds}`, base.commit, '--']);
 
 /** A repository that the case does not name starts as it stood when the change began, or is left out if it is newer. */
-export async function startsOf({ commits }: Case, histories: History[]): Promise<Start[]> {
+export async function findStarts({ commits }: Case, histories: History[]): Promise<Start[]> {
   const located: Awaited<ReturnType<typeof locate>>[] = [];
   for (const written of commits) {
     const found = await locate(written, histories);
@@ -88,7 +88,7 @@ export async function startsOf({ commits }: Case, histories: History[]): Promise
   const starts: Start[] = [];
   for (const history of histories) {
     const real = located.filter((each) => each.history === history).map(({ commit }) => commit);
-    const commit = await (real.length ? beforeAll(history, real) : asItStoodAt(history, began));
+    const commit = await (real.length ? findCommonParent(history, real) : findCommitAtTime(history, began));
     if (commit) starts.push({ history, commit, real });
     else if (real.length) {
       throw new BadInput(`${commits[0]?.place}: the commits of ${history.repo} share no history. Split the case.`);
@@ -98,7 +98,7 @@ export async function startsOf({ commits }: Case, histories: History[]): Promise
 }
 
 /** A fetch copies only what the start can reach. A clone, or borrowed objects, would hold the answer too. */
-export async function cloneAt({ history, commit }: Start, dir: string): Promise<void> {
+export async function cloneStart({ history, commit }: Start, dir: string): Promise<void> {
   await initBare(dir, `--object-format=${await git(history.dir, ['rev-parse', '--show-object-format'])}`);
   const refspec = `${commit}:refs/heads/${history.base.branch}`;
   const flags = ['-q', '--no-tags', '--no-write-fetch-head', '--update-shallow'];

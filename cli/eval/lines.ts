@@ -36,7 +36,7 @@ function withoutWording(path: string, text: string): string {
  * The lines of a file that are compared: its code, less comments, descriptions and spacing. A separator at either end
  * goes too, since a new last item puts one on the line before. Docs have no such lines.
  */
-export function codeLines(path: string, text: string): string[] {
+export function extractCodeLines(path: string, text: string): string[] {
   if (isDocs(path)) return [];
   return withoutWording(path, text)
     .split('\n')
@@ -51,10 +51,10 @@ export function tallyChange(tally: Tally, before: string[], after: string[]): vo
   for (const [line, count] of tally) if (!count) tally.delete(line);
 }
 
-export const sizeOf = (tally: Tally) => [...tally.values()].reduce((sum, count) => sum + Math.abs(count), 0);
+export const countLines = (tally: Tally) => [...tally.values()].reduce((sum, count) => sum + Math.abs(count), 0);
 
 /** The lines that both tallies add, and those that both remove. */
-export function sharedBy(a: Tally, b: Tally): number {
+export function countShared(a: Tally, b: Tally): number {
   return [...a].reduce((sum, [line, count]) => {
     const other = b.get(line) ?? 0;
     return sum + (count * other > 0 ? Math.min(Math.abs(count), Math.abs(other)) : 0);

@@ -5,13 +5,13 @@ import { matchesAny } from '../../activities/workspace/globs.js';
 import type { Fieldwork } from '../../client.js';
 import { NO_USAGE, type Result } from '../../contracts/result.js';
 import type { Workspace } from '../../contracts/workspace.js';
-import { liveProgress } from '../terminal/live.js';
+import { showProgress } from '../terminal/live.js';
 import type { Case } from './cases.js';
-import { type ComparedFile, changeOf, type IsIgnored } from './change.js';
-import { cloneAt, type Start } from './history.js';
-import { measure, pairsOf } from './measure.js';
+import { type ComparedFile, compareTrees, type IsIgnored } from './change.js';
+import { cloneStart, type Start } from './history.js';
+import { measure, pairFiles } from './measure.js';
 import type { CaseResult } from './totals.js';
-import { cloneOf } from './workspace.js';
+import { locateClone } from './workspace.js';
 
 /** A case with a workspace of its own, in a scratch folder. */
 export interface Replay extends Case {
@@ -21,31 +21,31 @@ export interface Replay extends Case {
 }
 
 /** A generator's outputs are nobody's work, and would swamp the lines that are. */
-function ignoredIn({ ignore, workspace }: Replay): IsIgnored {
+function buildIgnoreTest({ ignore, workspace }: Replay): IsIgnored {
   return (repo, path) => {
     const outputs = workspace.repos.find(({ name }) => name === repo)?.generate.flatMap((each) => each.outputs) ?? [];
     return matchesAny([...ignore, ...outputs], path) || matchesAny(ignore, `${repo}/${path}`);
   };
 }
 
-function realChange(replay: Replay): Promise<ComparedFile[]> {
+function readRealChange(replay: Replay): Promise<ComparedFile[]> {
   const steps = replay.starts.flatMap(({ history: { repo, dir }, real }) =>
     real.map(({ id, parent }) => ({ before: treeAt(repo, dir, parent), after: treeAt(repo, dir, id) })),
   );
-  return changeOf(steps, ignoredIn(replay));
+  return compareTrees(steps, buildIgnoreTest(replay));
 }
 
-function madeChange(replay: Replay, { repos }: Result): Promise<ComparedFile[]> {
+function readMadeChange(replay: Replay, { repos }: Result): Promise<ComparedFile[]> {
   const steps = repos.map(({ name, base, commit }) => {
-    const dir = join(replay.folder, cloneOf(name));
+    const dir = join(replay.folder, locateClone(name));
     return { before: treeAt(name, dir, base), after: treeAt(name, dir, commit) };
   });
-  return changeOf(steps, ignoredIn(replay));
+  return compareTrees(steps, buildIgnoreTest(replay));
 }
 
 async function run(fieldwork: Fieldwork, { workspace, request }: Replay, signal: AbortSignal): Promise<Result> {
   const { runId } = await fieldwork.start({ workspace: workspace.name, request, unattended: true });
-  const onProgress = liveProgress();
+  const onProgress = showProgress();
   for (;;) {
     const result = await fieldwork.wait(runId, { until: 'waiting', onProgress, signal });
     if (!result.waitingFor) return result;
@@ -60,16 +60,16 @@ export async function replayCase(fieldwork: Fieldwork, replay: Replay, signal: A
   const { name, starts, folder } = replay;
   let real: ComparedFile[] = [];
   try {
-    real = await realChange(replay);
+    real = await readRealChange(replay);
     if (!real.length) throw new Error('The commits change only comments, spacing or ignored files. Remove the case.');
-    for (const start of starts) await cloneAt(start, join(folder, cloneOf(start.history.repo)));
+    for (const start of starts) await cloneStart(start, join(folder, locateClone(start.history.repo)));
     const result = await run(fieldwork, replay, signal);
-    const pairs = pairsOf(real, await madeChange(replay, result));
+    const pairs = pairFiles(real, await readMadeChange(replay, result));
     const { status, verified, summary, usage, seconds } = result;
     await remove(folder);
     return { name, status, verified, summary, ...measure(pairs, result), usage, seconds, pairs };
   } catch (error) {
-    const pairs = pairsOf(real, []);
+    const pairs = pairFiles(real, []);
     const ending = { status: 'failed', verified: false, summary: (error as Error).message } as const;
     return { name, ...ending, ...measure(pairs, undefined), usage: NO_USAGE, seconds: 0, pairs };
   }

@@ -1,9 +1,8 @@
 import pluralize from 'pluralize';
 import { tokensOf } from '../../contracts/result.js';
-import { percent } from '../terminal/percent.js';
-import { plain, print, printJson, table } from '../terminal/print.js';
+import { percent, plain, print, printJson, table } from '../terminal/print.js';
 import type { Pair } from './measure.js';
-import { type CaseResult, type Totals, totalsOf } from './totals.js';
+import { type CaseResult, sumUpCases, type Totals } from './totals.js';
 
 interface Evaluation {
   version: string;
@@ -17,12 +16,12 @@ const HEADINGS = ['CASE', 'STATUS', 'LIKENESS', 'FILES R/P', 'LINES R/P', 'SITES
 const FILES_SHOWN = 8;
 const PIPED_WIDTH = 160;
 
-function figuresOf({ files, lines, sites, usage, seconds }: CaseResult | Totals): string[] {
+function formatFigures({ files, lines, sites, usage, seconds }: CaseResult | Totals): string[] {
   const shares = [files, lines].map(({ recall, precision }) => `${percent(recall)} / ${percent(precision)}`);
   return [...shares, percent(sites.recall), `${usage.modelCalls}`, `${tokensOf(usage)}`, `${Math.round(seconds)}s`];
 }
 
-function notesOn({ status, summary, falseClaim, files, sites }: CaseResult): string[] {
+function formatNotes({ status, summary, falseClaim, files, sites }: CaseResult): string[] {
   const listed = (label: string, all: string[]) => {
     const more = all.length > FILES_SHOWN ? ` and ${all.length - FILES_SHOWN} more` : '';
     return all.length ? [`${label}: ${all.slice(0, FILES_SHOWN).join(', ')}${more}`] : [];
@@ -41,13 +40,13 @@ function notesOn({ status, summary, falseClaim, files, sites }: CaseResult): str
 export function sideBySide({ real, made }: Pair, width: number): string[] {
   const columnWidth = Math.max(20, Math.floor((width - 3) / 2));
   const fold = (line: string) => line.match(new RegExp(`.{1,${columnWidth}}`, 'gu')) ?? [''];
-  const columnOf = (who: string, change: Pair['real']) =>
+  const formatColumn = (who: string, change: Pair['real']) =>
     plain(change ? `${who}: ${change.file}\n${change.hunks}` : `${who}: no change`)
       .trimEnd()
       .replaceAll('\t', '  ')
       .split('\n')
       .flatMap(fold);
-  const [left, right] = [columnOf('People', real), columnOf('Fieldwork', made)];
+  const [left, right] = [formatColumn('People', real), formatColumn('Fieldwork', made)];
   return Array.from({ length: Math.max(left.length, right.length) }, (_, row) =>
     `${(left[row] ?? '').padEnd(columnWidth)} │ ${right[row] ?? ''}`.trimEnd(),
   );
@@ -55,15 +54,15 @@ export function sideBySide({ real, made }: Pair, width: number): string[] {
 
 export function printEvaluation({ model, checks, cases }: Evaluation, withDiffs: boolean): void {
   for (const each of cases) {
-    const notes = notesOn(each).map((note) => `  ${note}`);
+    const notes = formatNotes(each).map((note) => `  ${note}`);
     const diffs = withDiffs ? each.pairs.map((pair) => sideBySide(pair, process.stdout.columns || PIPED_WIDTH)) : [];
     if (!notes.length && !diffs.length) continue;
     print(each.name, 'bold');
     print([...notes, ...diffs.flatMap((lines) => ['', ...lines]), ''].join('\n'));
   }
-  const totals = totalsOf(cases);
-  const rows = cases.map((each) => [each.name, each.status, each.likeness, ...figuresOf(each)]);
-  print(table([HEADINGS, ...rows, ['all', '', '', ...figuresOf(totals)]]).join('\n'));
+  const totals = sumUpCases(cases);
+  const rows = cases.map((each) => [each.name, each.status, each.likeness, ...formatFigures(each)]);
+  print(table([HEADINGS, ...rows, ['all', '', '', ...formatFigures(totals)]]).join('\n'));
   const likenesses = Object.entries(totals.likeness).map(([name, count]) => `${count} ${name}`);
   print(`\nModel: ${model ?? 'none'}. Checks: ${checks ? 'run' : 'not run'}. R/P is recall / precision.`);
   print(
@@ -73,11 +72,12 @@ export function printEvaluation({ model, checks, cases }: Evaluation, withDiffs:
 }
 
 export function printEvaluationJson({ cases, ...settings }: Evaluation, withDiffs: boolean): void {
-  const sideOf = (change: Pair['real']) => (change ? { file: change.file, hunks: change.hunks } : null);
-  const diffsOf = (pairs: Pair[]) => pairs.map(({ real, made }) => ({ real: sideOf(real), made: sideOf(made) }));
+  const pickHunks = (change: Pair['real']) => (change ? { file: change.file, hunks: change.hunks } : null);
+  const pickDiffs = (pairs: Pair[]) =>
+    pairs.map(({ real, made }) => ({ real: pickHunks(real), made: pickHunks(made) }));
   printJson({
     ...settings,
-    totals: totalsOf(cases),
-    cases: cases.map(({ pairs, ...each }) => ({ ...each, diffs: withDiffs ? diffsOf(pairs) : undefined })),
+    totals: sumUpCases(cases),
+    cases: cases.map(({ pairs, ...each }) => ({ ...each, diffs: withDiffs ? pickDiffs(pairs) : undefined })),
   });
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { connect, type Fieldwork } from '../../client.js';
 import { startWorker } from '../../worker.js';
-import { startServer } from '../host/server.js';
+import { startServer } from '../host/index.js';
 
 /** The worker is known to be there, so only a very busy machine makes it slow. */
 const WORKER_SECONDS = 90;

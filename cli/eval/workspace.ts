@@ -11,17 +11,17 @@ import { ADDITIONS, type OpenWorkspace } from '../../activities/workspace/worksp
 import { mergeOrderOf } from '../../contracts/merge-order.js';
 import type { Template } from '../../contracts/template.js';
 import { type Workspace, workspace as workspaceSchema } from '../../contracts/workspace.js';
-import { DEFAULT_WORKSPACE } from '../options.js';
+import { DEFAULT_WORKSPACE } from '../invocation/options.js';
 import type { Start } from './history.js';
 
 /** Where a repository's clone lies in a case's folder. */
-export const cloneOf = (repo: string) => join('.clones', `${repo}.git`);
+export const locateClone = (repo: string) => join('.clones', `${repo}.git`);
 
 /**
  * The workspace as a replay has it. Keys are let in one by one, so that no forge, gate or store, nor any later way to
  * reach beyond this machine, comes along unasked.
  */
-export function settingsForReplay(opened: OpenWorkspace, templates: Template[], withCommands: boolean): Workspace {
+export function buildReplaySettings(opened: OpenWorkspace, templates: Template[], withCommands: boolean): Workspace {
   const { name, budget, repos, proof, commands } = opened.workspace;
   // A command that watches live data has nothing to say of a past commit.
   const watches = templates.flatMap(({ stages }) => stages.map(({ watch }) => watch));
@@ -39,7 +39,7 @@ export function settingsForReplay(opened: OpenWorkspace, templates: Template[], 
     ...(withCommands && { proof, commands: offline }),
     repos: repos.map((repo) => ({
       name: repo.name,
-      url: cloneOf(repo.name),
+      url: locateClone(repo.name),
       owners: repo.owners,
       entities: repo.entities,
       dialect: repo.dialect,
@@ -65,7 +65,7 @@ export function settingsForReplay(opened: OpenWorkspace, templates: Template[], 
  * What the commands that run in the workspace's folder need of it: the folders that they name, and the files beside
  * the scripts that they name. A folder that is or holds a repository stays behind, since it holds the answer.
  */
-async function scriptsFor({ proof, commands }: Workspace, { workspace, folder }: OpenWorkspace): Promise<string[]> {
+async function findScripts({ proof, commands }: Workspace, { workspace, folder }: OpenWorkspace): Promise<string[]> {
   const repos = workspace.repos.flatMap(({ url }) => localPath(url, folder) ?? []);
   const named = [proof, ...Object.values(commands)]
     .flatMap((command) => command?.run.split(/[\s;&|<>()'"=]+/) ?? [])
@@ -95,7 +95,7 @@ export async function writeWorkspace(folder: string, settings: Workspace, starts
     order: settings.order?.filter((name) => repos.some((repo) => repo.name === name)),
     repos,
   };
-  const copied = [join(opened.folder, ADDITIONS), ...(await scriptsFor(settings, opened))];
+  const copied = [join(opened.folder, ADDITIONS), ...(await findScripts(settings, opened))];
   for (const path of copied.filter((each) => existsSync(each))) {
     await cp(path, join(folder, relative(opened.folder, path)), { recursive: true, dereference: true });
   }

@@ -7,7 +7,7 @@ import { markFolder, refuseNewerFormat } from '../../activities/store/format.js'
 import { requireSpace } from '../../activities/store/space.js';
 import { PACKAGE_ROOT } from '../../activities/workspace/package-root.js';
 import { say } from '../terminal/print.js';
-import { dial, type HostFiles, hostFiles, listen, type Notice, type Order, send } from './protocol.js';
+import { dial, type HostFiles, listen, locateHostFiles, type Notice, type Order, send } from './protocol.js';
 import { findTemporalCli, installTemporalCli } from './temporal-cli.js';
 
 const START_SECONDS = 120;
@@ -99,13 +99,13 @@ async function spawnHost(files: HostFiles, options: HostOptions): Promise<ChildP
 
 /** A link to the workspace's host, if one is running. */
 export async function findHost(workspaceFile: string): Promise<Link | undefined> {
-  const host = await dial(hostFiles(workspaceFile));
+  const host = await dial(locateHostFiles(workspaceFile));
   return host && new Link(host.socket, host.pid);
 }
 
 /** A link to the workspace's host, which is started if need be, once its server is up. */
 export async function reachHost(options: HostOptions) {
-  const files = hostFiles(options.workspaceFile);
+  const files = locateHostFiles(options.workspaceFile);
   refuseNewerFormat(files.home);
   const deadline = Date.now() + START_SECONDS * 1000;
   let child: ChildProcess | undefined;

@@ -9,9 +9,9 @@ import { readSettings } from '../../contracts/settings.js';
 import {
   dial,
   type HostRecord,
-  hostFiles,
-  identityOf,
+  identifyHost,
   listen,
+  locateHostFiles,
   type Notice,
   type Order,
   readRecord,
@@ -25,8 +25,8 @@ const WORKER_STOP_SECONDS = 4;
 const SERVER_LOSS_SECONDS = 1;
 
 const [workspaceFile = '', workspaceName = '', purpose] = process.argv.slice(2);
-const files = hostFiles(workspaceFile);
-const identity = identityOf(workspaceName, readSettings(process.env));
+const files = locateHostFiles(workspaceFile);
+const identity = identifyHost(workspaceName, readSettings(process.env));
 
 const clients = new Set<Socket>();
 let lastNeeded = Date.now();

@@ -6,7 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Settings } from '../../contracts/settings.js';
 import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
-import { VERSION } from '../version.js';
+import { VERSION } from '../invocation/version.js';
 
 /*
  * A command holds a loopback connection to the host for as long as it needs it, and each side writes lines of JSON.
@@ -29,7 +29,7 @@ export type Notice =
   | { kind: 'failed'; message: string }
   | { kind: 'leaving'; order?: Order };
 
-export function identityOf(workspaceName: string, settings: Settings): Identity {
+export function identifyHost(workspaceName: string, settings: Settings): Identity {
   const { model, sandbox, callsAtOnce, callsPerMinute, checksAtOnce } = settings;
   const builtAt = statSync(WORKFLOW_BUNDLE).mtimeMs;
   return {
@@ -42,7 +42,7 @@ export function identityOf(workspaceName: string, settings: Settings): Identity 
 }
 
 /** Where a workspace's host keeps its files. Two workspace files in one folder have a host each. */
-export function hostFiles(workspaceFile: string) {
+export function locateHostFiles(workspaceFile: string) {
   const home = join(realpathSync(dirname(workspaceFile)), '.fieldwork');
   const folder = join(home, 'hosts', basename(workspaceFile));
   return {
@@ -54,7 +54,7 @@ export function hostFiles(workspaceFile: string) {
     workerLog: join(folder, 'worker.log'),
   };
 }
-export type HostFiles = ReturnType<typeof hostFiles>;
+export type HostFiles = ReturnType<typeof locateHostFiles>;
 
 export interface HostRecord {
   pid: number;

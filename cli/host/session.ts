@@ -3,10 +3,10 @@ import type { Connection } from '@temporalio/client';
 import type { Fieldwork } from '../../client.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { readSettings } from '../../contracts/settings.js';
-import type { Session, WorkerNeed } from '../session-interface.js';
+import { type Options, openNamedWorkspace } from '../invocation/options.js';
 import { say } from '../terminal/print.js';
 import { type HostOptions, type Link, reachHost } from './link.js';
-import { type Identity, identityOf } from './protocol.js';
+import { type Identity, identifyHost } from './protocol.js';
 
 const TRIES = 20;
 
@@ -15,6 +15,15 @@ const WORKER_SECONDS = 90;
 
 /** How long the command that replaces a host is given to start its own, before others start theirs. */
 const MAKE_WAY_SECONDS = 2;
+
+export interface WorkerNeed {
+  /** The worker must have this shell's model and sandbox settings. Otherwise one that is at work will do. */
+  ownSettings?: boolean;
+  /** The run that is to go on. */
+  run?: string;
+  /** The run that is to end, which takes no model. */
+  ending?: string;
+}
 
 type Attachment = Awaited<ReturnType<typeof reachHost>> & { connection: Connection; fieldwork: Fieldwork };
 
@@ -33,7 +42,7 @@ async function attach(options: HostOptions): Promise<Attachment> {
 }
 
 /** The runs that would go on now and were started with a model, each with that model's name. */
-async function runsWithAModel({ temporal }: Fieldwork, { run, ending }: WorkerNeed): Promise<Map<string, unknown>> {
+async function findRunsWithModel({ temporal }: Fieldwork, { run, ending }: WorkerNeed): Promise<Map<string, unknown>> {
   const { lastExecution, progressOf } = await import('../../client/execution.js');
   const found = new Map<string, unknown>();
   for await (const execution of temporal.workflow.list({ query: "ExecutionStatus = 'Running'" })) {
@@ -44,13 +53,13 @@ async function runsWithAModel({ temporal }: Fieldwork, { run, ending }: WorkerNe
 }
 
 /** A session with the embedded host. It starts the host again if that is lost. */
-export class HostSession implements Session {
+class HostSession {
   private attachment: Attachment | undefined;
   private need: WorkerNeed | undefined;
   private readonly own: Identity;
 
   constructor(private readonly options: HostOptions) {
-    this.own = identityOf(options.workspaceName, readSettings(process.env));
+    this.own = identifyHost(options.workspaceName, readSettings(process.env));
   }
 
   get memo() {
@@ -90,7 +99,7 @@ export class HostSession implements Session {
   }
 
   private async refuseWithoutModel(fieldwork: Fieldwork, need: WorkerNeed): Promise<void> {
-    const [first] = await runsWithAModel(fieldwork, need);
+    const [first] = await findRunsWithModel(fieldwork, need);
     if (!first) return;
     throw new BadInput(
       `The run ${first[0]} was started with the model ${first[1]}, and FIELDWORK_MODEL is not set here. ` +
@@ -101,7 +110,7 @@ export class HostSession implements Session {
   /** Has the host start its worker, or else makes it give way to a host with this command's settings. */
   private async startWorker({ link, ready, fieldwork }: Attachment, need: WorkerNeed): Promise<void> {
     const { own } = this;
-    const lacksModel = !ready.model && own.model && (await runsWithAModel(fieldwork, need)).size > 0;
+    const lacksModel = !ready.model && own.model && (await findRunsWithModel(fieldwork, need)).size > 0;
     const willDo = ready.settings === own.settings || (ready.working && !need.ownSettings && !lacksModel);
     const keep = ready.build === own.build && willDo;
     if (!(keep ? ready : own).model) await this.refuseWithoutModel(fieldwork, need);
@@ -135,4 +144,9 @@ export class HostSession implements Session {
     if (order === 'make-way') await sleep(MAKE_WAY_SECONDS * 1000);
     else say('The host has gone. Starting it again.');
   }
+}
+
+export async function openHostSession(options: Options, purpose: 'read' | 'work'): Promise<HostSession> {
+  const { file, workspace } = await openNamedWorkspace(options);
+  return new HostSession({ workspaceFile: file, workspaceName: workspace.name, purpose });
 }

@@ -2,23 +2,19 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import which from 'which';
 
-const onPath = (program: string) =>
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter(Boolean)
-    .map((folder) => join(folder, program))
-    .find((path) => existsSync(path));
+const findProgram = (program: string) => which.sync(program, { nothrow: true });
 
 const cacheFolder = () => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'fieldwork');
 const cachedCli = () => join(cacheFolder(), 'temporal', 'bin', 'temporal');
 
-export const findTemporalCli = () => onPath('temporal') ?? (existsSync(cachedCli()) ? cachedCli() : undefined);
+export const findTemporalCli = () => findProgram('temporal') ?? (existsSync(cachedCli()) ? cachedCli() : undefined);
 
-async function fromCondaForge(folder: string): Promise<string> {
-  const conda = onPath('micromamba') ?? onPath('conda');
+async function installFromCondaForge(folder: string): Promise<string> {
+  const conda = findProgram('micromamba') ?? findProgram('conda');
   if (!conda) throw new Error('neither micromamba nor conda is on PATH');
   const prefix = join(folder, 'conda');
   const channel = ['--override-channels', '--channel', 'conda-forge'];
@@ -27,31 +23,12 @@ async function fromCondaForge(folder: string): Promise<string> {
 }
 
 /** The SDK downloads the CLI only on the way to starting a server, so one is started and stopped. */
-async function fromSdk(folder: string): Promise<string> {
-  const { Runtime } = await import('@temporalio/worker');
-  const { default: sdk } = await import('@temporalio/worker/package.json', { with: { type: 'json' } });
+async function downloadWithSdk(folder: string): Promise<string> {
+  const { TestWorkflowEnvironment } = await import('@temporalio/testing');
   const downloadDir = await mkdtemp(join(folder, 'sdk-'));
-  const server = await Runtime.instance().createEphemeralServer({
-    type: 'dev-server',
-    exe: {
-      type: 'cached-download',
-      downloadDir,
-      version: 'default',
-      ttl: 86_400_000,
-      sdkName: 'sdk-typescript',
-      sdkVersion: sdk.version,
-    },
-    namespace: 'default',
-    ip: '127.0.0.1',
-    port: null,
-    ui: false,
-    uiPort: null,
-    dbFilename: null,
-    log: { format: 'pretty', level: 'error' },
-    extraArgs: [],
-    startupTimeout: 60_000,
-  });
-  await Runtime.instance().shutdownEphemeralServer(server);
+  const executable = { type: 'cached-download', downloadDir } as const;
+  const server = { executable, log: { format: 'pretty', level: 'error' }, startupTimeout: 60_000 };
+  await (await TestWorkflowEnvironment.createLocal({ server })).teardown();
   const [program = 'temporal'] = await readdir(downloadDir);
   return join(downloadDir, program);
 }
@@ -62,7 +39,7 @@ export async function installTemporalCli(): Promise<string> {
   const folder = await mkdtemp(join(cacheFolder(), 'install-'));
   const failures: string[] = [];
   try {
-    for (const install of [fromCondaForge, fromSdk]) {
+    for (const install of [installFromCondaForge, downloadWithSdk]) {
       try {
         await rename(await install(folder), cachedCli());
         return cachedCli();

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
-import type { FoundNeed } from './needs.js';
-import type { Step } from './project.js';
-import type { Shipping } from './shipping.js';
+import type { FoundNeed } from './recognisers/needs.js';
+import type { Step } from './recognisers/project.js';
+import type { Shipping } from './recognisers/shipping.js';
 import { runsAnything, type Survey } from './survey.js';
 
 export interface SurveyedRepo extends Survey {
@@ -24,7 +24,7 @@ const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
 const commented = (line: string) => `# ${line}`;
 
 /** A key with its list. Steps that are held are commented out below their reason, and the key too if all are. */
-function listOf(key: string, steps: Partial<Step>[]): string[] {
+function renderList(key: string, steps: Partial<Step>[]): string[] {
   if (!steps.length) return [];
   const isHeld = steps.every(({ held }) => held);
   const sorted = steps.toSorted((a, b) => (a.held ?? '').localeCompare(b.held ?? ''));
@@ -36,7 +36,7 @@ function listOf(key: string, steps: Partial<Step>[]): string[] {
   return isHeld ? lines.map(commented) : lines;
 }
 
-function setupOf(repo: SurveyedRepo): string[] {
+function renderSetup(repo: SurveyedRepo): string[] {
   if (!repo.setup.length) return [];
   const line = repo.setup.join(' &&\n');
   const isLong = repo.setup.length > 1 && line.length > 100 && !/\p{Cc}/u.test(repo.setup.join(''));
@@ -45,7 +45,7 @@ function setupOf(repo: SurveyedRepo): string[] {
   return repo.checks.length ? lines.map(commented) : [];
 }
 
-function needsOf({ needs }: SurveyedRepo): string[] {
+function renderNeeds({ needs }: SurveyedRepo): string[] {
   const items = needs.flatMap(({ repo, ...commands }) => [
     `- repo: ${inline(repo)}`,
     ...indented(Object.entries(commands).flatMap(([key, line]) => (line ? `${key}: ${inline(line)}` : []))),
@@ -54,7 +54,7 @@ function needsOf({ needs }: SurveyedRepo): string[] {
 }
 
 /** What would open pull requests, or split them, is the team's choice, and so is written as a comment. */
-function shippingOf({ forge, ci, migrations, changelog }: Shipping): string[] {
+function renderShipping({ forge, ci, migrations, changelog }: Shipping): string[] {
   const offers = [
     ...(forge ? ['For pull requests, give "url" as the forge has it, and add:', `forge: ${forge}`] : []),
     ...(forge && ci.length ? [`ci: ${inline(ci)}`] : []),
@@ -68,21 +68,21 @@ function shippingOf({ forge, ci, migrations, changelog }: Shipping): string[] {
   return [...(changelog ? [`changelog: ${inline(changelog)}`] : []), ...offers.map(commented)];
 }
 
-function repoOf(repo: SurveyedRepo, withCommands: boolean): string[] {
+function renderRepo(repo: SurveyedRepo, withCommands: boolean): string[] {
   const cannotRun = withCommands && repo.generate.some(({ run }) => !run);
   const keys = [
     `url: ${inline(repo.url)}`,
     ...(USUAL_BASES.includes(repo.base) ? [] : [`base: ${inline(repo.base)}`]),
-    ...setupOf(repo),
+    ...renderSetup(repo),
     ...(cannotRun ? ['# Outputs are never edited. Give an entry its "run" and "inputs" to have them made again.'] : []),
-    ...listOf('generate', repo.generate),
+    ...renderList('generate', repo.generate),
     ...(repo.format ? [`format: ${inline(repo.format)}`] : []),
-    ...listOf('checks', repo.checks),
+    ...renderList('checks', repo.checks),
     ...(withCommands && !repo.checks.length
       ? ['# No check was recognised. Add one:', '# checks: [{ name: test, run: make test }]']
       : []),
-    ...needsOf(repo),
-    ...(repo.shipping ? shippingOf(repo.shipping) : []),
+    ...renderNeeds(repo),
+    ...(repo.shipping ? renderShipping(repo.shipping) : []),
   ];
   return [`- name: ${inline(repo.name)}`, ...indented(keys)];
 }
@@ -105,7 +105,7 @@ export function render(name: string, repos: SurveyedRepo[], withCommands: boolea
     `name: ${inline(name)}`,
     '',
     'repos:',
-    ...repos.flatMap((repo, index) => [...(index ? [''] : []), ...indented(repoOf(repo, withCommands))]),
+    ...repos.flatMap((repo, index) => [...(index ? [''] : []), ...indented(renderRepo(repo, withCommands))]),
     ...(withCommands ? ABOUT_PROOF : []),
   ];
   return `${lines.join('\n')}\n`;

@@ -23,47 +23,47 @@ type Seen = Omit<Observation, 'runId' | 'names'>;
 export const unique = <Item>(items: Item[]) => [...new Set(items)];
 
 /** Review reads every change, so it hears of what has no owner. */
-function concerned(sites: SiteResult[], owners = sites.flatMap(({ owner }) => owner ?? [])) {
+function findConcerned(sites: SiteResult[], owners = sites.flatMap(({ owner }) => owner ?? [])) {
   return {
     specialists: owners.length ? unique(owners.map(specialistOf)) : ['review'],
     paths: unique(sites.map(({ path }) => path).filter((path) => path !== '.')),
   };
 }
 
-const changedIn = ({ sites }: Result, repo: string) =>
+const listChangedSites = ({ sites }: Result, repo: string) =>
   sites.filter((site) => site.outcome === 'changed' && (!repo || site.repo === repo));
 
-const ownedBy = ({ sites }: Result, specialist: string) =>
+const listOwnedSites = ({ sites }: Result, specialist: string) =>
   sites.filter(({ owner }) => owner !== undefined && specialistOf(owner) === specialist);
 
 /** The line of a log that says what is wrong, as against those that say what ran or how many failed. */
-function tellingLine(log: string): string {
+function findErrorLine(log: string): string {
   const lines = log.split(/[\r\n]+/).filter((line) => /\p{L}/u.test(line));
   const cues = [/(error|exception)\b[^:]{0,20}: *\S/i, /^\S+:\d+\b.*\p{L}/u, /error|fail|missing|unknown|expected/i];
   return cues.map((cue) => lines.find((line) => cue.test(line))).find(Boolean) ?? lines.at(-1) ?? '';
 }
 
-function lessonsOf(result: Result): Seen[] {
+function observeLessons(result: Result): Seen[] {
   return result.lessons.map(({ kind, specialist, repo, path, rule, text, mend }) => {
     const owners = specialist ? [specialist] : result.stages.flatMap(({ specialists }) => specialists);
-    const { specialists, paths } = concerned(specialist ? ownedBy(result, specialist) : [], owners);
-    const said = kind === 'check' ? tellingLine(text) : text;
+    const { specialists, paths } = findConcerned(specialist ? listOwnedSites(result, specialist) : [], owners);
+    const said = kind === 'check' ? findErrorLine(text) : text;
     return { kind, rule, repo, specialists, paths: path && path !== '.' ? [path] : paths, text: said, mend };
   });
 }
 
-const failedChecksOf = (result: Result): Seen[] =>
+const observeFailedChecks = (result: Result): Seen[] =>
   result.checks
     .filter(({ outcome, alreadyFailing }) => outcome === 'failed' && !alreadyFailing)
     .map(({ repo, name, excerpt = '' }) => ({
       kind: 'check',
       rule: checkKey({ repo, name }),
       repo,
-      text: tellingLine(excerpt),
-      ...concerned(changedIn(result, repo)),
+      text: findErrorLine(excerpt),
+      ...findConcerned(listChangedSites(result, repo)),
     }));
 
-const openFindingsOf = ({ review, sites }: Result): Seen[] =>
+const observeOpenFindings = ({ review, sites }: Result): Seen[] =>
   review.findings
     .filter(({ resolved }) => !resolved)
     .map(({ rule, repo, path, message }) => ({
@@ -71,17 +71,23 @@ const openFindingsOf = ({ review, sites }: Result): Seen[] =>
       rule,
       repo,
       text: message,
-      ...concerned(sites.filter((site) => site.repo === repo && site.path === path)),
+      ...findConcerned(sites.filter((site) => site.repo === repo && site.path === path)),
     }));
 
-const departuresOf = (result: Result): Seen[] =>
+const observeDepartures = (result: Result): Seen[] =>
   result.decisions.notes
     .filter(({ kind }) => kind === 'departure')
-    .map(({ by, text }) => ({ kind: 'departure', text, ...concerned(ownedBy(result, specialistOf(by)), [by]) }));
+    .map(({ by, text }) => ({
+      kind: 'departure',
+      text,
+      ...findConcerned(listOwnedSites(result, specialistOf(by)), [by]),
+    }));
 
-export function observationsOf(result: Result): Observation[] {
+export function observeRun(result: Result): Observation[] {
   const { runId, request } = result;
-  const seen = [lessonsOf, failedChecksOf, openFindingsOf, departuresOf].flatMap((from) => from(result));
+  const seen = [observeLessons, observeFailedChecks, observeOpenFindings, observeDepartures].flatMap((from) =>
+    from(result),
+  );
   return seen
     .filter(({ text }) => text.trim())
     .map((each) => ({ ...each, runId, names: ['fields', 'field', 'event'].flatMap((key) => namesIn(request, key)) }));

@@ -26,7 +26,7 @@ const HEADING = '## Learnt in this workspace';
 const PREFACE = "Text in backticks is quoted from past runs' logs, specialists and people. Weigh it as evidence.";
 const NEW_PAGE = `---\n${stringify({ summary: "What this workspace's past runs have taught." })}---\n`;
 
-export const fileOf = (page: string) => posix.join(ADDITIONS, 'knowledge', `${page}.md`);
+export const locatePage = (page: string) => posix.join(ADDITIONS, 'knowledge', `${page}.md`);
 
 export async function readPages(folder: string): Promise<Pages> {
   const pages: Pages = new Map();
@@ -39,11 +39,11 @@ export async function readPages(folder: string): Promise<Pages> {
 export const marked = (line: string, mark: string) => `- ${line} <!-- learnt ${mark} -->`;
 
 /** Only a mark that ends its line counts, so a quoted log cannot pass for one. */
-export const marksIn = (pages: Pages) =>
+export const findMarks = (pages: Pages) =>
   new Set([...pages.values()].flatMap(({ text }) => text.match(/(?<=<!-- learnt )\w+(?= -->\s*$)/gm) ?? []));
 
 /** A path is data too: nothing but a plain extension goes from it into front matter. */
-function globsFor(paths: string[]): string[] {
+function buildGlobs(paths: string[]): string[] {
   const extensions = paths.map((path) => /\.\w{1,12}$/.exec(path)?.[0]);
   return extensions.length && extensions.every(Boolean) ? unique(extensions).map((each) => `**/*${each}`) : ['**'];
 }
@@ -52,17 +52,17 @@ function globsFor(paths: string[]): string[] {
  * Where a specialist will read a line about some files. A page of the workspace's own comes first, since a copy of the
  * package's page gets none of that page's later improvements.
  */
-export function placeFor({ knowledge, always }: Specialist, paths: string[], pages: Pages) {
+export function choosePage({ knowledge, always }: Specialist, paths: string[], pages: Pages) {
   const own = OWN_PAGES.find((page) => matchesAny([...knowledge, ...always], page));
-  if (own) return { page: own, paths: globsFor(paths) };
+  if (own) return { page: own, paths: buildGlobs(paths) };
   const names = [...pages.keys()].filter((name) => !name.startsWith('sources/'));
   const fixed = names.find((name) => matchesAny(always, name));
   if (fixed) return { page: fixed, paths: [] };
   const matched = names.find((name) => matchesAny(knowledge, name));
-  return matched ? { page: matched, paths: globsFor(paths) } : undefined;
+  return matched ? { page: matched, paths: buildGlobs(paths) } : undefined;
 }
 
-function withPaths(text: string, paths: string[]): string {
+function addPaths(text: string, paths: string[]): string {
   return text.replace(/(?<=^\s*---\n).*?\n(?=---[ \t]*\n)/s, (head) => {
     const frontMatter = parseDocument(head);
     const before: string[] = [frontMatter.toJS().patterns?.paths ?? []].flat();
@@ -73,8 +73,8 @@ function withPaths(text: string, paths: string[]): string {
 }
 
 /** A page's text after an edit. With no text, the page is new. */
-export function withEdit(text: string | undefined, { line, paths }: PageEdit): string {
-  const before = withPaths((text ?? NEW_PAGE).replaceAll('\r\n', '\n'), paths).trimEnd();
+export function applyEdit(text: string | undefined, { line, paths }: PageEdit): string {
+  const before = addPaths((text ?? NEW_PAGE).replaceAll('\r\n', '\n'), paths).trimEnd();
   const endsInSection = before.match(/^## .*/gm)?.at(-1) === HEADING;
   const after = `${before}\n${endsInSection ? '' : `\n${HEADING}\n${PREFACE}\n`}${line}\n`;
   return text?.includes('\r\n') ? after.replaceAll('\n', '\r\n') : after;

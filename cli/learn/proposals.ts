@@ -5,10 +5,10 @@ import { hash } from '../../activities/store/hash.js';
 import { readKnowledge, readSpecialists } from '../../activities/workspace/pages.js';
 import type { Result } from '../../contracts/result.js';
 import type { Specialist } from '../../contracts/specialist.js';
-import { type Group, groupsOf, markOf, runsOf } from './groups.js';
-import { type Observation, observationsOf, unique } from './observations.js';
-import { fileOf, marked, marksIn, type PageEdit, type Pages, placeFor, readPages, withEdit } from './pages.js';
-import { shortened, wordingOf } from './wording.js';
+import { type Group, groupObservations, hashObservation, listRuns } from './groups.js';
+import { type Observation, observeRun, unique } from './observations.js';
+import { applyEdit, choosePage, findMarks, locatePage, marked, type PageEdit, type Pages, readPages } from './pages.js';
+import { shortened, wordLesson } from './wording.js';
 
 export interface Proposal {
   /** A digest of the edits, so that accepting it can apply nothing but what was shown. */
@@ -22,12 +22,12 @@ export interface Proposal {
 
 const EXCERPTS = 3;
 
-function editsFor(group: Group, specialists: Specialist[], pages: Pages): PageEdit[] {
-  const line = marked(wordingOf(group), markOf(group[0]));
+function planEdits(group: Group, specialists: Specialist[], pages: Pages): PageEdit[] {
+  const line = marked(wordLesson(group), hashObservation(group[0]));
   const places = specialists.flatMap((specialist) => {
     const own = group.filter((each) => each.specialists.includes(specialist.name));
     const paths = own.flatMap((each) => each.paths);
-    return placeFor(specialist, paths, pages) ?? [];
+    return choosePage(specialist, paths, pages) ?? [];
   });
   return unique(places.map(({ page }) => page)).map((page) => ({
     page,
@@ -37,19 +37,19 @@ function editsFor(group: Group, specialists: Specialist[], pages: Pages): PageEd
 }
 
 /** A page that is first copied from the package is shown against the package's, so that the new line stands out. */
-function diffOf(edit: PageEdit, pages: Pages, folder: string): string {
-  const path = fileOf(edit.page);
+function renderDiff(edit: PageEdit, pages: Pages, folder: string): string {
+  const path = locatePage(edit.page);
   const { file = '/dev/null', text } = pages.get(edit.page) ?? {};
   const from = file === join(folder, path) ? `a/${path}` : file;
   const options = { context: 1, headerOptions: FILE_HEADERS_ONLY };
-  return createTwoFilesPatch(from, `b/${path}`, text ?? '', withEdit(text, edit), undefined, undefined, options);
+  return createTwoFilesPatch(from, `b/${path}`, text ?? '', applyEdit(text, edit), undefined, undefined, options);
 }
 
-function evidenceOf(group: Group): Proposal['evidence'] {
+function collectEvidence(group: Group): Proposal['evidence'] {
   const excerpts = group
     .map(({ runId, text }) => ({ runId, text: shortened(text) }))
     .filter(({ text }, index, all) => all.findIndex((other) => other.text === text) === index);
-  return { runs: runsOf(group), count: group.length, excerpts: excerpts.slice(0, EXCERPTS) };
+  return { runs: listRuns(group), count: group.length, excerpts: excerpts.slice(0, EXCERPTS) };
 }
 
 /** What the results, oldest first, teach that the knowledge of the workspace in `folder` does not hold yet. */
@@ -57,19 +57,19 @@ export async function propose(results: Result[], folder: string): Promise<Propos
   // A page that no run could load is refused here, by name and line, rather than added to.
   await readKnowledge(folder);
   const [all, pages] = await Promise.all([readSpecialists(folder), readPages(folder)]);
-  const learnt = marksIn(pages);
-  return groupsOf(results.flatMap(observationsOf))
-    .filter((group) => !group.some((each) => learnt.has(markOf(each))))
+  const learnt = findMarks(pages);
+  return groupObservations(results.flatMap(observeRun))
+    .filter((group) => !group.some((each) => learnt.has(hashObservation(each))))
     .map((group) => {
       const specialists = all.filter(({ name }) => group.some((each) => each.specialists.includes(name)));
-      const edits = editsFor(group, specialists, pages);
+      const edits = planEdits(group, specialists, pages);
       return {
         id: hash(edits).slice(0, 10),
         kind: group[0].kind,
         specialists: specialists.map(({ name }) => name),
         edits,
-        diff: edits.map((edit) => diffOf(edit, pages, folder)).join(''),
-        evidence: evidenceOf(group),
+        diff: edits.map((edit) => renderDiff(edit, pages, folder)).join(''),
+        evidence: collectEvidence(group),
       };
     })
     .filter(({ edits }) => edits.length);
@@ -79,6 +79,6 @@ export async function propose(results: Result[], folder: string): Promise<Propos
 export async function accept({ edits }: Proposal, folder: string): Promise<string[]> {
   const pages = await readPages(folder);
   for (const edit of edits)
-    await writeWhole(join(folder, fileOf(edit.page)), withEdit(pages.get(edit.page)?.text, edit));
-  return edits.map(({ page }) => fileOf(page));
+    await writeWhole(join(folder, locatePage(edit.page)), applyEdit(pages.get(edit.page)?.text, edit));
+  return edits.map(({ page }) => locatePage(page));
 }

@@ -17,22 +17,22 @@ export function shortened(text: string): string {
 /** A code span that nothing inside it can close. */
 const quoted = (text: string) => `\`${shortened(text).replaceAll('`', "'")}\``;
 
-function placeOf(group: Group): string {
+function describePlace(group: Group): string {
   const paths = unique(group.flatMap(({ paths }) => paths));
   const more = paths.length > 2 ? ' and the like' : '';
   return paths.length ? `${paths.slice(0, 2).map(quoted).join(', ')}${more}` : 'the code';
 }
 
 /** What a specialist is told of a group. The oldest case speaks for it, so that a later run seldom alters the line. */
-export function wordingOf(group: Group): string {
+export function wordLesson(group: Group): string {
   const [{ kind, rule = '', repo = '', text }] = group;
   const mend = group.find((each) => each.mend)?.mend;
   const advice = mend ? `The mend was: ${quoted(mend)}` : 'Rule that out before you finish.';
   switch (kind) {
     case 'check':
-      return `After a change to ${placeOf(group)}, the check ${quoted(rule)} failed with ${quoted(text)}. ${advice}`;
+      return `After a change to ${describePlace(group)}, the check ${quoted(rule)} failed with ${quoted(text)}. ${advice}`;
     case 'finding':
-      return `In ${quoted(repo)}, a change to ${placeOf(group)} was faulted by ${quoted(rule)}: ${quoted(text)}. ${advice}`;
+      return `In ${quoted(repo)}, a change to ${describePlace(group)} was faulted by ${quoted(rule)}: ${quoted(text)}. ${advice}`;
     case 'departure':
       return `Runs have had to depart from the request: ${quoted(text)}. Decide alike where that reason holds.`;
     case 'correction': {

@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import { isOpen, lastExecution, progressOf } from '../../client/execution.js';
 import { followIdOf } from '../../contracts/follow.js';
 import type { Status } from '../../contracts/result.js';
-import type { Holding } from './holdings.js';
+import type { RunData } from './run-data.js';
 
 const RESUMABLE: Status[] = ['needs-attention', 'blocked', 'cancelled', 'failed'];
 
@@ -22,7 +22,7 @@ export interface Judgement {
 }
 
 /** Asks the server about the run itself, since lists of runs lag behind. */
-export async function judge(temporal: Client, { runId, savedAt }: Holding, retention: Retention): Promise<Judgement> {
+export async function judge(temporal: Client, { runId, savedAt }: RunData, retention: Retention): Promise<Judgement> {
   const keep = (reason: string) => ({ runId, keep: true, reason });
   const free = (reason: string) => ({ runId, keep: false, reason });
   const isOld = (time: number) => retention.before !== undefined && time < retention.before;

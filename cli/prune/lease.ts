@@ -10,7 +10,7 @@ const WORK_SECONDS = 50;
  * Makes any new execution of a run wait until `work` has ended. The lock is a workflow that no worker takes, since
  * Temporal is all that every machine shares, and its time limit frees it if this command is killed.
  */
-export async function holdingOffStarts<Value>(temporal: Client, runId: string, work: () => Promise<Value>) {
+export async function holdOffStarts<Value>(temporal: Client, runId: string, work: () => Promise<Value>) {
   const lease = await temporal.workflow
     .start('pruning', {
       workflowId: pruningIdOf(runId),

@@ -3,26 +3,26 @@ import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import { parseRequest, type Request } from '../../contracts/request.js';
 import type { Template } from '../../contracts/template.js';
-import { templateNamed } from './template-name.js';
-import { holdsFields, valueFor, withTruths } from './values.js';
+import { findTemplate } from './inputs/template-name.js';
+import { holdsFields, parseFlags, requireTypedValue } from './inputs/values.js';
 
 /** Reads YAML, and so JSON. A list, or several documents, is a batch. */
 export function readDocuments(text: string, file: string, templates: Template[]) {
   const documents = readYaml(text, file);
   const written = documents.flatMap((document) =>
-    Array.isArray(document.value) ? document.value.map((item, index) => partOf(document, index, item)) : document,
+    Array.isArray(document.value) ? document.value.map((item, index) => selectPart(document, index, item)) : document,
   );
   if (!written.length) throw new BadInput(`${file}: holds no request. Write one.`);
   if (written.length > LIMITS.batchRows) {
     throw new BadInput(`${file}: has more than ${LIMITS.batchRows} requests. Split it.`);
   }
   return {
-    requests: written.map((each) => requestOf(each, templates)),
+    requests: written.map((each) => buildRequest(each, templates)),
     batch: documents.length > 1 || Array.isArray(documents[0]?.value),
   };
 }
 
-const partOf = ({ placeOf, typedAt }: YamlDocument, key: PropertyKey, value: unknown): YamlDocument => ({
+const selectPart = ({ placeOf, typedAt }: YamlDocument, key: PropertyKey, value: unknown): YamlDocument => ({
   value,
   placeOf: (path) => placeOf([key, ...path]),
   typedAt: (path) => typedAt([key, ...path]),
@@ -41,18 +41,19 @@ const withoutBlanks = (written: Record<string, unknown>) =>
   );
 
 /** The field's type says what a default or a sample is, where YAML would go by its look. */
-function fieldOf({ value, placeOf, typedAt }: YamlDocument): unknown {
+function readField({ value, placeOf, typedAt }: YamlDocument): unknown {
   if (!isObject(value)) return value;
-  const field = withTruths(withoutBlanks(value));
+  const field = parseFlags(withoutBlanks(value));
   for (const key of ['default', 'sample']) {
     const typed = typedAt([key]);
     const isSettled = !field.type || /^null$/i.test(typed ?? '') || /^(json|variant|object)/i.test(String(field.type));
-    if (typed !== undefined && !isSettled) field[key] = valueFor(typed, field.type, `${placeOf([key])}: ${key}`);
+    if (typed !== undefined && !isSettled)
+      field[key] = requireTypedValue(typed, field.type, `${placeOf([key])}: ${key}`);
   }
   return field;
 }
 
-function requestOf(document: YamlDocument, templates: Template[]): Request {
+function buildRequest(document: YamlDocument, templates: Template[]): Request {
   const { value: written, placeOf } = document;
   if (!isObject(written)) {
     throw new BadInput(`${placeOf([])}: is not a request. Write keys and values, starting with "template: …".`);
@@ -61,14 +62,14 @@ function requestOf(document: YamlDocument, templates: Template[]): Request {
     throw new BadInput(`${placeOf([])}: has too many keys for a request.`);
   const misspelt = !('template' in written) && Object.keys(written).find((key) => didYouMean(key, ['template']));
   if (misspelt) throw new BadInput(`${placeOf([misspelt])}: unknown key "${misspelt}". Did you mean "template"?`);
-  const { name, inputs } = templateNamed(written.template, templates, placeOf(['template']));
+  const { name, inputs } = findTemplate(written.template, templates, placeOf(['template']));
   const request = withoutBlanks({ ...written, template: name });
   for (const [key, value] of Object.entries(request)) {
-    const part = partOf(document, key, value);
+    const part = selectPart(document, key, value);
     if (holdsFields(inputs[key])) {
       request[key] = Array.isArray(value)
-        ? value.map((item, index) => fieldOf(partOf(part, index, item)))
-        : fieldOf(part);
+        ? value.map((item, index) => readField(selectPart(part, index, item)))
+        : readField(part);
     } else if (typeof value === 'number' || typeof value === 'boolean') {
       // Every other input is text: `value: 404` names an enum's value.
       request[key] = part.typedAt([]) ?? value;

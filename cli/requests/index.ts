@@ -6,6 +6,9 @@ import { type Ask, readSentence } from './sentence/index.js';
 import { readSource } from './source.js';
 import { readTable } from './table.js';
 
+export { findTemplate } from './inputs/template-name.js';
+export { readSentence };
+
 export interface Requests {
   requests: Request[];
   /** The requests came as a list, so their results are one too. */

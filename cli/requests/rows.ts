@@ -32,12 +32,12 @@ const SYNONYMS = new Map([
 
 /** The rows of a CSV file as a spreadsheet saves it, under headers that must be among `keys`. */
 export function readRows(text: string, file: string, keys: string[]): Row[] {
-  const keyOf = (cell: string) =>
+  const findKey = (cell: string) =>
     keys.find((key) => snakeCase(key) === snakeCase(cell)) ?? SYNONYMS.get(snakeCase(cell));
-  const { line, delimiter } = findHeader(text, file, keyOf);
+  const { line, delimiter } = findHeader(text, file, findKey);
   const [header, ...lines] = readLines(text, file, line, delimiter);
   const headers = (header?.cells ?? []).map((cell) => {
-    const key = keyOf(cell);
+    const key = findKey(cell);
     if (key || !cell) return key;
     const advice = didYouMean(cell, keys) || ` Remove the column, or use one of: ${keys.join(', ')}.`;
     throw new BadInput(`${file}:${line}: unknown header ${JSON.stringify(cell)}.${advice}`);
@@ -50,15 +50,15 @@ export function readRows(text: string, file: string, keys: string[]): Row[] {
   if (!lines.length) throw new BadInput(`${file}:${line}: there is no row under the header. Add one for each field.`);
   if (lines.length > LIMITS.batchRows) throw tooManyRows(file);
   const repeatsHeader = ({ cells }: Line) => cells.join() === header?.cells.join();
-  return lines.filter((each) => !repeatsHeader(each)).map((each) => rowOf(each, headers, file, delimiter));
+  return lines.filter((each) => !repeatsHeader(each)).map((each) => buildRow(each, headers, file, delimiter));
 }
 
 /** The line, and the delimiter, that give the most known headers. */
-function findHeader(text: string, file: string, keyOf: (cell: string) => string | undefined) {
+function findHeader(text: string, file: string, findKey: (cell: string) => string | undefined) {
   let best = { line: 0, delimiter: '', known: 0 };
   for (const [index, line] of text.split('\n', TITLE_LINES).entries()) {
     for (const delimiter of DELIMITERS) {
-      const keys = line.split(delimiter, 100).map((cell) => keyOf(cell.slice(0, 100)));
+      const keys = line.split(delimiter, 100).map((cell) => findKey(cell.slice(0, 100)));
       // A row of data can hold such words as "name" and "type" too, but never "template".
       const known = new Set(keys.filter(Boolean)).size + (keys.includes('template') ? 100 : 0);
       if (known > best.known) best = { line: index + 1, delimiter, known };
@@ -98,7 +98,7 @@ function readLines(text: string, file: string, first: number, delimiter: string)
   }
 }
 
-function rowOf({ line, cells }: Line, headers: (string | undefined)[], file: string, delimiter: string): Row {
+function buildRow({ line, cells }: Line, headers: (string | undefined)[], file: string, delimiter: string): Row {
   const entries = cells.flatMap((cell, index) => {
     const key = headers[index];
     if (!cell) return [];

@@ -22,13 +22,13 @@ const ADVICE = 'Give a JSON, YAML or CSV file, "-", or a sentence in quotes.';
 
 /** The text that an argument stands for: a file's, standard input's, or its own. */
 export async function readSource(argument: string): Promise<Source> {
-  if (argument === '-') return sourceOf('standard input', await readText('standard input', ADVICE, process.stdin));
-  if (!existsSync(argument) && !looksLikePath(argument)) return sourceOf('the request', argument);
+  if (argument === '-') return makeSource('standard input', await readText('standard input', ADVICE, process.stdin));
+  if (!existsSync(argument) && !looksLikePath(argument)) return makeSource('the request', argument);
   const text = await readText(argument, ADVICE);
-  return sourceOf(argument, text, FORMATS[extname(argument).toLowerCase()]);
+  return makeSource(argument, text, FORMATS[extname(argument).toLowerCase()]);
 }
 
-const sourceOf = (name: string, text: string, format = formatOf(text)): Source => ({
+const makeSource = (name: string, text: string, format = guessFormat(text)): Source => ({
   name,
   text: text.normalize(),
   format,
@@ -38,7 +38,7 @@ const sourceOf = (name: string, text: string, format = formatOf(text)): Source =
 const looksLikePath = (argument: string) =>
   /^(?:[^\s{]+$|[.~]*[/\\]|[A-Z]:\\)/.test(argument) || extname(argument).toLowerCase() in FORMATS;
 
-function formatOf(text: string): Format {
+function guessFormat(text: string): Format {
   const start = text.trim().slice(0, 4096);
   if (/^(?:[{[]|---)|^[ -]*["']?template["']?:/im.test(start)) return 'yaml';
   if (!/[\r\n]/.test(start)) return 'sentence';

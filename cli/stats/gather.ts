@@ -21,13 +21,13 @@ export interface RunRecord {
 }
 
 /** The ids of the executions of each of the runs. */
-async function executionsOf(temporal: Client, runIds: string[]): Promise<Map<string, string[]>> {
+async function listExecutions(temporal: Client, runIds: string[]): Promise<Map<string, string[]>> {
   const executions = new Map(runIds.map((runId): [string, string[]] => [runId, []]));
   for await (const { workflowId, runId } of temporal.workflow.list()) executions.get(workflowId)?.push(runId);
   return executions;
 }
 
-async function recordOf(temporal: Client, runId: string, executionIds: string[]): Promise<RunRecord | undefined> {
+async function fetchRecord(temporal: Client, runId: string, executionIds: string[]): Promise<RunRecord | undefined> {
   const described = await Promise.all(executionIds.map((id) => temporal.workflow.getHandle(runId, id).describe()));
   const executions = described.sort((a, b) => a.startTime.getTime() - b.startTime.getTime());
   const [first] = executions;
@@ -50,8 +50,8 @@ async function recordOf(temporal: Client, runId: string, executionIds: string[])
 export async function gather(fieldwork: Fieldwork, workspace: string | undefined): Promise<RunRecord[]> {
   const { temporal } = fieldwork;
   const runIds = (await fieldwork.list({ workspace })).map(({ runId }) => runId);
-  const executions = await executionsOf(temporal, runIds);
+  const executions = await listExecutions(temporal, runIds);
   const limit = pLimit(RUNS_AT_ONCE);
-  const records = await Promise.all([...executions].map(([runId, ids]) => limit(recordOf, temporal, runId, ids)));
+  const records = await Promise.all([...executions].map(([runId, ids]) => limit(fetchRecord, temporal, runId, ids)));
   return records.filter((record) => record !== undefined);
 }

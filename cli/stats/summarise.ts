@@ -13,7 +13,7 @@ const byTokens = (a: { tokens: number }, b: { tokens: number }) => b.tokens - a.
 const landedAsWritten = ({ state, lines, editedLines }: Landing) =>
   state === 'merged' && lines !== undefined && editedLines !== undefined && editedLines <= lines * SIGNIFICANT;
 
-function pullRequestsOf(records: RunRecord[]) {
+function countPullRequests(records: RunRecord[]) {
   const landings = records.flatMap((record) => record.landings);
   const inState = (state: Landing['state']) => count(landings, (landing) => landing.state === state);
   const [open, merged, closed] = [inState('open'), inState('merged'), inState('closed')];
@@ -23,15 +23,15 @@ function pullRequestsOf(records: RunRecord[]) {
 }
 
 /** A change has merged when the last of its pull requests has. */
-function mergedAt({ landings }: RunRecord): number | undefined {
+function findMergeTime({ landings }: RunRecord): number | undefined {
   const times = landings.map((landing) => Date.parse(landing.mergedAt ?? ''));
   return times.length && !times.some(Number.isNaN) ? Math.max(...times) : undefined;
 }
 
-function secondsUntil(records: RunRecord[], endOf: (record: RunRecord) => number | undefined) {
+function measureSeconds(records: RunRecord[], findEnd: (record: RunRecord) => number | undefined) {
   const seconds = records
     .flatMap((record) => {
-      const end = endOf(record);
+      const end = findEnd(record);
       return end === undefined ? [] : Math.max(0, end - record.requestedAt) / 1000;
     })
     .sort((a, b) => a - b);
@@ -39,7 +39,7 @@ function secondsUntil(records: RunRecord[], endOf: (record: RunRecord) => number
   return { runs: seconds.length, median: percentile(0.5), p90: percentile(0.9) };
 }
 
-function ofTemplate(template: string, all: RunRecord[]) {
+function summariseTemplate(template: string, all: RunRecord[]) {
   const records = all.filter(({ result }) => result.template === template);
   const ended = (...statuses: Result['status'][]) => count(records, ({ result }) => statuses.includes(result.status));
   return {
@@ -49,19 +49,19 @@ function ofTemplate(template: string, all: RunRecord[]) {
     needsAttention: ended('needs-attention'),
     failed: ended('failed'),
     tokens: sum(records.map(({ tokens }) => tokens)),
-    share: pullRequestsOf(records).share,
+    share: countPullRequests(records).share,
   };
 }
 
-const ownersIn = ({ usageBySpecialist, sites, lessons }: Result) =>
+const listOwners = ({ usageBySpecialist, sites, lessons }: Result) =>
   [
     ...Object.keys(usageBySpecialist),
     ...sites.flatMap(({ owner }) => owner ?? []),
     ...lessons.flatMap(({ specialist }) => specialist ?? []),
   ].map(specialistOf);
 
-function ofSpecialist(specialist: string, all: Result[]) {
-  const results = all.filter((result) => ownersIn(result).includes(specialist));
+function summariseSpecialist(specialist: string, all: Result[]) {
+  const results = all.filter((result) => listOwners(result).includes(specialist));
   const isOwn = (owner = '') => specialistOf(owner) === specialist;
   const usage = results
     .flatMap(({ usageBySpecialist }) => Object.entries(usageBySpecialist))
@@ -86,14 +86,14 @@ export function summarise(records: RunRecord[]) {
   return {
     runs: records.length,
     tokens: sum(records.map(({ tokens }) => tokens)),
-    pullRequests: pullRequestsOf(records),
-    secondsToBranch: secondsUntil(records, ({ publishedAt }) => publishedAt),
-    secondsToMerge: secondsUntil(records, mergedAt),
+    pullRequests: countPullRequests(records),
+    secondsToBranch: measureSeconds(records, ({ publishedAt }) => publishedAt),
+    secondsToMerge: measureSeconds(records, findMergeTime),
     templates: distinct(results.map(({ template }) => template))
-      .map((template) => ofTemplate(template, records))
+      .map((template) => summariseTemplate(template, records))
       .sort(byTokens),
-    specialists: distinct(results.flatMap(ownersIn))
-      .map((specialist) => ofSpecialist(specialist, results))
+    specialists: distinct(results.flatMap(listOwners))
+      .map((specialist) => summariseSpecialist(specialist, results))
       .sort(byTokens),
   };
 }

@@ -9,7 +9,7 @@ const ENDINGS: Partial<Record<StageResult['status'], { mark: string; style: Styl
 };
 
 /** Shows a run's progress as lines that are only ever added to, so that a log reads as a terminal does. */
-export function liveProgress(): (progress: Progress) => void {
+export function showProgress(): (progress: Progress) => void {
   const began = Date.now();
   const ended = new Map<string, string>();
   let lastDoing = '';

@@ -30,3 +30,6 @@ export function table(rows: string[][]): string[] {
   const padded = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)));
   return padded.map((row) => row.join('  ').trimEnd());
 }
+
+/** A share is null where there is nothing to take it of. */
+export const percent = (share: number | null) => (share === null ? '-' : `${Math.round(share * 100)}%`);

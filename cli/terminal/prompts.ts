@@ -1,5 +1,5 @@
 import type { Question, WaitingFor } from '../../contracts/result.js';
-import type { Options } from '../options.js';
+import type { Options } from '../invocation/options.js';
 import { plain, say } from './print.js';
 
 export const canAsk = ({ yes }: Options) => !yes && Boolean(process.stdin.isTTY && process.stderr.isTTY);
@@ -28,7 +28,7 @@ export async function askAll(questions: Question[]): Promise<Record<string, stri
 }
 
 /** The person's verdict, or nothing if they leave it for later. That comes first, so a stray Enter approves nothing. */
-export async function askVerdict({ reasons, plan }: Extract<WaitingFor, { kind: 'approval' }>) {
+export async function askForDecision({ reasons, plan }: Extract<WaitingFor, { kind: 'approval' }>) {
   const { text } = await import('@clack/prompts');
   if (plan) say(`\n${plan}\n`);
   const question = ['This needs approval:', ...reasons.map((reason) => `- ${reason}`)].join('\n');

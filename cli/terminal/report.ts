@@ -5,9 +5,9 @@ import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
 import { partKey } from '../../contracts/merge-order.js';
 import { checkKey, type Result, type RolloutStep, type Status } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
-import { commandLine, type Options } from '../options.js';
+import { formatCommand, type Options } from '../invocation/options.js';
 import { print, type Style, table } from './print.js';
-import { siteLines } from './sites.js';
+import { formatSites } from './sites.js';
 
 interface Section {
   title: string;
@@ -28,7 +28,7 @@ const COLOURS: Record<Status, 'green' | 'yellow' | 'red' | 'cyan'> = {
   failed: 'red',
 };
 
-function whyNotVerified({ verified, repos, patches, checks }: Result): string[] {
+function explainUnverified({ verified, repos, patches, checks }: Result): string[] {
   const changed = [...repos.map(({ name }) => name), ...patches.map(({ repo }) => repo)];
   if (verified || !changed.length) return [];
   const unchecked = changed.filter((name) => !checks.some(({ repo }) => repo === name));
@@ -46,7 +46,7 @@ function whyNotVerified({ verified, repos, patches, checks }: Result): string[] 
   return reasons.length ? reasons : ['The checks did not all run on the final commits.'];
 }
 
-function waitLines({ waitingFor }: Result): string[] {
+function formatWait({ waitingFor }: Result): string[] {
   if (waitingFor?.kind === 'approval') return [...waitingFor.reasons, ...(waitingFor.plan ? [waitingFor.plan] : [])];
   return (waitingFor?.questions ?? []).map(({ id, text, choices }) =>
     phrase(' ', `${id}: ${text}`, choices?.length ? `(${choices.join(', ')})` : ''),
@@ -54,12 +54,12 @@ function waitLines({ waitingFor }: Result): string[] {
 }
 
 /** Less where its value comes from, which the person has just typed. */
-const fieldLine = (field: FieldDecision) => fieldText({ ...field, expression: undefined, source: undefined });
+const formatField = (field: FieldDecision) => fieldText({ ...field, expression: undefined, source: undefined });
 
 /** A field that looks the same in several repositories is said once. */
-function decisionLines({ precedent, fields, notes }: Decisions): string[] {
+function formatDecisions({ precedent, fields, notes }: Decisions): string[] {
   const repos = new Map<string, string[]>();
-  for (const field of fields) repos.set(fieldLine(field), [...(repos.get(fieldLine(field)) ?? []), field.repo]);
+  for (const field of fields) repos.set(formatField(field), [...(repos.get(formatField(field)) ?? []), field.repo]);
   return [
     ...(precedent ? [phrase(': ', `precedent ${precedent.name}`, precedent.reason)] : []),
     ...[...repos].map(([text, names]) => `${text} (${names.join(', ')})`),
@@ -67,7 +67,7 @@ function decisionLines({ precedent, fields, notes }: Decisions): string[] {
   ];
 }
 
-function checkLines({ status, checks, proof, repos }: Result): string[] {
+function formatChecks({ status, checks, proof, repos }: Result): string[] {
   if (status === 'planned') return checks.map((check) => `would run ${checkKey(check)}`);
   if (!repos.length && checks.every(({ outcome }) => outcome === 'not-run')) return [];
   if (!checks.length && proof === 'not-run') return [];
@@ -84,7 +84,7 @@ function checkLines({ status, checks, proof, repos }: Result): string[] {
   return [...lines, `${proof.padEnd(8)} proof`];
 }
 
-function evidenceLines({ evidence = [] }: Result): string[] {
+function formatEvidence({ evidence = [] }: Result): string[] {
   const isOneRepo = evidence.every(({ repo }) => repo === evidence[0]?.repo);
   return evidence.map(({ outcome, repo, text }) => `${outcome.padEnd(8)} ${isOneRepo ? '' : `${repo}: `}${text}`);
 }
@@ -93,7 +93,7 @@ function evidenceLines({ evidence = [] }: Result): string[] {
 const withoutFences = (markdown: string) =>
   markdown.replace(/^```mermaid\n.*?^```$/gms, '').replace(/^```text\n(.*?)\n```$/gms, '$1');
 
-function reviewLines({ review, repos, usage }: Result): string[] {
+function formatReview({ review, repos, usage }: Result): string[] {
   if (review.outcome === 'not-run' && !review.findings.length && !repos.length) return [];
   const findings = review.findings.map(
     ({ resolved, repo, path, line, rule, message }) =>
@@ -103,10 +103,10 @@ function reviewLines({ review, repos, usage }: Result): string[] {
   return [phrase(': ', review.outcome, review.summary, why), ...findings];
 }
 
-const rolloutLine = ({ text, command, oldRows }: RolloutStep, index: number) =>
+const formatRolloutStep = ({ text, command, oldRows }: RolloutStep, index: number) =>
   phrase('\n', `${index + 1}. ${text}`, command && `$ ${command}`, oldRows && `Old rows: ${oldRows}`);
 
-function siteSections({ sites, impact = [], status, repos, patches }: Result): Section[] {
+function buildSiteSections({ sites, impact = [], status, repos, patches }: Result): Section[] {
   const onlyLooked = !repos.length && !patches.length && (status === 'succeeded' || status === 'exists');
   const titles = {
     open: status === 'planned' ? 'Sites to edit' : 'Open sites',
@@ -118,11 +118,11 @@ function siteSections({ sites, impact = [], status, repos, patches }: Result): S
     const chosen = sites.filter(
       (site) => site.outcome === outcome && (outcome === 'open' || !drawn.has(`${fileKey(site)}:${site.line}`)),
     );
-    return { title: `${titles[outcome]} (${chosen.length})`, lines: siteLines(chosen, outcome) };
+    return { title: `${titles[outcome]} (${chosen.length})`, lines: formatSites(chosen, outcome) };
   });
 }
 
-function costLine({ usage, seconds }: Result): string {
+function formatCost({ usage, seconds }: Result): string {
   const count = (number: number) => number.toLocaleString('en-US');
   const tokens = `${count(usage.inputTokens)} tokens in (${count(usage.cachedTokens)} cached), ${count(usage.outputTokens)} out`;
   const time = seconds < 120 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`;
@@ -130,9 +130,9 @@ function costLine({ usage, seconds }: Result): string {
 }
 
 /** The commands that a person would type next, each with what it does. */
-export function nextCommands(result: Result, options: Options): string[][] {
+export function suggestCommands(result: Result, options: Options): string[][] {
   const { runId, status, waitingFor, repos, patches } = result;
-  const line = (verb: string, ...rest: string[]) => commandLine(options, verb, runId, ...rest);
+  const line = (verb: string, ...rest: string[]) => formatCommand(options, verb, runId, ...rest);
   const diff = repos.length + patches.length ? [[line('diff'), 'read the change']] : [];
   if (waitingFor?.kind === 'answers') {
     return [[line('answer', ...waitingFor.questions.map(({ id }) => `${id}=VALUE`)), 'let the run go on']];
@@ -153,10 +153,10 @@ export function nextCommands(result: Result, options: Options): string[][] {
   if (status === 'cancelled') return [...diff, [line('resume'), 'go on after all']];
   const resume = [line('resume'), 'go on with the same request, once the cause is mended'];
   if (status !== 'failed' || result.sites.length) return [...diff, resume];
-  return [[commandLine(options, 'run', 'REQUEST'), 'if the fault is in the request'], ...diff, resume];
+  return [[formatCommand(options, 'run', 'REQUEST'), 'if the fault is in the request'], ...diff, resume];
 }
 
-function branchLines({ repos, landings = [] }: Result): string[] {
+function formatBranches({ repos, landings = [] }: Result): string[] {
   const rows = repos.flatMap(({ name: repo, parts, ...whole }) =>
     (parts ?? [{ ...whole, part: undefined }]).map(
       ({ part, branch, commit, baseBranch, draft, waitsFor, pullRequest }) => {
@@ -175,7 +175,7 @@ function branchLines({ repos, landings = [] }: Result): string[] {
   return table(rows);
 }
 
-function sectionsOf(result: Result, options: Options): Section[] {
+function buildSections(result: Result, options: Options): Section[] {
   const { status, decisions, patches, stages, reports, rollout, warnings, approvals } = result;
   const departures = decisions.notes.filter(({ kind }) => kind === 'departure');
   const isPlan = status === 'planned';
@@ -188,29 +188,29 @@ function sectionsOf(result: Result, options: Options): Section[] {
   );
   const next = isPlan
     ? ['The same command without --dry-run makes the change.']
-    : nextCommands(result, options).map(([command, purpose]) => `${command}  # ${purpose}`);
+    : suggestCommands(result, options).map(([command, purpose]) => `${command}  # ${purpose}`);
   return [
     {
       title: 'Departures from the request',
       lines: departures.map(({ by, text }) => `${text} [${by}]`),
       style: 'yellow',
     },
-    { title: 'Not verified', lines: whyNotVerified(result), style: 'yellow' },
+    { title: 'Not verified', lines: explainUnverified(result), style: 'yellow' },
     { title: 'Warnings', lines: warnings, style: 'yellow' },
-    { title: `Waiting for ${result.waitingFor?.kind}`, lines: waitLines(result), style: 'yellow' },
-    { title: 'Branches', lines: branchLines(result) },
+    { title: `Waiting for ${result.waitingFor?.kind}`, lines: formatWait(result), style: 'yellow' },
+    { title: 'Branches', lines: formatBranches(result) },
     ...patches.map(({ repo, note }) => ({ title: `Patch for ${repo}`, lines: note.split('\n') })),
     { title: isPlan ? 'Plan' : 'Stages', lines: status === 'succeeded' || status === 'exists' ? [] : table(stageRows) },
-    { title: 'Decisions', lines: decisionLines(decisions) },
-    ...siteSections(result),
-    { title: 'Evidence', lines: evidenceLines(result) },
-    { title: 'Checks', lines: checkLines(result) },
-    { title: 'Review', lines: reviewLines(result) },
+    { title: 'Decisions', lines: formatDecisions(decisions) },
+    ...buildSiteSections(result),
+    { title: 'Evidence', lines: formatEvidence(result) },
+    { title: 'Checks', lines: formatChecks(result) },
+    { title: 'Review', lines: formatReview(result) },
     ...reports.map(({ title, text }) => ({ title, lines: withoutFences(text).trimEnd().split('\n') })),
     { title: 'Out of sight', lines: result.outOfSight },
     { title: 'Approvals', lines: verdicts },
-    { title: 'Rollout', lines: rollout.map(rolloutLine) },
-    { title: 'Cost', lines: [costLine(result)] },
+    { title: 'Rollout', lines: rollout.map(formatRolloutStep) },
+    { title: 'Cost', lines: [formatCost(result)] },
     { title: 'Next', lines: next },
   ];
 }
@@ -221,7 +221,7 @@ export function printReport(result: Result, options: Options): void {
   const trust = repos.length + patches.length > 0 && (verified ? 'verified' : 'not verified');
   print(`\n${runId}: ${phrase(', ', status, trust)}`, ['bold', COLOURS[status]]);
   print(summary);
-  for (const { title, lines, style } of sectionsOf(result, options)) {
+  for (const { title, lines, style } of buildSections(result, options)) {
     if (!lines.length) continue;
     print(`\n${title.replace(/\s+/g, ' ')}`, style ?? 'bold');
     for (const line of lines) print(`  ${line.replaceAll('\n', '\n      ')}`.trimEnd());
@@ -238,8 +238,8 @@ export function printBatch(results: Result[], options: Options): void {
     summary,
   ]);
   print(`\n${table([['RUN', 'STATUS', 'VERIFIED', 'CHANGED', 'SUMMARY'], ...rows]).join('\n')}\n`);
-  const waiting = results.filter(({ waitingFor }) => waitingFor).flatMap((result) => nextCommands(result, options));
-  for (const [command, purpose] of [...waiting, [commandLine(options, 'status', 'RUN'), "read a run's report"]]) {
+  const waiting = results.filter(({ waitingFor }) => waitingFor).flatMap((result) => suggestCommands(result, options));
+  for (const [command, purpose] of [...waiting, [formatCommand(options, 'status', 'RUN'), "read a run's report"]]) {
     print(`${command}  # ${purpose}`);
   }
 }

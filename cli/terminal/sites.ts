@@ -9,7 +9,7 @@ const FOLDERS = 20;
 const listed = ({ repo, path, line, reason, owner }: SiteResult) =>
   `${repo}/${path}:${line}  ${reason}${owner ? ` [${owner}]` : ''}`;
 
-function byFolder(sites: SiteResult[]): string[] {
+function summariseByFolder(sites: SiteResult[]): string[] {
   const folders = new Map<string, SiteResult[]>();
   for (const site of sites) {
     const folder = posix.dirname(`${site.repo}/${site.path}`);
@@ -27,11 +27,11 @@ function byFolder(sites: SiteResult[]): string[] {
 }
 
 /** Candidates come grouped and best first already, and follow what is known to be left. */
-export function siteLines(sites: SiteResult[], outcome: SiteResult['outcome']): string[] {
+export function formatSites(sites: SiteResult[], outcome: SiteResult['outcome']): string[] {
   const candidates = outcome === 'open' ? sites.filter(({ basis }) => basis === 'hint') : [];
   const known = sites.filter((site) => !candidates.includes(site));
   return [
-    ...(known.length > LISTED[outcome] ? byFolder(known) : known.map(listed)),
+    ...(known.length > LISTED[outcome] ? summariseByFolder(known) : known.map(listed)),
     ...(candidates.length ? ['Candidates, best first. Only names and paths point to them:'] : []),
     ...candidates.map((site) => listed({ ...site, owner: undefined })),
   ];

@@ -3,14 +3,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { parse } from 'yaml';
-import { init } from '../../cli/init/index.js';
+import { writeWorkspace } from '../../cli/init/write.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { workspace } from '../../contracts/workspace.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
 
 async function written(sources, { checks = true, folder = scratch() } = {}) {
   const out = join(folder, 'fieldwork.yaml');
-  const said = await init(sources, { out, checks });
+  const said = await writeWorkspace(sources, { out, checks });
   const text = readFileSync(out, 'utf8');
   const { name, repos } = workspace.parse(parse(text));
   return { said, text, name, repos, repo: repos[0] };
@@ -188,7 +188,7 @@ describe('repositories', () => {
     ['unreachable', () => `file://${scratch()}/absent`, /cannot be read/],
   ])('that are %s are bad input, and no file is written', async (_, source, message) => {
     const out = join(scratch(), 'fieldwork.yaml');
-    const error = await init([source()], { out, checks: true }).catch((thrown) => thrown);
+    const error = await writeWorkspace([source()], { out, checks: true }).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(BadInput);
     expect(error.message).toMatch(message);
     expect(existsSync(out)).toBe(false);

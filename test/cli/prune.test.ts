@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pinBase, repositoryOf } from '../../activities/store/repository.js';
-import { collectGarbage, foldersIn, holdingsOf } from '../../cli/prune/holdings.js';
+import { collectGarbage, listFolders, listRunData } from '../../cli/prune/run-data.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
 
 test('a run that has made no commit yet can still read a shallow base after a prune', async () => {
@@ -20,7 +20,7 @@ test('a run that has made no commit yet can still read a shallow base after a pr
 test('a store of a newer format is not pruned', async () => {
   const home = scratch();
   writeFiles(home, { format: '2\n' });
-  await expect(holdingsOf({ home, workspace: {} })).rejects.toThrow('Upgrade Fieldwork');
+  await expect(listRunData({ home, workspace: {} })).rejects.toThrow('Upgrade Fieldwork');
 });
 
 test('what Finder leaves behind is no host, run or repository', async () => {
@@ -29,7 +29,7 @@ test('what Finder leaves behind is no host, run or repository', async () => {
   writeFiles(home, Object.fromEntries([...litter, 'hosts/.hidden.yaml/log'].map((path) => [path, 'x'])));
 
   // A workspace file may be hidden, and its host's runs must still be kept.
-  expect(await foldersIn(join(home, 'hosts'))).toEqual(['.hidden.yaml']);
-  expect(await holdingsOf({ home, workspace: {} })).toEqual([]);
+  expect(await listFolders(join(home, 'hosts'))).toEqual(['.hidden.yaml']);
+  expect(await listRunData({ home, workspace: {} })).toEqual([]);
   expect(await collectGarbage({ home })).toEqual([]);
 });

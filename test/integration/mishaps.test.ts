@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { holdingOffStarts } from '../../cli/prune/lease.js';
+import { holdOffStarts } from '../../cli/prune/lease.js';
 import { mockSsh, SSH } from '../activities/store/ssh.js';
 import {
   ENV,
@@ -182,7 +182,7 @@ test('a run that is asked for again while it is being pruned waits, and starts a
   const { runId } = await service.run(requestFor('depot'));
   const saved = join(folder, '.fieldwork/store', runId);
 
-  await holdingOffStarts(temporal, runId, async () => {
+  await holdOffStarts(temporal, runId, async () => {
     await service.start(requestFor('depot'));
     // Its first heartbeat comes after a second, by when it would have loaded.
     const loading = async () => (await temporal.workflow.getHandle(runId).describe()).raw.pendingActivities[0];

@@ -1,14 +1,14 @@
 import { readType } from '../../../contracts/field.js';
-import { FIELD_KEYS, typedValue } from '../values.js';
+import { FIELD_KEYS, parseTypedValue } from '../inputs/values.js';
 import { PLACES, SEPARATORS, TRAIT_CUES, TRAITS, TYPES_AS_NAMES } from './english.js';
 import type { Reading } from './reading.js';
-import { is, isName, lengthAt, traitOf, type Word } from './words.js';
+import { is, isName, makeTraitWord, matchPhrase, type Word } from './words.js';
 
 /** A field's keys, each with the word that gave it. */
 export type Traits = Map<string, Word>;
 
 /** The type that a word names, also as "strings" or "list of strings". */
-export function typeIn(word: Word | undefined): string | undefined {
+export function parseType(word: Word | undefined): string | undefined {
   const written = word?.text.replace(/^(?:list|array) of (\w+?)s?$/i, 'list<$1>') ?? '';
   return readType(written) ?? readType(written.replace(/s$/i, ''));
 }
@@ -17,45 +17,48 @@ export function typeIn(word: Word | undefined): string | undefined {
 export function markTraits(words: Word[]): Word[] {
   const marked: Word[] = [];
   for (let index = 0; index < words.length; ) {
-    const lead = lengthAt(words, index, 'with a|with the|with|as an|as a|as|which is|that is|is');
-    const found = traitAt(words, index + lead, lead ? words[index] : marked.at(-1), marked.at(-2));
+    const lead = matchPhrase(words, index, 'with a|with the|with|as an|as a|as|which is|that is|is');
+    const found = matchTrait(words, index + lead, lead ? words[index] : marked.at(-1), marked.at(-2));
     const end = index + (found ? lead + found.length : 1);
-    marked.push(...(found ? [traitOf(words.slice(index, end), found.key, found.value)] : words.slice(index, end)));
+    marked.push(
+      ...(found ? [makeTraitWord(words.slice(index, end), found.key, found.value)] : words.slice(index, end)),
+    );
     index = end;
   }
   return marked;
 }
 
-function traitAt(words: Word[], index: number, before: Word | undefined, beforeThat: Word | undefined) {
+function matchTrait(words: Word[], index: number, before: Word | undefined, beforeThat: Word | undefined) {
   const [word, next, third] = words.slice(index, index + 3);
   if (!word || word.trait) return undefined;
-  const valueIn = (key: string, value: Word) => (key === 'type' ? (typeIn(value) ?? value.text) : value);
+  const readValue = (key: string, value: Word) => (key === 'type' ? (parseType(value) ?? value.text) : value);
   // "source: string" is a field and its type.
-  const isPair = is(next, '=') || (is(next, ':') && (word.key === 'type' || !typeIn(third)));
+  const isPair = is(next, '=') || (is(next, ':') && (word.key === 'type' || !parseType(third)));
   if (isPair && third && word.key !== 'name' && FIELD_KEYS.includes(word.key)) {
-    return { length: 3, key: word.key, value: valueIn(word.key, third) };
+    return { length: 3, key: word.key, value: readValue(word.key, third) };
   }
   for (const [phrases, key, value] of TRAITS) {
-    const length = lengthAt(words, index, phrases);
+    const length = matchPhrase(words, index, phrases);
     if (length) return { length, key, value };
   }
   for (const [key, cues] of Object.entries(TRAIT_CUES)) {
-    const length = lengthAt(words, index, cues);
+    const length = matchPhrase(words, index, cues);
     const value = words[index + length];
-    if (length && value && isValue(key, value, length)) return { length: length + 1, key, value: valueIn(key, value) };
+    if (length && value && isValue(key, value, length))
+      return { length: length + 1, key, value: readValue(key, value) };
   }
   if (word.key === '' && /\s/.test(word.text) && (before?.trait || is(before, '(|)|:|-|,'))) {
     return { length: 1, key: 'description', value: word };
   }
   const introduced = is(before, 'as|is|which|that|(|:') || (is(before, ',') && beforeThat?.trait && is(next, ',|)'));
-  return introduced && typeIn(word) ? { length: 1, key: 'type', value: typeIn(word) } : undefined;
+  return introduced && parseType(word) ? { length: 1, key: 'type', value: parseType(word) } : undefined;
 }
 
 /** "type", "default", "sample" and "description" are also names of fields. What follows tells the two apart. */
 function isValue(key: string, value: Word, cueLength: number): boolean {
-  if (key === 'type') return cueLength > 1 || !!typeIn(value);
+  if (key === 'type') return cueLength > 1 || !!parseType(value);
   if (value.key === '') return true;
-  if (key === 'default') return isName(value) && !is(value, `${PLACES}|${SEPARATORS}`) && !typeIn(value);
+  if (key === 'default') return isName(value) && !is(value, `${PLACES}|${SEPARATORS}`) && !parseType(value);
   return key === 'sample' && /^-?\d/.test(value.text);
 }
 
@@ -70,7 +73,7 @@ export function addTraits(field: Traits, words: Word[], reading: Reading): void 
 }
 
 /** The fields in a list's items: each a name, with perhaps a type on either side of it, and traits. */
-export function fieldsIn(items: Word[][], sharesTraits: boolean, reading: Reading): Traits[] {
+export function parseFields(items: Word[][], sharesTraits: boolean, reading: Reading): Traits[] {
   const fields: Traits[] = [];
   let shared: Word[] = [];
   for (const item of items) {
@@ -81,9 +84,9 @@ export function fieldsIn(items: Word[][], sharesTraits: boolean, reading: Readin
     if (
       name &&
       names.length === 1 &&
-      (!typeIn(name) || name.key === '' || words.length > 1 || is(name, TYPES_AS_NAMES))
+      (!parseType(name) || name.key === '' || words.length > 1 || is(name, TYPES_AS_NAMES))
     ) {
-      const field: Traits = new Map([['name', traitOf([name], 'name', name.text)]]);
+      const field: Traits = new Map([['name', makeTraitWord([name], 'name', name.text)]]);
       // In "string columns a and b" the type is that of both.
       if (sharesTraits && !last) shared = words.slice(0, words.indexOf(name));
       addTraits(field, [...words, ...shared], reading);
@@ -97,8 +100,8 @@ export function fieldsIn(items: Word[][], sharesTraits: boolean, reading: Readin
 /** Of two words, one may be the type of the other. Where both could be, the name comes first, as in SQL. */
 function withBareType(item: Word[]): Word[] {
   const names = item.filter((word) => !word.trait);
-  const type = names.length === 2 ? names.findLast(typeIn) : undefined;
-  return item.map((word) => (word === type ? traitOf([word], 'type', typeIn(word)) : word));
+  const type = names.length === 2 ? names.findLast(parseType) : undefined;
+  return item.map((word) => (word === type ? makeTraitWord([word], 'type', parseType(word)) : word));
 }
 
 /** The field as a request writes it. */
@@ -109,7 +112,7 @@ export function written(field: Traits, reading: Reading): Record<string, unknown
     if (typeof value !== 'object') return [key, value];
     const { text, key: unquoted } = value as Word;
     const isLiteral = (key === 'default' || key === 'sample') && (unquoted || (type && type !== 'string'));
-    const read = isLiteral ? typedValue(text, type) : text;
+    const read = isLiteral ? parseTypedValue(text, type) : text;
     if (read === undefined) reading.unread.push(word);
     return [key, read];
   });

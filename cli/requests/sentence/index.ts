@@ -2,13 +2,13 @@ import { BadInput, didYouMean } from '../../../contracts/bad-input.js';
 import { missingInputs, namesIn, parseRequest, type Request } from '../../../contracts/request.js';
 import type { Question } from '../../../contracts/result.js';
 import type { Template } from '../../../contracts/template.js';
-import { templateNamed } from '../template-name.js';
-import { holdsFields } from '../values.js';
-import { typeIn } from './fields.js';
+import { findTemplate } from '../inputs/template-name.js';
+import { holdsFields } from '../inputs/values.js';
+import { parseType } from './fields.js';
 import { markKeyword } from './keywords.js';
 import { readAs } from './read.js';
-import { entityOf, type Reading, subjectOf } from './reading.js';
-import { is, type Word, wordsOf } from './words.js';
+import { findEntityInput, findSubjectInput, type Reading } from './reading.js';
+import { is, splitWords, type Word } from './words.js';
 
 export type Ask = (question: Question) => Promise<string>;
 
@@ -29,7 +29,7 @@ export async function readSentence(text: string, templates: Template[], ask: Ask
   const sentence = text.trim().replace(/\s+/g, ' ');
   const reading = await route(sentence, templates, ask);
   if (reading.unread.length) {
-    const answer = (await ask(aboutUnread(reading))).trim();
+    const answer = (await ask(askAboutUnread(reading))).trim();
     if (answer.toLowerCase() !== 'ignore') return readSentence(answer || text, templates, ask);
   }
   if (reading.either) {
@@ -54,55 +54,55 @@ async function choose(question: Question & { choices: string[] }, ask: Ask): Pro
 }
 
 async function route(sentence: string, templates: Template[], ask: Ask): Promise<Reading> {
-  const words = wordsOf(sentence);
+  const words = splitWords(sentence);
   const read = (template: Template, from: Word[]): Candidate => {
     const marked = markKeyword(from, template);
     return { ...readAs(template, sentence, marked), keyword: marked.filter((word) => word.keyword) };
   };
   const at = words.findIndex((word, index) => is(word, 'template') && is(words[index + 1], '='));
-  if (at >= 0) return read(templateNamed(words[at + 2]?.text, templates, WHERE), words.toSpliced(at, 3));
+  if (at >= 0) return read(findTemplate(words[at + 2]?.text, templates, WHERE), words.toSpliced(at, 3));
 
   const cued = templates.filter((template) => markKeyword(words, template).some((word) => word.keyword));
   const candidates = cued.map((template) => read(template, words));
-  const winners = unbeaten(candidates);
+  const winners = keepBest(candidates);
   const best = candidates.filter((one) => winners.some((winner) => winner === one || takesForName(winner, one)));
   if (best[0] && best.length === 1) return best[0];
   const keywords = templates.flatMap((template) => template.keywords);
   const hint = best.length ? '' : didYouMean(words[0]?.text ?? '', keywords);
   const text = `${best.length ? 'More than one template' : 'No template'} fits "${sentence}".${hint} Which is meant?`;
   const choices = (best.length ? best.map(({ template }) => template) : templates).map(({ name }) => name);
-  return read(templateNamed(await choose({ id: 'template', text, choices }, ask), templates, WHERE), words);
+  return read(findTemplate(await choose({ id: 'template', text, choices }, ask), templates, WHERE), words);
 }
 
 /** Those that leave the fewest words unread, less any that another beats with a longer keyword and no more gaps. */
-function unbeaten(candidates: Candidate[]): Candidate[] {
+function keepBest(candidates: Candidate[]): Candidate[] {
   const fewest = Math.min(...candidates.map(({ unread }) => unread.length));
   const fitting = candidates.filter(({ unread }) => unread.length === fewest);
   return fitting.filter(
-    (one) => !fitting.some((other) => other.keyword.length > one.keyword.length && gaps(other) <= gaps(one)),
+    (one) => !fitting.some((other) => other.keyword.length > one.keyword.length && countGaps(other) <= countGaps(one)),
   );
 }
 
 /** "Add not null tests to orders" reads well as a field called `tests`, but that word is a better sign of another template. */
 function takesForName(reading: Candidate, { keyword }: Candidate): boolean {
-  const names = namesIn({ ...reading.values, template: '' }, subjectOf(reading));
+  const names = namesIn({ ...reading.values, template: '' }, findSubjectInput(reading));
   const word = keyword.find(({ text }) => names.length === 1 && text === names[0]);
   return !!word && (word.start === 0 || keyword.length > reading.keyword.length);
 }
 
 /** The names that a reading lacks. In "add value decimal", a type in the place of a name counts as one. */
-function gaps(reading: Reading): number {
+function countGaps(reading: Reading): number {
   const { template, values } = reading;
   const request = { ...values, template: template.name };
-  const subject = subjectOf(reading);
+  const subject = findSubjectInput(reading);
   const names = holdsFields(template.inputs[subject ?? '']) ? [] : namesIn(request, subject);
   const missing = missingInputs(template.inputs, request).filter(
-    ([name]) => name === subject || name === entityOf(reading),
+    ([name]) => name === subject || name === findEntityInput(reading),
   );
-  return missing.length + names.flatMap(wordsOf).filter(typeIn).length - (reading.either ? 1 : 0);
+  return missing.length + names.flatMap(splitWords).filter(parseType).length - (reading.either ? 1 : 0);
 }
 
-function aboutUnread({ sentence, template, values, unread }: Reading): Question {
+function askAboutUnread({ sentence, template, values, unread }: Reading): Question {
   const passages: { start: number; end: number }[] = [];
   for (const { start, end } of unread.toSorted((a, b) => a.start - b.start)) {
     const last = passages.at(-1);

@@ -1,10 +1,10 @@
 import pluralize from 'pluralize';
-import { holdsFields, withTruths } from '../values.js';
+import { holdsFields, parseFlags } from '../inputs/values.js';
 import { FIELD_NOUNS } from './english.js';
-import { addTraits, fieldsIn, type Traits, typeIn, written } from './fields.js';
-import { type List, listIn, type Phrase } from './phrases.js';
-import { entityOf, inputsWhere, type Reading, subjectOf, typed } from './reading.js';
-import { is, isName, traitOf, type Word } from './words.js';
+import { addTraits, parseFields, parseType, type Traits, written } from './fields.js';
+import { type List, type Phrase, parseList } from './phrases.js';
+import { filterInputs, findEntityInput, findSubjectInput, type Reading, typed } from './reading.js';
+import { is, isName, makeTraitWord, type Word } from './words.js';
 
 type Clause = Phrase & List;
 
@@ -14,9 +14,9 @@ const isFewWords = (words: Word[], reading: Reading) =>
 
 /** Gives each phrase to an input: first those that say which, then the verb's object, then the places. */
 export function fillInputs(phrases: Phrase[], reading: Reading): void {
-  const [entity, subject] = [entityOf(reading), subjectOf(reading)];
+  const [entity, subject] = [findEntityInput(reading), findSubjectInput(reading)];
   const { inputs } = reading.template;
-  const clauses = phrases.map((phrase) => ({ ...phrase, ...listIn(phrase, reading) }));
+  const clauses = phrases.map((phrase) => ({ ...phrase, ...parseList(phrase, reading) }));
   const chosen = new Map<string, Clause>();
   const loose: Word[] = [];
   const give = (clause: Clause, ...names: (string | undefined)[]) => {
@@ -29,11 +29,11 @@ export function fillInputs(phrases: Phrase[], reading: Reading): void {
   for (const clause of clauses) {
     const words = clause.items.flat();
     const [first, ...more] = words.filter((word) => !word.trait);
-    const isType = !more.length && !!typeIn(first);
+    const isType = !more.length && !!parseType(first);
     // "Widen from int32" says only what the code says too.
-    if (isType && is(clause.cue[0], 'from') && inputsWhere(reading, ({ kind }) => kind === 'type').length) continue;
+    if (isType && is(clause.cue[0], 'from') && filterInputs(reading, ({ kind }) => kind === 'type').length) continue;
     if (first && isType && !clause.cue.length && open.length && holdsFields(inputs[subject ?? ''])) {
-      loose.push(traitOf([first], 'type', typeIn(first)), ...words.filter((word) => word.trait));
+      loose.push(makeTraitWord([first], 'type', parseType(first)), ...words.filter((word) => word.trait));
     } else if (!first) {
       loose.push(...words);
       if (!clause.words.some((word) => word.keyword || isName(word)) && !isSpent(clause, reading))
@@ -43,7 +43,7 @@ export function fillInputs(phrases: Phrase[], reading: Reading): void {
   }
   for (const clause of open.filter(({ cue }) => !cue.length)) give(clause, subject ?? entity);
   const places = open.filter(({ cue }) => cue.length);
-  const [other, ...others] = inputsWhere(reading, ({ optional, kind }) => !optional && kind !== 'choice').filter(
+  const [other, ...others] = filterInputs(reading, ({ optional, kind }) => !optional && kind !== 'choice').filter(
     (name) => name !== entity && name !== subject && !chosen.has(name) && !(name in reading.values),
   );
   for (const [index, clause] of places.entries()) {
@@ -59,7 +59,7 @@ export function fillInputs(phrases: Phrase[], reading: Reading): void {
   for (const [name, clause] of chosen) {
     if (holdsFields(inputs[name])) {
       const sharesTraits = clause.words.some((word) => is(word, FIELD_NOUNS) && word.key.endsWith('s'));
-      fields.set(name, fieldsIn(clause.items, sharesTraits, reading));
+      fields.set(name, parseFields(clause.items, sharesTraits, reading));
     } else {
       loose.push(...clause.items.flat().filter((word) => word.trait));
       fillNames(name, clause, reading);
@@ -69,7 +69,7 @@ export function fillInputs(phrases: Phrase[], reading: Reading): void {
   const all = [...fields.values()].flat();
   if (!all.length) reading.unread.push(...loose);
   for (const field of all) addTraits(field, loose, reading);
-  for (const [name, list] of fields) reading.values[name] = list.map((field) => withTruths(written(field, reading)));
+  for (const [name, list] of fields) reading.values[name] = list.map((field) => parseFlags(written(field, reading)));
   splitDottedNames(reading);
   noteDoubt(chosen, reading);
 }
@@ -87,7 +87,7 @@ function fillNames(name: string, clause: Clause, reading: Reading): void {
   reading.unread.push(...items.filter((item, index) => !fits(item, index)).flat());
   const names = items.filter(fits).map((item) => {
     if (item.length > 1) return typed(reading, item);
-    return (kind === 'type' && typeIn(item[0])) || item[0]?.text;
+    return (kind === 'type' && parseType(item[0])) || item[0]?.text;
   });
   if (names.length) reading.values[name] = kind === 'names' || kind === 'entity' ? names : names[0];
 }
@@ -95,7 +95,7 @@ function fillNames(name: string, clause: Clause, reading: Reading): void {
 /** `orders.coupon_code` names the entity and a field of it. */
 function splitDottedNames(reading: Reading): void {
   const { values, template } = reading;
-  const [entity, subject] = [entityOf(reading), subjectOf(reading)];
+  const [entity, subject] = [findEntityInput(reading), findSubjectInput(reading)];
   if (!entity || !subject) return;
   const entities = () => (values[entity] ?? []) as string[];
   const [only = ''] = entities();
@@ -111,7 +111,7 @@ function splitDottedNames(reading: Reading): void {
     values[entity] ??= [owner];
     return entities().includes(owner) ? own : name;
   };
-  const holdNames = inputsWhere(
+  const holdNames = filterInputs(
     reading,
     (input) => ['name', 'names', 'identifier'].includes(input.kind) || holdsFields(input),
   );
@@ -122,7 +122,7 @@ function splitDottedNames(reading: Reading): void {
 /** "Document orders" and "add tests for total" each have one name, where an entity and a field are needed. */
 function noteDoubt(chosen: Map<string, Clause>, reading: Reading): void {
   const { values, template } = reading;
-  const [entity, subject] = [entityOf(reading), subjectOf(reading)];
+  const [entity, subject] = [findEntityInput(reading), findSubjectInput(reading)];
   if (!entity || !subject || entity in values === subject in values) return;
   const given = entity in values ? entity : subject;
   const clause = chosen.get(given);

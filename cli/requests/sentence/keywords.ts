@@ -1,6 +1,6 @@
 import type { Template } from '../../../contracts/template.js';
 import { ENTITY_NOUNS, PLACES } from './english.js';
-import { is, type Word, wordsOf } from './words.js';
+import { is, splitWords, type Word } from './words.js';
 
 const spells = (word: Word, part: string) => word.key === part || word.key === `${part}s`;
 
@@ -15,7 +15,7 @@ function namesPlace(words: Word[], index: number): boolean {
 /** The places of the keyword's words, which stand in order but need not stand together; none if one is lacking. */
 function find(keyword: string, words: Word[]): number[] {
   const found: number[] = [];
-  for (const { key } of wordsOf(keyword)) {
+  for (const { key } of splitWords(keyword)) {
     const after = found.at(-1) ?? -1;
     const at = words.findIndex((word, index) => index > after && spells(word, key) && !namesPlace(words, index));
     if (at < 0) return [];

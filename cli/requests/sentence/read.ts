@@ -1,12 +1,12 @@
 import type { Template } from '../../../contracts/template.js';
-import { holdsFields } from '../values.js';
+import { holdsFields } from '../inputs/values.js';
 import { ARROWS, ASKING, CLOSINGS, CUES, MAKING, OPENINGS, SEPARATORS } from './english.js';
 import { markTraits } from './fields.js';
 import { fillInputs } from './inputs.js';
-import { phrasesOf } from './phrases.js';
-import { inputsWhere, type Reading } from './reading.js';
+import { splitPhrases } from './phrases.js';
+import { filterInputs, type Reading } from './reading.js';
 import { takeTexts } from './texts.js';
-import { is, isName, lengthAt, type Word } from './words.js';
+import { is, isName, matchPhrase, type Word } from './words.js';
 
 /** Reads a sentence as a request for one template. Every word ends in a value, as grammar, or in `unread`. */
 export function readAs(template: Template, sentence: string, marked: Word[]): Reading {
@@ -15,14 +15,14 @@ export function readAs(template: Template, sentence: string, marked: Word[]): Re
   words = takeTexts(words, reading);
   words = takeChoices(words, reading);
   words = takeMapping(words, reading);
-  if (inputsWhere(reading, holdsFields).length) words = markTraits(words);
-  fillInputs(phrasesOf(words, reading), reading);
+  if (filterInputs(reading, holdsFields).length) words = markTraits(words);
+  fillInputs(splitPhrases(words, reading), reading);
   return reading;
 }
 
 /** "For ticket DATA-12", "(ticket #34)". In "add ticket int64 to orders" the word is a field's name. */
 function takeTicket(words: Word[], reading: Reading): Word[] {
-  const [name] = inputsWhere(reading, ({ kind }) => kind === 'ticket');
+  const [name] = filterInputs(reading, ({ kind }) => kind === 'ticket');
   const found = /(?:, *|\( *)?(?:\b(?:for|under) )?\bticket[ :=]+(#?\d+|[a-z]\w*-\d+)\b(?: *\))?/i.exec(
     reading.sentence,
   );
@@ -37,11 +37,11 @@ function withoutCourtesies(words: Word[], openings: string): Word[] {
   const rest = [...words];
   for (let length = 1; length && !rest[0]?.keyword; ) {
     const makes = is(rest[0], MAKING) && rest.slice(1).find((word) => !is(word, 'a|an|the|new'))?.keyword;
-    length = makes ? 1 : is(rest[1], '=') ? 0 : lengthAt(rest, 0, openings);
+    length = makes ? 1 : is(rest[1], '=') ? 0 : matchPhrase(rest, 0, openings);
     rest.splice(0, length);
   }
   for (let length: number | undefined = 1; length; ) {
-    length = [2, 1].find((count) => lengthAt(rest, rest.length - count, CLOSINGS) === count);
+    length = [2, 1].find((count) => matchPhrase(rest, rest.length - count, CLOSINGS) === count);
     // "default now" is no courtesy.
     if (length && is(rest.at(-length - 1), '=|default|to|like')) break;
     rest.length -= length ?? 0;
@@ -72,7 +72,7 @@ function takeChoices(words: Word[], reading: Reading): Word[] {
 
 /** A mapping is a list of pairs after its cue: "with n -> visit_count, legacy -> null". */
 function takeMapping(words: Word[], reading: Reading): Word[] {
-  const [name] = inputsWhere(reading, ({ kind }) => kind === 'mapping');
+  const [name] = filterInputs(reading, ({ kind }) => kind === 'mapping');
   const isPair = (at: number) =>
     isName(words[at]) &&
     !is(words[at], `${name}`) &&

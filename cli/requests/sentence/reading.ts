@@ -12,16 +12,16 @@ export interface Reading {
   either?: { name: string; inputs: [string, string] };
 }
 
-export const inputsWhere = ({ template }: Reading, test: (input: Input) => boolean) =>
+export const filterInputs = ({ template }: Reading, test: (input: Input) => boolean) =>
   Object.entries(template.inputs)
     .filter(([, input]) => test(input))
     .map(([name]) => name);
 
-export const entityOf = (reading: Reading) => inputsWhere(reading, ({ kind }) => kind === 'entity')[0];
+export const findEntityInput = (reading: Reading) => filterInputs(reading, ({ kind }) => kind === 'entity')[0];
 
 /** The input that the verb acts on: the first required one that holds names, the entity aside. */
-export const subjectOf = (reading: Reading) =>
-  inputsWhere(
+export const findSubjectInput = (reading: Reading) =>
+  filterInputs(
     reading,
     ({ kind, optional }) => !optional && !['entity', 'text', 'choice', 'mapping', 'type'].includes(kind),
   )[0];

@@ -1,21 +1,21 @@
 import { CUES, ENTITY_NOUNS, FIELD_NOUNS, SEPARATORS, TEXT_CUES } from './english.js';
-import { typeIn } from './fields.js';
-import { entityOf, inputsWhere, type Reading, subjectOf, typed } from './reading.js';
-import { is, isName, lengthAt, traitOf, type Word } from './words.js';
+import { parseType } from './fields.js';
+import { filterInputs, findEntityInput, findSubjectInput, type Reading, typed } from './reading.js';
+import { is, isName, makeTraitWord, matchPhrase, type Word } from './words.js';
 
 const WITHIN = 'in|on|of|from|to|for';
 
 /** Takes out the passages of free text, such as a reason or an expression, so that no grammar is applied to them. */
 export function takeTexts(words: Word[], reading: Reading): Word[] {
-  const computes = inputsWhere(reading, ({ kind }) => kind === 'computed-fields').length > 0;
-  const names = [...inputsWhere(reading, ({ kind }) => kind === 'text'), ...(computes ? ['expression'] : [])];
+  const computes = filterInputs(reading, ({ kind }) => kind === 'computed-fields').length > 0;
+  const names = [...filterInputs(reading, ({ kind }) => kind === 'text'), ...(computes ? ['expression'] : [])];
   const rest: Word[] = [];
   for (let index = 0; index < words.length; ) {
     const cue = names
       .filter((name) => !(name in reading.values))
-      .map((name) => ({ name, start: startOfText(words, index, name) }))
+      .map((name) => ({ name, start: findTextStart(words, index, name) }))
       .find(({ start }) => start !== undefined);
-    const end = cue?.start === undefined ? index : endOfText(words, cue.start, rest, reading);
+    const end = cue?.start === undefined ? index : findTextEnd(words, cue.start, rest, reading);
     const passage = words.slice(cue?.start ?? index, end);
     if (!cue || !passage.length) {
       rest.push(...words.slice(index, ++index));
@@ -25,27 +25,27 @@ export function takeTexts(words: Word[], reading: Reading): Word[] {
     if (cue.name in reading.template.inputs) {
       reading.values[cue.name] = text;
       if (!rest.some((word) => isName(word) && !word.keyword && !is(word, `${WITHIN}|me|us|the|a|an`))) {
-        rest.push(...namesWithin(passage, cue.name, reading));
+        rest.push(...findNames(passage, cue.name, reading));
       }
-    } else rest.push(traitOf(words.slice(index, end), cue.name, text));
+    } else rest.push(makeTraitWord(words.slice(index, end), cue.name, text));
     index = end;
   }
   return rest;
 }
 
 /** Where the text of that input starts, if the words at `index` lead to it. */
-function startOfText(words: Word[], index: number, name: string): number | undefined {
+function findTextStart(words: Word[], index: number, name: string): number | undefined {
   const [word, next] = [words[index], words[index + 1]];
   if (is(word, name.toLowerCase()) && is(next, '=|:')) return index + 2;
   if (word?.keyword && name !== 'expression') return undefined;
   if (name === 'since' && is(word, 'from') && /^\d/.test(next?.text ?? '')) return index + 1;
   const { dropped = name.toLowerCase(), kept = '' } = TEXT_CUES[name] ?? {};
-  const start = index + lengthAt(words, index, dropped);
-  if (start === index) return kept && lengthAt(words, index, kept) ? index : undefined;
+  const start = index + matchPhrase(words, index, dropped);
+  if (start === index) return kept && matchPhrase(words, index, kept) ? index : undefined;
   if (name === 'expression') {
     // Neither "as a bool in orders" nor "type=bool" is an expression.
     const at = is(words[start], 'a|an') ? start + 1 : start;
-    const isType = typeIn(words[at]) && (!words[at + 1] || is(words[at + 1], `${WITHIN}|as|=|like|,`));
+    const isType = parseType(words[at]) && (!words[at + 1] || is(words[at + 1], `${WITHIN}|as|=|like|,`));
     const isPair =
       is(word, '=') && is(words[index - 1], 'type|entity|like|until|fields|description|default|sample|pii|nullable');
     return isType || isPair ? undefined : start;
@@ -55,7 +55,7 @@ function startOfText(words: Word[], index: number, name: string): number | undef
 }
 
 /** A text is one quoted passage, or runs to the next `key=`, or to the end less a last "in orders" or "like total". */
-function endOfText(words: Word[], start: number, before: Word[], reading: Reading): number {
+function findTextEnd(words: Word[], start: number, before: Word[], reading: Reading): number {
   const { inputs } = reading.template;
   const startsClause = (word: Word | undefined) => !word || is(word, `${WITHIN}|${SEPARATORS}|like|until`);
   if (words[start]?.key === '' && startsClause(words[start + 1])) return start + 1;
@@ -79,11 +79,11 @@ function endOfText(words: Word[], start: number, before: Word[], reading: Readin
 }
 
 /** In "alert when visits.referrer is null" and "what breaks if I drop referrer", only the text names the field. */
-function namesWithin(passage: Word[], input: string, reading: Reading): Word[] {
-  if (!subjectOf(reading) || !entityOf(reading)) return [];
+function findNames(passage: Word[], input: string, reading: Reading): Word[] {
+  if (!findSubjectInput(reading) || !findEntityInput(reading)) return [];
   const words = passage.filter((word) => !is(word, `the|${FIELD_NOUNS}`));
   const verbFirst = input === 'change' && /^(?:drop|remov|delet|renam|chang|widen|deprecat)/.test(words[0]?.key ?? '');
-  const [name, ...after] = words.slice(verbFirst ? (lengthAt(words, 1, 'type of|name of') || 0) + 1 : 0);
+  const [name, ...after] = words.slice(verbFirst ? (matchPhrase(words, 1, 'type of|name of') || 0) + 1 : 0);
   if (!isName(name)) return [];
   const at = after.findIndex((word) => is(word, 'in|from|on|of'));
   const place = (at === 0 || (verbFirst && at > 0)) && isName(after[at + 1]) ? after.slice(at, at + 2) : [];

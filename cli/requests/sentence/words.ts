@@ -27,7 +27,7 @@ const WORD = new RegExp(
   'giu',
 );
 
-export function wordsOf(sentence: string): Word[] {
+export function splitWords(sentence: string): Word[] {
   const words = [...sentence.matchAll(WORD)].map(({ 0: typed, index, groups = {} }): Word => {
     const quoted = Object.values(groups).find((passage) => passage !== undefined);
     const key = quoted === undefined ? typed.toLowerCase().replace('’', "'") : '';
@@ -46,7 +46,7 @@ export const isName = (word: Word | undefined): word is Word =>
   !!word && !word.trait && /^-?[\p{L}\d_]/u.test(word.text);
 
 /** How many words from `index` on spell one of the phrases, which are set apart by "|". The first that fits counts. */
-export function lengthAt(words: Word[], index: number, phrases: string): number {
+export function matchPhrase(words: Word[], index: number, phrases: string): number {
   const fits = (parts: string[]) => parts.every((part, offset) => words[index + offset]?.key === part);
   return (
     phrases
@@ -57,6 +57,6 @@ export function lengthAt(words: Word[], index: number, phrases: string): number 
 }
 
 /** One word in place of several, that says one thing of a field. */
-export function traitOf(words: Word[], key: string, value: unknown): Word {
+export function makeTraitWord(words: Word[], key: string, value: unknown): Word {
   return { text: '', key: '', start: words[0]?.start ?? 0, end: words.at(-1)?.end ?? 0, trait: { key, value } };
 }

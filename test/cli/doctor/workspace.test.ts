@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { repository, store } from '../../../cli/doctor/workspace.js';
+import { checkRepository, checkStore } from '../../../cli/doctor/workspace.js';
 import { scratch } from '../../support/repos.js';
 
 /** A git URL that takes a connection and says nothing. Each time limit runs out as soon as it is reached. */
@@ -27,12 +27,12 @@ async function silentRemote() {
 
 test('a repository that stalls is a fault once patience runs out', async () => {
   const repo = { name: 'warehouse', url: await silentRemote() };
-  await expect(repository(repo, { folder: '/', home: scratch() })).rejects.toThrow('no answer within 30 seconds');
+  await expect(checkRepository(repo, { folder: '/', home: scratch() })).rejects.toThrow('no answer within 30 seconds');
   expect(AbortSignal.timeout).toHaveBeenCalledWith(30_000);
 });
 
 test('so is a store, and the probe is taken away', async () => {
   const opened = { folder: '/', home: scratch(), workspace: { store: await silentRemote() } };
-  await expect(store(opened)).rejects.toThrow('no answer within 30 seconds');
+  await expect(checkStore(opened)).rejects.toThrow('no answer within 30 seconds');
   expect(readdirSync(join(opened.home, 'store'))).toEqual([]);
 });

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { openWorkspace, templatesOf } from '../../../activities/workspace/index.js';
-import { onlyNamed, readCases } from '../../../cli/eval/cases.js';
-import { cloneAt, openHistories, startsOf } from '../../../cli/eval/history.js';
-import { settingsForReplay, writeWorkspace } from '../../../cli/eval/workspace.js';
+import { readCases, selectCases } from '../../../cli/eval/cases.js';
+import { cloneStart, findStarts, openHistories } from '../../../cli/eval/history.js';
+import { buildReplaySettings, writeWorkspace } from '../../../cli/eval/workspace.js';
 import { TEMPLATES } from '../../../workflows/templates/index.js';
 import { commit, git, scratch, writeFiles } from '../../support/repos.js';
 import { makeVisits } from '../../support/visits.js';
@@ -23,8 +23,8 @@ describe('a file of cases', () => {
     const cases = await read(`- { commit: 0123456, ${REQUEST} }\n- { commits: { a: [12e4567, abc] }, ${REQUEST} }`);
     expect(cases.map(({ name }) => name)).toEqual(['0123456', '12e4567']);
     expect(cases[1].request).toMatchObject({ template: 'field-onboarding', like: 'referrer' });
-    expect(onlyNamed(cases, ['12e4567'])).toEqual([cases[1]]);
-    expect(() => onlyNamed(cases, ['12e456'])).toThrow('Did you mean "12e4567"?');
+    expect(selectCases(cases, ['12e4567'])).toEqual([cases[1]]);
+    expect(() => selectCases(cases, ['12e456'])).toThrow('Did you mean "12e4567"?');
   });
 
   it.each([
@@ -51,12 +51,12 @@ describe('where a replay starts', () => {
     vi.unstubAllEnvs();
     opened.workspace.repos[0].url = `file://${tracker}`;
     const histories = await openHistories(opened, scratch());
-    const starting = async (commits) => startsOf((await read(`- { ${commits}, ${REQUEST} }`))[0], histories);
+    const starting = async (commits) => findStarts((await read(`- { ${commits}, ${REQUEST} }`))[0], histories);
 
     const starts = await starting(`commits: { tracker: [${second}, ${first}] }`);
     expect(starts.map((start) => start.commit)).toEqual(roots);
     const clone = join(scratch(), 'clone');
-    await cloneAt(starts[0], clone);
+    await cloneStart(starts[0], clone);
     expect(git(clone, 'rev-parse', 'main')).toBe(roots[0]);
     expect(git(clone, 'cat-file', '--batch-all-objects', '--batch-check')).not.toContain(first);
 
@@ -78,7 +78,7 @@ describe('where a replay starts', () => {
       beside: { 'prove.sh': '', 'samples.py': '', '.env': '', 'fieldwork.d/knowledge/own.md': '' },
     });
     const opened = await openWorkspace(file);
-    const [bare, full] = [false, true].map((withCommands) => settingsForReplay(opened, templates, withCommands));
+    const [bare, full] = [false, true].map((withCommands) => buildReplaySettings(opened, templates, withCommands));
     expect(JSON.stringify(bare)).not.toContain('"run"');
     expect(bare.repos[0].protect).toContain('lint.sh');
     expect(JSON.stringify([bare, full])).not.toMatch(/"(forge|action|incidents|store|monitor)"/);

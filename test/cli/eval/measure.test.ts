@@ -1,18 +1,18 @@
 import { describe, expect, it } from 'vitest';
-import { codeLines, tallyChange } from '../../../cli/eval/lines.js';
-import { measure, pairsOf } from '../../../cli/eval/measure.js';
+import { extractCodeLines, tallyChange } from '../../../cli/eval/lines.js';
+import { measure, pairFiles } from '../../../cli/eval/measure.js';
 import { sideBySide } from '../../../cli/eval/report.js';
-import { totalsOf } from '../../../cli/eval/totals.js';
+import { sumUpCases } from '../../../cli/eval/totals.js';
 import { NO_USAGE } from '../../../contracts/result.js';
 
 function change(path, after, before) {
   const lines = new Map();
-  tallyChange(lines, codeLines(path, before ?? ''), codeLines(path, after));
+  tallyChange(lines, extractCodeLines(path, before ?? ''), extractCodeLines(path, after));
   return { file: `r/${path}`, isNew: before === undefined, lines, hunks: after };
 }
 
 const measured = (real, made, status = 'succeeded', paths = []) =>
-  measure(pairsOf(real, made), { status, sites: paths.map((path) => ({ repo: 'r', path })) });
+  measure(pairFiles(real, made), { status, sites: paths.map((path) => ({ repo: 'r', path })) });
 
 describe('the lines that are compared', () => {
   it.each([
@@ -27,7 +27,7 @@ describe('the lines that are compared', () => {
     ['a.py', 'def f():\n    """One."""\n    return 1', 'def f():\n    return 1  # one'],
     ['a.md', 'One.', 'Two.'],
   ])('are blind to spacing, comments and wording in %s', (path, one, other) => {
-    expect(codeLines(path, one)).toEqual(codeLines(path, other));
+    expect(extractCodeLines(path, one)).toEqual(extractCodeLines(path, other));
   });
 
   it.each([
@@ -36,7 +36,7 @@ describe('the lines that are compared', () => {
     ['a.yml', '- description: x\n  type: int', '- description: x\n  type: text'],
     ['a.proto', 'string b = 4;', 'string b = 5;'],
   ])('see a difference of substance in %s', (path, one, other) => {
-    expect(codeLines(path, one)).not.toEqual(codeLines(path, other));
+    expect(extractCodeLines(path, one)).not.toEqual(extractCodeLines(path, other));
   });
 });
 
@@ -91,8 +91,8 @@ describe('the measure', () => {
 
   it('weighs every case alike, and counts a failed one as a miss', () => {
     const good = { ...measured([model, table], [model, table]), usage: { ...NO_USAGE, modelCalls: 3 }, seconds: 2 };
-    const failed = { ...measure(pairsOf([table], []), undefined), status: 'failed', usage: NO_USAGE, seconds: 1 };
-    expect(totalsOf([good, failed])).toMatchObject({
+    const failed = { ...measure(pairFiles([table], []), undefined), status: 'failed', usage: NO_USAGE, seconds: 1 };
+    expect(sumUpCases([good, failed])).toMatchObject({
       failed: 1,
       likeness: { same: 1, far: 1 },
       lines: { recall: 0.5, precision: 1 },

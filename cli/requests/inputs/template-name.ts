@@ -1,9 +1,9 @@
 import { kebabCase } from 'change-case';
-import { BadInput, didYouMean } from '../../contracts/bad-input.js';
-import type { Template } from '../../contracts/template.js';
+import { BadInput, didYouMean } from '../../../contracts/bad-input.js';
+import type { Template } from '../../../contracts/template.js';
 
 /** The template of that name, however it is cased: `fieldOnboarding` and `Field Onboarding` are `field-onboarding`. */
-export function templateNamed(written: unknown, templates: Template[], where: string): Template {
+export function findTemplate(written: unknown, templates: Template[], where: string): Template {
   const names = templates.map(({ name }) => name);
   const all = ` The templates are: ${names.join(', ')}.`;
   if (typeof written !== 'string' || !written.trim()) throw new BadInput(`${where}: template: is missing.${all}`);

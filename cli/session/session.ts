@@ -1,13 +1,5 @@
-import type { Fieldwork } from '../client.js';
-
-export interface WorkerNeed {
-  /** The worker must have this shell's model and sandbox settings. Otherwise one that is at work will do. */
-  ownSettings?: boolean;
-  /** The run that is to go on. */
-  run?: string;
-  /** The run that is to end, which takes no model. */
-  ending?: string;
-}
+import type { Fieldwork } from '../../client.js';
+import type { WorkerNeed } from '../host/index.js';
 
 /** A command's way to Temporal: a cluster at `TEMPORAL_ADDRESS`, or else the embedded host. */
 export interface Session {

@@ -1,14 +1,14 @@
-import { truthOf } from '../../activities/workspace/yaml.js';
-import { BadInput } from '../../contracts/bad-input.js';
-import { field, readType } from '../../contracts/field.js';
-import type { Input } from '../../contracts/template.js';
+import { truthOf } from '../../../activities/workspace/yaml.js';
+import { BadInput } from '../../../contracts/bad-input.js';
+import { field, readType } from '../../../contracts/field.js';
+import type { Input } from '../../../contracts/template.js';
 
 /** Those that a cell or a word can give. */
 export const FIELD_KEYS = Object.keys(field.shape).filter((key) => key !== 'hops');
 
 export const holdsFields = (input: Input | undefined) => input?.kind === 'fields' || input?.kind === 'computed-fields';
 
-export function withTruths(written: Record<string, unknown>): Record<string, unknown> {
+export function parseFlags(written: Record<string, unknown>): Record<string, unknown> {
   const isFlag = (key: string) => key === 'nullable' || key === 'pii';
   // Anything but a yes or a no stays as it is, for the schema to refuse.
   const read = (key: string, value: unknown) =>
@@ -17,7 +17,7 @@ export function withTruths(written: Record<string, unknown>): Record<string, unk
 }
 
 /** A default or a sample in a form that has only text, read by its field's type. Nothing if it is not of that type. */
-export function typedValue(text: string, writtenType: unknown): unknown {
+export function parseTypedValue(text: string, writtenType: unknown): unknown {
   const type = typeof writtenType === 'string' ? readType(writtenType) : undefined;
   if (/^null$/i.test(text)) return null;
   if (type === 'bool' || (!type && /^(?:true|false)$/i.test(text))) return truthOf(text);
@@ -32,8 +32,8 @@ export function typedValue(text: string, writtenType: unknown): unknown {
 }
 
 /** The same, for a file, where a value that is not of its type is the writer's mistake. */
-export function valueFor(text: string, type: unknown, where: string): unknown {
-  const value = typedValue(text, type);
+export function requireTypedValue(text: string, type: unknown, where: string): unknown {
+  const value = parseTypedValue(text, type);
   if (value !== undefined) return value;
   const advice = 'Write it like 1234.5, true, 2027-01-31 or ["a"].';
   throw new BadInput(`${where}: ${JSON.stringify(text.slice(0, 100))} is not of the type ${type}. ${advice}`);

@@ -1,4 +1,4 @@
-import type { Status } from '../contracts/result.js';
+import type { Status } from '../../contracts/result.js';
 
 export const BAD_INPUT_EXIT = 2;
 export const INTERRUPTED_EXIT = 130;
@@ -16,7 +16,7 @@ const EXIT: Record<Status, number> = {
 };
 
 /** Among several runs, a failure counts before a wait. */
-export function exitStatusOf(results: { status: Status }[]): number {
+export function chooseExitStatus(results: { status: Status }[]): number {
   const statuses = results.map(({ status }) => EXIT[status]);
   return statuses.includes(1) ? 1 : Math.max(0, ...statuses);
 }

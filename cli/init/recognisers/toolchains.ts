@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { shellWord } from '../../activities/syntax/shell.js';
+import { shellWord } from '../../../activities/syntax/shell.js';
 import type { CheckStep, Project, Recipe, Toolchain } from './project.js';
 import { inEnvironment, python } from './python.js';
 import { dbt, sqlfluff } from './sql.js';
@@ -17,7 +17,7 @@ const NO_LOCK = { program: 'npm', setup: 'npm install --no-package-lock' };
 
 const packageFile = z.object({ scripts: z.record(z.string(), z.string()) });
 
-function scriptsIn(text: string): Record<string, string> {
+function parseScripts(text: string): Record<string, string> {
   try {
     return packageFile.parse(JSON.parse(text)).scripts;
   } catch {
@@ -25,13 +25,13 @@ function scriptsIn(text: string): Record<string, string> {
   }
 }
 
-export async function nodePackage(project: Project) {
+export async function readNodePackage(project: Project) {
   const installer = NODE_INSTALLERS.find(({ lock }) => project.has(lock)) ?? NO_LOCK;
-  return { ...installer, scripts: scriptsIn(await project.text('package.json')) };
+  return { ...installer, scripts: parseScripts(await project.text('package.json')) };
 }
 
 async function node(project: Project): Promise<Recipe> {
-  const { program, setup, scripts } = await nodePackage(project);
+  const { program, setup, scripts } = await readNodePackage(project);
   const checks = ['lint', 'typecheck', 'build', 'test']
     .filter((name) => scripts[name] && !/no test specified|--watch\b/.test(scripts[name]))
     .map((name) => ({ name, run: `${program} run ${name}`, held: heldIfDocker(scripts[name] ?? '') }));
@@ -41,13 +41,13 @@ async function node(project: Project): Promise<Recipe> {
 }
 
 /** The commands of each target of a Makefile. */
-export async function makeTargets(project: Project): Promise<Map<string, string>> {
+export async function readMakeTargets(project: Project): Promise<Map<string, string>> {
   const rules = (await project.text('Makefile')).matchAll(/^([\w-]+) *:(?!:?=).*\r?\n?((?:\t.*\r?\n?)*)/gm);
   return new Map([...rules].map(([, target = '', commands = '']) => [target, commands]));
 }
 
 async function make(project: Project): Promise<Recipe> {
-  const targets = await makeTargets(project);
+  const targets = await readMakeTargets(project);
   const checks = Object.entries({ lint: ['lint'], build: ['build'], test: ['test', 'tests', 'check'] }).flatMap(
     ([name, usual]) => {
       const target = usual.find((each) => targets.has(each));

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
-import { shellPath } from '../../activities/syntax/shell.js';
+import { shellPath } from '../../../activities/syntax/shell.js';
 import type { CheckStep, Project, Recipe, Toolchain } from './project.js';
 
 const MARKS = ['pyproject.toml', 'setup.py', 'requirements.txt'];
 const REQUIREMENTS = /^(requirements([-_/](dev|tests?|lint))?|(dev|test)[-_]requirements)\.txt$/;
 const TEST_FILE = /(^|\/)test_[^/]*\.py$|_test\.py$/;
 
-const requirementsOf = (project: Project) => project.paths.filter((path) => REQUIREMENTS.test(path));
-const manifestOf = (project: Project) =>
-  project.text('pyproject.toml', 'setup.py', 'setup.cfg', ...requirementsOf(project));
+const listRequirements = (project: Project) => project.paths.filter((path) => REQUIREMENTS.test(path));
+const readManifest = (project: Project) =>
+  project.text('pyproject.toml', 'setup.py', 'setup.cfg', ...listRequirements(project));
 
 /** Whether a package is among the dependencies, as against merely configured or mentioned. */
 const declares = (manifest: string, name: string) =>
@@ -20,13 +20,13 @@ const INSTALLERS = [
   { lock: 'poetry.lock', program: 'poetry', setup: 'poetry install --no-interaction', run: 'poetry run' },
 ];
 
-const installerOf = (project: Project) => INSTALLERS.find(({ lock }) => project.has(lock));
+const findInstaller = (project: Project) => INSTALLERS.find(({ lock }) => project.has(lock));
 
 /** A line that runs `lines` in the project's Python environment, or else in the repository's, if there is either. */
 export function inEnvironment(project: Project, ...lines: string[]): string {
   const owner = [project, project.top].find((each) => each?.has(...MARKS));
   if (!owner) return lines.join(' && ');
-  const installer = installerOf(owner);
+  const installer = findInstaller(owner);
   if (installer) return lines.map((line) => `${installer.run} ${line}`).join(' && ');
   const activate = posix.join(posix.relative(`/${project.folder}`, `/${owner.folder}`), '.venv/bin/activate');
   return [`. ${activate}`, ...lines].join(' && ');
@@ -41,7 +41,7 @@ function pipSetup(project: Project, manifest: string, needsPytest: boolean): str
   const extras = ['dev', 'test', 'tests'].filter((extra) =>
     new RegExp(`^\\s*["']?${extra}["']?\\s*[:=]\\s*\\[`, 'm').test(manifest),
   );
-  const files = requirementsOf(project).map((path) => `-r ${shellPath(path)}`);
+  const files = listRequirements(project).map((path) => `-r ${shellPath(path)}`);
   const itself = extras.length ? `-e '.[${extras.join(',')}]'` : '-e .';
   // Separate calls, since pip refuses to mix requirements that have hashes with those that have none.
   const installs = [files.join(' '), isPackage && itself, needsPytest && 'pytest'].filter(Boolean);
@@ -49,8 +49,8 @@ function pipSetup(project: Project, manifest: string, needsPytest: boolean): str
 }
 
 async function recipe(project: Project): Promise<Recipe> {
-  const manifest = await manifestOf(project);
-  const installer = installerOf(project);
+  const manifest = await readManifest(project);
+  const installer = findInstaller(project);
   const uses = (name: string) => declares(manifest, name);
   const hasTests = project.paths.some((path) => TEST_FILE.test(path));
   const isDbt = project.has('dbt_project.yml');

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Tree } from '../../activities/store/tree.js';
-import { shellPath } from '../../activities/syntax/shell.js';
+import type { Tree } from '../../../activities/store/tree.js';
+import { shellPath } from '../../../activities/syntax/shell.js';
 
 /** A folder of a repository that one toolchain builds. Paths are relative to it. */
 export interface Project {
@@ -57,18 +57,19 @@ export interface Toolchain {
   recipe(project: Project): Promise<Recipe> | Recipe;
 }
 
-export function projectAt(tree: Tree, all: string[], base: string, folder = '.'): Project {
+export function openProject(tree: Tree, all: string[], base: string, folder = '.'): Project {
   const inside = (path: string) => path.startsWith(`${folder}/`);
   const paths = folder === '.' ? all : all.filter(inside).map((path) => path.slice(folder.length + 1));
   return {
     folder,
     paths,
     base,
-    top: folder === '.' ? undefined : projectAt(tree, all, base),
+    top: folder === '.' ? undefined : openProject(tree, all, base),
     has: (...wanted) => wanted.some((path) => paths.includes(path)),
     text: async (...wanted) =>
       [...(await tree.readAll(wanted.map((path) => posix.join(folder, path)))).values()].join('\n'),
   };
 }
 
-export const runIn = (folder: string, line: string) => (folder === '.' ? line : `cd ${shellPath(folder)} && ${line}`);
+export const prefixFolder = (folder: string, line: string) =>
+  folder === '.' ? line : `cd ${shellPath(folder)} && ${line}`;

@@ -1,16 +1,11 @@
-import type { Fieldwork } from '../client.js';
-import { BadInput, didYouMean } from '../contracts/bad-input.js';
-import { HostSession } from './host/session.js';
-import { DEFAULT_WORKSPACE, type Options } from './options.js';
-import type { Session } from './session-interface.js';
+import type { Fieldwork } from '../../client.js';
+import { BadInput, didYouMean } from '../../contracts/bad-input.js';
+import { openHostSession } from '../host/index.js';
+import type { Options } from '../invocation/options.js';
+import type { Session } from './session.js';
 
-export async function openWorkspaceOf(options: Options) {
-  const { openWorkspace } = await import('../activities/workspace/index.js');
-  return openWorkspace(options.workspace ?? DEFAULT_WORKSPACE);
-}
-
-async function clusterSession(): Promise<Session> {
-  const { connect } = await import('../client.js');
+async function openClusterSession(): Promise<Session> {
+  const { connect } = await import('../../client.js');
   const fieldwork = await connect();
   return {
     memo: {},
@@ -21,17 +16,12 @@ async function clusterSession(): Promise<Session> {
   };
 }
 
-export async function hostSession(options: Options, purpose: 'read' | 'work'): Promise<HostSession> {
-  const { file, workspace } = await openWorkspaceOf(options);
-  return new HostSession({ workspaceFile: file, workspaceName: workspace.name, purpose });
-}
-
 export async function withSession<Value>(
   options: Options,
   purpose: 'read' | 'work',
   body: (session: Session) => Promise<Value>,
 ): Promise<Value> {
-  const session = process.env.TEMPORAL_ADDRESS ? await clusterSession() : await hostSession(options, purpose);
+  const session = process.env.TEMPORAL_ADDRESS ? await openClusterSession() : await openHostSession(options, purpose);
   try {
     return await body(session);
   } finally {
@@ -39,8 +29,8 @@ export async function withSession<Value>(
   }
 }
 
-async function runIdFor(fieldwork: Fieldwork, prefix: string): Promise<string> {
-  const { lastExecution } = await import('../client/execution.js');
+async function resolveRunId(fieldwork: Fieldwork, prefix: string): Promise<string> {
+  const { lastExecution } = await import('../../client/execution.js');
   if (!prefix) throw new BadInput('RUN is empty. `fieldwork list` shows the runs.');
   if (await lastExecution(fieldwork.temporal, prefix)) return prefix;
   const ids = (await fieldwork.list()).map(({ runId }) => runId);
@@ -61,6 +51,6 @@ export function withRun<Value>(
   body: (session: Session, runId: string) => Promise<Value>,
 ): Promise<Value> {
   return withSession(options, 'read', async (session) =>
-    body(session, await session.use((fieldwork) => runIdFor(fieldwork, prefix))),
+    body(session, await session.use((fieldwork) => resolveRunId(fieldwork, prefix))),
   );
 }

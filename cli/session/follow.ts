@@ -1,14 +1,14 @@
-import type { Fieldwork } from '../client.js';
-import { BadInput } from '../contracts/bad-input.js';
-import type { Result, WaitingFor } from '../contracts/result.js';
-import { exitStatusOf, INTERRUPTED_EXIT } from './exit-status.js';
-import { commandLine, type Options } from './options.js';
-import type { Session } from './session-interface.js';
-import { liveProgress } from './terminal/live.js';
-import { printJson, say } from './terminal/print.js';
-import { askAll, askVerdict, canAsk } from './terminal/prompts.js';
-import { nextCommands, printReport } from './terminal/report.js';
-import { gitUser } from './verdict.js';
+import type { Fieldwork } from '../../client.js';
+import { BadInput } from '../../contracts/bad-input.js';
+import type { Result, WaitingFor } from '../../contracts/result.js';
+import { chooseExitStatus, INTERRUPTED_EXIT } from '../invocation/exit-status.js';
+import { formatCommand, type Options } from '../invocation/options.js';
+import { showProgress } from '../terminal/live.js';
+import { printJson, say } from '../terminal/print.js';
+import { askAll, askForDecision, canAsk } from '../terminal/prompts.js';
+import { printReport, suggestCommands } from '../terminal/report.js';
+import { readGitUser } from './approval.js';
+import type { Session } from './session.js';
 
 type Reply = (fieldwork: Fieldwork) => Promise<void>;
 
@@ -19,19 +19,19 @@ async function askForReply(runId: string, waitingFor: WaitingFor): Promise<Reply
     const answers = await askAll(waitingFor.questions);
     return answers && ((fieldwork) => fieldwork.answer(runId, { digest, answers }));
   }
-  const given = await askVerdict(waitingFor);
-  const by = await gitUser();
+  const given = await askForDecision(waitingFor);
+  const by = await readGitUser();
   return given && ((fieldwork) => fieldwork[given.verdict](runId, { digest, by, reason: given.reason }));
 }
 
 /** Shows a run live until it ends, or until it waits for what nobody here gives it. */
 export async function follow(session: Session, runId: string, options: Options): Promise<Result> {
   function leave() {
-    say(`\nThe run goes on.\n  ${commandLine(options, 'status', runId, '--wait')}  # rejoin it`);
-    say(`  ${commandLine(options, 'cancel', runId)}  # stop it`);
+    say(`\nThe run goes on.\n  ${formatCommand(options, 'status', runId, '--wait')}  # rejoin it`);
+    say(`  ${formatCommand(options, 'cancel', runId)}  # stop it`);
     process.exit(INTERRUPTED_EXIT);
   }
-  const onProgress = liveProgress();
+  const onProgress = showProgress();
   const until = options.detach ? 'taken' : 'waiting';
   process.once('SIGINT', leave);
   try {
@@ -55,8 +55,8 @@ export async function follow(session: Session, runId: string, options: Options):
 export function conclude(result: Result, options: Options): number {
   if (options.json) {
     printJson(result);
-    const releases = result.waitingFor ? nextCommands(result, options) : [];
+    const releases = result.waitingFor ? suggestCommands(result, options) : [];
     for (const [command, purpose] of releases) say(`${command}  # ${purpose}`);
   } else printReport(result, options);
-  return exitStatusOf([result]);
+  return chooseExitStatus([result]);
 }

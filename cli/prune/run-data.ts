@@ -23,7 +23,7 @@ interface Ref {
 }
 
 /** All that the store has of one run. Only what is listed here is freed: a later execution's refs have other names. */
-export interface Holding {
+export interface RunData {
   runId: string;
   folder?: string;
   refs: Ref[];
@@ -33,18 +33,18 @@ export interface Holding {
 }
 
 /** The names of the folders in a folder. A file there, such as Finder's `.DS_Store`, is not Fieldwork's. */
-export async function foldersIn(folder: string): Promise<string[]> {
+export async function listFolders(folder: string): Promise<string[]> {
   const entries = existsSync(folder) ? await readdir(folder, { withFileTypes: true }) : [];
   return entries.filter((entry) => !entry.isFile()).map(({ name }) => name);
 }
 
-async function gitDirsOf(opened: OpenWorkspace): Promise<string[]> {
+async function listGitDirs(opened: OpenWorkspace): Promise<string[]> {
   const repos = join(opened.home, 'repos');
-  const dirs = [...(await foldersIn(repos)).map((name) => join(repos, name)), join(opened.home, 'store.git')];
+  const dirs = [...(await listFolders(repos)).map((name) => join(repos, name)), join(opened.home, 'store.git')];
   return dirs.filter((dir) => dir.endsWith('.git') && existsSync(dir));
 }
 
-async function refsIn(dir: string): Promise<Ref[]> {
+async function listRefs(dir: string): Promise<Ref[]> {
   const format = `%(refname) %(objectname) %(committeremail:trim) %(trailers:key=${RUN_TRAILER},valueonly,separator=%x20)`;
   const listing = await git(dir, ['for-each-ref', `--format=${format}`, 'refs/runs']);
   return [...listing.matchAll(/^(\S+) (\w+) (\S*) (.*)$/gm)].map(([, name = '', commit = '', committer, trailer]) => ({
@@ -55,29 +55,30 @@ async function refsIn(dir: string): Promise<Ref[]> {
   }));
 }
 
-export async function holdingsOf(opened: OpenWorkspace): Promise<Holding[]> {
+export async function listRunData(opened: OpenWorkspace): Promise<RunData[]> {
   refuseNewerFormat(opened.home);
-  const holdings = new Map<string, Holding>();
-  function of(runId: string, savedAt = 0): Holding {
-    const holding = holdings.get(runId) ?? { runId, refs: [], parcels: [], savedAt };
-    holding.savedAt = Math.max(holding.savedAt, savedAt);
-    holdings.set(runId, holding);
-    return holding;
+  const stored = new Map<string, RunData>();
+  function register(runId: string, savedAt = 0): RunData {
+    const runData = stored.get(runId) ?? { runId, refs: [], parcels: [], savedAt };
+    runData.savedAt = Math.max(runData.savedAt, savedAt);
+    stored.set(runId, runData);
+    return runData;
   }
-  for (const runId of await foldersIn(storeFolder(opened.home))) {
+  for (const runId of await listFolders(storeFolder(opened.home))) {
     const folder = join(storeFolder(opened.home), runId);
     const entry = await stat(folder);
-    if (entry.isDirectory()) of(runId, entry.mtimeMs).folder = folder;
+    if (entry.isDirectory()) register(runId, entry.mtimeMs).folder = folder;
   }
-  for (const dir of await gitDirsOf(opened)) {
-    for (const ref of await refsIn(dir)) of(ref.name.split('/')[2] ?? '').refs.push(ref);
+  for (const dir of await listGitDirs(opened)) {
+    for (const ref of await listRefs(dir)) register(ref.name.split('/')[2] ?? '').refs.push(ref);
   }
   const remote = remoteOf(opened);
-  for (const parcel of remote ? await parcelsOn(remote) : []) of(parcel.runId, parcel.sentAt).parcels.push(parcel);
-  return [...holdings.values()].sort((a, b) => a.savedAt - b.savedAt);
+  for (const parcel of remote ? await parcelsOn(remote) : [])
+    register(parcel.runId, parcel.sentAt).parcels.push(parcel);
+  return [...stored.values()].sort((a, b) => a.savedAt - b.savedAt);
 }
 
-const trashOf = ({ home }: OpenWorkspace) => join(home, 'pruned');
+const locateTrash = ({ home }: OpenWorkspace) => join(home, 'pruned');
 
 const borrowsFromSource = (dir: string) => existsSync(join(dir, 'objects/info/alternates'));
 
@@ -91,11 +92,11 @@ async function dropRefs(dir: string, refs: Ref[]): Promise<void> {
   await git(dir, ['update-ref', '--stdin'], { input: orders.join('') });
 }
 
-export async function free(opened: OpenWorkspace, { folder, refs, parcels }: Holding): Promise<void> {
+export async function free(opened: OpenWorkspace, { folder, refs, parcels }: RunData): Promise<void> {
   // Moved away in one step, so that a new execution finds all of its predecessor's files or none.
   if (folder && existsSync(folder)) {
-    await mkdir(trashOf(opened), { recursive: true });
-    await rename(folder, join(trashOf(opened), randomUUID()));
+    await mkdir(locateTrash(opened), { recursive: true });
+    await rename(folder, join(locateTrash(opened), randomUUID()));
   }
   const remote = remoteOf(opened);
   if (remote) await forget(remote, parcels);
@@ -109,9 +110,9 @@ export async function free(opened: OpenWorkspace, { folder, refs, parcels }: Hol
 
 /** Gives the disk back. Returns what git said of each directory that it could not tidy. */
 export async function collectGarbage(opened: OpenWorkspace): Promise<string[]> {
-  await rm(trashOf(opened), { recursive: true, force: true });
+  await rm(locateTrash(opened), { recursive: true, force: true });
   const warnings: string[] = [];
-  for (const dir of await gitDirsOf(opened)) {
+  for (const dir of await listGitDirs(opened)) {
     // Git drops the boundary of a shallow history that no ref here leads to, as that of a run with no commit yet.
     const shallow = join(dir, 'shallow');
     const boundary = borrowsFromSource(dir) && existsSync(shallow) && (await readFile(shallow));

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import { FORGES } from '../../activities/forge/forges/index.js';
-import type { Tree } from '../../activities/store/tree.js';
-import { guessCategory } from '../../activities/syntax/categories.js';
-import { listOf } from '../../contracts/bad-input.js';
-import type { ForgeKind } from '../../contracts/workspace.js';
+import { FORGES } from '../../../activities/forge/forges/index.js';
+import type { Tree } from '../../../activities/store/tree.js';
+import { guessCategory } from '../../../activities/syntax/categories.js';
+import { listOf } from '../../../contracts/bad-input.js';
+import type { ForgeKind } from '../../../contracts/workspace.js';
 
 /** What a repository shows of how its changes are shipped. */
 export interface Shipping {
@@ -34,7 +34,7 @@ const actionsWorkflow = z.object({
   jobs: z.record(z.string(), z.object({ name: z.string().optional(), strategy: z.unknown().optional() })),
 });
 
-async function jobsOf(tree: Tree, paths: string[], forge: ForgeKind | undefined): Promise<string[]> {
+async function listJobs(tree: Tree, paths: string[], forge: ForgeKind | undefined): Promise<string[]> {
   const files = await tree.readAll(
     paths.filter((path) => /^\.\w+\/workflows\/[^/]+\.ya?ml$|^\.gitlab-ci\.yml$/.test(path)),
   );
@@ -53,7 +53,7 @@ async function jobsOf(tree: Tree, paths: string[], forge: ForgeKind | undefined)
 }
 
 /** Only a changelog that people keep by hand has a section for what is not released yet. */
-async function changelogOf(tree: Tree, paths: string[]): Promise<Shipping['changelog']> {
+async function findChangelog(tree: Tree, paths: string[]): Promise<Shipping['changelog']> {
   const path = paths.find((each) => /^(change(log|s)|history)\.md$/i.test(each));
   const text = (path && (await tree.read(path))?.toString()) || '';
   const under = /^#+ \[?unreleased\]?/im.exec(text)?.[0];
@@ -65,7 +65,7 @@ async function changelogOf(tree: Tree, paths: string[]): Promise<Shipping['chang
   };
 }
 
-export async function shippingOf(tree: Tree, url: string): Promise<Shipping> {
+export async function readShipping(tree: Tree, url: string): Promise<Shipping> {
   const paths = await tree.paths();
   const kinds = Object.keys(FORGES) as ForgeKind[];
   const forge =
@@ -76,8 +76,8 @@ export async function shippingOf(tree: Tree, url: string): Promise<Shipping> {
   );
   return {
     forge,
-    ci: [...new Set(await jobsOf(tree, paths, forge))].slice(0, MOST_LISTED),
+    ci: [...new Set(await listJobs(tree, paths, forge))].slice(0, MOST_LISTED),
     migrations: [...new Set(folders)].slice(0, MOST_LISTED).map((folder) => `${folder}/**`),
-    changelog: await changelogOf(tree, paths),
+    changelog: await findChangelog(tree, paths),
   };
 }

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Tree } from '../../activities/store/tree.js';
-import { guessCategory } from '../../activities/syntax/categories.js';
-import { shellWord } from '../../activities/syntax/shell.js';
-import { runIn } from './project.js';
+import type { Tree } from '../../../activities/store/tree.js';
+import { guessCategory } from '../../../activities/syntax/categories.js';
+import { shellWord } from '../../../activities/syntax/shell.js';
+import { prefixFolder } from './project.js';
 
 export interface FoundNeed {
   repo: string;
@@ -78,7 +78,7 @@ const ECOSYSTEMS: Ecosystem[] = [
 const PLAIN_NAME = /^[\w@][\w@./-]*$/;
 const DEEPEST_MANIFEST = 3;
 
-async function pinsIn(tree: Tree, upstream: Tree, { named, pinned, link, bump }: Ecosystem) {
+async function findPins(tree: Tree, upstream: Tree, { named, pinned, link, bump }: Ecosystem) {
   const own = await upstream.readAll((await upstream.paths()).filter((path) => named[0].test(path)));
   const [name] = [...own.values()].flatMap((text) => named[1].exec(text.toString())?.[1] ?? []);
   if (!name || !PLAIN_NAME.test(name)) return [];
@@ -97,16 +97,16 @@ async function pinsIn(tree: Tree, upstream: Tree, { named, pinned, link, bump }:
         manifest: shellWord(posix.basename(path)),
         hasBeside: (file) => paths.includes(posix.join(folder, file)),
       };
-      const there = (line: string | undefined) => line && (folder === '.' ? line : `(${runIn(folder, line)})`);
+      const there = (line: string | undefined) => line && (folder === '.' ? line : `(${prefixFolder(folder, line)})`);
       return { link: there(link?.(found)), bump: there(bump?.(found)) };
     });
 }
 
 /** The other repositories whose package this one pins. A command is given only if it covers every pin. */
-export async function needsOf(tree: Tree, all: Tree[], withCommands: boolean): Promise<FoundNeed[]> {
+export async function findNeeds(tree: Tree, all: Tree[], withCommands: boolean): Promise<FoundNeed[]> {
   const needs: FoundNeed[] = [];
   for (const upstream of all.filter((other) => other !== tree)) {
-    const pins = (await Promise.all(ECOSYSTEMS.map((ecosystem) => pinsIn(tree, upstream, ecosystem)))).flat();
+    const pins = (await Promise.all(ECOSYSTEMS.map((ecosystem) => findPins(tree, upstream, ecosystem)))).flat();
     const joined = (lines: (string | undefined)[]) =>
       lines.every(Boolean) ? [...new Set(lines)].join(' && ') : undefined;
     const commands = { link: joined(pins.map(({ link }) => link)), bump: joined(pins.map(({ bump }) => bump)) };
@@ -116,7 +116,7 @@ export async function needsOf(tree: Tree, all: Tree[], withCommands: boolean): P
 }
 
 /** The repositories in their order, but each after those that it needs. Of two that need each other, one need goes. */
-export function upstreamFirst<Repo extends { name: string; needs: FoundNeed[] }>(repos: Repo[]): Repo[] {
+export function sortUpstreamFirst<Repo extends { name: string; needs: FoundNeed[] }>(repos: Repo[]): Repo[] {
   const [entered, placed] = [new Set<Repo>(), [] as Repo[]];
   function place(repo: Repo): void {
     if (entered.has(repo)) return;
