@@ -1,6 +1,7 @@
 import type { Finding } from '../../contracts/site.js';
 import { readCode } from '../syntax/comments.js';
 import { type Diff, type FileDiff, type Hunk, type Line, listHunks, oneLine } from '../syntax/diff.js';
+import { findLanguage, LANGUAGES } from '../syntax/languages/index.js';
 import { getBaseName, type Source } from '../syntax/sources.js';
 import { findName, spell } from '../syntax/spellings.js';
 import type { Rule } from './rule.js';
@@ -13,7 +14,19 @@ interface TestStyle {
   skip?: RegExp;
 }
 
-const RUST_TESTS = '#[cfg(test)]';
+/** A framework's forms cross languages, as `assert` and `it` do, so those of all are tried on each. */
+const joinForms = (form: 'test' | 'assertion' | 'skip') =>
+  new RegExp(LANGUAGES.flatMap(({ tests }) => tests?.[form]?.source ?? []).join('|'));
+
+function holdsTests({ path, category, text }: Source): boolean {
+  const { tests } = findLanguage(path);
+  return tests !== undefined && (category === 'test' || (tests.inline !== undefined && text.includes(tests.inline)));
+}
+
+function cutInlineTests(source: Source): string {
+  const inline = findLanguage(source.path).tests?.inline;
+  return (inline && readCode(source).split(inline, 1)[0]) ?? readCode(source);
+}
 
 const DBT_YAML: TestStyle = {
   holds: ({ path, text }) =>
@@ -27,15 +40,7 @@ const DBT_YAML: TestStyle = {
 
 const STYLES: TestStyle[] = [
   DBT_YAML,
-  {
-    holds: ({ path, category, text }) =>
-      (category === 'test' && /\.(py|[cm]?[jt]sx?|go|java|kt|scala|rs|rb|cs|cc|cpp|php|swift|sh)$/.test(path)) ||
-      (path.endsWith('.rs') && text.includes(RUST_TESTS)),
-    test: /^\s*((async )?def test|func (Test|test)|(it|test)(\.each\b|\s*\(?\s*["'`])|@(Parameterized)?Test\b|#\[(\w+::)?test\b|TEST(_[FP])?\(|\[(Fact|Theory|Test)\])/,
-    assertion:
-      /(^|[\s.({])(assert\w*[\s(.!]|expect\s*[({]|require\.[A-Z]|(EXPECT|ASSERT)_\w+\(|XCTAssert|Assert\.|t\.(Error|Fatal)f?\(|pytest\.raises\()/,
-    skip: /\b(it|test|describe)\.(skip|only|todo)\b|^\s*x(it|test|describe)\b|(@|pytestmark.*)pytest\.mark\.(skip|xfail)|@(unittest\.)?(skip|expectedFailure)|\b(pytest\.skip|skipTest|t\.Skip\w*|GTEST_SKIP)\(|@(Disabled|Ignore)\b|#\[ignore\b|\bDISABLED_/,
-  },
+  { holds: holdsTests, test: joinForms('test'), assertion: joinForms('assertion'), skip: joinForms('skip') },
 ];
 
 /** Assertions that hold for nearly any value, and so do not make up for one that is lost. */
@@ -111,7 +116,7 @@ function isAboutRemovedName(text: string, { edits }: Diff): boolean {
   const listNames = (side: 'before' | 'after') =>
     new Set(
       tested
-        .flatMap((edit) => (edit[side] && !DBT_YAML.holds(edit[side]) ? readCode(edit[side]).split(RUST_TESTS, 1) : []))
+        .flatMap((edit) => (edit[side] && !DBT_YAML.holds(edit[side]) ? cutInlineTests(edit[side]) : []))
         .flatMap((code) => [...new Set(code.match(/[a-z]\w{2,}/gi))])
         .map((name) => spell(name, 'snake')),
     );

@@ -1,9 +1,8 @@
+import { findLanguage } from '../syntax/languages/index.js';
 import type { Span } from '../syntax/outline.js';
 import type { Source } from '../syntax/sources.js';
 import type { Container, Place } from './place.js';
 
-/** Languages whose whole grammar is `keyword Name { members }`, so that their braces show what holds a name. */
-const INTERFACE_LANGUAGE = /\.(proto|thrift|avdl|graphqls?|gql|fbs|prisma)$/;
 const TOKEN = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(?<=^[ \t]*)(?:#|--).*|"(?:[^"\\\n]|\\.)*"|[{}]/gm;
 const DECLARATION =
   /\b(?:class|struct|message|enum|record|type|table|model|interface|union|input|view|\w+:)\s+(\w+)[^{};]*$/;
@@ -59,7 +58,8 @@ const layouts = new WeakMap<Source, Layout>();
 /** A place in Markdown, in an interface language, or in a format that no parser here knows. */
 export function readTextPlace(source: Source, word: Span, isSelf: (name: string) => boolean): Place {
   const { path, text } = source;
-  const isMarkdown = /\.(mdx?|markdown)$/.test(path);
+  const language = findLanguage(path);
+  const isMarkdown = language.name === 'markdown';
   const layout = layouts.get(source) ?? (isMarkdown ? readSections(text) : readBraces(text));
   layouts.set(source, layout);
   const holds = ({ start, end }: Span) => start <= word.start && word.start < end;
@@ -72,12 +72,12 @@ export function readTextPlace(source: Source, word: Span, isSelf: (name: string)
       .at(-1) ?? '';
   const after = text.slice(word.end, word.end + 300).split('\n')[0] ?? '';
   const isSecondary = layout.comments.some(holds);
-  const isParsed = isMarkdown || INTERFACE_LANGUAGE.test(path);
+  const isParsed = isMarkdown || Boolean(language.isInterface);
   const isRow = /^[\s|*`[+-]*$/.test(before) && (after.includes('|') || /^\s*[*+-] /.test(before));
   const markdownUse = isSecondary ? 'text' : isRow ? 'member' : before.includes('|') ? 'text' : 'prose';
   const isReserved = isParsed && /^\s*reserved\b/.test(before);
   const use = isMarkdown ? markdownUse : isSecondary || isReserved ? 'prose' : isParsed ? 'member' : 'text';
-  const isTable = /\.[ct]sv$/.test(path);
+  const isTable = language.name === 'csv';
   const { start = 0, end = isTable ? Math.max(text.indexOf('\n'), word.end) : text.length } = isTable
     ? {}
     : (blocks[0] ?? {});

@@ -19,7 +19,7 @@ const EMPTY_VALUES: Record<string, unknown> = { string: '', bool: false, int32: 
 export function chooseInitialValue(task: Task, addition: Addition, written: string, isSameType: boolean): string {
   if (addition.default !== undefined) {
     const value = literal(task, addition.default, written);
-    return task.language.name === 'scala' && written === 'None' ? `Some(${value})` : value;
+    return task.language.adaptValue?.(value, written) ?? value;
   }
   if (NULL.test(written) || (isSameType && EMPTY.test(written))) return written;
   const empty = EMPTY.test(written) ? EMPTY_VALUES[addition.type ?? task.precedentType ?? ''] : undefined;
@@ -58,7 +58,7 @@ function editInitialValue(
   // With a default, the callers of a constructor need not change.
   const isOptional = entry.isParameter && /\?$|^Option\[/.test(type?.text ?? '');
   const start = addition.default ?? (isOptional ? null : undefined);
-  const canStart = task.language.initialisers && !(entry.isParameter && task.language.name === 'java');
+  const canStart = task.language.initialisers && !(entry.isParameter && task.language.initialisers === 'body');
   if (start === undefined || !canStart) return [];
   const written = isOptional ? literal(task, null) : '';
   return [insertion(end, ` = ${chooseInitialValue(task, addition, written, isSameType)}`)];

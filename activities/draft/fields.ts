@@ -30,10 +30,14 @@ const nameEntry = (entry: Entry) => unquote(findNamePart(entry)?.text ?? '') || 
 
 /** Where members can be given by position, a new one goes last, but one with no default goes before those that have one. */
 function findLastMember(task: Task, { entry, scope }: Unit): Entry | undefined {
-  if (scope.kind !== 'type' || !task.language.positional || (task.language.name === 'java' && !entry.isParameter))
+  if (
+    scope.kind !== 'type' ||
+    !task.language.positional ||
+    (task.language.positional === 'parameters' && !entry.isParameter)
+  )
     return undefined;
   const isRequired =
-    task.language.name === 'python' && !entry.value && task.additions.every((each) => each.default === undefined);
+    task.language.requiredFirst && !entry.value && task.additions.every((each) => each.default === undefined);
   const members = scope.entries.filter(
     (other) =>
       other.type &&
@@ -260,7 +264,7 @@ export function draftField(task: Task, outline: Outline, mention: Written): Draf
   const isPattern =
     scope.kind === 'record' &&
     /^[\s:]*[=A-Z]/.test(task.text.slice(scope.end, scope.end + 4)) &&
-    task.language.name === 'typescript';
+    task.language.destructures;
   const isVariable =
     (entry.key?.kind === 'identifier' && scope.kind !== 'record' && scope.kind !== 'call') || isPattern;
   const isLocal = location.scopes.some((each) => each.kind === 'function' && each.start < scope.start);
@@ -273,7 +277,7 @@ export function draftField(task: Task, outline: Outline, mention: Written): Draf
     ...result,
     at: entry.start,
     kind,
-    edits: task.language.name === 'go' ? alignAsGofmt(task.text, scope, edits) : edits,
+    edits: task.language.alignsMembers ? alignAsGofmt(task.text, scope, edits) : edits,
     uses: kind === 'copy' && !task.language.isData ? findUses(task, outline, entry, copied, isPattern) : [],
     declares: isVariable && own ? { name: own.identifier.text, isLocal: isLocal && scope.kind !== 'type' } : undefined,
     widens: needsArgument ? scope.name : undefined,

@@ -1,5 +1,6 @@
 import type { Site } from '../../contracts/site.js';
 import { type Decoded, decodeFile } from '../syntax/encoding.js';
+import { findLanguage } from '../syntax/languages/index.js';
 import { parseOutline, type Written } from '../syntax/outline.js';
 import { findNewError } from '../syntax/parses.js';
 import { sameName } from '../syntax/spellings.js';
@@ -7,7 +8,6 @@ import { holds } from '../syntax/trees/tree.js';
 import { draftColumn } from './csv.js';
 import { applyEdits, splitLines } from './edits.js';
 import { draftField } from './fields.js';
-import { findLanguage } from './languages.js';
 import { draftProse } from './markdown.js';
 import { draftMember } from './members.js';
 import { findMentions } from './names.js';

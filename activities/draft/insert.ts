@@ -63,7 +63,7 @@ function findSeparator({ text, language }: Task, scope: Scope, entry: Entry, pre
   const shown = (previous && !previous.isParameter && after(previous)) || after(entry);
   const isListed = /call|record|list/.test(scope.kind) || /\benum\b/.test(scope.head ?? '');
   if (shown) return isListed && shown === ';' ? ',' : shown;
-  return isListed || (language.name === 'rust' && scope.kind === 'type') ? ',' : '';
+  return isListed || (language.commaMembers && scope.kind === 'type') ? ',' : '';
 }
 
 /** Edits that put copies after an entry, parted and laid out as its neighbours are. */

@@ -1,11 +1,11 @@
 import { type FieldType, readType } from '../../contracts/field.js';
+import { findLanguage } from '../syntax/languages/index.js';
 import { parseOutline, type Span } from '../syntax/outline.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { readWritten } from '../syntax/types.js';
 import { findNamePart, readDescribedType } from './descriptors.js';
 import { splitLines, unquote } from './edits.js';
 import { findCommentAbove, findCommentBeside } from './insert.js';
-import { findLanguage } from './languages.js';
 
 const TYPE_AFTER = /^["`\]]?\s+(?!as\b)(\w+(?: precision| varying)?(?:<.*>|\s?\((?:[^()]|\([^()]*\))*\))?(?:\[\])?)/i;
 const TYPE_BEFORE = /((?:repeated\s+)?[\w.]+(?:<.*>)?)\s+$/;

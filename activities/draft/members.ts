@@ -50,7 +50,7 @@ export function draftMember(task: Task, outline: Outline, mention: Written): Dra
   const isValue = (other: Entry) =>
     other.name &&
     !other.value?.scope?.kind.match(/function|type/) &&
-    Boolean(other.key) >= Boolean(entry.key && task.language.name === 'python') &&
+    Boolean(other.key) >= Boolean(entry.key && task.language.assignsEnumValues) &&
     !/^(private|public|final|static|val|var)\b/.test(other.text);
   const members = scope.entries.filter(isValue);
   const named = (other: Entry) => findNamePart(other) ?? other;
@@ -76,7 +76,7 @@ export function draftMember(task: Task, outline: Outline, mention: Written): Dra
   return {
     ...result,
     at: entry.start,
-    edits: task.language.name === 'go' ? alignAsGofmt(task.text, scope, edits) : edits,
+    edits: task.language.alignsMembers ? alignAsGofmt(task.text, scope, edits) : edits,
     uses: isReference && copies.length ? [{ name, newNames: copies.map((copy) => copy.name) }] : [],
     declares: isEnum(task, unit) ? { name, isLocal: false } : undefined,
   };

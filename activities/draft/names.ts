@@ -72,16 +72,16 @@ function findStyle({ text, language }: Task, mention: Mention): Style | undefine
 }
 
 function spellLike(task: Task, mention: Mention, name: string): string {
-  const isGo = task.language.name === 'go';
+  const { initialisms: isUsual = false } = task.language;
   const isText = mention.isQuoted || task.language.isData;
   const nearby = readSurroundings(task.text, mention, 4000);
   const [capitals, humps] = [count(nearby, /[a-z](ID|URL)\b/g), count(nearby, /[a-z](Id|Url)\b/g)];
-  const isInitialism = /^[A-Z]+$/.test(mention.text) && (isGo || /[a-z]/.test(mention.identifier.text));
+  const isInitialism = /^[A-Z]+$/.test(mention.text) && (isUsual || /[a-z]/.test(mention.identifier.text));
   if (isInitialism && !isText) return spell(name, 'pascal', true);
   const style = detectStyle(mention.text) ?? findStyle(task, mention);
   // An event's name may hold spaces and punctuation, which only text can keep.
   const own = isText || /^\w+$/.test(name) ? name : spell(name, 'snake');
-  const initialisms = !isText && (capitals === humps ? isGo : capitals > humps);
+  const initialisms = !isText && (capitals === humps ? isUsual : capitals > humps);
   return style === detectStyle(own) ? own : respell(own, mention.text, { style, initialisms });
 }
 

@@ -5,8 +5,6 @@ import { type Edit, findAll, replacement, STRING } from './edits.js';
 import { findMentions } from './names.js';
 import { type Addition, open, type Task } from './task.js';
 
-const PRIMITIVES: Record<string, string> = { Boolean: 'boolean', Integer: 'int', Long: 'long', Double: 'double' };
-
 /** Types that hold the precedent to a format of its own. */
 export const FORMATTED = /uuid|serial|enum|email|url|fixedstring/i;
 
@@ -24,8 +22,7 @@ function lookUpType({ text, language }: Task, type: FieldType, core: string, typ
   const spelling = spellType(type, types);
   const imports = spelling?.match(/[\w.:]+/g)?.filter((word) => types?.imported?.test(word)) ?? [];
   if (!spelling || !imports.every((word) => new RegExp(`\\b${word}\\b`).test(text))) return undefined;
-  if (language.name === 'java') return (/^[a-z]/.test(core) && PRIMITIVES[spelling]) || spelling;
-  if (language.name === 'cpp' && /std::u?int\d/.test(text)) return spelling.replace(/\bint\d/, 'std::$&');
+  if (language.adaptType) return language.adaptType(spelling, core, text);
   const isCaseless = types?.scalars.string === types?.scalars.string?.toUpperCase();
   return isCaseless && core === core.toLowerCase() ? spelling.toLowerCase() : spelling;
 }

@@ -1,9 +1,9 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
 import type { FieldType } from '../../contracts/field.js';
 import type { Outcome, Role } from '../../contracts/site.js';
+import type { Language } from '../syntax/languages/index.js';
 import type { Span } from '../syntax/outline.js';
 import type { Edit } from './edits.js';
-import type { Language } from './languages.js';
 
 /** A field to add. An event or an enum's value has only a name. */
 export type Addition = Pick<FieldDecision, 'name' | 'nullable'> & Partial<FieldDecision>;

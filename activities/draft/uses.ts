@@ -3,9 +3,9 @@ import pluralize from 'pluralize';
 import type { Tree } from '../store/tree.js';
 import { classifyFile } from '../syntax/categories.js';
 import { decodeFile } from '../syntax/encoding.js';
+import { findLanguage } from '../syntax/languages/index.js';
 import { type Outline, parseOutline, type Scope, type Written } from '../syntax/outline.js';
 import { listSpellings, sameName, splitWords } from '../syntax/spellings.js';
-import { findLanguage } from './languages.js';
 import { findMentions, rename } from './names.js';
 import type { Addition, Task, Use } from './task.js';
 

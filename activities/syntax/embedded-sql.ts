@@ -1,4 +1,4 @@
-import { findGrammar, JSON_DATA, YAML } from './trees/grammars.js';
+import { findLanguage } from './languages/index.js';
 import { listParts, type Parsed, parseFile } from './trees/parse.js';
 import type { Node, Span } from './trees/tree.js';
 
@@ -35,8 +35,8 @@ const MAGIC_LINE = /^(?:#|\/\/) MAGIC ?(.*\r?\n?)/gm;
 
 /** False only where `findEmbeddedSql` would find nothing. It loads no parser. */
 export function mayHoldSql(path: string, text: string): boolean {
-  const grammar = findGrammar(path);
-  const isProgram = grammar && grammar !== YAML && grammar !== JSON_DATA;
+  const { grammar, isData } = findLanguage(path);
+  const isProgram = grammar && !isData;
   return Boolean(isProgram || isNotebook(path)) && KEYWORDS.test(text);
 }
 
@@ -85,9 +85,9 @@ function isSql(text: string): boolean {
 function appendString(sql: EmbeddedSql, { text, grammar }: Parsed, node: Node): void {
   const written = text.slice(node.start, node.end);
   const [open = '', prefix = '', hashes = '', quote = ''] = /^(\w*)(#*)("""(?!$)|'''(?!$)|["'`])/.exec(written) ?? [];
-  const fence = grammar.name === 'cpp' && prefix.endsWith('R') ? written.indexOf('(') + 1 - open.length : 0;
+  const fence = grammar.rawStrings === 'fenced' && prefix.endsWith('R') ? written.indexOf('(') + 1 - open.length : 0;
   const isRaw =
-    /r/i.test(prefix) || node.kind.startsWith('raw') || (quote === '"""' && /kotlin|scala/.test(grammar.name));
+    /r/i.test(prefix) || node.kind.startsWith('raw') || (quote === '"""' && grammar.rawStrings === 'triple');
   // `stripMargin` and `trimMargin` take the bars away at run time.
   const hasMargin = /^\s*\.(strip|trim)Margin/.test(text.slice(node.end, node.end + 80));
   const holes = node.children().flatMap((child) => (child.kind === 'interpolated_string' ? child.children() : [child]));
@@ -102,8 +102,7 @@ function appendString(sql: EmbeddedSql, { text, grammar }: Parsed, node: Node): 
     appendDecoded(sql, text, { start: from, end }, marks);
   };
   for (const hole of holes.filter(({ kind }) => INTERPOLATION.test(kind))) {
-    // Kotlin's node is the expression alone.
-    const before = grammar.name === 'kotlin' ? (hole.kind.endsWith('identifier') ? 1 : 2) : 0;
+    const before = grammar.bareInterpolations ? (hole.kind.endsWith('identifier') ? 1 : 2) : 0;
     const span = { start: hole.start - before, end: hole.end + (before === 2 ? 1 : 0) };
     copyUpTo(span.start);
     append(sql, PLACEHOLDER, span, false);

@@ -47,7 +47,7 @@ const unquote = (text: string) => /^(?:\w{0,3}#*("""|'''|["'`]))([\s\S]*)\1#*$/.
 const readLastWord = (text: string) => /([\w$]+)\W*$/.exec(text.replace(/[<[].*/s, '').slice(-200))?.[1];
 
 function buildOutline(parsed: Parsed): Outline {
-  const { grammar, text, root } = parsed;
+  const { language, grammar, text, root } = parsed;
   const isData = root.kind === 'documents';
   const read = ({ start, end }: Span): Written => ({ start, end, text: text.slice(start, end) });
   const readPart = (node: Node, path?: string) => {
@@ -153,7 +153,7 @@ function buildOutline(parsed: Parsed): Outline {
     }
     if (shape.is === 'record' && !isData) {
       const first = lists.flatMap(listParts)[0];
-      const isPositional = first && /^(go|cpp)$/.test(grammar.name) && readShape(parsed, first)?.is !== 'binding';
+      const isPositional = first && grammar.positionalRecords && readShape(parsed, first)?.is !== 'binding';
       if (isPositional || scope.type?.startsWith('[')) scope.kind = 'list';
     }
     for (const list of lists) scopes.set(list, scope);
@@ -219,8 +219,7 @@ function buildOutline(parsed: Parsed): Outline {
 
   function resolve(expression: string, offset: number): Unit | undefined {
     const name = expression.replace(SELF, '');
-    // Python and TypeScript reach a member only through `self` or `this`.
-    const seesMembers = name !== expression || !/^(python|TypeScript|Tsx)$/.test(grammar.name);
+    const seesMembers = name !== expression || !grammar.needsSelf;
     for (const scope of enclose(descend(offset), offset).scopes.reverse()) {
       const isSeen = scope.kind === 'type' ? seesMembers : name === expression && /function|block/.test(scope.kind);
       const entry = isSeen ? findBinding(scope, name) : undefined;
@@ -239,8 +238,7 @@ function buildOutline(parsed: Parsed): Outline {
     const { type, value } = resolve(expression, offset)?.entry ?? {};
     if (type && !/^(auto|var)$/.test(type.text)) return type.text;
     const made = value?.scope;
-    // In Go a capital marks what is exported, and not what is a type.
-    const isConstructor = made?.kind === 'call' && grammar.name !== 'go' && /^[A-Z]/.test(made.name ?? '');
+    const isConstructor = made?.kind === 'call' && !grammar.capitalsExport && /^[A-Z]/.test(made.name ?? '');
     return isConstructor ? made.name : made?.kind === 'function' ? undefined : made?.type;
   }
 
@@ -267,11 +265,9 @@ function buildOutline(parsed: Parsed): Outline {
     return parsed.find(kinds).flatMap((node) => {
       enclose(descend(node.start), node.start);
       const scope = readScope(node);
-      // In C++, `struct Order order;` only mentions its type.
-      return scope?.name && (grammar.name !== 'cpp' || node.field('body')) ? [scope] : [];
+      return scope?.name && (!grammar.mentionsLookDeclared || node.field('body')) ? [scope] : [];
     });
   }
 
-  const language = /^T/.test(grammar.name) ? 'typescript' : grammar.name;
   return { language, at, resolve, findType, declarations: once(declarations), errors: once(parsed.errors) };
 }

@@ -1,5 +1,6 @@
 import { readCode } from './comments.js';
 import { decodeFile } from './encoding.js';
+import { findLanguage } from './languages/index.js';
 import { parseOutline, type SyntaxProblem } from './outline.js';
 import { parseProto } from './proto-file.js';
 
@@ -29,7 +30,7 @@ function findUnpaired(path: string, text: string): SyntaxProblem[] {
 /** SQL is not here: it has to be rendered before it is parsed, so the flow's verdict judges it. */
 function findProblems(path: string, text: string): SyntaxProblem[] {
   if (/\.proto$/i.test(path)) return findProtoProblems(text);
-  if (/\.(thrift|avdl|cs|swift)$/.test(path)) return findUnpaired(path, text);
+  if (findLanguage(path).pairsBrackets) return findUnpaired(path, text);
   return parseOutline(path, text)?.errors() ?? [];
 }
 

@@ -73,7 +73,7 @@ export interface Unit {
 }
 
 export interface Outline {
-  /** `python`, `go`, `typescript` (JavaScript too), `java`, `kotlin`, `scala`, `rust`, `cpp`, `yaml` or `json`. */
+  /** The name of one of `LANGUAGES`. */
   language: string;
   at(offset: number): Location;
   /** Every type and function, nested ones too, in order. In YAML and JSON, every mapping that has a `name`. */

@@ -1,5 +1,6 @@
+import type { Grammar, Shape } from '../languages/grammar.js';
+import { findLanguage } from '../languages/index.js';
 import { parseJson, parseYaml } from './data.js';
-import { findGrammar, type Grammar, JSON_DATA, type Shape, YAML } from './grammars.js';
 import { parseProgram } from './programs.js';
 import { isComment, type Node, type Tree } from './tree.js';
 
@@ -7,16 +8,24 @@ import { isComment, type Node, type Tree } from './tree.js';
 export const LONGEST_PARSED = 4_000_000;
 
 export interface Parsed extends Tree {
+  language: string;
   grammar: Grammar;
   text: string;
 }
 
 export function parseFile(path: string, text: string): Parsed | undefined {
-  const grammar = findGrammar(path);
+  const { name: language, grammar } = findLanguage(path);
   if (!grammar || text.length > LONGEST_PARSED) return undefined;
   try {
-    if (grammar === YAML) return { grammar, text, ...parseYaml(text) };
-    return { grammar, text, ...(grammar === JSON_DATA ? parseJson(path, text) : parseProgram(grammar, text)) };
+    const { parser } = grammar;
+    if ('data' in parser)
+      return { language, grammar, text, ...(parser.data === 'yaml' ? parseYaml(text) : parseJson(path, text)) };
+    return {
+      language,
+      grammar,
+      text,
+      ...parseProgram('builtIn' in parser ? parser.builtIn(path) : language, grammar, text),
+    };
   } catch (error) {
     // Data that is nested thousands deep overflows the stack of its parser.
     if (error instanceof RangeError) return undefined;

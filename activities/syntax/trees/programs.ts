@@ -1,20 +1,22 @@
 import { createRequire } from 'node:module';
 import type { SgNode } from '@ast-grep/napi';
-import { GRAMMARS, type Grammar } from './grammars.js';
+import type { Grammar } from '../languages/grammar.js';
+import { LANGUAGES } from '../languages/index.js';
 import { type Node, once, type Tree } from './tree.js';
 
 const require = createRequire(import.meta.url);
-const BUILT_IN = ['TypeScript', 'Tsx'];
 
 const loadTreeSitter = once(() => {
   const napi = require('@ast-grep/napi') as typeof import('@ast-grep/napi');
   // Only a process's first registration counts, so it has to name every grammar. Their pages are read on first use.
-  const names = GRAMMARS.map(({ name }) => name).filter((name) => !BUILT_IN.includes(name));
-  napi.registerDynamicLanguage(Object.fromEntries(names.map((name) => [name, require(`@ast-grep/lang-${name}`)])));
+  const packaged = LANGUAGES.flatMap(({ name, grammar }) =>
+    grammar && 'package' in grammar.parser ? [[name, require(grammar.parser.package)]] : [],
+  );
+  napi.registerDynamicLanguage(Object.fromEntries(packaged));
   return napi;
 });
 
-export function parseProgram(grammar: Grammar, text: string): Tree {
+export function parseProgram(parser: string, grammar: Grammar, text: string): Tree {
   // Each call into the parser is slow, so a node is read once, and only when asked for.
   const nodes = new Map<number, Node>();
   function wrap(native: SgNode): Node {
@@ -41,9 +43,9 @@ export function parseProgram(grammar: Grammar, text: string): Tree {
     nodes.set(id, node);
     return node;
   }
-  // The parser sees only tokens inside a macro, but what `vec!` holds is written as an array is.
-  const source = grammar.name === 'rust' ? text.replace(/(?<![\w:])vec!(?=\[)/g, '    ') : text;
-  const root = loadTreeSitter().parse(grammar.name, source).root();
+  const root = loadTreeSitter()
+    .parse(parser, grammar.prepare?.(text) ?? text)
+    .root();
   const find = (kinds: string[]) => root.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } }).map(wrap);
   function errors() {
     const unexpected = root.findAll({ rule: { kind: 'ERROR' } }).map(wrap);

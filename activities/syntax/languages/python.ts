@@ -1,0 +1,65 @@
+import {
+  ASSIGNMENT,
+  access,
+  BLOCK,
+  binding,
+  COMMON,
+  CONDITION,
+  call,
+  callable,
+  each,
+  LIST,
+  record,
+  type,
+  wrapper,
+} from './grammar.js';
+import type { Language } from './language.js';
+import { typeRow } from './type-row.js';
+
+export const python: Language = {
+  name: 'python',
+  paths: /\.pyi?$/,
+  labels: { python: /\.py$/ },
+  grammar: {
+    parser: { package: '@ast-grep/lang-python' },
+    needsSelf: true,
+    strings: ['string'],
+    joins: ['binary_operator', 'concatenated_string'],
+    shapes: {
+      ...COMMON,
+      ...each('module block', BLOCK),
+      class_definition: type('name', 'body'),
+      ...each('function_definition lambda', callable('name', 'parameters', 'return_type')),
+      call: call('function'),
+      dictionary: record(),
+      ...each('list tuple set expression_list pattern_list', LIST),
+      ...each('if_statement while_statement match_statement conditional_expression if_clause', CONDITION),
+      assignment: ASSIGNMENT,
+      ...each('keyword_argument default_parameter typed_default_parameter', binding('name', 'type', 'value')),
+      typed_parameter: binding('0', 'type'),
+      pair: binding('key', undefined, 'value'),
+      attribute: access('object', 'attribute'),
+      subscript: access('value', 'subscript'),
+      decorated_definition: wrapper('definition'),
+      await: wrapper('0'),
+    },
+  },
+  reserved: `False None True and as assert async await break class continue def del elif else except finally
+    for from global if import in is lambda nonlocal not or pass raise return try while with yield`,
+  positional: 'members',
+  initialisers: 'members',
+  types: typeRow('str | bool | int | int | float | Decimal | datetime | date | bytes | dict', {
+    list: 'list[%]',
+    imported: /Decimal|date/,
+  }),
+  constants: { null: 'None', true: 'True', false: 'False' },
+  collections: true,
+  singleQuotes: true,
+  requiredFirst: true,
+  assignsEnumValues: true,
+  tests: {
+    test: /^\s*(async )?def test/,
+    assertion: /(^|[\s.({])(assert\w*[\s(.!]|pytest\.raises\()/,
+    skip: /(@|pytestmark.*)pytest\.mark\.(skip|xfail)|@(unittest\.)?(skip|expectedFailure)|\b(pytest\.skip|skipTest)\(/,
+  },
+};
