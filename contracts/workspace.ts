@@ -72,7 +72,7 @@ const part = keyed({
   deployed,
 });
 
-const dialect = z.enum([
+export const SQL_DIALECTS = [
   'postgresql',
   'redshift',
   'snowflake',
@@ -87,7 +87,9 @@ const dialect = z.enum([
   'tsql',
   'mysql',
   'sqlite',
-]);
+] as const;
+
+const dialect = z.enum(SQL_DIALECTS);
 export type SqlDialect = z.output<typeof dialect>;
 
 const repo = keyed({
