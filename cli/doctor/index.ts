@@ -4,7 +4,8 @@ import { readSettings } from '../../contracts/settings.js';
 import { type Options, openNamedWorkspace } from '../invocation/options.js';
 import { print, printJson, type Style } from '../terminal/print.js';
 import { type Diagnosis, examine } from './diagnosis.js';
-import { checkGit, checkModel, checkSandbox, INSTALL_GIT } from './machine.js';
+import { checkGit, checkSandbox, INSTALL_GIT } from './machine.js';
+import { examineModels } from './models.js';
 import { checkCluster, checkEmbeddedHost } from './temporal.js';
 import { checkForge, checkPages, checkRepository, checkStore } from './workspace.js';
 
@@ -43,7 +44,7 @@ async function diagnose(options: Options): Promise<Diagnosis[]> {
       looks.push(examine('temporal', () => checkEmbeddedHost(options), 'Run `fieldwork stop`, and try again.'));
     looks.push(
       examine('sandbox', () => checkSandbox(settings)),
-      examine('model', () => checkModel(settings), 'Check FIELDWORK_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY.'),
+      ...examineModels(settings.model, opened),
     );
   }
   return (await Promise.all(looks)).flat();

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { sandboxProblem } from '../../activities/checks/index.js';
 import { git } from '../../activities/store/git.js';
-import type { Settings } from '../../contracts/settings.js';
+import type { ModelSettings, Settings } from '../../contracts/settings.js';
 import { type Condition, fault, note, ok, PATIENCE_SECONDS } from './diagnosis.js';
 
 /** The first with `merge-tree --write-tree`, which merges with no checkout. */
@@ -25,21 +25,23 @@ export async function checkSandbox(settings: Settings): Promise<Condition> {
 }
 
 /** One real call, with a tool, since an endpoint that cannot call tools is of no use to a specialist. */
-export async function checkModel({ model: configured }: Settings): Promise<Condition> {
-  if (!configured) {
+export async function checkModel(model: ModelSettings | undefined): Promise<Condition> {
+  if (!model) {
     return note('There is none, so runs have only the draft.', 'Set FIELDWORK_MODEL and OPENAI_API_KEY to use one.');
   }
   const { complete } = await import('../../activities/model/complete.js');
   const parameters = { type: 'object', properties: {}, required: [], additionalProperties: false };
-  const { reply } = await complete({
-    model: { ...configured, timeoutSeconds: Math.min(configured.timeoutSeconds, 2 * PATIENCE_SECONDS) },
+  const { reply, usage } = await complete({
+    model: { ...model, timeoutSeconds: Math.min(model.timeoutSeconds, 2 * PATIENCE_SECONDS) },
     messages: [{ role: 'user', text: 'Call the tool "ready".' }],
     tools: [{ name: 'ready', description: 'Says that you are ready.', parameters }],
     cacheKey: 'doctor',
     signal: new AbortController().signal,
   });
-  const answers = `${configured.name} answers over the ${configured.api} API`;
-  return reply.calls.length
-    ? ok(`${answers}, and calls tools.`)
-    : note(`${answers}, but did not call the tool that it was asked to.`, 'Use a model that supports tool calls.');
+  const answers = `${model.name} answers over the ${model.api} API${model.effort ? ` with the effort ${model.effort}` : ''}`;
+  if (!reply.calls.length)
+    return note(`${answers}, but did not call the tool that it was asked to.`, 'Use a model that supports tool calls.');
+  return model.prices && !usage.pricedCalls
+    ? note(`${answers}, and calls tools, but has no price.`, 'Add it to FIELDWORK_MODEL_PRICES.')
+    : ok(`${answers}, and calls tools.`);
 }

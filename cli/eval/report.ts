@@ -1,5 +1,6 @@
 import pluralize from 'pluralize';
-import { tokensOf } from '../../contracts/result.js';
+import { tokensOf, type Usage } from '../../contracts/result.js';
+import { makeCostColumn } from '../terminal/money.js';
 import { percent, plain, print, printJson, table } from '../terminal/print.js';
 import type { Pair } from './measure.js';
 import { type CaseResult, sumUpCases, type Totals } from './totals.js';
@@ -12,13 +13,20 @@ interface Evaluation {
   cases: CaseResult[];
 }
 
-const HEADINGS = ['CASE', 'STATUS', 'LIKENESS', 'FILES R/P', 'LINES R/P', 'SITES', 'CALLS', 'TOKENS', 'TIME'];
+const HEADINGS = ['CASE', 'STATUS', 'LIKENESS', 'FILES R/P', 'LINES R/P', 'SITES', 'CALLS', 'TOKENS'];
 const FILES_SHOWN = 8;
 const PIPED_WIDTH = 160;
 
-function formatFigures({ files, lines, sites, usage, seconds }: CaseResult | Totals): string[] {
+function formatFigures({ files, lines, sites, usage, seconds }: CaseResult | Totals, total: Usage): string[] {
   const shares = [files, lines].map(({ recall, precision }) => `${percent(recall)} / ${percent(precision)}`);
-  return [...shares, percent(sites.recall), `${usage.modelCalls}`, `${tokensOf(usage)}`, `${Math.round(seconds)}s`];
+  return [
+    ...shares,
+    percent(sites.recall),
+    `${usage.modelCalls}`,
+    `${tokensOf(usage)}`,
+    ...makeCostColumn(total).fill(usage),
+    `${Math.round(seconds)}s`,
+  ];
 }
 
 function formatNotes({ status, summary, falseClaim, files, sites }: CaseResult): string[] {
@@ -61,8 +69,14 @@ export function printEvaluation({ model, checks, cases }: Evaluation, withDiffs:
     print([...notes, ...diffs.flatMap((lines) => ['', ...lines]), ''].join('\n'));
   }
   const totals = sumUpCases(cases);
-  const rows = cases.map((each) => [each.name, each.status, each.likeness, ...formatFigures(each)]);
-  print(table([HEADINGS, ...rows, ['all', '', '', ...formatFigures(totals)]]).join('\n'));
+  const rows = cases.map((each) => [each.name, each.status, each.likeness, ...formatFigures(each, totals.usage)]);
+  print(
+    table([
+      [...HEADINGS, ...makeCostColumn(totals.usage).heading, 'TIME'],
+      ...rows,
+      ['all', '', '', ...formatFigures(totals, totals.usage)],
+    ]).join('\n'),
+  );
   const likenesses = Object.entries(totals.likeness).map(([name, count]) => `${count} ${name}`);
   print(`\nModel: ${model ?? 'none'}. Checks: ${checks ? 'run' : 'not run'}. R/P is recall / precision.`);
   print(

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { inputOf, lastExecution, outcomeOf } from '../../client/execution.js';
 import type { Fieldwork } from '../../client.js';
 import { type Following, followIdOf } from '../../contracts/follow.js';
-import { type Landing, type Result, tokensOf } from '../../contracts/result.js';
+import { type Landing, type Result, tokensOf, type Usage } from '../../contracts/result.js';
 import type { Progress } from '../../contracts/run.js';
 
 const RUNS_AT_ONCE = 8;
@@ -16,8 +16,8 @@ export interface RunRecord {
   /** The end of the first execution that published. */
   publishedAt?: number;
   landings: Landing[];
-  /** With those spent on its pull requests. */
-  tokens: number;
+  /** With what was spent on its pull requests. */
+  usage: Usage;
 }
 
 /** The ids of the executions of each of the runs. */
@@ -42,7 +42,7 @@ async function fetchRecord(temporal: Client, runId: string, executionIds: string
     requestedAt: first.startTime.getTime(),
     publishedAt: executions[outcomes.findIndex(({ result }) => result.repos.length > 0)]?.closeTime?.getTime(),
     landings: (memo?.following as Following | undefined)?.landings ?? [],
-    tokens: Math.max(tokensOf(usage), tokensOf(newest.result.usage)),
+    usage: tokensOf(usage) > tokensOf(newest.result.usage) ? usage : newest.result.usage,
   };
 }
 

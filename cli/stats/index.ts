@@ -2,6 +2,7 @@
 import type { Options } from '../invocation/options.js';
 import { withSession } from '../session/open.js';
 import { findScope } from '../session/scope.js';
+import { formatMoney, makeCostColumn } from '../terminal/money.js';
 import { percent, print, printJson, table } from '../terminal/print.js';
 import { gather } from './gather.js';
 import { type Stats, summarise } from './summarise.js';
@@ -18,10 +19,11 @@ function formatDuration(seconds: number | null): string {
   return `${Number((seconds / size).toFixed(1))} ${unit}`;
 }
 
-function formatHeadline({ runs, tokens, pullRequests }: Stats): string[] {
+function formatHeadline({ runs, tokens, usage, pullRequests }: Stats): string[] {
   const { open, merged, closed, withoutSignificantEdits, share } = pullRequests;
+  const money = formatMoney(usage);
   return [
-    `Runs: ${runs}. Tokens: ${tokens.toLocaleString('en')}.`,
+    `Runs: ${runs}. Tokens: ${tokens.toLocaleString('en')}.${money ? ` Cost: ${money}.` : ''}`,
     `Pull requests: ${merged} merged, ${closed} closed, ${open} open.`,
     share === null
       ? 'Landed without significant edits: not known until a pull request is merged or closed.'
@@ -35,6 +37,7 @@ const tabulate = (header: string[], rows: (string | number)[][]) =>
 
 function buildSections(stats: Stats): string[][] {
   const times = Object.entries({ branch: stats.secondsToBranch, merge: stats.secondsToMerge });
+  const cost = makeCostColumn(stats.usage);
   return [
     formatHeadline(stats),
     tabulate(
@@ -42,20 +45,38 @@ function buildSections(stats: Stats): string[][] {
       times.map(([end, { runs, median, p90 }]) => [end, runs, formatDuration(median), formatDuration(p90)]),
     ),
     tabulate(
-      ['TEMPLATE', 'RUNS', 'SUCCEEDED', 'NEED ATTENTION', 'FAILED', 'TOKENS', 'LANDED'],
-      stats.templates.map(({ template, runs, succeeded, needsAttention, failed, tokens, share }) => [
+      ['TEMPLATE', 'RUNS', 'SUCCEEDED', 'NEED ATTENTION', 'FAILED', 'TOKENS', ...cost.heading, 'LANDED'],
+      stats.templates.map(({ template, runs, succeeded, needsAttention, failed, tokens, usage, share }) => [
         template,
         runs,
         succeeded,
         needsAttention,
         failed,
         tokens,
+        ...cost.fill(usage),
         percent(share),
       ]),
     ),
     tabulate(
-      ['SPECIALIST', 'RUNS', 'CALLS', 'TOKENS', 'FAILED CHECKS', 'FINDINGS', 'CORRECTIONS', 'OPEN SITES'],
-      stats.specialists.map((row) => Object.values(row)),
+      [
+        'SPECIALIST',
+        'RUNS',
+        'CALLS',
+        'TOKENS',
+        ...cost.heading,
+        'FAILED CHECKS',
+        'FINDINGS',
+        'CORRECTIONS',
+        'OPEN SITES',
+      ],
+      stats.specialists.map(({ specialist, runs, modelCalls, tokens, usage, ...counts }) => [
+        specialist,
+        runs,
+        modelCalls,
+        tokens,
+        ...cost.fill(usage),
+        ...Object.values(counts),
+      ]),
     ),
   ];
 }

@@ -1,5 +1,5 @@
 import { specialistOf } from '../../activities/run/checkpoint.js';
-import { type Landing, type Result, tokensOf } from '../../contracts/result.js';
+import { addUsage, type Landing, NO_USAGE, type Result, tokensOf, type Usage } from '../../contracts/result.js';
 import type { RunRecord } from './gather.js';
 
 /** Edits are significant when people changed more than this share of a pull request's lines. */
@@ -8,6 +8,11 @@ const SIGNIFICANT = 1 / 5;
 const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
 const count = <Item>(items: Item[], test: (item: Item) => boolean) => items.filter(test).length;
 const byTokens = (a: { tokens: number }, b: { tokens: number }) => b.tokens - a.tokens;
+
+function sumUsage(all: Usage[]) {
+  const usage = all.reduce(addUsage, NO_USAGE);
+  return { tokens: tokensOf(usage), usage };
+}
 
 /** A merge whose edits could not be counted is not taken for a clean one. */
 const landedAsWritten = ({ state, lines, editedLines }: Landing) =>
@@ -48,7 +53,7 @@ function summariseTemplate(template: string, all: RunRecord[]) {
     succeeded: ended('succeeded', 'exists'),
     needsAttention: ended('needs-attention'),
     failed: ended('failed'),
-    tokens: sum(records.map(({ tokens }) => tokens)),
+    ...sumUsage(records.map(({ usage }) => usage)),
     share: countPullRequests(records).share,
   };
 }
@@ -72,7 +77,7 @@ function summariseSpecialist(specialist: string, all: Result[]) {
     specialist,
     runs: results.length,
     modelCalls: sum(usage.map(({ modelCalls }) => modelCalls)),
-    tokens: sum(usage.map(tokensOf)),
+    ...sumUsage(usage),
     failedChecks: count(lessons, ({ kind }) => kind === 'check'),
     findings: count(lessons, ({ kind }) => kind === 'finding'),
     corrections: count(lessons, ({ kind }) => kind === 'correction'),
@@ -85,7 +90,7 @@ export function summarise(records: RunRecord[]) {
   const distinct = (names: string[]) => [...new Set(names)].sort();
   return {
     runs: records.length,
-    tokens: sum(records.map(({ tokens }) => tokens)),
+    ...sumUsage(records.map(({ usage }) => usage)),
     pullRequests: countPullRequests(records),
     secondsToBranch: measureSeconds(records, ({ publishedAt }) => publishedAt),
     secondsToMerge: measureSeconds(records, findMergeTime),

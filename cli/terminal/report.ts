@@ -6,6 +6,7 @@ import { partKey } from '../../contracts/merge-order.js';
 import { checkKey, type Result, type RolloutStep, type Status } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { formatCommand, type Options } from '../invocation/options.js';
+import { formatMoney } from './money.js';
 import { print, type Style, table } from './print.js';
 import { formatSites } from './sites.js';
 
@@ -124,7 +125,8 @@ function buildSiteSections({ sites, impact = [], status, repos, patches }: Resul
 
 function formatCost({ usage, seconds }: Result): string {
   const count = (number: number) => number.toLocaleString('en-US');
-  const tokens = `${count(usage.inputTokens)} tokens in (${count(usage.cachedTokens)} cached), ${count(usage.outputTokens)} out`;
+  const money = formatMoney(usage);
+  const tokens = `${count(usage.inputTokens)} tokens in (${count(usage.cachedTokens)} cached), ${count(usage.outputTokens)} out${money ? `, ${money}` : ''}`;
   const time = seconds < 120 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`;
   return `${time}; ${usage.modelCalls ? `${pluralize('model call', usage.modelCalls, true)}, ${tokens}` : 'no model call, 0 tokens'}`;
 }

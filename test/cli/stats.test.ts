@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { summarise } from '../../cli/stats/summarise.js';
 import { followIdOf } from '../../contracts/follow.js';
-import { tokensOf } from '../../contracts/result.js';
+import { NO_USAGE, tokensOf } from '../../contracts/result.js';
 import { agreeable } from '../support/scripts.js';
 import { eventually, serve } from '../support/service.js';
 import { fieldwork, fieldworkJson, makeWorkspace, requestFor } from './fixture.js';
@@ -19,7 +19,7 @@ const record = ({ result, ...more }) => ({
   result: { template: 'backfill', status: 'succeeded', usageBySpecialist: {}, sites: [], lessons: [], ...result },
   requestedAt: 0,
   landings: [],
-  tokens: 0,
+  usage: NO_USAGE,
   ...more,
 });
 
@@ -68,7 +68,7 @@ test("a specialist's tokens and failures are summed over its data sources", () =
     ],
   };
   const { specialists, templates } = summarise([
-    record({ result, tokens: 380 }),
+    record({ result, usage: usage(370) }),
     record({ result: { status: 'failed' } }),
   ]);
   expect(specialists).toMatchObject([
@@ -108,4 +108,26 @@ test('stats counts each run once, leaves out dry runs and bad input, and reads w
   const { stdout } = await fieldwork(folder, args, { env: service.env });
   expect(stdout).toContain('Landed without significant edits: 50% (1 of 2)');
   expect(stdout).toMatch(/^merge +1 +2 h/m);
+});
+
+test('each specialist calls its own model, and the money is reported beside the tokens', async () => {
+  const folder = makeWorkspace({ repo: { checks: [] } });
+  const env = {
+    FIELDWORK_MODEL_BY_SPECIALIST: 'review=careful',
+    FIELDWORK_MODEL_EFFORT_BY_SPECIALIST: 'review=high',
+    FIELDWORK_MODEL_PRICES: 'careful=1000/100/5000',
+  };
+  const service = await serve(join(folder, 'fieldwork.yaml'), { script: agreeable, env });
+  const { runId, usage: total, usageBySpecialist } = await service.run(requestFor('depot'));
+
+  const calls = service.requests.map(({ specialist, body }) => [specialist, body.model, body.reasoning_effort]);
+  expect(calls.filter(([, model]) => model !== 'scripted')).toEqual([['review', 'careful', 'high']]);
+  expect([total.dollars, usageBySpecialist.review.dollars]).toEqual([0.114, 0.114]);
+  const money = `${total.modelCalls > 1 ? 'at least ' : ''}$0.11`;
+  const show = async (...args) => (await fieldwork(folder, args, { env: service.env })).stdout;
+  expect(await show('status', runId)).toContain(` out, ${money}`);
+  await eventually(async () => (await service.fieldwork.list({ workspace: service.workspace })).length === 1);
+  const stats = await show('stats', '--workspace', 'fieldwork.yaml');
+  expect(stats).toContain(`Cost: ${money}.`);
+  expect(stats).toMatch(/^review +1 +1 +110 +\$0\.11 /m);
 });
