@@ -4,7 +4,7 @@ import { ApplicationFailure } from '@temporalio/activity';
 import type { Piscina } from 'piscina';
 import type { Step } from '../contracts/activities.js';
 import type { Outcome, Task } from './aside-thread.js';
-import type { Run } from './run/open-run.js';
+import type { Run } from './state/run.js';
 import { PACKAGE_ROOT } from './workspace/package-root.js';
 
 /** A thread holds the caches of the flow, so it waits as long as a person takes to ask the next question. */

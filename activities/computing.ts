@@ -1,10 +1,10 @@
 import type { Step } from '../contracts/activities.js';
-import { assign } from './run/assign.js';
-import { checkCompatibility } from './run/compatibility.js';
-import { discover } from './run/discover.js';
-import { type Run, treesOf, warn } from './run/open-run.js';
-import { stepOf } from './run/step.js';
-import { lookForTarget } from './run/target.js';
+import { assign } from './steps/assign.js';
+import { checkCompatibility } from './steps/judge.js';
+import { discover } from './steps/discover.js';
+import { type Run, treesOf, warn } from './state/run.js';
+import { stepOf } from './result/progress.js';
+import { lookForTarget } from './steps/look-for-target.js';
 import { unseenIn } from './store/unseen.js';
 
 async function search(run: Run): Promise<Partial<Step>> {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { scoreOf } from '../activities/run/patterns.js';
+import { scoreOf } from '../activities/owners/patterns.js';
 import { readKnowledge } from '../activities/workspace/pages.js';
 
 const pages = await readKnowledge(undefined);

@@ -1,8 +1,8 @@
 import type { PullRequest } from '../forge/index.js';
-import { settle } from '../run/checkpoint.js';
-import { baseOf, liveRepoOf, moveTo, type Run, repository, stampOf, treeAtCommit, treeOf } from '../run/open-run.js';
-import { forkOf, isAncestor, mergeOf } from '../ship/ancestry.js';
-import { movePins } from '../ship/bump.js';
+import { settle } from '../state/checkpoint.js';
+import { baseOf, liveRepoOf, moveTo, type Run, repository, stampOf, treeAtCommit, treeOf } from '../state/run.js';
+import { forkOf, isAncestor, mergeOf } from '../store/ancestry.js';
+import { movePins } from '../ship/pins.js';
 import { publishedIn } from '../ship/parts.js';
 import { commitFrom } from '../store/commit.js';
 import { branchesOf, pinBase, tipOf } from '../store/repository.js';

@@ -1,9 +1,9 @@
 import { type CheckResult, checkKey } from '../../contracts/result.js';
 import { plainText } from '../checks/output.js';
 import type { CommitStatus } from '../forge/index.js';
-import { recordCheck } from '../run/check.js';
-import { checkResultOf, forgetFailure, sendFailure } from '../run/commands.js';
-import { baseOf, type Run, repoOf } from '../run/open-run.js';
+import { recordCheck } from '../steps/check.js';
+import { checkResultOf, forgetFailure, sendFailure } from '../commands/context.js';
+import { baseOf, type Run, repoOf } from '../state/run.js';
 import { ciRef } from '../ship/ci.js';
 import { oldPackageIn } from '../ship/needs.js';
 import { isWhole } from '../ship/waits.js';

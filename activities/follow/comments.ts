@@ -1,7 +1,7 @@
 import { fileKey } from '../../contracts/site.js';
 import type { Comment } from '../forge/index.js';
-import { changedFilesOf, type Run } from '../run/open-run.js';
-import { sendToOwner, whyLocked } from '../run/sites.js';
+import { changedFilesOf, type Run } from '../state/run.js';
+import { sendToOwner, whyLocked } from '../owners/send.js';
 import { clip } from '../text/clip.js';
 import { maskSecrets } from '../text/secrets.js';
 import type { FollowedPull } from './pulls.js';

@@ -1,6 +1,6 @@
 import type { Landing } from '../../contracts/result.js';
 import type { PullRequest } from '../forge/index.js';
-import { baseOf, type Run, repository, treeAtCommit } from '../run/open-run.js';
+import { baseOf, type Run, repository, treeAtCommit } from '../state/run.js';
 import { GitError, git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
 import { diffText, type Tree } from '../store/tree.js';

@@ -1,10 +1,10 @@
 import type { Look, Step } from '../../contracts/activities.js';
 import { partKey } from '../../contracts/merge-order.js';
 import { addUsage, NO_USAGE, tokensOf, type Usage } from '../../contracts/result.js';
-import { isPending } from '../run/checkpoint.js';
-import type { Run } from '../run/open-run.js';
-import { planOf } from '../run/plan.js';
-import { pinsToRaise } from '../ship/bump.js';
+import { isPending } from '../state/checkpoint.js';
+import type { Run } from '../state/run.js';
+import { planOf } from '../commands/plan.js';
+import { pinsToRaise } from '../ship/pins.js';
 import { ciResults } from '../ship/ci.js';
 import { lookForReleases } from '../ship/releases.js';
 import { type Seen, takeBranches } from './branches.js';

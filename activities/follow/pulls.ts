@@ -1,7 +1,7 @@
 import { partKey } from '../../contracts/merge-order.js';
-import { connectForge, type Forge } from '../forge/index.js';
-import type { Followed, Published } from '../run/checkpoint.js';
-import { liveRepoOf, type Run } from '../run/open-run.js';
+import { type Forge, forgeOf } from '../forge/index.js';
+import type { Followed, Published } from '../state/checkpoint.js';
+import { liveRepoOf, type Run } from '../state/run.js';
 
 export interface Proposed {
   published: Published;

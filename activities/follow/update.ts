@@ -1,9 +1,9 @@
 import type { Look } from '../../contracts/activities.js';
-import { baseOf, type Run, repository, stampOf, treeAtCommit, treeOf, warn } from '../run/open-run.js';
-import { resultOf } from '../run/result.js';
-import { leaveOpen } from '../run/sites.js';
-import { verdictOf } from '../run/verdict.js';
-import { isAncestor } from '../ship/ancestry.js';
+import { baseOf, type Run, repository, stampOf, treeAtCommit, treeOf, warn } from '../state/run.js';
+import { resultOf } from '../result/result.js';
+import { leaveOpen } from '../owners/send.js';
+import { verdictOf } from '../result/assess.js';
+import { isAncestor } from '../store/ancestry.js';
 import { baseBranchOf, type Layer, layersOf, partBelow, publishedIn } from '../ship/parts.js';
 import { stanceOf } from '../ship/waits.js';
 import { commitFrom } from '../store/commit.js';

@@ -1,5 +1,5 @@
 import type { Repo } from '../../contracts/workspace.js';
-import { moveTo, type Run, stampOf, treeOf, warn } from '../run/open-run.js';
+import { moveTo, type Run, stampOf, treeOf, warn } from '../state/run.js';
 import { commitFiles } from '../store/commit.js';
 import { inert } from '../text/markdown.js';
 import { asSegment, fill, ruleFor } from './house-rules.js';

@@ -1,7 +1,7 @@
 import type { CheckRef } from '../../contracts/activities.js';
 import { checkKey } from '../../contracts/result.js';
-import type { Checkpoint, Published } from '../run/checkpoint.js';
-import { type Run, repoOf } from '../run/open-run.js';
+import type { Checkpoint, Published } from '../state/checkpoint.js';
+import { type Run, repoOf } from '../state/run.js';
 import { hasChanged } from './needs.js';
 import { isOpen, publishedIn } from './parts.js';
 

@@ -1,7 +1,7 @@
 import type { Placeholder } from '../../contracts/house-rules.js';
 import { type PartRef, REST } from '../../contracts/merge-order.js';
 import { namesIn, titleFor } from '../../contracts/request.js';
-import { type Run, repoOf } from '../run/open-run.js';
+import { type Run, repoOf } from '../state/run.js';
 import { inert } from '../text/markdown.js';
 
 /** As one segment of a branch's name or a path. */

@@ -1,6 +1,6 @@
 import type { Need } from '../../contracts/workspace.js';
-import type { Commits } from '../run/checkpoint.js';
-import { baseOf, type Run, repoOf } from '../run/open-run.js';
+import type { Commits } from '../state/checkpoint.js';
+import { baseOf, type Run, repoOf } from '../state/run.js';
 
 /** The places in a repository that had the run's new names before it began. */
 export const placesAlreadyDone = ({ state }: Run, repo: string) =>

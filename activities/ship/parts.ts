@@ -1,10 +1,10 @@
 import { mergeOrderOf, type PartRef, partKey } from '../../contracts/merge-order.js';
-import type { Published } from '../run/checkpoint.js';
-import { baseOf, type Run, repoOf, stampOf, treeAtCommit, treeOf } from '../run/open-run.js';
+import type { Published } from '../state/checkpoint.js';
+import { baseOf, type Run, repoOf, stampOf, treeAtCommit, treeOf } from '../state/run.js';
 import { commitFrom } from '../store/commit.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
-import { mergeOf } from './ancestry.js';
+import { mergeOf } from '../store/ancestry.js';
 
 export function mergeOrder({ snapshot, template }: Run): PartRef[] {
   const order = mergeOrderOf(snapshot.workspace);

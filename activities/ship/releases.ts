@@ -1,11 +1,11 @@
 import { partKey } from '../../contracts/merge-order.js';
 import type { Need } from '../../contracts/workspace.js';
-import { type Run, repository, treeAtCommit } from '../run/open-run.js';
+import { type Run, repository, treeAtCommit } from '../state/run.js';
 import { git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
 import { listSpellings } from '../syntax/spellings.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
-import { holdsChange, isAncestor } from './ancestry.js';
+import { holdsChange, isAncestor } from '../store/ancestry.js';
 import { hasChanged, pinsDue, placesAlreadyDone } from './needs.js';
 import { publishedIn } from './parts.js';
 

@@ -1,9 +1,9 @@
 import type { Command } from '../../contracts/command.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import type { CheckResult } from '../../contracts/result.js';
-import type { Published, Stance } from '../run/checkpoint.js';
-import { type Run, repoOf } from '../run/open-run.js';
-import type { RunVerdict } from '../run/verdict.js';
+import type { Published, Stance } from '../state/checkpoint.js';
+import { type Run, repoOf } from '../state/run.js';
+import type { RunVerdict } from '../result/assess.js';
 import { isCi } from './ci.js';
 import { pinsDue } from './needs.js';
 import { publishedIn } from './parts.js';

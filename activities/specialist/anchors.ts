@@ -1,4 +1,4 @@
-import { indentOf } from './text.js';
+import { indentOf } from '../text/listing.js';
 
 const ALIAS = /(?:^|[\s[{,])\*([\w.-]+)/g;
 

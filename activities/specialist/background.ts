@@ -1,10 +1,10 @@
 import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
-import { baseOf, type Run, treeOf } from '../run/open-run.js';
-import { namedChecks } from '../run/plan.js';
-import { discoveryOf } from '../run/target.js';
+import { baseOf, type Run, treeOf } from '../state/run.js';
+import { namedChecks } from '../commands/plan.js';
+import { discoveryOf } from '../steps/look-for-target.js';
 import { git } from '../store/git.js';
 import { clip } from '../text/clip.js';
-import { fenced, listed, section } from './text.js';
+import { fenced, listed, section } from '../text/listing.js';
 
 /** What a maintainer would look at before starting: the route, the house rules, and how this was done last time. */
 export async function background(run: Run, files: FileRef[], isEditor: boolean): Promise<string[]> {

@@ -1,10 +1,10 @@
 import { diffArrays } from 'diff';
 import { fileKey } from '../../contracts/site.js';
-import { isCandidate } from '../run/candidates.js';
-import { isPending, type TrackedSite } from '../run/checkpoint.js';
-import { baseOf, type Run, treeAtCommit, treeOf } from '../run/open-run.js';
+import { isCandidate } from '../owners/candidates.js';
+import { isPending, type TrackedSite } from '../state/checkpoint.js';
+import { baseOf, type Run, treeAtCommit, treeOf } from '../state/run.js';
 import { anchorLines } from './anchors.js';
-import { fenced, linesOf, numbered } from './text.js';
+import { fenced, linesOf, numbered } from '../text/listing.js';
 
 /** What a specialist is shown of its files, in characters. A turn spent reading costs more than a generous excerpt. */
 const BUDGET = 60_000;

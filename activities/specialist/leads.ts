@@ -1,13 +1,13 @@
 import { fileKey } from '../../contracts/site.js';
-import { isCandidate } from '../run/candidates.js';
-import type { TrackedSite } from '../run/checkpoint.js';
-import { baseCommits, changedFilesOf, type Run, treesOf } from '../run/open-run.js';
-import { filesOf } from '../run/owners.js';
-import { searchOf } from '../run/search.js';
+import { isCandidate } from '../owners/candidates.js';
+import type { TrackedSite } from '../state/checkpoint.js';
+import { baseCommits, changedFilesOf, type Run, treesOf } from '../state/run.js';
+import { filesOf } from '../owners/choose.js';
+import { searchOf } from '../search/question.js';
 import { distinctFiles } from '../syntax/sources.js';
 import { listSpellings } from '../syntax/spellings.js';
 import { clip } from '../text/clip.js';
-import { listed } from './text.js';
+import { listed } from '../text/listing.js';
 
 const MOST_FILES = 20;
 

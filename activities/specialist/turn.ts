@@ -2,13 +2,13 @@ import type { ModelActivities, RunActivities } from '../../contracts/activities.
 import { finalFault, isContextFull } from '../model/faults.js';
 import { chooseModel } from '../model/settings.js';
 import { append, type Message, readTranscript } from '../model/transcript.js';
-import { bring, type Run } from '../run/open-run.js';
+import { bring, type Run } from '../state/run.js';
 import { hash } from '../store/hash.js';
 import { maskSecrets } from '../text/secrets.js';
 import { callTool, definitionsFor, runsCommands } from '../tools/index.js';
 import type { Turn } from '../tools/tool.js';
 import { startOver } from './brief.js';
-import { readWork, type Work } from './work.js';
+import { readWork, type Work } from '../state/work.js';
 
 /** After this many turns in a row that go nowhere, the specialist is stopped. */
 const IDLE_TURNS = 3;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { checkKey } from '../../contracts/result.js';
 import { excerptOf, runCommand } from '../checks/index.js';
-import { commandContextOf, commandOf } from '../run/commands.js';
-import { runGenerators } from '../run/generate.js';
-import { namedChecks } from '../run/plan.js';
+import { commandContextOf, commandOf } from '../commands/context.js';
+import { runGenerators } from '../steps/generate.js';
+import { namedChecks } from '../commands/plan.js';
 import { ToolError, tool } from './tool.js';
 
 export const check = tool(

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../../contracts/limits.js';
 import { fileKey } from '../../contracts/site.js';
-import { baseOf, moveTo, stampOf } from '../run/open-run.js';
+import { baseOf, moveTo, stampOf } from '../state/run.js';
 import { commitFiles } from '../store/commit.js';
 import { isFile } from '../store/tree.js';
 import { contentOf, type Located, writable } from './paths.js';

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
-import { decisionsOf } from '../run/decisions.js';
-import { baseOf, changedFilesOf, treeOf } from '../run/open-run.js';
-import { findBrokenSyntax } from '../syntax/parses.js';
-import { account, type Finish, report } from './account.js';
+import { decisionsOf } from '../steps/seed-decisions.js';
+import { baseOf, changedFilesOf, treeOf } from '../state/run.js';
+import { parses } from '../syntax/parses.js';
+import { account, type Finish, report } from '../state/account.js';
 import { locate } from './paths.js';
 import { ToolError, type Turn, tool } from './tool.js';
 

@@ -1,8 +1,8 @@
 import { canEdit } from '../../contracts/specialist.js';
 import type { ToolDefinition } from '../model/api.js';
 import type { Call } from '../model/transcript.js';
-import { type Run, specialistFor } from '../run/open-run.js';
-import { namedChecks } from '../run/plan.js';
+import { type Run, specialistFor } from '../state/run.js';
+import { namedChecks } from '../commands/plan.js';
 import { ask } from './ask.js';
 import { check } from './check.js';
 import { create, deleteFile, replace } from './editing.js';

@@ -1,8 +1,8 @@
 import { didYouMean } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey } from '../../contracts/site.js';
-import { baseOf, treeOf } from '../run/open-run.js';
-import { whyLocked } from '../run/sites.js';
+import { baseOf, treeOf } from '../state/run.js';
+import { whyLocked } from '../owners/send.js';
 import { type Entry, isFile, type Tree } from '../store/tree.js';
 import { aliasesOf } from './links.js';
 import { ToolError, type Turn } from './tool.js';

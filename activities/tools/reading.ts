@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
-import { treesOf } from '../run/open-run.js';
-import { linesOf, numbered } from '../specialist/text.js';
+import { treesOf } from '../state/run.js';
+import { linesOf, numbered } from '../text/listing.js';
 import { GitError } from '../store/git.js';
 import { clip } from '../text/clip.js';
 import { contentOf, locate } from './paths.js';

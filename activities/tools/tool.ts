@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Run } from '../run/open-run.js';
-import type { Work } from '../specialist/work.js';
+import type { Run } from '../state/run.js';
+import type { Work } from '../state/work.js';
 
 /** One reply's calls. They change `work`, which is stored when the turn ends. */
 export interface Turn {

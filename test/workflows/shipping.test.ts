@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { patchOfRun } from '../../activities/run/diff.js';
+import { patchOfRun } from '../../activities/result/diff.js';
 import { commit, git } from '../support/repos.js';
 import { diligent, filesAfter } from '../support/scripts.js';
 import { serve } from '../support/service.js';

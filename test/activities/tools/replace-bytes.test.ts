@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { linesOf, numbered } from '../../../activities/specialist/text.js';
+import { linesOf, numbered } from '../../../activities/text/listing.js';
 import { replaceOnce, rewrite } from '../../../activities/tools/replace-bytes.js';
 
 const bytes = (text) => Buffer.from(text, 'latin1');

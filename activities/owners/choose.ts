@@ -1,0 +1,97 @@
+import { capitalCase } from 'change-case';
+import { type FileRef, fileKey, type Site } from '../../contracts/site.js';
+import { canEdit, type Specialist } from '../../contracts/specialist.js';
+import { matchesAny } from '../workspace/globs.js';
+import { specialistOf } from '../state/checkpoint.js';
+import { type Run, repoOf, specialistFor, treeOf } from '../state/run.js';
+import { best, scoreOf, sourceOf, type TextFile } from './patterns.js';
+
+/**
+ * A change with edit sites in this many files or fewer, of one repository and one source, is not split. In replays of
+ * up to 14 files, splitting took more calls and saved no text. Past about 20, one brief has too little room for each.
+ */
+const SMALL_CHANGE = 20;
+
+export type SiteFile = FileRef & TextFile & { sites: Pick<Site, 'role'>[] };
+
+/** The files that sites lie in, in the order of their first site. A file that is not there has no text. */
+export async function filesOf(run: Run, sites: (FileRef & Pick<Site, 'role'>)[], commits = run.state.commits) {
+  const files = new Map<string, SiteFile>();
+  for (const site of sites) {
+    const file = files.get(fileKey(site)) ?? { repo: site.repo, path: site.path, text: '', sites: [] };
+    file.sites.push(site);
+    files.set(fileKey(site), file);
+  }
+  for (const repo of new Set(sites.map((site) => site.repo))) {
+    const own = [...files.values()].filter((file) => file.repo === repo);
+    const contents = await treeOf(run, repo, commits).readAll(own.map(({ path }) => path));
+    for (const file of own) file.text = contents.get(file.path)?.toString() ?? '';
+  }
+  return [...files.values()];
+}
+
+export const generatorOf = (run: Run, { repo, path }: FileRef) =>
+  repoOf(run, repo).generate.find(({ outputs }) => matchesAny(outputs, path));
+
+export const isProtected = (run: Run, { repo, path }: FileRef) => matchesAny(repoOf(run, repo).protect, path);
+
+export const stageOf = (run: Run, owner: string) =>
+  run.template.stages.findIndex(({ specialists }) => specialists.includes(specialistOf(owner)));
+
+function editors(run: Run): Specialist[] {
+  const names = new Set(run.template.stages.flatMap((stage) => stage.specialists));
+  return [...names].map((name) => specialistFor(run, name)).filter(canEdit);
+}
+
+function chosenByWorkspace(run: Run, file: FileRef): Specialist | undefined {
+  return editors(run).find(({ name }) => matchesAny(repoOf(run, file.repo).owners[name] ?? [], file.path));
+}
+
+function withSource(specialist: Specialist, source: string | undefined): string {
+  return specialist.perSource && source ? `${specialist.name}:${source}` : specialist.name;
+}
+
+/** The workspace's globs choose a file's owner, else the best front-matter match, else the template. */
+export function bestOwner(run: Run, file: SiteFile): string {
+  const share = ({ patterns }: Specialist) =>
+    file.sites.filter(({ role }) => role && patterns.roles.includes(role)).length / Math.max(1, file.sites.length);
+  const matched = best(editors(run), (each) => scoreOf(each.patterns, file) + 2.5 * share(each));
+  const specialist = chosenByWorkspace(run, file) ?? matched ?? specialistFor(run, run.template.owner);
+  return withSource(specialist, specialist.perSource ? sourceOf(run.snapshot.knowledge, file) : undefined);
+}
+
+/** The owner of every file that has a site to edit. */
+export function ownersOf(run: Run, files: SiteFile[]): Record<string, string> {
+  const owners = files.map((file) => bestOwner(run, file));
+  const sources = new Set(owners.flatMap((owner) => owner.split(':')[1] ?? []));
+  const onlySource = sources.size === 1 ? [...sources][0] : undefined;
+  const isSmall =
+    files.length <= SMALL_CHANGE && new Set(files.map(({ repo }) => repo)).size === 1 && sources.size <= 1;
+  const whole = withSource(specialistFor(run, run.template.owner), onlySource);
+  return Object.fromEntries(
+    files.map((file, index) => {
+      const owner = owners[index] as string;
+      if (isSmall && !chosenByWorkspace(run, file)) return [fileKey(file), whole];
+      return [fileKey(file), owner.includes(':') ? owner : withSource(specialistFor(run, owner), onlySource)];
+    }),
+  );
+}
+
+/** Gives a file that turns up later an owner: in a change that was not split, the one who has all the others. */
+export async function adopt(run: Run, file: FileRef): Promise<string> {
+  const { owners } = run.state;
+  const present = [...new Set(Object.values(owners))];
+  const [read] = await filesOf(run, [file]);
+  const isUnsplit = present.length === 1 && Object.keys(owners).some((key) => key.startsWith(`${file.repo}/`));
+  const owner =
+    owners[fileKey(file)] ??
+    (isUnsplit && !chosenByWorkspace(run, file) ? present[0] : undefined) ??
+    bestOwner(run, read as SiteFile);
+  owners[fileKey(file)] = owner;
+  return owner;
+}
+
+export function labelOf(owner: string): string {
+  const [name, source] = owner.split(':');
+  return source ? `${name}: ${capitalCase(source)} source` : owner;
+}

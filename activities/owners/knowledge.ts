@@ -1,0 +1,31 @@
+import type { Knowledge } from '../../contracts/specialist.js';
+import { type Run, specialistFor } from '../state/run.js';
+import { isSource, scoreOf, sourceName, type TextFile } from './patterns.js';
+import { matchesAny } from '../workspace/globs.js';
+
+/** More pages than this are left for the `knowledge` tool. */
+const MATCHED_PAGES = 4;
+
+/** All that an owner may ever read. Of the data sources, that is its own alone. */
+export function shelfOf(run: Run, owner: string): Knowledge[] {
+  const { knowledge, always } = specialistFor(run, owner);
+  const [, source] = owner.split(':');
+  return run.snapshot.knowledge.filter((page) =>
+    isSource(page)
+      ? sourceName(page) === source
+      : matchesAny([...knowledge, ...always, ...run.template.knowledge], page.name),
+  );
+}
+
+/** Knowledge follows the files' content, not their owner. */
+export function knowledgeFor(run: Run, owner: string, files: TextFile[]): Knowledge[] {
+  const shelf = shelfOf(run, owner);
+  const always = [...specialistFor(run, owner).always, ...run.template.knowledge];
+  const fixed = shelf.filter((page) => isSource(page) || matchesAny(always, page.name));
+  const matched = shelf
+    .filter((page) => !fixed.includes(page))
+    .map((page) => ({ page, score: files.reduce((sum, file) => sum + scoreOf(page.patterns, file), 0) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score);
+  return [...fixed, ...matched.slice(0, MATCHED_PAGES).map(({ page }) => page)];
+}

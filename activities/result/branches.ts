@@ -1,0 +1,68 @@
+import type { Branch, Patch, RepoResult } from '../../contracts/result.js';
+import type { Published } from '../state/checkpoint.js';
+import { baseOf, type Run, repoOf, treeAtCommit } from '../state/run.js';
+import type { RunVerdict } from './assess.js';
+import { git, gitBytes } from '../store/git.js';
+import type { Tree } from '../store/tree.js';
+import { baseBranchOf, isOpen, publishedIn } from '../ship/parts.js';
+import { stanceOf, waitsFor } from '../ship/waits.js';
+
+const LONGEST_DIFF = 64 * 1024;
+
+function branchOf(run: Run, published: Published, verdict: RunVerdict): Branch {
+  const { branch, commit, pullRequest } = published;
+  const waits = waitsFor(run, published);
+  const stance = isOpen(run, published) ? stanceOf(run, published, verdict) : 'ready';
+  return {
+    baseBranch: baseBranchOf(run, published),
+    branch,
+    commit,
+    draft: pullRequest ? stance !== 'ready' : stance === 'held',
+    ...(waits.length > 0 && { waitsFor: waits }),
+    ...(pullRequest && { pullRequest }),
+  };
+}
+
+export function reposOf(run: Run, verdict: RunVerdict): RepoResult[] {
+  return run.snapshot.workspace.repos.flatMap(({ name, readOnly }) => {
+    const parts = publishedIn(run, name).map((each) => ({ part: each.part, ...branchOf(run, each, verdict) }));
+    const [last, base] = [parts.at(-1), run.snapshot.bases[name]];
+    if (readOnly || !last || !base) return [];
+    const { part, ...whole } = last;
+    return { name, base: base.commit, ...whole, baseBranch: base.branch, ...((part || parts.length > 1) && { parts }) };
+  });
+}
+
+/** One repository's change, to the byte, as `git apply` takes it. */
+export const patchOf = (before: Tree, after: Tree) =>
+  gitBytes(after.dir, ['diff-tree', '-r', '-p', '--binary', before.commit, after.commit]);
+
+export function patchesOf(run: Run): Promise<Patch[]> {
+  const handedOver = run.state.published.filter(({ repo }) => repoOf(run, repo).readOnly);
+  return Promise.all(
+    handedOver.map(async (published) => {
+      const { repo, commit } = published;
+      const base = baseOf(run, repo);
+      const diff = await patchOf(base, treeAtCommit(run, repo, commit));
+      const others = run.state.published
+        .filter((each) => each.branch)
+        .map((each) => each.pullRequest?.url ?? `${each.repo}: ${each.branch}`);
+      const waits = waitsFor(run, published);
+      const note = [
+        `For the owner of ${repo}: this patch is your part of a change to the pipeline. It applies to ${baseBranchOf(run, published)} at ${base.commit.slice(0, 10)}.`,
+        await git(base.dir, ['log', '-1', '--format=%B', commit]),
+        waits.length && `Before you merge it, wait for ${waits.join(', and ')}.`,
+        others.length && `The rest of the change:\n${others.map((other) => `- ${other}`).join('\n')}`,
+      ];
+      return {
+        repo,
+        base: base.commit,
+        note: note
+          .filter(Boolean)
+          .map((text) => String(text).trim())
+          .join('\n\n'),
+        ...(diff.length <= LONGEST_DIFF && { diff: diff.toString() }),
+      };
+    }),
+  );
+}

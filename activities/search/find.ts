@@ -1,0 +1,107 @@
+import { BadInput } from '../../contracts/bad-input.js';
+import { LIMITS } from '../../contracts/limits.js';
+import { namesIn } from '../../contracts/request.js';
+import { type Discovery, type FileRef, fileKey, type Search, type Site, type Subject } from '../../contracts/site.js';
+import { toImpact } from '../columns/impact-report.js';
+import { readHistory } from '../discovery/index.js';
+import { findName } from '../syntax/spellings.js';
+import { discoverEverywhere } from './entities.js';
+import { nearby } from '../goals/places.js';
+import { type Run, treesOf } from '../state/run.js';
+import { searchOf } from './question.js';
+import { describeAbsence, type FlowAnswer, traceRun } from './trace.js';
+
+export const NOTHING_FOUND: Discovery = { follow: [], sites: [], route: [], kinds: {}, history: [], notes: [] };
+
+/** The flow's sites first, since they are facts. A hit that its query explains is not listed again. */
+function combine(run: Run, answer: FlowAnswer, found: Discovery): Discovery {
+  const { flow, traced, subject } = answer;
+  const lines = new Set(answer.sites.map((site) => `${fileKey(site)}:${site.line}`));
+  const files = new Set(answer.sites.filter(({ basis }) => basis === 'fact').map(fileKey));
+  const isExplained = (site: Site) =>
+    traced.settled.has(fileKey(site)) ||
+    lines.has(`${fileKey(site)}:${site.line}`) ||
+    (files.has(fileKey(site)) && flow.settled.has(fileKey(site)));
+  const sites = [...answer.sites, ...found.sites.filter((site) => !isExplained(site))];
+  const repos = run.snapshot.workspace.repos.map(({ name }) => name);
+  const isSchema = (file: FileRef) => !['tables', undefined].includes(flow.settled.get(fileKey(file)));
+  const ordered = [
+    ...traced.route.filter(isSchema),
+    ...found.route.filter((file) => !traced.settled.has(fileKey(file))),
+    ...traced.route,
+  ];
+  const route = [...new Map(ordered.map((file) => [fileKey(file), file])).values()].sort(
+    (a, b) => repos.indexOf(a.repo) - repos.indexOf(b.repo),
+  );
+  const notes = [...found.notes, ...answer.notes];
+  if (!subject && answer.entity.length && traced.follow.length && !sites.some(({ rank }) => rank === 'edit'))
+    notes.push(describeAbsence(answer));
+  const combined = { ...found, picked: answer.picked ?? found.picked, subject, sites, route, notes };
+  return run.template.report === 'sites' && subject ? withImpact(combined, answer, subject) : combined;
+}
+
+function withImpact(found: Discovery, { flow, uses }: FlowAnswer, { columns }: Subject): Discovery {
+  const impact = toImpact(flow, uses);
+  const reason = `The impact has ${impact.length} entries, and only the first ${LIMITS.impact} are listed. Ask again from a model further downstream.`;
+  const cut = impact
+    .slice(LIMITS.impact, LIMITS.impact + 1)
+    .map(({ repo, path, line }): Site => ({ repo, path, line, rank: 'consider', basis: 'fact', unread: true, reason }));
+  const roots = columns.map(({ relation, name }) => `${flow.relation(relation)?.name}.${name}`);
+  return { ...found, sites: [...found.sites, ...cut], roots, impact: impact.slice(0, LIMITS.impact) };
+}
+
+/** Whether the entity's own files once had a name: by git's history, or by that of its migrations. */
+async function onceHad(run: Run, { flow, entity }: FlowAnswer, name: string): Promise<boolean> {
+  const lists = entity.flatMap((relation) => relation.lists);
+  const files = [...entity.flatMap(({ definitions }) => definitions), ...lists].map(({ place }) => place);
+  if (lists.some(({ isHistory }) => isHistory) && files.some((file) => findName(flow.readText(file), name).length))
+    return true;
+  for (const tree of treesOf(run)) {
+    const paths = files.filter(({ repo }) => repo === tree.repo).map(({ path }) => path);
+    if (paths.length && (await readHistory(tree, paths, name)).length) return true;
+  }
+  return false;
+}
+
+async function searchAll(run: Run, wanted: Search): Promise<Discovery | { choices: string[] }> {
+  const answer = await traceRun(run, wanted);
+  if (!answer) return discoverEverywhere(run, wanted);
+  if (answer.choices) return { choices: answer.choices };
+  const found = combine(run, answer, await discoverEverywhere(run, wanted, answer.traced));
+  const [name] = wanted.follow;
+  const isAbsent = name && !answer.subject && answer.entity.length > 0 && !wanted.adds.length;
+  if (!isAbsent || found.sites.some(({ rank }) => rank === 'edit')) return found;
+  if (run.template.alreadyThere.rule === 'gone' && (await onceHad(run, answer, name))) return NOTHING_FOUND;
+  throw new BadInput(`like: ${describeAbsence(answer)}`);
+}
+
+/** `choices` are the relations of which the request may mean any. */
+export async function find(run: Run): Promise<Discovery | { choices: string[] }> {
+  const wanted = searchOf(run);
+  if (!wanted) return NOTHING_FOUND;
+  const { follow = 'like', adds, existing } = run.template.search ?? {};
+  try {
+    const found = await searchAll(run, wanted);
+    if ('choices' in found) return found;
+    const absent = namesIn(run.state.request, adds).find(
+      (name) => !nearby(found).some((site) => site.present?.includes(name)),
+    );
+    if (!existing || !absent) return found;
+    throw new BadInput(
+      `${adds}: ${wanted.entity.join(', ')} has no "${absent}" on its base branch yet. Add it, and merge that first.`,
+    );
+  } catch (error) {
+    if (!(error instanceof BadInput)) throw error;
+    if (run.template.alreadyThere.rule === 'gone' && (await wasOnceThere(run, wanted))) return NOTHING_FOUND;
+    // Discovery speaks of "entity" and "like"; this template may call them something else.
+    throw new BadInput(error.message.replace(run.state.request.entity ? /^like:/ : /^(like|entity):/, `${follow}:`));
+  }
+}
+
+/** Tells a name that was removed from one that is misspelt. */
+async function wasOnceThere(run: Run, { follow: [name] }: Search): Promise<boolean> {
+  for (const tree of name ? treesOf(run) : []) {
+    if (!(await tree.grep([name as string])).length && (await readHistory(tree, [], name)).length) return true;
+  }
+  return false;
+}

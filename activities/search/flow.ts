@@ -1,0 +1,109 @@
+/** The flow of a run's commits, and what the run's request means in it. */
+import type { Discovery, Subject } from '../../contracts/site.js';
+import { type FlowSource, openFlow } from '../columns/open-flow.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import { findNamed } from '../flow/questions/entity.js';
+import { getRelation, type NewField, type Route } from '../flow/questions/route.js';
+import { findAncestors } from '../flow/questions/walk.js';
+import type { TextFile } from '../flow/source/place.js';
+import { mayHoldSql } from '../syntax/embedded-sql.js';
+import type { Commits } from '../state/checkpoint.js';
+import { formsIn } from './hops.js';
+import { baseCommits, changedFilesOf, type Run, repoOf, treesOf } from '../state/run.js';
+import { searchOf } from './question.js';
+
+export const compiledKey = (repo: string, commits: Commits) => `${repo} ${commits[repo]}`;
+
+export const listFlowSources = (run: Run, commits: Commits, programs: Subject['programs'] = {}): FlowSource[] =>
+  treesOf(run, commits).map((tree) => ({
+    tree,
+    dialect: repoOf(run, tree.repo).dialect,
+    programs: programs[tree.repo],
+  }));
+
+/** With the SQL that `compile` has written, where it has for all of `comparable`: two flows compare only if rendered alike. */
+export async function flowAt(
+  run: Run,
+  commits: Commits,
+  programs?: Subject['programs'],
+  comparable: Commits[] = [commits],
+): Promise<Flow> {
+  const sources = listFlowSources(run, commits, programs);
+  for (const source of sources) {
+    const idAt = (each: Commits) => run.state.compiled?.[compiledKey(source.tree.repo, each)];
+    if (comparable.every(idAt)) source.compiled = await run.store.get<TextFile[]>(idAt(commits) as string);
+  }
+  return openFlow(sources);
+}
+
+/** The flows of the base and of the change, with the SQL in the strings of every changed program. */
+export async function openBothFlows(run: Run, { subject }: Discovery): Promise<{ base: Flow; change: Flow }> {
+  const changed = (await changedFilesOf(run)).filter(({ path }) => mayHoldSql(path, 'select '));
+  const programs = Object.fromEntries(
+    run.snapshot.workspace.repos.map(({ name }) => {
+      const own = changed.filter(({ repo }) => repo === name).map(({ path }) => path);
+      return [name, [...new Set([...(subject?.programs[name] ?? []), ...own])]];
+    }),
+  );
+  const [before, after] = [baseCommits(run), run.state.commits];
+  const open = (commits: Commits) => flowAt(run, commits, programs, [before, after]);
+  return { base: await open(before), change: await open(after) };
+}
+
+/** The fields to add, each as the request, its hops and the decisions have it in a relation. */
+export function listNewFields(
+  run: Run,
+  found: Pick<Discovery, 'route'> | undefined,
+  { flow, entity, upstream, relations }: Route,
+  subject: Subject,
+): NewField[] {
+  const { request, decisions } = run.state;
+  if (!request.fields?.length)
+    return (searchOf(run)?.adds ?? []).map((name) => ({ name, getForm: () => ({ name, nullable: true }) }));
+  const isDownstream = run.template.search?.reach === 'downstream';
+  const births = new Set(entity.filter(({ inputs }) => inputs.some(({ from }) => upstream.has(from))).map(getRelation));
+  const known = found ?? { route: [...relations.keys()].map(({ place }) => place), isPartial: true };
+  const forms = new Map(run.snapshot.workspace.repos.map(({ name }) => [name, formsIn(run, known, name)]));
+  const hopAt = (at: string) =>
+    findNamed(flow, at)[0]?.[0] ??
+    flow.relations.find(({ place }) => `/${place.repo}/${place.path}`.endsWith(`/${at}`));
+  return request.fields.map((requested, index) => {
+    const startsAtEntity =
+      subject.startsAtEntity && (isDownstream || Boolean(requested.expression || requested.source));
+    const made = new Map<Relation, ReturnType<NewField['getForm']>>();
+    function getForm(relation: Relation) {
+      const { repo } = relation.place;
+      const along = forms.get(repo)?.[index] ?? [];
+      const hops = along.map(({ from }, position) => (position && from ? hopAt(from.hop.at) : undefined));
+      const reached = hops.findLastIndex(
+        (hop, position) => !position || hop === relation || (hop && findAncestors(flow, relation).has(hop)),
+      );
+      const form = along[reached];
+      const decided =
+        reached === along.length - 1
+          ? decisions?.fields.find((each) => each.repo === repo && each.requested === requested.name)
+          : undefined;
+      const { name, type, ...field } = { ...requested, ...form?.field, ...decided };
+      const expression =
+        hops[reached] === relation
+          ? form?.from?.hop.expression
+          : startsAtEntity && births.has(relation)
+            ? requested.expression
+            : undefined;
+      // A field of the precedent's own type is declared just as that is, whatever each stage calls the type.
+      return {
+        ...field,
+        name,
+        type: type === decisions?.precedent?.type && startsAtEntity !== true ? undefined : type,
+        expression,
+      };
+    }
+    return {
+      name: requested.name,
+      startsAtEntity,
+      getForm: (relation) =>
+        made.get(relation) ?? (made.set(relation, getForm(relation)).get(relation) as ReturnType<typeof getForm>),
+    };
+  });
+}

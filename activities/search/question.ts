@@ -1,0 +1,12 @@
+import { namesIn } from '../../contracts/request.js';
+import type { Search } from '../../contracts/site.js';
+import type { Run } from '../state/run.js';
+
+export function searchOf({ template, state: { request } }: Run): Search | undefined {
+  if (!template.search) return undefined;
+  const { unit, reach } = template.search;
+  const follow = namesIn(request, template.search.follow);
+  const renamed = unit === 'field' ? (request.fields ?? []).flatMap(({ hops = [] }) => hops) : [];
+  const adds = [...new Set([...namesIn(request, template.search.adds), ...renamed.flatMap(({ name }) => name ?? [])])];
+  return { unit, reach, follow, adds, entity: request.entity ?? follow, until: request.until ?? [] };
+}

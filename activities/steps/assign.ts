@@ -1,0 +1,69 @@
+import type { Assignment } from '../../contracts/activities.js';
+import { canEdit } from '../../contracts/specialist.js';
+import { startWork } from '../specialist/brief.js';
+import { hash } from '../store/hash.js';
+import { isCandidate } from '../owners/candidates.js';
+import { isPending, settle, type TrackedSite } from '../state/checkpoint.js';
+import { draftSites } from '../goals/copy/draft-code.js';
+import { type Run, specialistFor } from '../state/run.js';
+import { labelOf } from '../owners/choose.js';
+import { addSite, leaveOpen } from '../owners/send.js';
+
+/** Drafts the sites that are due, and briefs their owners. With no model, the draft is the last word. */
+export async function assign(run: Run, upToStage: number): Promise<{ assignments: Assignment[] }> {
+  const pending = run.state.sites.filter(isPending);
+  const owners = [...new Set(pending.filter((site) => site.stage <= upToStage).flatMap((site) => site.owner ?? []))];
+  // An owner that is called early, for a repair, gets all its places: a file is drafted once, before anyone edits it.
+  const sites = pending.filter(
+    (site) => owners.includes(site.owner ?? '') && (site.origin !== 'task' || site.stage <= upToStage),
+  );
+  await draftSites(
+    run,
+    sites.filter((site) => site.origin === 'search' && site.rank === 'edit' && !site.draft),
+  );
+  if (!run.snapshot.hasModel) {
+    for (const site of sites) settleWithoutModel(run, site);
+    return { assignments: [] };
+  }
+  const assignments: Assignment[] = [];
+  for (const owner of owners.sort((a, b) => orderOf(run, a) - orderOf(run, b) || (a < b ? -1 : 1))) {
+    const work = await startWork(
+      run,
+      owner,
+      sites.filter((site) => site.owner === owner),
+      upToStage,
+    );
+    const childId = `${run.ref.id}/${owner}/${run.execution.slice(-8)}`;
+    assignments.push({ owner, label: labelOf(owner), childId, work });
+  }
+  return { assignments };
+}
+
+const orderOf = (run: Run, owner: string) =>
+  run.template.stages.flatMap((stage) => stage.specialists).indexOf(specialistFor(run, owner).name);
+
+function settleWithoutModel(run: Run, site: TrackedSite): void {
+  if (site.draft) settle(site, site.draft.outcome, site.draft.reason);
+  else if (isCandidate(site)) settle(site, 'open', site.reason);
+  else if (canEdit(specialistFor(run, site.owner ?? '')))
+    settle(site, 'open', `${site.reason} This needs a model or a person.`);
+  else settle(site, 'skipped', `With no model, ${site.owner} adds nothing to what code found.`);
+}
+
+/** A review is due unless these very commits have had one. */
+export async function requestReview(run: Run): Promise<object> {
+  const { state } = run;
+  leaveOpen(run);
+  if (state.sites.some(isPending) || state.review?.on === hash(state.commits)) return {};
+  const repo = Object.keys(state.commits)[0] ?? '';
+  addSite(run, {
+    repo,
+    path: '.',
+    line: 1,
+    rank: 'edit',
+    origin: 'task',
+    owner: 'review',
+    reason: 'Review the whole diff.',
+  });
+  return {};
+}

@@ -1,0 +1,182 @@
+import type { LoadInput, Plan, Step } from '../../contracts/activities.js';
+import { BadInput, didYouMean } from '../../contracts/bad-input.js';
+import { missingInputs, parseRequest } from '../../contracts/request.js';
+import { tokensOf } from '../../contracts/result.js';
+import type { Template } from '../../contracts/template.js';
+import type { Workspace } from '../../contracts/workspace.js';
+import { git } from '../store/git.js';
+import { hash } from '../store/hash.js';
+import { branchesOf, tipOf } from '../store/repository.js';
+import { openWorkspace, templatesOf } from '../workspace/index.js';
+import type { Checkpoint, Snapshot } from '../state/checkpoint.js';
+import { assemble, bring, type Run, repository, type Surroundings, warn } from '../state/run.js';
+import { planOf } from '../commands/plan.js';
+import { isConfined, pinBases, pinBranch, takeSnapshot } from './pin.js';
+import { stepOf, totalUsage } from '../result/progress.js';
+
+export async function load(around: Surroundings, input: LoadInput): Promise<Step & { plan: Plan }> {
+  const { store } = around;
+  around.live = await openWorkspace(around.live.file);
+  const templates = await templatesOf(around.live.folder, input.template ? [input.template] : []);
+  const template = askingForTicket(around.live.workspace, templateFor(templates, input));
+  const request = parseRequest(template.inputs, { ...input.request, template: template.name }, '');
+  const [missing] = missingInputs(template.inputs, request);
+  // An earlier execution is only a shortcut, unless it is the one to resume: its checkpoint may have been pruned.
+  const previous = input.previous
+    ? await store.get<Checkpoint>(input.previous).catch((error) => (input.resume ? Promise.reject(error) : undefined))
+    : undefined;
+  const resumed = input.resume ? previous : undefined;
+  if (missing && !resumed && (input.unattended || input.dryRun)) {
+    throw new BadInput(
+      `${missing[0]}: is missing, and nobody is there to ask. ${missing[1].ask} Add it to the request.`,
+    );
+  }
+
+  const pinned = resumed
+    ? await store
+        .get<Snapshot>(resumed.snapshot)
+        .then(({ bases, start, stackedOn, forks }) => ({ bases, start, stackedOn, forks }))
+    : await pinBranch(around, input.id, await pinBases(around, input.id, input.stackOn), template, request);
+  const added = around.live.workspace.repos.find(({ name }) => !(name in pinned.bases));
+  if (added)
+    throw new BadInput(`${around.live.file}: repos: "${added.name}" is new since this run began. Start it anew.`);
+  const snapshot = await takeSnapshot(around, template, pinned, {
+    template: [...input.builtIn.templates, ...templates.map(({ name }) => name)],
+    stage: [...input.builtIn.stages, ...templates.flatMap(({ stages }) => stages.map(({ name }) => name))],
+  });
+  const fresh = freshState(await store.put(snapshot), snapshot, request);
+  const isUnchanged = !resumed && previous !== undefined && (await stillStands(around, input.id, previous, fresh));
+  const state = isUnchanged ? previous : resumed ? reopened(resumed, fresh, snapshot) : fresh;
+
+  const { id, workspace, startedAt, unattended } = input;
+  const run = assemble(around, { id, workspace, startedAt, unattended, checkpoint: '' }, snapshot, state);
+  await bring(run, state.commits);
+  if (!input.dryRun) await warnOfCommands(run);
+  const ending = isUnchanged ? state.ended : undefined;
+  return { ...(await stepOf(run)), plan: planOf(run, tokensOf(totalUsage(run))), ending };
+}
+
+function templateFor(templates: Template[], input: LoadInput): Template {
+  const written = input.request.template;
+  const name = input.template?.name ?? written;
+  if (written !== undefined && written !== name) {
+    throw new BadInput(
+      `template: this workflow type runs "${name}", not ${JSON.stringify(written)}. Leave the key out.`,
+    );
+  }
+  const template = templates.find((each) => each.name === name);
+  if (template) return template;
+  const advice =
+    didYouMean(
+      String(name),
+      templates.map((each) => each.name),
+    ) || ' "fieldwork templates" lists them.';
+  throw new BadInput(`template: the workspace defines no template ${JSON.stringify(name)}.${advice}`);
+}
+
+/** House rules that use a ticket make it a required input. */
+function askingForTicket({ repos }: Workspace, template: Template): Template {
+  const { ticket } = template.inputs;
+  const rules = repos.flatMap(({ branch, title, labels, changelog }) => [
+    ...[branch, title, labels, changelog?.entry].map((rule) => rule?.[template.name] ?? rule?.default),
+    changelog?.path,
+  ]);
+  if (!ticket || template.report || !String(rules).includes('{ticket}')) return template;
+  return { ...template, inputs: { ...template.inputs, ticket: { ...ticket, optional: false } } };
+}
+
+function freshState(
+  snapshotId: string,
+  { start, forks, hasModel }: Snapshot,
+  request: Checkpoint['request'],
+): Checkpoint {
+  return {
+    version: 1,
+    snapshot: snapshotId,
+    asked: hash(request),
+    request,
+    commits: { ...start },
+    fixed: [],
+    sites: [],
+    nextSiteId: 1,
+    owners: {},
+    contexts: {},
+    generated: { ...start },
+    checks: [],
+    reports: [],
+    rollout: [],
+    warnings: [],
+    gateWarnings: [],
+    approvals: [],
+    lessons: [],
+    usage: {},
+    versions: {},
+    ...(hasModel && Object.keys(forks).length > 0 && { written: hash(start) }),
+    logged: [],
+    published: [],
+    landed: {},
+    releases: {},
+    pins: {},
+  };
+}
+
+/** Whether an earlier execution succeeded on this very snapshot, and its branches are where it left them. */
+async function stillStands(
+  around: Surroundings,
+  runId: string,
+  previous: Checkpoint,
+  fresh: Checkpoint,
+): Promise<boolean> {
+  const isSame = previous.snapshot === fresh.snapshot && previous.asked === fresh.asked;
+  if (!isSame || previous.ended?.status !== 'succeeded') return false;
+  for (const { repo, branch, commit, pullRequest } of previous.published.filter((each) => each.branch)) {
+    const source = repository(around, repo);
+    const tip = await tipOf(source, await branchesOf(source), branch, runId);
+    // A pull request that is under review has commits on top, and is still this run's.
+    const isUnder = async () =>
+      (await git(source.dir, ['merge-base', commit, tip ?? commit], { allow: [1, 128] })) === commit;
+    if (!tip || (tip !== commit && !(pullRequest && (await isUnder())))) return false;
+  }
+  return true;
+}
+
+/** Keeps finished work, and puts what was left undone back in the queue. Checks run again: their cause may be mended. */
+function reopened(state: Checkpoint, fresh: Checkpoint, { hasModel, template }: Snapshot): Checkpoint {
+  const sites = state.sites
+    .filter(({ origin }) => origin !== 'check' && (origin !== 'compatibility' || template.report))
+    .map((site) =>
+      hasModel && site.owner && site.outcome === 'open' ? { ...site, outcome: undefined, verdict: undefined } : site,
+    );
+  const hasNewCommands = state.snapshot !== fresh.snapshot;
+  return {
+    ...state,
+    snapshot: fresh.snapshot,
+    sites,
+    generated: fresh.generated,
+    checks: hasNewCommands ? [] : state.checks.filter(({ outcome }) => outcome === 'passed'),
+    proof: undefined,
+    compiled: hasNewCommands ? undefined : state.compiled,
+    published: [],
+    following: undefined,
+    breach: undefined,
+    ended: undefined,
+  };
+}
+
+const hasCommands = ({ repos, proof, commands }: Workspace) =>
+  proof !== undefined ||
+  Object.keys(commands).length > 0 ||
+  repos.some((repo) => repo.format || repo.compile || repo.checks.length || repo.generate.some(({ run }) => run));
+
+async function warnOfCommands(run: Run): Promise<void> {
+  const { workspace } = run.snapshot;
+  if (hasCommands(workspace) && !(await isConfined(run))) {
+    warn(
+      run,
+      `Commands ran unconfined: ${run.settings.sandbox ? 'this machine has no sandbox' : 'FIELDWORK_SANDBOX=off'}.`,
+    );
+  }
+  for (const name of run.template.stages.flatMap((stage) => [stage.command ?? [], stage.watch ?? []].flat())) {
+    if (!workspace.commands[name]) warn(run, `"${name}" did not run: the workspace has no commands.${name}.`);
+  }
+}

@@ -1,0 +1,104 @@
+import { BadInput, didYouMean } from '../../contracts/bad-input.js';
+import type { Request } from '../../contracts/request.js';
+import type { Template } from '../../contracts/template.js';
+import { sandboxProblem } from '../checks/index.js';
+import { forkOf } from '../store/ancestry.js';
+import { type Base, branchesOf, pinBase, tipOf } from '../store/repository.js';
+import { type Known, refuseUnknownNames } from '../workspace/names.js';
+import { readKnowledge, readSpecialists } from '../workspace/pages.js';
+import { protectedGlobs } from '../workspace/protect.js';
+import type { Commits, Snapshot } from '../state/checkpoint.js';
+import { repository, type Surroundings } from '../state/run.js';
+
+type Pinned = Pick<Snapshot, 'bases' | 'start' | 'stackedOn' | 'forks'>;
+
+export async function pinBases(around: Surroundings, runId: string, stackedOn: Pinned['stackedOn']): Promise<Pinned> {
+  const pinned = await Promise.all(
+    around.live.workspace.repos.map(async ({ name, base }, index): Promise<[string, Base]> => {
+      try {
+        return [name, await pinBase(repository(around, name), stackedOn[name] ?? base, runId)];
+      } catch (error) {
+        throw error instanceof BadInput ? new BadInput(`${around.live.file}: repos[${index}].${error.message}`) : error;
+      }
+    }),
+  );
+  const forks: Commits = {};
+  for (const [name, { commit }] of pinned.filter(([each]) => each in stackedOn)) {
+    const source = repository(around, name);
+    const real = await pinBase(source, around.live.workspace.repos.find((repo) => repo.name === name)?.base, runId);
+    forks[name] = (await forkOf(source.dir, real.commit, commit)) || real.commit;
+  }
+  return {
+    stackedOn,
+    forks,
+    bases: Object.fromEntries(pinned),
+    start: Object.fromEntries(pinned.map(([name, base]) => [name, base.commit])),
+  };
+}
+
+/** For a request about a branch: starts on its tip, and takes as the base the commit where it forked. */
+export async function pinBranch(
+  around: Surroundings,
+  runId: string,
+  pinned: Pinned,
+  template: Template,
+  request: Request,
+) {
+  const [key] = Object.entries(template.inputs).find(([, input]) => input.kind === 'branch') ?? [];
+  const branch = key && (request[key] as string | undefined);
+  if (!branch) return pinned;
+  const { bases, start } = structuredClone(pinned);
+  const known = new Set<string>();
+  for (const [name, base] of Object.entries(bases)) {
+    const source = repository(around, name);
+    const branches = await branchesOf(source);
+    for (const each of [...branches.tips.keys(), ...branches.tracked.keys()]) known.add(each);
+    const tip = await tipOf(source, branches, branch, runId);
+    if (!tip) continue;
+    const fork = await forkOf(source.dir, base.commit, tip);
+    if (!fork)
+      throw new BadInput(`${key}: in ${name}, "${branch}" shares no history with ${base.branch}. Fetch more history.`);
+    if (fork === tip) continue;
+    base.commit = fork;
+    start[name] = tip;
+    await around.store.keep(source, fork, tip);
+  }
+  if (known.has(branch)) return { ...pinned, bases, start };
+  throw new BadInput(
+    `${key}: no repository has a branch "${branch}".${didYouMean(branch, known) || ' Push it first.'}`,
+  );
+}
+
+export async function takeSnapshot(
+  around: Surroundings,
+  template: Template,
+  pinned: Pinned,
+  known: Omit<Known, 'specialist'>,
+): Promise<Snapshot> {
+  const { live } = around;
+  const [specialists, knowledge] = await Promise.all([readSpecialists(live.folder), readKnowledge(live.folder)]);
+  refuseUnknownNames(live, { ...known, specialist: specialists.map(({ name }) => name) });
+  const repos = live.workspace.repos.map((repo) => ({ ...repo, url: '', protect: protectedGlobs(live, repo) }));
+  const used = ['review', 'validation', ...template.stages.flatMap((stage) => stage.specialists)];
+  return {
+    workspace: { ...live.workspace, repos, store: undefined, gates: [], incidents: undefined },
+    template,
+    specialists: specialists.filter(({ name }) => used.includes(name)),
+    knowledge,
+    ...pinned,
+    hasModel: around.settings.model !== undefined,
+  };
+}
+
+/** Whether commands are confined. Code that a model wrote never runs unconfined unless the machine's owner says so. */
+export async function isConfined({ settings, live }: Pick<Surroundings, 'settings' | 'live'>): Promise<boolean> {
+  if (!settings.sandbox) return false;
+  const problem = await sandboxProblem();
+  if (problem && settings.model) {
+    throw new BadInput(
+      `${live.file}: its commands would run code that a model wrote, and there is no sandbox: ${problem} ` +
+        'To run them unconfined, set FIELDWORK_SANDBOX=off.',
+    );
+  }
+  return !problem;
+}

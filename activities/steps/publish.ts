@@ -1,0 +1,58 @@
+import type { Step } from '../../contracts/activities.js';
+import { type PartRef, partKey } from '../../contracts/merge-order.js';
+import { decisionsOf } from './seed-decisions.js';
+import { baseOf, type Run, repoOf, repository, stampOf, treeAtCommit, warn } from '../state/run.js';
+import { type RunVerdict, verdictOf } from '../result/assess.js';
+import { commitFrom } from '../store/commit.js';
+import { GitError } from '../store/git.js';
+import { pushBranch, RUN_TRAILER } from '../store/push.js';
+import { inert } from '../text/markdown.js';
+import { maskSecrets } from '../text/secrets.js';
+import { branchFor, titleIn } from '../ship/house-rules.js';
+import { layersOf, mergeOrder, publishedIn } from '../ship/parts.js';
+
+function messageOf(run: Run, part: PartRef, { status, summary }: RunVerdict): string {
+  const { request } = run.state;
+  const { precedent, notes } = decisionsOf(run);
+  const facts = [
+    ...(request.fields ?? []).map(
+      ({ name, type, description }) => `${name}${type ? ` (${type})` : ''}${description ? `: ${description}` : ''}`,
+    ),
+    ...(precedent ? [`Follows the route of ${precedent.name}.`] : []),
+    ...notes.filter(({ kind }) => kind === 'departure').map(({ text }) => text),
+  ];
+  const subject = `${status === 'succeeded' ? '' : 'Draft: '}${titleIn(run, part)}`;
+  const body = facts.map((fact) => `- ${inert(fact)}`).join('\n');
+  const trailers = [request.ticket && `Refs: ${request.ticket}`, `${RUN_TRAILER}: ${run.ref.id}`].filter(Boolean);
+  return [subject, body, inert(summary), trailers.join('\n')].filter(Boolean).join('\n\n');
+}
+
+/** Pushes one commit for each changed repository or part, in the order of their merge. */
+export async function publish(run: Run): Promise<Partial<Step>> {
+  const { state } = run;
+  state.published = [];
+  const verdict = await verdictOf(run);
+  const layers = (await Promise.all(verdict.changed.map((repo) => layersOf(run, repo)))).flat();
+  for (const next of mergeOrder(run)) {
+    const layer = layers.find((each) => partKey(each) === partKey(next));
+    if (!layer) continue;
+    const { repo } = next;
+    const [base, source] = [baseOf(run, repo), repository(run, repo)];
+    const below = treeAtCommit(run, repo, publishedIn(run, repo).at(-1)?.commit ?? base.commit);
+    const made = await commitFrom(below, layer.tree, stampOf(run, messageOf(run, next, verdict)));
+    const pushed = repoOf(run, repo).readOnly
+      ? { branch: '', commit: made.commit, passedOver: undefined }
+      : await pushBranch(source, branchFor(run, next), made.commit, run.ref.id).catch((error: Error) =>
+          error instanceof GitError && error.final ? error : Promise.reject(error),
+        );
+    // Ending here, rather than throwing, keeps the branches that were pushed before in the result.
+    if (pushed instanceof Error)
+      return { ending: { status: 'failed', summary: `${repo} refused the push: ${maskSecrets(pushed.message)}` } };
+    const { branch, commit, passedOver } = pushed;
+    await run.store.keep(source, base.commit, commit);
+    if (passedOver) warn(run, `In ${repo}, ${passedOver}, so the change is on ${branch}.`);
+    state.published.push({ ...next, branch, commit });
+  }
+  // There is nothing to watch in a change that nobody can ship yet.
+  return verdict.status === 'succeeded' ? {} : { ending: { status: verdict.status, summary: verdict.summary } };
+}
