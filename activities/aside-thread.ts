@@ -1,7 +1,8 @@
 import type { RunRef, Step } from '../contracts/activities.js';
 import { type COMPUTING, compute } from './computing.js';
 import { faultOf } from './failure.js';
-import { openRun, type Surroundings } from './state/run.js';
+import type { Surroundings } from './state/pinned.js';
+import { openRun } from './state/run.js';
 import { openStore } from './store/store.js';
 
 export interface Task {

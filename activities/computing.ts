@@ -1,9 +1,11 @@
 import type { Step } from '../contracts/activities.js';
-import { assign } from './steps/assign.js';
-import { checkCompatibility } from './steps/judge.js';
-import { discover } from './steps/discover.js';
-import { type Run, treesOf, warn } from './state/run.js';
 import { stepOf } from './result/progress.js';
+import { treesOf } from './state/change.js';
+import { warn } from './state/evidence.js';
+import type { Run } from './state/run.js';
+import { assign } from './steps/assign.js';
+import { discover } from './steps/discover.js';
+import { checkCompatibility } from './steps/judge.js';
 import { lookForTarget } from './steps/look-for-target.js';
 import { unseenIn } from './store/unseen.js';
 

@@ -69,16 +69,31 @@ const search = keyed({
   edit: z.array(role).optional(),
 });
 
+/** What must hold once a template's change is made. Each has its code in `activities/goals`. */
+export const goalName = z.enum([
+  'added',
+  'gone',
+  'moved',
+  'typed',
+  'deprecated',
+  'classified',
+  'described',
+  'tested',
+  'monitored',
+  'backfilled',
+  'marked',
+  'covered',
+  'agreed',
+  'merged',
+]);
+export type GoalName = z.output<typeof goalName>;
+
 const alreadyThere = keyed({
+  /** The summary of a run that finds nothing to do. */
   meaning: z.string(),
-  /**
-   * added: the new names stand all along the route. gone: no site to edit is left. typed: every declaration has the
-   * type in the input `to`. marked: what is said of each followed name matches `pattern`, in every repository to edit.
-   * described: each has a description. tested: each has the tests that the input `expect` names. covered: a file in a
-   * folder that matches `pattern` names it and the entity. agreed: the declarations have the same fields. merged: the
-   * base holds the branch.
-   */
-  rule: z.enum(['added', 'gone', 'typed', 'marked', 'described', 'tested', 'covered', 'agreed', 'merged']),
+  /** The older place for `mustHold`. */
+  rule: goalName.optional(),
+  /** What `marked` looks for in what is said of a column, and `covered` in the names of folders. */
   pattern: pattern.optional(),
   /** For `marked`: the only keys of a column's YAML or JSON entry under which a match counts. */
   keys: z.array(z.string()).optional(),
@@ -90,10 +105,12 @@ const behaviour = {
   /** What the specialists are to bring about, in plain words. */
   goal: z.string(),
   search,
+  /** It is asked of the base, where it ends the run as `exists`, and of the change. It also chooses the draft. */
+  mustHold: goalName,
   alreadyThere,
   /** Refuses the change while the search finds sites in these roles. */
   refuseWhile: z.array(role),
-  /** Whether the draft copies the precedent. */
+  /** Whether code makes the edits that it can, before any specialist. */
   draft: z.boolean(),
   /** Whether the change adds a value that the workspace's proof can follow. */
   proof: z.boolean(),
@@ -108,6 +125,7 @@ export const template = keyed({
   ...behaviour,
   title: behaviour.title.optional(),
   search: search.optional(),
+  mustHold: goalName.optional(),
   refuseWhile: behaviour.refuseWhile.default([]),
   draft: behaviour.draft.default(false),
   proof: behaviour.proof.default(false),
@@ -132,3 +150,9 @@ export const template = keyed({
 });
 export type Template = z.output<typeof template>;
 export type TemplateSource = z.input<typeof template>;
+
+/** Templates and open runs of 0.1.0 name it under `alreadyThere`, and call a move of readers `gone`. */
+export function nameGoal({ mustHold, alreadyThere, search }: Template): GoalName {
+  const name = (alreadyThere.rule ?? mustHold) as GoalName;
+  return name === 'gone' && search?.unit === 'entity' && search.reach === 'readers' ? 'moved' : name;
+}

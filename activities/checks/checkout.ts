@@ -4,8 +4,8 @@ import type { Change } from '../store/commit.js';
 import { type GitOptions, git, gitBytes, quoted } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
-import { ensureFolder, entryAt } from './folders.js';
 import { type Kept, restore, sweep } from './kept.js';
+import { ensureFolder, entryAt } from './sandbox/folders.js';
 import type { Slot } from './slots.js';
 
 /**

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import type { Command } from '../../contracts/command.js';
 import { requireSpace } from '../store/space.js';
 import { maskSecrets } from '../text/secrets.js';
+import { confine } from './confine.js';
 import type { CommandContext, CommandRun, Invocation } from './context.js';
 import { environmentOf } from './environment.js';
 import { plainText } from './output.js';
 import { type Exit, type Launch, runProcess } from './process.js';
-import { confine } from './sandbox/confine.js';
 import type { Slot } from './slots.js';
 
 /** Arguments reach the shell as `"$@"`, never as its text. They go last, unless the line places them itself. */

@@ -13,7 +13,7 @@ import {
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Entry } from '../store/tree.js';
-import { ensureFolder, entryAt, remove } from './folders.js';
+import { ensureFolder, entryAt, remove } from './sandbox/folders.js';
 
 /**
  * What set-up made in a folder, such as `node_modules`. Commands may write there, as builds do, so a copy lies in

@@ -8,8 +8,8 @@ import { checkOut } from './checkout.js';
 import type { CommandContext } from './context.js';
 import { excerptOf } from './excerpt.js';
 import { executeIn } from './execute.js';
-import { ensureFolder, entryAt, remove } from './folders.js';
 import { type Kept, keep, loadKept, restore, sweep } from './kept.js';
+import { ensureFolder, entryAt, remove } from './sandbox/folders.js';
 import { setUpOnce } from './set-up-once.js';
 import type { Slot } from './slots.js';
 

@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { link, mkdir, readdir, readlink, rename, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { hash } from '../store/hash.js';
-import { entryAt, remove } from './folders.js';
 import { withLock } from './locks.js';
+import { entryAt, remove } from './sandbox/folders.js';
 import type { Slot } from './slots.js';
 
 async function mentions(file: string, text: Buffer): Promise<boolean> {

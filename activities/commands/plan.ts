@@ -1,37 +1,37 @@
 import type { CheckRef, Plan } from '../../contracts/activities.js';
-import type { Run } from '../state/run.js';
+import type { PinnedRun } from '../state/pinned.js';
 
 /** A watch runs this many times at most, which bounds the run's history. */
 const MOST_WATCHES = 500;
 
-const allChecks = ({ snapshot }: Run) =>
+const allChecks = ({ snapshot }: PinnedRun) =>
   snapshot.workspace.repos.flatMap((repo) => repo.checks.map(({ name, after }) => ({ repo: repo.name, name, after })));
 
-const workspaceCheck = ({ snapshot }: Run, name: string | undefined): CheckRef[] =>
+const workspaceCheck = ({ snapshot }: PinnedRun, name: string | undefined): CheckRef[] =>
   name && snapshot.workspace.commands[name] ? [{ repo: '', name }] : [];
 
 const refOf = ({ repo, name }: CheckRef) => ({ repo, name });
 
 /** A stage runs only the checks that are marked for those before it: a build may rightly fail until the end. */
-export function stageChecks(run: Run, index: number): CheckRef[] {
+export function stageChecks(run: PinnedRun, index: number): CheckRef[] {
   const { stages, report } = run.template;
   const earlier = stages.slice(0, index + 1).map(({ name }) => name);
   const marked = allChecks(run).filter(({ after }) => report || (after && earlier.includes(after)));
   return [...(stages[index]?.checks ? marked.map(refOf) : []), ...workspaceCheck(run, stages[index]?.command)];
 }
 
-export const finalChecks = (run: Run): CheckRef[] => [
+export const finalChecks = (run: PinnedRun): CheckRef[] => [
   ...allChecks(run).map(refOf),
   ...run.template.stages.flatMap((stage) => workspaceCheck(run, stage.command)),
 ];
 
 /** All that a specialist may try its edits against. */
-export const namedChecks = (run: Run): CheckRef[] => [
+export const namedChecks = (run: PinnedRun): CheckRef[] => [
   ...finalChecks(run),
   ...run.template.stages.flatMap((stage) => workspaceCheck(run, stage.watch)),
 ];
 
-export function planOf(run: Run, tokensSpent: number): Plan {
+export function planOf(run: PinnedRun, tokensSpent: number): Plan {
   const { template, settings } = run;
   const { repos, proof, commands, budget } = run.snapshot.workspace;
   const watchOf = (name: string | undefined) => {

@@ -1,9 +1,13 @@
 import type { PullRequest } from '../forge/index.js';
-import { settle } from '../state/checkpoint.js';
-import { baseOf, liveRepoOf, moveTo, type Run, repository, stampOf, treeAtCommit, treeOf } from '../state/run.js';
-import { forkOf, isAncestor, mergeOf } from '../store/ancestry.js';
-import { movePins } from '../ship/pins.js';
 import { publishedIn } from '../ship/parts.js';
+import { movePins } from '../ship/pins.js';
+import { markGenerated, moveTo, treeOf } from '../state/change.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { baseOf, liveRepoOf, repository, stampOf, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { markConflicted } from '../state/shipping.js';
+import { settle } from '../state/sites.js';
+import { forkOf, isAncestor, mergeOf } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
 import { branchesOf, pinBase, tipOf } from '../store/repository.js';
 import { changedFiles, type Tree } from '../store/tree.js';
@@ -13,7 +17,11 @@ import type { FollowedPull } from './pulls.js';
 export type Seen = FollowedPull & { pull: PullRequest };
 
 /** Takes in what has happened to a repository's branches: people's pushes, a part's merge, and a base that conflicts. */
-export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promise<void> {
+export async function takeBranches(
+  run: Run<'sites' | 'change' | 'specialists' | 'shipping'>,
+  repo: string,
+  seen: Seen[],
+): Promise<void> {
   const open = seen.filter(({ pull }) => pull.state === 'open');
   const [lowest, highest] = [open[0], open.at(-1)];
   if (!lowest || !highest) return;
@@ -28,9 +36,7 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
   const leaveToPeople = (text: string) => highest.forge.reply(highest.number, text, text);
 
   const { commit: whole, conflicts } = await joined(run, repo, tips);
-  const { following } = run.state;
-  if (following)
-    following.tangled = [...following.tangled.filter((each) => each !== repo), ...(conflicts.length ? [repo] : [])];
+  markConflicted(run, repo, conflicts.length > 0);
   if (conflicts.length) {
     return leaveToPeople(
       `An earlier part conflicts with this one in ${conflicts.join(', ')}. Merge it into this branch.`,
@@ -47,7 +53,7 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
       published.commit = tips[index] ?? published.commit;
       await run.store.keep(source, base, published.commit);
     }
-    run.state.generated[repo] = whole;
+    markGenerated(run, { [repo]: whole });
     await settleEdited(run, before, base);
   }
   await moveBase(run, repo, { branch: await unstacked(run, repo, baseBranch, baseTip), commit: base });
@@ -62,21 +68,21 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
 }
 
 /** A site that was left for a person is theirs, and done once they have edited its file. */
-async function settleEdited(run: Run, before: Tree, base: string): Promise<void> {
+async function settleEdited(run: Run<'sites' | 'change'>, before: Tree, base: string): Promise<void> {
   const after = treeOf(run, before.repo);
   const [moved, changed] = [
     await changedFiles(before, after),
     await changedFiles(treeOf(run, before.repo, { [before.repo]: base }), after),
   ];
   const isEdited = (path: string) => [moved, changed].every((files) => files.some((file) => file.path === path));
-  for (const site of run.state.sites) {
+  for (const site of run.sites.all) {
     if (site.repo === before.repo && site.outcome === 'open' && isEdited(site.path))
       settle(site, 'changed', 'A person has edited the file.');
   }
 }
 
 /** The last part's tip, with whatever has been pushed to the parts below it. */
-async function joined(run: Run, repo: string, tips: string[]): Promise<{ commit: string; conflicts: string[] }> {
+async function joined(run: PinnedRun, repo: string, tips: string[]): Promise<{ commit: string; conflicts: string[] }> {
   const at = (commit: string) => treeAtCommit(run, repo, commit);
   let whole = at(tips.at(-1) ?? '');
   for (const tip of tips.slice(0, -1)) {
@@ -89,7 +95,7 @@ async function joined(run: Run, repo: string, tips: string[]): Promise<{ commit:
 }
 
 /** A pull request that was stacked on another run's branch goes to the real base once that branch is merged. */
-async function unstacked(run: Run, repo: string, branch: string, tip: string): Promise<string> {
+async function unstacked(run: PinnedRun, repo: string, branch: string, tip: string): Promise<string> {
   if (run.snapshot.stackedOn[repo] !== branch) return branch;
   const source = repository(run, repo);
   const real = await pinBase(source, liveRepoOf(run, repo)?.base, run.ref.id);

@@ -1,12 +1,13 @@
 import { type CheckResult, checkKey } from '../../contracts/result.js';
 import { plainText } from '../checks/output.js';
+import { checkResultOf, forgetFailure, sendFailure } from '../commands/results.js';
 import type { CommitStatus } from '../forge/index.js';
-import { recordCheck } from '../steps/check.js';
-import { checkResultOf, forgetFailure, sendFailure } from '../commands/context.js';
-import { baseOf, type Run, repoOf } from '../state/run.js';
 import { ciRef } from '../ship/ci.js';
 import { oldPackageIn } from '../ship/needs.js';
 import { isWhole } from '../ship/waits.js';
+import { recordCheck } from '../state/evidence.js';
+import { baseOf, repoOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
 import { maskSecrets } from '../text/secrets.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
 import type { FollowedPull } from './pulls.js';
@@ -23,14 +24,17 @@ function whyPending(jobs: CommitStatus[], all: CommitStatus[]): string | undefin
 }
 
 /** Reads what CI says of a pull request's exact commit, and sends a new failure to its owner, with the log. */
-export async function readCi(run: Run, { published, forge, followed }: FollowedPull): Promise<void> {
+export async function readCi(
+  run: Run<'sites' | 'change' | 'evidence' | 'shipping'>,
+  { published, forge, followed }: FollowedPull,
+): Promise<void> {
   const { repo, commit } = published;
   const { ci } = repoOf(run, repo);
   const statuses = ci.length ? await forge.statuses(commit) : [];
   for (const job of statuses.length ? ci : []) {
     const ref = ciRef(published, job);
     const record = (result: Omit<CheckResult, 'repo' | 'name'>) => recordCheck(run, { ...ref, ...result }, commit);
-    const earlier = run.state.checks.find((each) => checkKey(each) === checkKey(ref) && each.on === commit);
+    const earlier = run.evidence.checks.find((each) => checkKey(each) === checkKey(ref) && each.on === commit);
     const jobs = jobsCalled(job, statuses);
     const failed = jobs.find(({ state }) => state === 'failed');
     const oldPackage = isWhole(run, published) ? oldPackageIn(run, repo, 'in CI') : undefined;

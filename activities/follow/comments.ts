@@ -1,13 +1,18 @@
 import { fileKey } from '../../contracts/site.js';
 import type { Comment } from '../forge/index.js';
-import { changedFilesOf, type Run } from '../state/run.js';
 import { sendToOwner, whyLocked } from '../owners/send.js';
+import { changedFilesOf } from '../state/change.js';
+import { addLesson } from '../state/people.js';
+import type { Run } from '../state/run.js';
 import { clip } from '../text/clip.js';
 import { maskSecrets } from '../text/secrets.js';
 import type { FollowedPull } from './pulls.js';
 
 /** Takes up, once, each comment of someone who may push. */
-export async function takeComments(run: Run, { published, forge, number, followed }: FollowedPull): Promise<void> {
+export async function takeComments(
+  run: Run<'sites' | 'change' | 'people'>,
+  { published, forge, number, followed }: FollowedPull,
+): Promise<void> {
   for (const comment of await forge.comments(number)) {
     if (!comment.canWrite || followed.comments.includes(comment.id)) continue;
     followed.comments.push(comment.id);
@@ -18,17 +23,17 @@ export async function takeComments(run: Run, { published, forge, number, followe
 
 /** A comment on a file goes to its owner. One on no file is mostly talk, so it counts only if it starts with our name. */
 async function takeUp(
-  run: Run,
+  run: Run<'sites' | 'change' | 'people'>,
   repo: string,
   { id, author, body, path, line = 1 }: Comment,
 ): Promise<string | undefined> {
   if (!path && !/^\W*fieldwork\b/i.test(body)) return undefined;
-  const owned = (await changedFilesOf(run)).find((file) => file.repo === repo && fileKey(file) in run.state.owners);
+  const owned = (await changedFilesOf(run)).find((file) => file.repo === repo && fileKey(file) in run.sites.owners);
   const file = { repo, path: path ?? owned?.path ?? '.' };
   const text = clip(maskSecrets(body), 4000);
   const refusal = run.snapshot.hasModel ? whyLocked(run, file) : 'Fieldwork has no model here.';
   if (refusal) {
-    run.state.lessons.push({ kind: 'correction', knowledge: [], ...file, rule: 'comment', text });
+    addLesson(run, { kind: 'correction', knowledge: [], ...file, rule: 'comment', text });
     return `${file.path} was left as it is. ${refusal}`;
   }
   const reason = `${author} commented on the pull request: ${JSON.stringify(text)}`;

@@ -1,23 +1,27 @@
 import { REPAIR } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
-import { discoverEverywhere } from '../search/entities.js';
-import { baseOf, moveTo, type Run, repoOf, stampOf, treeAtCommit, treeOf } from '../state/run.js';
 import { adopt, generatorOf } from '../owners/choose.js';
+import { sendToOwner, whyLocked } from '../owners/send.js';
+import { discoverEverywhere } from '../search/entities.js';
 import { searchOf } from '../search/question.js';
-import { addSite, dropSites, sendToOwner, whyLocked } from '../owners/send.js';
-import { discoveryOf } from '../steps/look-for-target.js';
-import { mergeOf } from '../store/ancestry.js';
 import { changelogOf } from '../ship/changelog.js';
+import { markGenerated, markLogged, moveTo, setPins, treeOf } from '../state/change.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { baseOf, repin, repoOf, stampOf, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { addSite, discoveryOf, dropSites } from '../state/sites.js';
+import { keepContext } from '../state/specialists.js';
+import { mergeOf } from '../store/ancestry.js';
 import { COMMITTER, commitFrom } from '../store/commit.js';
 import { git } from '../store/git.js';
 import type { Base } from '../store/repository.js';
 import { diffText } from '../store/tree.js';
 import { clip } from '../text/clip.js';
 
-export async function moveBase(run: Run, repo: string, base: Base): Promise<void> {
-  run.snapshot.bases[repo] = base;
-  if (run.snapshot.stackedOn[repo] !== base.branch) delete run.snapshot.forks[repo];
-  run.state.snapshot = await run.store.put(run.snapshot);
+export async function moveBase(run: PinnedRun, repo: string, base: Base): Promise<void> {
+  const { bases, forks, stackedOn } = run.snapshot;
+  const { [repo]: _, ...otherForks } = forks;
+  await repin(run, { bases: { ...bases, [repo]: base }, forks: stackedOn[repo] === base.branch ? forks : otherForks });
 }
 
 async function editedByPeople(dir: string, base: string, commit: string): Promise<string[]> {
@@ -41,8 +45,13 @@ async function editedByPeople(dir: string, base: string, commit: string): Promis
  * again from the base's text, and their sites are due.
  * Returns the files that stand in the way because a person has edited them too, whose work is not Fieldwork's to redo.
  */
-export async function redoOn(run: Run, repo: string, commit: string, baseTip: string, isDue: boolean) {
-  const { state } = run;
+export async function redoOn(
+  run: Run<'sites' | 'change' | 'specialists'>,
+  repo: string,
+  commit: string,
+  baseTip: string,
+  isDue: boolean,
+) {
   const [before, after] = [baseOf(run, repo), treeOf(run, repo)];
   const { tree: merged, conflicts } = await mergeOf(before.dir, baseTip, commit);
   if (!conflicts.length && !isDue) return [];
@@ -54,15 +63,16 @@ export async function redoOn(run: Run, repo: string, commit: string, baseTip: st
   const stamp = stampOf(run, 'Start again from the base');
   const marked = await commitFrom(base, treeAtCommit(run, repo, merged), stamp);
   await moveTo(run, await commitFrom(marked, base, stamp, conflicts));
-  state.generated[repo] = baseTip;
-  for (const context of Object.values(state.contexts)) context.commits = { ...state.commits };
+  markGenerated(run, { [repo]: baseTip });
+  for (const [owner, context] of Object.entries(run.specialists.contexts))
+    keepContext(run, owner, { ...context, commits: run.change.commits });
 
   dropSites(run, (site) => site.repo === repo && conflicts.includes(site.path));
   // What code wrote, code writes again.
-  const pinned = state.pins[repo]?.paths ?? [];
-  if (conflicts.some((path) => pinned.includes(path))) delete state.pins[repo];
+  const pinned = run.change.pins[repo]?.paths ?? [];
+  if (conflicts.some((path) => pinned.includes(path))) setPins(run, repo, undefined);
   const changelog = changelogOf(run, repoOf(run, repo));
-  if (conflicts.some((path) => path === changelog)) state.logged = state.logged.filter((each) => each !== repo);
+  if (conflicts.some((path) => path === changelog)) markLogged(run, repo, false);
   const owned = conflicts.filter(
     (path) => !generatorOf(run, { repo, path }) && !pinned.includes(path) && path !== changelog,
   );
@@ -84,7 +94,7 @@ export async function redoOn(run: Run, repo: string, commit: string, baseTip: st
   return [];
 }
 
-async function sitesNow(run: Run) {
+async function sitesNow(run: Run<'sites' | 'change'>) {
   const search = searchOf(run);
   const { follow } = await discoveryOf(run);
   try {

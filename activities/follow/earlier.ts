@@ -4,39 +4,43 @@ import { PERSON } from '../../contracts/workspace.js';
 import { runTrusted } from '../checks/index.js';
 import { withVariables } from '../commands/context.js';
 import { approvalOf } from '../gates/gates.js';
-import { type Run, repository } from '../state/run.js';
-import { holdsChange } from '../store/ancestry.js';
 import { before, deployedOf } from '../ship/waits.js';
+import { repository } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { markLanded } from '../state/shipping.js';
+import { holdsChange } from '../store/ancestry.js';
 import { branchesOf, tipOf } from '../store/repository.js';
 import { openPulls } from './pulls.js';
 
 /** The parts that some open pull request comes after. */
-const awaited = (run: Run) => [...new Set(openPulls(run).flatMap(({ published }) => before(run, published)))];
+const awaited = (run: Run<'shipping'>) => [
+  ...new Set(openPulls(run).flatMap(({ published }) => before(run, published))),
+];
 
 /** A part with no pull request, such as a patch, counts as merged once its base branch has all of it. */
-export async function lookForMerges(run: Run): Promise<void> {
-  const { landed } = run.state;
+export async function lookForMerges(run: Run<'shipping'>): Promise<void> {
+  const { landed } = run.shipping;
   for (const each of awaited(run).filter((part) => !part.pullRequest && !landed[partKey(part)])) {
     const source = repository(run, each.repo);
     const branch = run.snapshot.bases[each.repo]?.branch ?? '';
     const tip = await tipOf(source, await branchesOf(source), branch, run.ref.id);
-    if (tip && (await holdsChange(source.dir, tip, each.commit))) landed[partKey(each)] = { commit: tip };
+    if (tip && (await holdsChange(source.dir, tip, each.commit))) markLanded(run, each, { commit: tip });
   }
 }
 
 /** Asks each merged part's `deployed` command whether it is live, or returns what a person is to confirm. */
-export async function lookForDeployments(run: Run): Promise<Partial<Step>> {
+export async function lookForDeployments(run: Run<'change' | 'people' | 'shipping'>): Promise<Partial<Step>> {
   const unconfirmed: string[] = [];
   for (const each of awaited(run)) {
-    const [landed, command] = [run.state.landed[partKey(each)], deployedOf(run, each)];
+    const [landed, command] = [run.shipping.landed[partKey(each)], deployedOf(run, each)];
     if (!landed || !command || landed.isDeployed) continue;
     if (command.run === PERSON) {
       const claim = `${partKey(each)} is deployed (${landed.commit.slice(0, 10)})`;
-      landed.isDeployed = !approvalOf(run, [claim]).waitingFor;
+      markLanded(run, each, { ...landed, isDeployed: !approvalOf(run, [claim]).waitingFor });
       unconfirmed.push(claim);
     } else {
       const asked = withVariables(command, { FIELDWORK_COMMIT: landed.commit });
-      landed.isDeployed = (await runTrusted(run.live.folder, asked, run.signal)).passed;
+      markLanded(run, each, { ...landed, isDeployed: (await runTrusted(run.live.folder, asked, run.signal)).passed });
     }
   }
   return approvalOf(run, unconfirmed);

@@ -1,6 +1,7 @@
 import type { Landing } from '../../contracts/result.js';
 import type { PullRequest } from '../forge/index.js';
-import { baseOf, type Run, repository, treeAtCommit } from '../state/run.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { baseOf, repository, treeAtCommit } from '../state/pinned.js';
 import { GitError, git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
 import { diffText, type Tree } from '../store/tree.js';
@@ -25,7 +26,12 @@ function countShared(some: string[], others: string[]): number {
 }
 
 /** Compares what was merged with what Fieldwork first proposed, so edits that reviewers asked it for count too. */
-export async function measure(run: Run, repo: string, pull: PullRequest, first: string[]): Promise<Partial<Landing>> {
+export async function measure(
+  run: PinnedRun,
+  repo: string,
+  pull: PullRequest,
+  first: string[],
+): Promise<Partial<Landing>> {
   const source = repository(run, repo);
   const { head, mergeCommit = head } = pull;
   try {

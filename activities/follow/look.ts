@@ -1,12 +1,14 @@
 import type { Look, Step } from '../../contracts/activities.js';
 import { partKey } from '../../contracts/merge-order.js';
-import { addUsage, NO_USAGE, tokensOf, type Usage } from '../../contracts/result.js';
-import { isPending } from '../state/checkpoint.js';
-import type { Run } from '../state/run.js';
+import { NO_USAGE, tokensOf, type Usage } from '../../contracts/result.js';
 import { planOf } from '../commands/plan.js';
-import { pinsToRaise } from '../ship/pins.js';
 import { ciResults } from '../ship/ci.js';
+import { pinsToRaise } from '../ship/pins.js';
 import { lookForReleases } from '../ship/releases.js';
+import type { Run } from '../state/run.js';
+import { markLanded } from '../state/shipping.js';
+import { isPending } from '../state/sites.js';
+import { chargeUsage } from '../state/specialists.js';
 import { type Seen, takeBranches } from './branches.js';
 import { readCi } from './ci.js';
 import { takeComments } from './comments.js';
@@ -17,8 +19,7 @@ import { type FollowedPull, pullsOf } from './pulls.js';
 
 /** Sees what has happened to each open pull request and to what it waits for, and turns what calls for work into sites. */
 export async function look(run: Run, dropped: Usage): Promise<Look & Partial<Step>> {
-  const { state } = run;
-  if (dropped.modelCalls) state.usage.dropped = addUsage(state.usage.dropped ?? NO_USAGE, dropped);
+  if (dropped.modelCalls) chargeUsage(run, 'dropped', dropped);
   // One that was closed may be opened again, and a job may report after its pull request is merged.
   const all = pullsOf(run).filter(({ followed }) => followed.landing.state !== 'merged');
   for (const each of pullsOf(run).filter((pull) => !all.some(({ published }) => published === pull.published))) {
@@ -35,24 +36,24 @@ export async function look(run: Run, dropped: Usage): Promise<Look & Partial<Ste
   await lookForMerges(run);
   await lookForReleases(run);
   const { waitingFor } = await lookForDeployments(run);
-  const { pulls = {}, usedBefore = NO_USAGE, shown } = state.following ?? {};
+  const { pulls = {}, usedBefore = NO_USAGE, shown } = run.shipping.following ?? {};
   return {
     landings: Object.values(pulls).map(({ landing }) => landing),
     standing: await standingOf(run),
-    hasWork: state.sites.some(isPending) || pinsToRaise(run).length > 0 || shownOf(run) !== shown,
+    hasWork: run.sites.all.some(isPending) || pinsToRaise(run).length > 0 || shownOf(run) !== shown,
     everySeconds: run.live.workspace.follow,
     plan: planOf(run, tokensOf(usedBefore)),
     waitingFor,
   };
 }
 
-async function see(run: Run, open: FollowedPull): Promise<Seen> {
+async function see(run: Run<'shipping'>, open: FollowedPull): Promise<Seen> {
   const { published, forge, number, followed } = open;
   const pull = await forge.pullRequest(number);
   if (pull.state === 'merged') {
     const edits = await measure(run, published.repo, pull, await run.store.get(followed.first));
     Object.assign(followed.landing, { mergedAt: pull.mergedAt, ...edits });
-    run.state.landed[partKey(published)] = { commit: pull.mergeCommit ?? pull.head };
+    markLanded(run, published, { commit: pull.mergeCommit ?? pull.head });
   }
   followed.landing.state = pull.state;
   return { ...open, pull };

@@ -2,36 +2,43 @@ import type { Standing } from '../../contracts/follow.js';
 import { partKey } from '../../contracts/merge-order.js';
 import type { Result } from '../../contracts/result.js';
 import { pullRequestBody, pullRequestTemplate, reviewersOf } from '../forge/index.js';
-import type { Published } from '../state/checkpoint.js';
-import { baseOf, liveRepoOf, type Run, treeAtCommit } from '../state/run.js';
-import { resultOf } from '../result/result.js';
-import { leaveOpen } from '../owners/send.js';
-import { totalUsage } from '../result/progress.js';
 import { verdictOf } from '../result/assess.js';
+import { reposOf } from '../result/branches.js';
+import { resultOf } from '../result/result.js';
 import { ciResults } from '../ship/ci.js';
 import { labelsFor, titleIn } from '../ship/house-rules.js';
 import { baseBranchOf, partBelow } from '../ship/parts.js';
-import { reposOf } from '../result/branches.js';
 import { stanceOf, waitsFor } from '../ship/waits.js';
+import { baseOf, liveRepoOf, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { Followed, Published } from '../state/shipping.js';
+import { beginFollowing } from '../state/shipping.js';
+import { leaveOpen } from '../state/sites.js';
+import { totalUsage } from '../state/specialists.js';
 import { hash } from '../store/hash.js';
 import { changedFiles } from '../store/tree.js';
 import { changedLines } from './landing.js';
 import { onForges, type Proposed } from './pulls.js';
 
 /** What a pull request shows: from the part below it, or the base, to its own commit. */
-function spanOf(run: Run, published: Published) {
+function spanOf(run: Run<'shipping'>, published: Published) {
   const { repo, commit } = published;
   const below = partBelow(run, published)?.commit ?? baseOf(run, repo).commit;
   return [treeAtCommit(run, repo, below), treeAtCommit(run, repo, commit)] as const;
 }
 
 /** Opens a pull request, or brings it up to date. Reviewers are asked when it opens, and never again. */
-export async function describe(run: Run, { published, forge }: Proposed, result: Result, draft: boolean) {
+export async function describe(
+  run: Run<'sites' | 'change' | 'shipping'>,
+  { published, forge }: Proposed,
+  result: Result,
+  draft: boolean,
+) {
   const { repo, part, branch } = published;
   const base = baseOf(run, repo);
   const kind = liveRepoOf(run, repo)?.forge?.kind;
   const paths = (await changedFiles(...spanOf(run, published))).map(({ path }) => path);
-  const others = run.state.published.flatMap((each) =>
+  const others = run.shipping.published.flatMap((each) =>
     each !== published && each.pullRequest ? { repo: each.repo, part: each.part, url: each.pullRequest.url } : [],
   );
   const template = await findPullRequestTemplate(base);
@@ -48,18 +55,18 @@ export async function describe(run: Run, { published, forge }: Proposed, result:
 }
 
 /** The hash of all that, when it changes, calls for a push or a new description. */
-export const shownOf = (run: Run) =>
+export const shownOf = (run: Run<'sites' | 'change' | 'evidence' | 'shipping'>) =>
   hash([
-    run.state.commits,
+    run.change.commits,
     run.snapshot.bases,
-    run.state.published.map((each) => [each.commit, waitsFor(run, each)]),
+    run.shipping.published.map((each) => [each.commit, waitsFor(run, each)]),
     ciResults(run),
   ]);
 
 export async function standingOf(run: Run): Promise<Standing> {
   const verdict = await verdictOf(run);
   const { status, verified, summary, checks } = verdict;
-  const warnings = [...run.state.gateWarnings, ...run.state.warnings];
+  const warnings = [...run.people.gateWarnings, ...run.evidence.warnings];
   return { status, verified, summary, checks, warnings, repos: reposOf(run, verdict) };
 }
 
@@ -73,10 +80,11 @@ export async function propose(run: Run): Promise<object> {
     await describe(run, each, result, stanceOf(run, each.published, verdict) !== 'ready');
   }
 
-  run.state.following = { usedBefore: totalUsage(run), pulls: {}, tangled: [], shown: shownOf(run) };
+  const pulls: Record<string, Followed> = {};
+  beginFollowing(run, { usedBefore: totalUsage(run), pulls, conflicted: [], shown: shownOf(run) });
   for (const { published } of proposed) {
     const { repo, part, pullRequest } = published;
-    run.state.following.pulls[partKey(published)] = {
+    pulls[partKey(published)] = {
       first: await run.store.put(await changedLines(...spanOf(run, published))),
       stance: stanceOf(run, published, verdict),
       comments: [],

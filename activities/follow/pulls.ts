@@ -1,7 +1,8 @@
 import { partKey } from '../../contracts/merge-order.js';
 import { type Forge, forgeOf } from '../forge/index.js';
-import type { Followed, Published } from '../state/checkpoint.js';
-import { liveRepoOf, type Run } from '../state/run.js';
+import { liveRepoOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { Followed, Published } from '../state/shipping.js';
 
 export interface Proposed {
   published: Published;
@@ -9,8 +10,8 @@ export interface Proposed {
 }
 
 /** The published parts that have a forge, as the workspace file now has it. */
-export function onForges(run: Run): Proposed[] {
-  return run.state.published.flatMap((published) => {
+export function onForges(run: Run<'shipping'>): Proposed[] {
+  return run.shipping.published.flatMap((published) => {
     const repo = liveRepoOf(run, published.repo);
     const forge = repo && published.branch ? connectForge(repo, run.env) : undefined;
     return forge ? { published, forge } : [];
@@ -23,13 +24,14 @@ export interface FollowedPull extends Proposed {
 }
 
 /** The pull requests, in the order of their merge. */
-export function pullsOf(run: Run): FollowedPull[] {
+export function pullsOf(run: Run<'shipping'>): FollowedPull[] {
   return onForges(run).flatMap((each) => {
-    const followed = run.state.following?.pulls[partKey(each.published)];
+    const followed = run.shipping.following?.pulls[partKey(each.published)];
     const number = each.published.pullRequest?.number;
     return number && followed ? { ...each, number, followed } : [];
   });
 }
 
 /** Those that were open at the last look. */
-export const openPulls = (run: Run) => pullsOf(run).filter(({ followed }) => followed.landing.state === 'open');
+export const openPulls = (run: Run<'shipping'>) =>
+  pullsOf(run).filter(({ followed }) => followed.landing.state === 'open');

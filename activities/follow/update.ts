@@ -1,11 +1,15 @@
 import type { Look } from '../../contracts/activities.js';
-import { baseOf, type Run, repository, stampOf, treeAtCommit, treeOf, warn } from '../state/run.js';
-import { resultOf } from '../result/result.js';
-import { leaveOpen } from '../owners/send.js';
 import { verdictOf } from '../result/assess.js';
-import { isAncestor } from '../store/ancestry.js';
+import { resultOf } from '../result/result.js';
 import { baseBranchOf, type Layer, layersOf, partBelow, publishedIn } from '../ship/parts.js';
 import { stanceOf } from '../ship/waits.js';
+import { treeOf } from '../state/change.js';
+import { warn } from '../state/evidence.js';
+import { baseOf, repository, stampOf, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { markShown } from '../state/shipping.js';
+import { amendSite, leaveOpen } from '../state/sites.js';
+import { isAncestor } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
 import { pushWithLease } from '../store/push.js';
 import { changedFiles } from '../store/tree.js';
@@ -16,22 +20,25 @@ import { type FollowedPull, openPulls } from './pulls.js';
  * Adds one commit on top of a branch, so nothing on it is ever overwritten. It is a merge if what lies below has moved.
  * It lacks the run's trailer, so a later execution of the run, which knows nothing of it, will not push over it either.
  */
-async function push(run: Run, { published, followed }: FollowedPull, { tree, isWhole }: Layer): Promise<void> {
+async function push(
+  run: Run<'sites' | 'change' | 'shipping'>,
+  { published, followed }: FollowedPull,
+  { tree, isWhole }: Layer,
+): Promise<void> {
   const { repo, branch } = published;
-  const { state } = run;
   const source = repository(run, repo);
   const base = baseOf(run, repo).commit;
   const below = partBelow(run, published)?.commit ?? base;
   const tip = treeAtCommit(run, repo, published.commit);
   const hasBelow = await isAncestor(source.dir, below, tip.commit);
   // Even a pin that changed no file gets a commit: what CI said of the last one, it said of the old package.
-  const pins = (isWhole ? (state.pins[repo]?.raised ?? []) : []).filter((each) => !followed.pins.includes(each));
+  const pins = (isWhole ? (run.change.pins[repo]?.raised ?? []) : []).filter((each) => !followed.pins.includes(each));
   if (hasBelow && !pins.length && !(await changedFiles(tip, tree)).length) return;
   const reasons = [
-    ...pins.map((each) => `Raise ${each} to ${state.releases[each]?.version}`),
+    ...pins.map((each) => `Raise ${each} to ${run.shipping.releases[each]?.version}`),
     ...(hasBelow ? [] : [`Merge ${baseBranchOf(run, published)}`]),
   ];
-  const isCommented = state.sites.some((site) => site.repo === repo && site.comment);
+  const isCommented = run.sites.all.some((site) => site.repo === repo && site.comment);
   const subject = reasons.join('; ') || (isCommented ? 'Act on review comments' : 'Mend what the checks found');
   const { commit } = await commitFrom(tip, tree, { ...stampOf(run, subject), merges: hasBelow ? undefined : below });
   await pushWithLease(source, branch, commit, tip.commit);
@@ -40,33 +47,36 @@ async function push(run: Run, { published, followed }: FollowedPull, { tree, isW
   followed.pins.push(...pins);
 }
 
-async function warnOfUnpublished(run: Run, repo: string): Promise<void> {
+async function warnOfUnpublished(run: Run<'change' | 'evidence' | 'shipping'>, repo: string): Promise<void> {
   const last = publishedIn(run, repo).at(-1)?.commit ?? baseOf(run, repo).commit;
   const paths = (await changedFiles(treeAtCommit(run, repo, last), treeOf(run, repo))).map(({ path }) => path);
   if (paths.length) warn(run, `${repo} has no open pull request for the later edits to ${paths.join(', ')}.`);
 }
 
-async function answerComments({ state }: Run, { published, forge, number, followed }: FollowedPull, answer?: string) {
-  for (const site of state.sites) {
+async function answerComments(
+  run: Run<'sites'>,
+  { published, forge, number, followed }: FollowedPull,
+  answer?: string,
+) {
+  for (const site of run.sites.all) {
     if (!site.comment || site.repo !== published.repo || !followed.comments.includes(site.comment)) continue;
     const done = { changed: 'Changed', skipped: 'Left as it is', open: 'Left for a person' }[site.outcome ?? 'open'];
     await forge.reply(number, site.comment, answer ?? `${done} (${site.path}): ${site.verdict ?? site.reason}`);
-    site.comment = undefined;
+    amendSite(site, { comment: undefined });
   }
 }
 
 /** Pushes what the specialists have done, brings the pull requests up to date, and answers the comments. */
 export async function update(run: Run): Promise<Pick<Look, 'standing'>> {
-  const { state } = run;
   leaveOpen(run);
   const open: FollowedPull[] = [];
   for (const each of openPulls(run)) {
     if ((await each.forge.pullRequest(each.number)).state === 'open') open.push(each);
     else await answerComments(run, each, 'This was merged or closed before anything could be pushed.');
   }
-  for (const repo of Object.keys(state.commits)) {
-    const isTangled = state.following?.tangled.includes(repo);
-    const own = open.filter(({ published }) => published.repo === repo && !isTangled);
+  for (const repo of Object.keys(run.change.commits)) {
+    const isConflicted = run.shipping.following?.conflicted.includes(repo);
+    const own = open.filter(({ published }) => published.repo === repo && !isConflicted);
     for (const layer of own.length ? await layersOf(run, repo) : []) {
       const pull = own.find(({ published }) => published.part === layer.part);
       if (pull) await push(run, pull, layer);
@@ -87,6 +97,6 @@ export async function update(run: Run): Promise<Pick<Look, 'standing'>> {
     followed.stance = stance;
     await answerComments(run, each);
   }
-  if (state.following) state.following.shown = shownOf(run);
+  markShown(run, shownOf(run));
   return { standing: await standingOf(run) };
 }

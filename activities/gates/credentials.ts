@@ -1,12 +1,11 @@
 import type { Step } from '../../contracts/activities.js';
 import type { Command } from '../../contracts/command.js';
-import { ToolError } from '../tools/tool.js';
-import type { Commits } from '../state/checkpoint.js';
-import { applyGates, gatesThatHold } from './gates.js';
+import type { Commits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
+import { applyGates, gatesThatHold } from './gates.js';
 
 /** A gate keeps a command from running. A specialist gets this as its tool's result; an activity returns `step`. */
-class Withheld extends ToolError {
+export class Withheld extends Error {
   constructor(readonly step: Partial<Step>) {
     super(
       'That command has credentials, and may run your edits only once a person has approved them. Finish without it.',
@@ -16,7 +15,7 @@ class Withheld extends ToolError {
 
 /** Rejects if a gate stands between commands with credentials and that version of a model's code. */
 export async function permit(
-  run: Run,
+  run: Run<'sites' | 'change' | 'people'>,
   written: string | undefined,
   commits: Commits,
   commands: Command[],

@@ -1,19 +1,16 @@
 import pluralize from 'pluralize';
 import { fileKey, type Site } from '../../contracts/site.js';
-import type { Checkpoint } from '../state/checkpoint.js';
 import type { Run } from '../state/run.js';
+import { isCandidate } from '../state/sites.js';
 
 /** Past these, a list helps nobody: further files are counted by folder, and further folders by the one above. */
 const MOST_FILES = 40;
 const MOST_FOLDERS = 12;
 const NAMED = 4;
 
-/** Only a hint speaks for or against it, so it takes a specialist, a person or the proof to settle it. */
-export const isCandidate = ({ basis, inFlow, rank }: Site) => basis === 'hint' && !(inFlow && rank === 'edit');
-
 /** A passed proof shows that the value arrives without it. It says nothing of a file that was not read. */
-export const isProved = ({ state }: { state: Pick<Checkpoint, 'proof'> }, site: Site) =>
-  isCandidate(site) && !site.unread && state.proof?.outcome === 'passed';
+export const isProved = (run: Run<'evidence'>, site: Site) =>
+  isCandidate(site) && !site.unread && run.evidence.proof?.outcome === 'passed';
 
 const PAGE = /\.(mdx?|markdown|rst|adoc)$/i;
 const SETTINGS = /\.(ya?ml|toml|ini|cfg)$/i;
@@ -22,8 +19,9 @@ const SETTINGS = /\.(ya?ml|toml|ini|cfg)$/i;
  * Where a change lies wholly within the flow, its verdict shows as much for a page, which nothing runs, and for
  * settings that nothing ties to the entity. Code and tests may hold what the flow cannot see.
  */
-export function isPassedByVerdict({ state, template }: Run, site: Site): boolean {
-  const { evidence = [], sites } = state;
+export function isPassedByVerdict(run: Run<'sites' | 'evidence'>, site: Site): boolean {
+  const { template } = run;
+  const [evidence, sites] = [run.evidence.verdict ?? [], run.sites.all];
   const isInert = PAGE.test(site.path) || (SETTINGS.test(site.path) && site.rank === 'elsewhere');
   if (!template.draft || !isCandidate(site) || site.unread || site.role === 'tests' || !isInert) return false;
   const changed = sites.filter(({ outcome, path }) => outcome === 'changed' && !PAGE.test(path));

@@ -1,9 +1,12 @@
 import { capitalCase } from 'change-case';
 import { type FileRef, fileKey, type Site } from '../../contracts/site.js';
 import { canEdit, type Specialist } from '../../contracts/specialist.js';
+import { treeOf } from '../state/change.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { repoOf, specialistFor, specialistOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { claimFile } from '../state/sites.js';
 import { matchesAny } from '../workspace/globs.js';
-import { specialistOf } from '../state/checkpoint.js';
-import { type Run, repoOf, specialistFor, treeOf } from '../state/run.js';
 import { best, scoreOf, sourceOf, type TextFile } from './patterns.js';
 
 /**
@@ -15,7 +18,11 @@ const SMALL_CHANGE = 20;
 export type SiteFile = FileRef & TextFile & { sites: Pick<Site, 'role'>[] };
 
 /** The files that sites lie in, in the order of their first site. A file that is not there has no text. */
-export async function filesOf(run: Run, sites: (FileRef & Pick<Site, 'role'>)[], commits = run.state.commits) {
+export async function filesOf(
+  run: Run<'change'>,
+  sites: (FileRef & Pick<Site, 'role'>)[],
+  commits = run.change.commits,
+) {
   const files = new Map<string, SiteFile>();
   for (const site of sites) {
     const file = files.get(fileKey(site)) ?? { repo: site.repo, path: site.path, text: '', sites: [] };
@@ -30,20 +37,20 @@ export async function filesOf(run: Run, sites: (FileRef & Pick<Site, 'role'>)[],
   return [...files.values()];
 }
 
-export const generatorOf = (run: Run, { repo, path }: FileRef) =>
+export const generatorOf = (run: PinnedRun, { repo, path }: FileRef) =>
   repoOf(run, repo).generate.find(({ outputs }) => matchesAny(outputs, path));
 
-export const isProtected = (run: Run, { repo, path }: FileRef) => matchesAny(repoOf(run, repo).protect, path);
+export const isProtected = (run: PinnedRun, { repo, path }: FileRef) => matchesAny(repoOf(run, repo).protect, path);
 
-export const stageOf = (run: Run, owner: string) =>
+export const stageOf = (run: PinnedRun, owner: string) =>
   run.template.stages.findIndex(({ specialists }) => specialists.includes(specialistOf(owner)));
 
-function editors(run: Run): Specialist[] {
+function editors(run: PinnedRun): Specialist[] {
   const names = new Set(run.template.stages.flatMap((stage) => stage.specialists));
   return [...names].map((name) => specialistFor(run, name)).filter(canEdit);
 }
 
-function chosenByWorkspace(run: Run, file: FileRef): Specialist | undefined {
+function chosenByWorkspace(run: PinnedRun, file: FileRef): Specialist | undefined {
   return editors(run).find(({ name }) => matchesAny(repoOf(run, file.repo).owners[name] ?? [], file.path));
 }
 
@@ -52,7 +59,7 @@ function withSource(specialist: Specialist, source: string | undefined): string 
 }
 
 /** The workspace's globs choose a file's owner, else the best front-matter match, else the template. */
-export function bestOwner(run: Run, file: SiteFile): string {
+export function bestOwner(run: PinnedRun, file: SiteFile): string {
   const share = ({ patterns }: Specialist) =>
     file.sites.filter(({ role }) => role && patterns.roles.includes(role)).length / Math.max(1, file.sites.length);
   const matched = best(editors(run), (each) => scoreOf(each.patterns, file) + 2.5 * share(each));
@@ -60,26 +67,24 @@ export function bestOwner(run: Run, file: SiteFile): string {
   return withSource(specialist, specialist.perSource ? sourceOf(run.snapshot.knowledge, file) : undefined);
 }
 
-/** The owner of every file that has a site to edit. */
-export function ownersOf(run: Run, files: SiteFile[]): Record<string, string> {
+/** Gives every file that has a site to edit its owner. */
+export function assignOwners(run: Run<'sites'>, files: SiteFile[]): void {
   const owners = files.map((file) => bestOwner(run, file));
   const sources = new Set(owners.flatMap((owner) => owner.split(':')[1] ?? []));
   const onlySource = sources.size === 1 ? [...sources][0] : undefined;
   const isSmall =
     files.length <= SMALL_CHANGE && new Set(files.map(({ repo }) => repo)).size === 1 && sources.size <= 1;
   const whole = withSource(specialistFor(run, run.template.owner), onlySource);
-  return Object.fromEntries(
-    files.map((file, index) => {
-      const owner = owners[index] as string;
-      if (isSmall && !chosenByWorkspace(run, file)) return [fileKey(file), whole];
-      return [fileKey(file), owner.includes(':') ? owner : withSource(specialistFor(run, owner), onlySource)];
-    }),
-  );
+  for (const [index, file] of files.entries()) {
+    const owner = owners[index] as string;
+    if (isSmall && !chosenByWorkspace(run, file)) claimFile(run, file, whole);
+    else claimFile(run, file, owner.includes(':') ? owner : withSource(specialistFor(run, owner), onlySource));
+  }
 }
 
 /** Gives a file that turns up later an owner: in a change that was not split, the one who has all the others. */
-export async function adopt(run: Run, file: FileRef): Promise<string> {
-  const { owners } = run.state;
+export async function adopt(run: Run<'sites' | 'change'>, file: FileRef): Promise<string> {
+  const { owners } = run.sites;
   const present = [...new Set(Object.values(owners))];
   const [read] = await filesOf(run, [file]);
   const isUnsplit = present.length === 1 && Object.keys(owners).some((key) => key.startsWith(`${file.repo}/`));
@@ -87,8 +92,7 @@ export async function adopt(run: Run, file: FileRef): Promise<string> {
     owners[fileKey(file)] ??
     (isUnsplit && !chosenByWorkspace(run, file) ? present[0] : undefined) ??
     bestOwner(run, read as SiteFile);
-  owners[fileKey(file)] = owner;
-  return owner;
+  return claimFile(run, file, owner);
 }
 
 export function labelOf(owner: string): string {

@@ -1,13 +1,14 @@
 import type { Knowledge } from '../../contracts/specialist.js';
-import { type Run, specialistFor } from '../state/run.js';
-import { isSource, scoreOf, sourceName, type TextFile } from './patterns.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { specialistFor } from '../state/pinned.js';
 import { matchesAny } from '../workspace/globs.js';
+import { isSource, scoreOf, sourceName, type TextFile } from './patterns.js';
 
 /** More pages than this are left for the `knowledge` tool. */
 const MATCHED_PAGES = 4;
 
 /** All that an owner may ever read. Of the data sources, that is its own alone. */
-export function shelfOf(run: Run, owner: string): Knowledge[] {
+export function shelfOf(run: PinnedRun, owner: string): Knowledge[] {
   const { knowledge, always } = specialistFor(run, owner);
   const [, source] = owner.split(':');
   return run.snapshot.knowledge.filter((page) =>
@@ -18,7 +19,7 @@ export function shelfOf(run: Run, owner: string): Knowledge[] {
 }
 
 /** Knowledge follows the files' content, not their owner. */
-export function knowledgeFor(run: Run, owner: string, files: TextFile[]): Knowledge[] {
+export function knowledgeFor(run: PinnedRun, owner: string, files: TextFile[]): Knowledge[] {
   const shelf = shelfOf(run, owner);
   const always = [...specialistFor(run, owner).always, ...run.template.knowledge];
   const fixed = shelf.filter((page) => isSource(page) || matchesAny(always, page.name));

@@ -7,13 +7,14 @@ import { discover, fieldsOf } from '../discovery/index.js';
 import type { Relation } from '../flow/graph.js';
 import { findAncestors } from '../flow/walk.js';
 import { flowAt } from '../search/flow.js';
-import { type Run, treesOf } from '../state/run.js';
 import { findRelations } from '../search/trace.js';
+import { treesOf } from '../state/change.js';
+import type { Run } from '../state/run.js';
 
 /** Compares the fields of an entity's stages. Declarations must agree; a model may leave fields out on purpose. */
-export async function driftOf(run: Run): Promise<{ findings: Finding[]; text: string }> {
-  const entity = run.state.request.entity ?? [];
-  const flow = await flowAt(run, run.state.commits);
+export async function driftOf(run: Run<'change' | 'evidence'>): Promise<{ findings: Finding[]; text: string }> {
+  const entity = run.request.entity ?? [];
+  const flow = await flowAt(run, run.change.commits);
   const tiers = await findRelations(run, flow, entity);
   const { relations, choices } = locateAll(flow, tiers, undefined, false);
   if (choices) throw new BadInput(`entity: ${entity.join(', ')} may mean ${choices.join(' or ')}. Name one of them.`);

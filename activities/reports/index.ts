@@ -5,11 +5,13 @@ import { writeImpactReport } from '../columns/impact-report.js';
 import { describeMove } from '../columns/readers.js';
 import { locateAll } from '../columns/subject.js';
 import { discover } from '../discovery/index.js';
-import { driftOf } from './drift.js';
-import { flowAt } from '../search/flow.js';
-import { type Run, treesOf } from '../state/run.js';
 import { sendFinding } from '../owners/send.js';
+import { flowAt } from '../search/flow.js';
 import { findRelations } from '../search/trace.js';
+import { treesOf } from '../state/change.js';
+import { addReport } from '../state/evidence.js';
+import type { Run } from '../state/run.js';
+import { driftOf } from './drift.js';
 
 const HEADINGS: Record<Role, string> = {
   declares: 'Declared in',
@@ -37,8 +39,9 @@ function byRole({ sites, impact = [] }: Discovery): string {
 }
 
 /** The readers that are to move, and the columns that have no place in what they move to. */
-async function readers(run: Run, found: Discovery): Promise<string> {
-  const { request, commits } = run.state;
+async function readers(run: Run<'change' | 'evidence'>, found: Discovery): Promise<string> {
+  const { request } = run;
+  const { commits } = run.change;
   const target = namesIn(request, 'to');
   const mapping = (request.mapping ?? {}) as Record<string, string | null>;
   const flow = await flowAt(run, commits, found.subject?.programs);
@@ -81,17 +84,16 @@ async function readers(run: Run, found: Discovery): Promise<string> {
 }
 
 /** The part of a report that code can write, with or without a model. */
-export async function writeReport(run: Run, found: Discovery): Promise<void> {
+export async function writeReport(run: Run<'sites' | 'change' | 'evidence'>, found: Discovery): Promise<void> {
   const { report, search } = run.template;
-  const { reports, request } = run.state;
+  const { request } = run;
   const subject = found.follow.join(', ');
   if (report === 'sites' && found.impact)
-    reports.push({ title: `What depends on ${subject}`, text: writeImpactReport(found.roots ?? [], found.impact) });
-  if (report === 'sites' && (byRole(found) || !found.impact))
-    reports.push({ title: `Where ${subject} stands`, text: byRole(found) });
-  if (search?.reach === 'readers' && request.to) reports.push({ title: 'Readers', text: await readers(run, found) });
+    addReport(run, `What depends on ${subject}`, writeImpactReport(found.roots ?? [], found.impact));
+  if (report === 'sites' && (byRole(found) || !found.impact)) addReport(run, `Where ${subject} stands`, byRole(found));
+  if (search?.reach === 'readers' && request.to) addReport(run, 'Readers', await readers(run, found));
   if (report !== 'drift') return;
   const { findings, text } = await driftOf(run);
-  reports.push({ title: 'Fields by stage', text });
+  addReport(run, 'Fields by stage', text);
   for (const finding of findings) await sendFinding(run, finding, 'compatibility');
 }

@@ -4,17 +4,20 @@ import { namesIn } from '../../contracts/request.js';
 import { type CheckResult, checkKey, isBlamed, type SiteResult } from '../../contracts/result.js';
 import { type FileRef, fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
+import { isStale } from '../commands/generators.js';
+import { finalChecks } from '../commands/plan.js';
+import { isCurrent } from '../commands/results.js';
+import { isPassedByVerdict, isProved } from '../owners/candidates.js';
+import { generatorOf } from '../owners/choose.js';
+import { searchedIn } from '../search/sight.js';
 import { changelogOf } from '../ship/changelog.js';
 import { ciResults, isCi } from '../ship/ci.js';
+import { changedFilesOf } from '../state/change.js';
+import { baseCommits, repoOf, specialistFor } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
+import { isCandidate } from '../state/sites.js';
 import { matchesAny } from '../workspace/globs.js';
-import { isCandidate, isPassedByVerdict, isProved } from '../owners/candidates.js';
-import { isCurrent } from '../steps/check.js';
-import type { TrackedSite } from '../state/checkpoint.js';
-import { isStale } from '../steps/generate.js';
-import { baseCommits, changedFilesOf, type Run, repoOf, specialistFor } from '../state/run.js';
-import { generatorOf } from '../owners/choose.js';
-import { finalChecks } from '../commands/plan.js';
-import { searchedIn } from '../search/sight.js';
 
 /** How a run stands, judged from its state alone. */
 export interface RunVerdict extends Ending {
@@ -28,8 +31,8 @@ export interface RunVerdict extends Ending {
 }
 
 /** Only a result on the commits as they now stand counts. */
-function checksOf(run: Run): CheckResult[] {
-  const checks = run.state.checks.filter((each) => !isCi(each));
+function checksOf(run: Run<'change' | 'evidence' | 'shipping'>): CheckResult[] {
+  const checks = run.evidence.checks.filter((each) => !isCi(each));
   const planned = run.template.report && run.template.report !== 'checks' ? [] : finalChecks(run);
   const unplanned = checks.filter((each) => !planned.some((ref) => checkKey(ref) === checkKey(each)));
   const current = planned.map(
@@ -44,15 +47,15 @@ function checksOf(run: Run): CheckResult[] {
 }
 
 /** Outputs whose input changed, and whose generator has no command or fails. */
-async function staleOutputs(run: Run, checks: CheckResult[]): Promise<SiteResult[]> {
+async function staleOutputs(run: Run<'sites' | 'change'>, checks: CheckResult[]): Promise<SiteResult[]> {
   const stale: SiteResult[] = [];
   for (const { name: repo, generate } of run.template.report ? [] : run.snapshot.workspace.repos) {
     const isBroken = checks.some(
       (check) => check.repo === repo && /^generate/.test(check.name) && check.alreadyFailing,
     );
     for (const generator of generate.filter((each) => !each.run || isBroken)) {
-      if (!(await isStale(run, repo, generator, baseCommits(run), run.state.commits))) continue;
-      const hit = run.state.sites.find((site) => site.repo === repo && matchesAny(generator.outputs, site.path));
+      if (!(await isStale(run, repo, generator, baseCommits(run), run.change.commits))) continue;
+      const hit = run.sites.all.find((site) => site.repo === repo && matchesAny(generator.outputs, site.path));
       const reason = `${generator.outputs.join(', ')} is stale: its input changed, and its generator ${generator.run ? 'fails' : 'has no "run"'}. Generate it again.`;
       stale.push({
         repo,
@@ -72,18 +75,21 @@ const isSourceOf = (input: FileRef, output: FileRef) =>
   posix.basename(output.path).startsWith(`${posix.parse(input.path).name}.`) ||
   posix.basename(output.path).startsWith(`${posix.parse(input.path).name}_pb`);
 
-function writtenByCode(run: Run, { repo, path }: FileRef): string {
-  if (run.state.pins[repo]?.paths.includes(path)) return 'The pin was raised.';
+function writtenByCode(run: Run<'change'>, { repo, path }: FileRef): string {
+  if (run.change.pins[repo]?.paths.includes(path)) return 'The pin was raised.';
   return changelogOf(run, repoOf(run, repo)) === path ? 'The entry for this change.' : 'Generated again.';
 }
 
-async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteResult[]; changed: string[] }> {
+async function sitesOf(
+  run: Run<'sites' | 'change' | 'evidence' | 'specialists' | 'shipping'>,
+  checks: CheckResult[],
+): Promise<{ sites: SiteResult[]; changed: string[] }> {
   const files = await changedFilesOf(run);
-  const changed = [...new Set([...files, ...run.state.published].map(({ repo }) => repo))];
+  const changed = [...new Set([...files, ...run.shipping.published].map(({ repo }) => repo))];
   const edited = new Set(run.template.report ? [] : files.map(fileKey));
   const isReporting = ({ owner, outcome }: TrackedSite) =>
     owner && !canEdit(specialistFor(run, owner)) && outcome === 'skipped';
-  const sites = run.state.sites
+  const sites = run.sites.all
     .filter((site) => !isReporting(site))
     .map((site): SiteResult => {
       const { repo, path, line, owner, outcome = 'open', verdict = site.reason, basis } = site;
@@ -114,11 +120,11 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
   for (const { repo, path, status } of files.filter(
     (file) => edited.has(fileKey(file)) && !listed.has(fileKey(file)),
   )) {
-    const owner = run.state.owners[fileKey({ repo, path })];
+    const owner = run.sites.owners[fileKey({ repo, path })];
     const reason = owner
       ? `${{ added: 'Created', modified: 'Also changed', deleted: 'Deleted' }[status]} by ${owner}.`
       : writtenByCode(run, { repo, path });
-    const basis = owner && run.state.contexts[owner] ? 'judgement' : 'fact';
+    const basis = owner && run.specialists.contexts[owner] ? 'judgement' : 'fact';
     sites.push({ repo, path, line: 1, outcome: 'changed', reason, owner, basis });
   }
   const all = [...sites, ...(await staleOutputs(run, checks))];
@@ -129,11 +135,11 @@ async function sitesOf(run: Run, checks: CheckResult[]): Promise<{ sites: SiteRe
 const count = (items: unknown[], one: string, many: string) => `${items.length} ${items.length === 1 ? one : many}`;
 
 /** Why a report shows nothing, if it did not run or had nothing to compare. */
-function explainEmptyReport(run: Run, checks: CheckResult[], changed: string[]): string | undefined {
+function explainEmptyReport(run: Run<'sites'>, checks: CheckResult[], changed: string[]): string | undefined {
   const { report } = run.template;
   if (report === 'diff' && !run.snapshot.hasModel)
     return 'The branch was not reviewed, since no model is set. Only the rules of compatibility ran.';
-  if (report === 'sites' && run.state.sites.every((site) => site.origin !== 'search' || site.rank === 'elsewhere'))
+  if (report === 'sites' && run.sites.all.every((site) => site.origin !== 'search' || site.rank === 'elsewhere'))
     return 'The report is empty: no place was found to belong to the entity.';
   if (report !== 'checks') return undefined;
   const ran = checks.filter((check) => check.outcome !== 'not-run' && !check.alreadyFailing);
@@ -160,8 +166,10 @@ function describeOpen(open: SiteResult[]): string[] {
   ];
 }
 
-export async function verdictOf(run: Run): Promise<RunVerdict> {
-  const { state, template } = run;
+export async function verdictOf(
+  run: Run<'sites' | 'change' | 'evidence' | 'specialists' | 'shipping'>,
+): Promise<RunVerdict> {
+  const { template } = run;
   const checks = checksOf(run);
   const { sites, changed } = await sitesOf(run, checks);
   const isListedOnly = ({ basis }: SiteResult) => template.report !== undefined && basis === 'hint';
@@ -174,7 +182,7 @@ export async function verdictOf(run: Run): Promise<RunVerdict> {
   const allPassed = checks.length > 0 && checks.every((check) => check.outcome === 'passed' || check.pending);
   const isSound = changed.length > 0 && !isUnchecked && !lacksCommand && allPassed;
   const facts = {
-    verified: isSound && !pending.length && !state.following?.tangled.length,
+    verified: isSound && !pending.length && !run.shipping.following?.conflicted.length,
     isSound,
     sites,
     checks,
@@ -183,7 +191,7 @@ export async function verdictOf(run: Run): Promise<RunVerdict> {
   const problems = [
     ...describeOpen(open),
     ...(failed.length ? [`${failed.map(checkKey).join(', ')} ${failed.length === 1 ? 'fails' : 'fail'}.`] : []),
-    ...(state.proof?.outcome === 'failed' ? ['The proof fails.'] : []),
+    ...(run.evidence.proof?.outcome === 'failed' ? ['The proof fails.'] : []),
     ...[explainEmptyReport(run, checks, changed) ?? []].flat(),
   ];
   if (problems.length) return { ...facts, status: 'needs-attention', summary: problems.join(' ') };
@@ -200,9 +208,9 @@ export async function verdictOf(run: Run): Promise<RunVerdict> {
     const summary = `${count(changed, 'repository', 'repositories')} changed. ${facts.verified ? 'Every check passed.' : `It is not verified: ${doubt}.`}${searched}`;
     return { ...facts, status: 'succeeded', summary };
   }
-  const adds = namesIn(state.request, template.search?.adds);
+  const adds = namesIn(run.request, template.search?.adds);
   const stands = (name: string) =>
-    state.sites.some(
+    run.sites.all.some(
       ({ rank, role, present }) =>
         rank === 'edit' && role !== 'describes' && role !== 'tests' && present?.includes(name),
     );

@@ -1,15 +1,16 @@
 import type { Branch, Patch, RepoResult } from '../../contracts/result.js';
-import type { Published } from '../state/checkpoint.js';
-import { baseOf, type Run, repoOf, treeAtCommit } from '../state/run.js';
-import type { RunVerdict } from './assess.js';
-import { git, gitBytes } from '../store/git.js';
-import type { Tree } from '../store/tree.js';
 import { baseBranchOf, isOpen, publishedIn } from '../ship/parts.js';
 import { stanceOf, waitsFor } from '../ship/waits.js';
+import { baseOf, repoOf, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { Published } from '../state/shipping.js';
+import { git, gitBytes } from '../store/git.js';
+import type { Tree } from '../store/tree.js';
+import type { RunVerdict } from './assess.js';
 
 const LONGEST_DIFF = 64 * 1024;
 
-function branchOf(run: Run, published: Published, verdict: RunVerdict): Branch {
+function branchOf(run: Run<'sites' | 'change' | 'shipping'>, published: Published, verdict: RunVerdict): Branch {
   const { branch, commit, pullRequest } = published;
   const waits = waitsFor(run, published);
   const stance = isOpen(run, published) ? stanceOf(run, published, verdict) : 'ready';
@@ -23,7 +24,7 @@ function branchOf(run: Run, published: Published, verdict: RunVerdict): Branch {
   };
 }
 
-export function reposOf(run: Run, verdict: RunVerdict): RepoResult[] {
+export function reposOf(run: Run<'sites' | 'change' | 'shipping'>, verdict: RunVerdict): RepoResult[] {
   return run.snapshot.workspace.repos.flatMap(({ name, readOnly }) => {
     const parts = publishedIn(run, name).map((each) => ({ part: each.part, ...branchOf(run, each, verdict) }));
     const [last, base] = [parts.at(-1), run.snapshot.bases[name]];
@@ -37,14 +38,14 @@ export function reposOf(run: Run, verdict: RunVerdict): RepoResult[] {
 export const patchOf = (before: Tree, after: Tree) =>
   gitBytes(after.dir, ['diff-tree', '-r', '-p', '--binary', before.commit, after.commit]);
 
-export function patchesOf(run: Run): Promise<Patch[]> {
-  const handedOver = run.state.published.filter(({ repo }) => repoOf(run, repo).readOnly);
+export function patchesOf(run: Run<'sites' | 'change' | 'shipping'>): Promise<Patch[]> {
+  const handedOver = run.shipping.published.filter(({ repo }) => repoOf(run, repo).readOnly);
   return Promise.all(
     handedOver.map(async (published) => {
       const { repo, commit } = published;
       const base = baseOf(run, repo);
       const diff = await patchOf(base, treeAtCommit(run, repo, commit));
-      const others = run.state.published
+      const others = run.shipping.published
         .filter((each) => each.branch)
         .map((each) => each.pullRequest?.url ?? `${each.repo}: ${each.branch}`);
       const waits = waitsFor(run, published);

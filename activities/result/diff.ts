@@ -1,10 +1,13 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import { readSettings } from '../../contracts/settings.js';
-import { patchOf } from './branches.js';
+import { changesOf, treeOf } from '../state/change.js';
+import { baseOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { openRun } from '../state/run.js';
 import { openStore } from '../store/store.js';
 import { diffText } from '../store/tree.js';
 import { openWorkspace } from '../workspace/index.js';
-import { baseOf, changesOf, openRun, type Run, treeOf } from '../state/run.js';
+import { patchOf } from './branches.js';
 
 /** Opens a checkpoint outside any activity, to read it. */
 async function readRun(workspaceFile: string, id: string, checkpoint: string): Promise<Run> {

@@ -1,20 +1,22 @@
 import type { Step } from '../../contracts/activities.js';
 import { namesIn, titleFor } from '../../contracts/request.js';
-import { addUsage, isBlamed, NO_USAGE, type StageResult } from '../../contracts/result.js';
-import { isPassedByVerdict, isProved } from '../owners/candidates.js';
-import { isPending } from '../state/checkpoint.js';
-import { changesOf, type Run } from '../state/run.js';
+import { isBlamed, type StageResult } from '../../contracts/result.js';
 import { stageChecks } from '../commands/plan.js';
+import { isPassedByVerdict, isProved } from '../owners/candidates.js';
+import { changesOf } from '../state/change.js';
+import type { PinnedRun } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { saveRun } from '../state/run.js';
+import { isPending } from '../state/sites.js';
+import { totalUsage } from '../state/specialists.js';
 
-export const totalUsage = ({ state }: Run) => Object.values(state.usage).reduce(addUsage, NO_USAGE);
+const titleOf = ({ snapshot, request }: PinnedRun) => titleFor(snapshot.template, request);
 
-const titleOf = ({ snapshot, state }: Run) => titleFor(snapshot.template, state.request);
-
-export function stagesOf(run: Run): StageResult[] {
+export function stagesOf(run: Run<'sites' | 'evidence'>): StageResult[] {
   return run.template.stages.map(({ name }, index) => {
-    const sites = run.state.sites.filter((site) => site.stage === index && site.owner);
+    const sites = run.sites.all.filter((site) => site.stage === index && site.owner);
     const checks = stageChecks(run, index).flatMap((ref) =>
-      run.state.checks.filter((check) => check.repo === ref.repo && check.name === ref.name),
+      run.evidence.checks.filter((check) => check.repo === ref.repo && check.name === ref.name),
     );
     const isLeft =
       sites.some(
@@ -27,11 +29,11 @@ export function stagesOf(run: Run): StageResult[] {
 
 /** Saves the state as a checkpoint, and tells the orchestrator where the run stands. */
 export async function stepOf(run: Run): Promise<Step> {
-  const due = run.state.sites.filter(isPending).map((site) => site.stage);
+  const due = run.sites.all.filter(isPending).map((site) => site.stage);
   return {
-    checkpoint: await run.store.put(run.state),
+    checkpoint: await saveRun(run),
     title: titleOf(run),
-    entity: run.state.request.entity ?? namesIn(run.state.request, run.template.search?.follow),
+    entity: run.request.entity ?? namesIn(run.request, run.template.search?.follow),
     commits: Object.fromEntries(changesOf(run).map(({ after }) => [after.repo, after.commit])),
     stages: stagesOf(run),
     due: due.length ? Math.min(...due) : null,

@@ -4,7 +4,8 @@ import { BadInput } from '../../contracts/bad-input.js';
 import type { Discovery, Search, Traced } from '../../contracts/site.js';
 import type { Repo } from '../../contracts/workspace.js';
 import { discover } from '../discovery/index.js';
-import { type Run, treesOf } from '../state/run.js';
+import { treesOf } from '../state/change.js';
+import type { Run } from '../state/run.js';
 
 /** A name without its case and number, between underscores, so that one name can be found in another. */
 export const entityKey = (name: string) => `_${snakeCase(name).split('_').map(pluralize.singular).join('_')}_`;
@@ -39,11 +40,11 @@ export const everyNameOf = (repos: Repo[], asked: string[]) => [
  * Discovery, with each repository judged by its own names for the entity: one's name for it may be another's name for
  * something else. Each search still reads all repositories, since lineage crosses them.
  */
-export async function discoverEverywhere(run: Run, search: Search, traced?: Traced): Promise<Discovery> {
+export async function discoverEverywhere(run: Run<'change'>, search: Search, traced?: Traced): Promise<Discovery> {
   const { repos } = run.snapshot.workspace;
   const groups = new Map<string, { entity: string[]; repos: string[] }>();
   for (const repo of repos) {
-    const entity = run.state.request.entity ? namesInRepo(repos, repo, search.entity) : search.entity;
+    const entity = run.request.entity ? namesInRepo(repos, repo, search.entity) : search.entity;
     groups.set(String(entity), { entity, repos: [...(groups.get(String(entity))?.repos ?? []), repo.name] });
   }
   const founds: Discovery[] = [];

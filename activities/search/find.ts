@@ -2,19 +2,23 @@ import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import { namesIn } from '../../contracts/request.js';
 import { type Discovery, type FileRef, fileKey, type Search, type Site, type Subject } from '../../contracts/site.js';
+import { nameGoal } from '../../contracts/template.js';
 import { toImpact } from '../columns/impact-report.js';
-import { readHistory } from '../discovery/index.js';
+import { historyOf } from '../discovery/index.js';
+import { treesOf } from '../state/change.js';
+import type { PinnedRun } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { NOTHING_FOUND } from '../state/sites.js';
 import { findName } from '../syntax/spellings.js';
 import { discoverEverywhere } from './entities.js';
-import { nearby } from '../goals/places.js';
-import { type Run, treesOf } from '../state/run.js';
-import { searchOf } from './question.js';
+import { nearby, searchOf } from './question.js';
 import { describeAbsence, type FlowAnswer, traceRun } from './trace.js';
 
-export const NOTHING_FOUND: Discovery = { follow: [], sites: [], route: [], kinds: {}, history: [], notes: [] };
+/** Then a name that is nowhere may be one that was taken away, and no mistake. */
+const asksForAbsence = ({ template }: PinnedRun) => ['gone', 'moved'].includes(nameGoal(template));
 
 /** The flow's sites first, since they are facts. A hit that its query explains is not listed again. */
-function combine(run: Run, answer: FlowAnswer, found: Discovery): Discovery {
+function combine(run: PinnedRun, answer: FlowAnswer, found: Discovery): Discovery {
   const { flow, traced, subject } = answer;
   const lines = new Set(answer.sites.map((site) => `${fileKey(site)}:${site.line}`));
   const files = new Set(answer.sites.filter(({ basis }) => basis === 'fact').map(fileKey));
@@ -51,7 +55,7 @@ function withImpact(found: Discovery, { flow, uses }: FlowAnswer, { columns }: S
 }
 
 /** Whether the entity's own files once had a name: by git's history, or by that of its migrations. */
-async function onceHad(run: Run, { flow, entity }: FlowAnswer, name: string): Promise<boolean> {
+async function onceHad(run: Run<'change'>, { flow, entity }: FlowAnswer, name: string): Promise<boolean> {
   const lists = entity.flatMap((relation) => relation.lists);
   const files = [...entity.flatMap(({ definitions }) => definitions), ...lists].map(({ place }) => place);
   if (lists.some(({ isHistory }) => isHistory) && files.some((file) => findName(flow.readText(file), name).length))
@@ -63,7 +67,10 @@ async function onceHad(run: Run, { flow, entity }: FlowAnswer, name: string): Pr
   return false;
 }
 
-async function searchAll(run: Run, wanted: Search): Promise<Discovery | { choices: string[] }> {
+async function searchAll(
+  run: Run<'decisions' | 'change' | 'evidence'>,
+  wanted: Search,
+): Promise<Discovery | { choices: string[] }> {
   const answer = await traceRun(run, wanted);
   if (!answer) return discoverEverywhere(run, wanted);
   if (answer.choices) return { choices: answer.choices };
@@ -71,19 +78,19 @@ async function searchAll(run: Run, wanted: Search): Promise<Discovery | { choice
   const [name] = wanted.follow;
   const isAbsent = name && !answer.subject && answer.entity.length > 0 && !wanted.adds.length;
   if (!isAbsent || found.sites.some(({ rank }) => rank === 'edit')) return found;
-  if (run.template.alreadyThere.rule === 'gone' && (await onceHad(run, answer, name))) return NOTHING_FOUND;
+  if (asksForAbsence(run) && (await onceHad(run, answer, name))) return NOTHING_FOUND;
   throw new BadInput(`like: ${describeAbsence(answer)}`);
 }
 
 /** `choices` are the relations of which the request may mean any. */
-export async function find(run: Run): Promise<Discovery | { choices: string[] }> {
+export async function find(run: Run<'decisions' | 'change' | 'evidence'>): Promise<Discovery | { choices: string[] }> {
   const wanted = searchOf(run);
   if (!wanted) return NOTHING_FOUND;
   const { follow = 'like', adds, existing } = run.template.search ?? {};
   try {
     const found = await searchAll(run, wanted);
     if ('choices' in found) return found;
-    const absent = namesIn(run.state.request, adds).find(
+    const absent = namesIn(run.request, adds).find(
       (name) => !nearby(found).some((site) => site.present?.includes(name)),
     );
     if (!existing || !absent) return found;
@@ -92,14 +99,14 @@ export async function find(run: Run): Promise<Discovery | { choices: string[] }>
     );
   } catch (error) {
     if (!(error instanceof BadInput)) throw error;
-    if (run.template.alreadyThere.rule === 'gone' && (await wasOnceThere(run, wanted))) return NOTHING_FOUND;
+    if (asksForAbsence(run) && (await wasOnceThere(run, wanted))) return NOTHING_FOUND;
     // Discovery speaks of "entity" and "like"; this template may call them something else.
-    throw new BadInput(error.message.replace(run.state.request.entity ? /^like:/ : /^(like|entity):/, `${follow}:`));
+    throw new BadInput(error.message.replace(run.request.entity ? /^like:/ : /^(like|entity):/, `${follow}:`));
   }
 }
 
 /** Tells a name that was removed from one that is misspelt. */
-async function wasOnceThere(run: Run, { follow: [name] }: Search): Promise<boolean> {
+async function wasOnceThere(run: Run<'change'>, { follow: [name] }: Search): Promise<boolean> {
   for (const tree of name ? treesOf(run) : []) {
     if (!(await tree.grep([name as string])).length && (await readHistory(tree, [], name)).length) return true;
   }

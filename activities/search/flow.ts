@@ -1,21 +1,27 @@
 /** The flow of a run's commits, and what the run's request means in it. */
 import type { Discovery, Subject } from '../../contracts/site.js';
 import { type FlowSource, openFlow } from '../columns/open-flow.js';
-import type { Flow } from '../flow/graph/flow.js';
-import type { Relation } from '../flow/graph/nodes.js';
-import { findNamed } from '../flow/questions/entity.js';
-import { getRelation, type NewField, type Route } from '../flow/questions/route.js';
-import { findAncestors } from '../flow/questions/walk.js';
-import type { TextFile } from '../flow/source/place.js';
+import { findNamed } from '../flow/entity.js';
+import type { Flow } from '../flow/flow.js';
+import type { Relation } from '../flow/graph.js';
+import type { TextFile } from '../flow/place.js';
+import { type NewField, type Route, relationOf } from '../flow/route.js';
+import { findAncestors } from '../flow/walk.js';
+import { changedFilesOf, treesOf } from '../state/change.js';
+import type { Commits } from '../state/pinned.js';
+import { baseCommits, repoOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
 import { mayHoldSql } from '../syntax/embedded-sql.js';
-import type { Commits } from '../state/checkpoint.js';
 import { formsIn } from './hops.js';
-import { baseCommits, changedFilesOf, type Run, repoOf, treesOf } from '../state/run.js';
 import { searchOf } from './question.js';
 
 export const compiledKey = (repo: string, commits: Commits) => `${repo} ${commits[repo]}`;
 
-export const listFlowSources = (run: Run, commits: Commits, programs: Subject['programs'] = {}): FlowSource[] =>
+export const listFlowSources = (
+  run: Run<'change'>,
+  commits: Commits,
+  programs: Subject['programs'] = {},
+): FlowSource[] =>
   treesOf(run, commits).map((tree) => ({
     tree,
     dialect: repoOf(run, tree.repo).dialect,
@@ -24,21 +30,24 @@ export const listFlowSources = (run: Run, commits: Commits, programs: Subject['p
 
 /** With the SQL that `compile` has written, where it has for all of `comparable`: two flows compare only if rendered alike. */
 export async function flowAt(
-  run: Run,
+  run: Run<'change' | 'evidence'>,
   commits: Commits,
   programs?: Subject['programs'],
   comparable: Commits[] = [commits],
 ): Promise<Flow> {
   const sources = listFlowSources(run, commits, programs);
   for (const source of sources) {
-    const idAt = (each: Commits) => run.state.compiled?.[compiledKey(source.tree.repo, each)];
+    const idAt = (each: Commits) => run.evidence.compiled?.[compiledKey(source.tree.repo, each)];
     if (comparable.every(idAt)) source.compiled = await run.store.get<TextFile[]>(idAt(commits) as string);
   }
   return openFlow(sources);
 }
 
 /** The flows of the base and of the change, with the SQL in the strings of every changed program. */
-export async function openBothFlows(run: Run, { subject }: Discovery): Promise<{ base: Flow; change: Flow }> {
+export async function openBothFlows(
+  run: Run<'change' | 'evidence'>,
+  { subject }: Discovery,
+): Promise<{ base: Flow; change: Flow }> {
   const changed = (await changedFilesOf(run)).filter(({ path }) => mayHoldSql(path, 'select '));
   const programs = Object.fromEntries(
     run.snapshot.workspace.repos.map(({ name }) => {
@@ -46,19 +55,20 @@ export async function openBothFlows(run: Run, { subject }: Discovery): Promise<{
       return [name, [...new Set([...(subject?.programs[name] ?? []), ...own])]];
     }),
   );
-  const [before, after] = [baseCommits(run), run.state.commits];
+  const [before, after] = [baseCommits(run), run.change.commits];
   const open = (commits: Commits) => flowAt(run, commits, programs, [before, after]);
   return { base: await open(before), change: await open(after) };
 }
 
 /** The fields to add, each as the request, its hops and the decisions have it in a relation. */
 export function listNewFields(
-  run: Run,
+  run: Run<'decisions'>,
   found: Pick<Discovery, 'route'> | undefined,
   { flow, entity, upstream, relations }: Route,
   subject: Subject,
 ): NewField[] {
-  const { request, decisions } = run.state;
+  const { request } = run;
+  const decisions = run.decisions.agreed;
   if (!request.fields?.length)
     return (searchOf(run)?.adds ?? []).map((name) => ({ name, getForm: () => ({ name, nullable: true }) }));
   const isDownstream = run.template.search?.reach === 'downstream';

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Field, Hop } from '../../contracts/field.js';
 import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
+import type { PinnedRun } from '../state/pinned.js';
 import { sameName } from '../syntax/spellings.js';
-import type { Run } from '../state/run.js';
 
 /** A requested field as it is between two hops. */
 export interface Form {
@@ -19,7 +19,7 @@ const isNamed = (file: FileRef, at: string) =>
   [file.path, fileKey(file), file.path.split('/').at(-1)].includes(at) || sameName(posix.parse(file.path).name, at);
 
 function placeOf(
-  run: Run,
+  run: PinnedRun,
   { route, isPartial }: Found,
   hop: Hop,
   key: string,
@@ -35,7 +35,7 @@ function placeOf(
   throw new BadInput(`${key}.at: "${hop.at}" is no repository, and no model or file on the route.${advice}`);
 }
 
-function allForms(run: Run, found: Found, { hops = [], ...field }: Field, index: number): Form[] {
+function allForms(run: PinnedRun, found: Found, { hops = [], ...field }: Field, index: number): Form[] {
   const forms: Form[] = [{ field }];
   for (const [number, hop] of hops.entries()) {
     const key = `fields[${index}].hops[${number}]`;
@@ -55,11 +55,12 @@ function allForms(run: Run, found: Found, { hops = [], ...field }: Field, index:
   return forms;
 }
 
-const positionOf = ({ snapshot }: Run, repo: string) => snapshot.workspace.repos.findIndex(({ name }) => name === repo);
+const positionOf = ({ snapshot }: PinnedRun, repo: string) =>
+  snapshot.workspace.repos.findIndex(({ name }) => name === repo);
 
 /** For each requested field, the forms that it has in a repository: the one that arrives, then those made there. */
-export function formsIn(run: Run, found: Found, repo: string): Form[][] {
-  return (run.state.request.fields ?? []).map((field, index) => {
+export function formsIn(run: PinnedRun, found: Found, repo: string): Form[][] {
+  return (run.request.fields ?? []).map((field, index) => {
     const forms = allForms(run, found, field, index);
     const offset = ({ from }: Form) => (from ? positionOf(run, from.repo) - positionOf(run, repo) : -1);
     return forms.slice(

@@ -1,8 +1,8 @@
 import { namesIn } from '../../contracts/request.js';
-import type { Search } from '../../contracts/site.js';
-import type { Run } from '../state/run.js';
+import type { Discovery, Search } from '../../contracts/site.js';
+import type { PinnedRun } from '../state/pinned.js';
 
-export function searchOf({ template, state: { request } }: Run): Search | undefined {
+export function searchOf({ template, request }: PinnedRun): Search | undefined {
   if (!template.search) return undefined;
   const { unit, reach } = template.search;
   const follow = namesIn(request, template.search.follow);
@@ -10,3 +10,5 @@ export function searchOf({ template, state: { request } }: Run): Search | undefi
   const adds = [...new Set([...namesIn(request, template.search.adds), ...renamed.flatMap(({ name }) => name ?? [])])];
   return { unit, reach, follow, adds, entity: request.entity ?? follow, until: request.until ?? [] };
 }
+
+export const nearby = ({ sites }: Discovery) => sites.filter((site) => site.rank !== 'elsewhere');

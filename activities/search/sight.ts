@@ -1,11 +1,11 @@
 import { type Discovery, fileKey } from '../../contracts/site.js';
-import type { Run } from '../state/run.js';
+import type { PinnedRun } from '../state/pinned.js';
 
-export const searchedIn = ({ snapshot }: Run) =>
+export const searchedIn = ({ snapshot }: PinnedRun) =>
   `Searched: ${snapshot.workspace.repos.map(({ name }) => name).join(', ')}.`;
 
 /** What was searched, and where the route comes from or goes to places that the workspace does not show. */
-export function outOfSight(run: Run, { sites, route, follow }: Discovery): string[] {
+export function outOfSight(run: PinnedRun, { sites, route, follow }: Discovery): string[] {
   const { snapshot, template } = run;
   if (!template.search) return [];
   const { repos, outside } = snapshot.workspace;

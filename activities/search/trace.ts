@@ -4,17 +4,17 @@ import { namesIn } from '../../contracts/request.js';
 import type { Search, Subject } from '../../contracts/site.js';
 import { findTiers, locateAll } from '../columns/subject.js';
 import { type Answer, listColumnNames, traceColumns } from '../columns/trace.js';
-import type { Flow } from '../flow/graph/flow.js';
-import { guessCategory } from '../syntax/categories.js';
+import type { Flow } from '../flow/flow.js';
+import { treesOf } from '../state/change.js';
+import type { Run } from '../state/run.js';
 import { mayHoldSql } from '../syntax/embedded-sql.js';
 import { namesInRepo } from './entities.js';
 import { flowAt, listNewFields } from './flow.js';
-import { type Run, treesOf } from '../state/run.js';
 
 export type FlowAnswer = Answer & { flow: Flow };
 
 /** The programs whose SQL can matter: those that name one of the words. A test's own tables are none of the pipeline's. */
-async function findPrograms(run: Run, words: string[]): Promise<Subject['programs']> {
+async function findPrograms(run: Run<'change'>, words: string[]): Promise<Subject['programs']> {
   const found = treesOf(run).map(async (tree) => {
     const hits = await tree.grep(words, {
       ignoreCase: true,
@@ -29,7 +29,7 @@ async function findPrograms(run: Run, words: string[]): Promise<Subject['program
 }
 
 /** The relations that some names stand for, each name's in tiers. */
-export function findRelations(run: Run, flow: Flow, names: string[]) {
+export function findRelations(run: Run<'change'>, flow: Flow, names: string[]) {
   const { repos } = run.snapshot.workspace;
   const isKnown = async (word: string) =>
     (await Promise.all(treesOf(run).map((tree) => tree.grep([word], { ignoreCase: true })))).flat().length > 0;
@@ -40,8 +40,12 @@ export function findRelations(run: Run, flow: Flow, names: string[]) {
   );
 }
 
-export async function traceRun(run: Run, search: Search): Promise<FlowAnswer | undefined> {
-  const { request, commits } = run.state;
+export async function traceRun(
+  run: Run<'decisions' | 'change' | 'evidence'>,
+  search: Search,
+): Promise<FlowAnswer | undefined> {
+  const { request } = run;
+  const { commits } = run.change;
   if (search.unit !== 'field' && search.reach !== 'readers') return undefined;
   const programs = await findPrograms(
     run,

@@ -1,10 +1,14 @@
 import type { Repo } from '../../contracts/workspace.js';
-import { moveTo, type Run, stampOf, treeOf, warn } from '../state/run.js';
+import { markLogged, moveTo, treeOf } from '../state/change.js';
+import { warn } from '../state/evidence.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { stampOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
 import { commitFiles } from '../store/commit.js';
 import { inert } from '../text/markdown.js';
 import { asSegment, fill, ruleFor } from './house-rules.js';
 
-export const changelogOf = (run: Run, { changelog }: Repo) => changelog && fill(run, changelog.path, asSegment);
+export const changelogOf = (run: PinnedRun, { changelog }: Repo) => changelog && fill(run, changelog.path, asSegment);
 
 const asProse = (text: string) => inert(text).replace(/[<>[\]`*]/g, '\\$&');
 const wordsOf = (line: string) => line.toLowerCase().replace(/[^a-z\d]/g, '');
@@ -31,10 +35,10 @@ export function withEntry(text: string, under: string, entry: string): string {
 }
 
 /** Adds the run's entry to a repository's changelog, once. A path that is not there yet gets a file of its own. */
-export async function addToChangelog(run: Run, repo: Repo): Promise<void> {
+export async function addToChangelog(run: Run<'change' | 'evidence'>, repo: Repo): Promise<void> {
   const path = changelogOf(run, repo);
-  if (!repo.changelog || !path || run.state.logged.includes(repo.name)) return;
-  run.state.logged.push(repo.name);
+  if (!repo.changelog || !path || run.change.logged.includes(repo.name)) return;
+  markLogged(run, repo.name, true);
   const tree = treeOf(run, repo.name);
   const old = await tree.read(path);
   if (!old && (await tree.entries()).has(path)) {

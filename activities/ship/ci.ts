@@ -1,7 +1,9 @@
 import type { CheckRef } from '../../contracts/activities.js';
 import { checkKey } from '../../contracts/result.js';
-import type { Checkpoint, Published } from '../state/checkpoint.js';
-import { type Run, repoOf } from '../state/run.js';
+import type { RecordedCheck } from '../state/evidence.js';
+import { repoOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { Published } from '../state/shipping.js';
 import { hasChanged } from './needs.js';
 import { isOpen, publishedIn } from './parts.js';
 
@@ -16,7 +18,7 @@ export const ciRef = ({ repo, part }: Pick<Published, 'repo' | 'part'>, job: str
 });
 
 /** What each CI job has said of the commit that each pull request has now. What it said of another counts for nothing. */
-export function ciResults(run: Run): Checkpoint['checks'] {
+export function ciResults(run: Run<'change' | 'evidence' | 'shipping'>): RecordedCheck[] {
   if (run.template.report) return [];
   return run.snapshot.workspace.repos.flatMap(({ name: repo }) => {
     const published = publishedIn(run, repo);
@@ -26,7 +28,7 @@ export function ciResults(run: Run): Checkpoint['checks'] {
     return (published.length ? published : unpublished).flatMap((each) =>
       ci.map((job) => {
         const ref = ciRef(each, job);
-        const reported = run.state.checks.find(
+        const reported = run.evidence.checks.find(
           (check) => checkKey(check) === checkKey(ref) && check.on === each.commit,
         );
         const isPast = each.commit !== undefined && !isOpen(run, each);

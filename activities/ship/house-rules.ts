@@ -1,43 +1,44 @@
 import type { Placeholder } from '../../contracts/house-rules.js';
 import { type PartRef, REST } from '../../contracts/merge-order.js';
 import { namesIn, titleFor } from '../../contracts/request.js';
-import { type Run, repoOf } from '../state/run.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { repoOf } from '../state/pinned.js';
 import { inert } from '../text/markdown.js';
 
 /** As one segment of a branch's name or a path. */
 export const asSegment = (text: string) => text.replace(/[^\w-]+/g, '-').replace(/^-+|-+$/g, '') || 'none';
 
-export const ruleFor = <Rule>({ template }: Run, rule: Record<string, Rule> | undefined) =>
+export const ruleFor = <Rule>({ template }: PinnedRun, rule: Record<string, Rule> | undefined) =>
   rule?.[template.name] ?? rule?.default;
 
 /** Fills a pattern in. `tame` makes the request's words fit for their place; a run's id and a ticket are plain already. */
 export function fill(
-  { ref, snapshot, state }: Run,
+  { ref, snapshot, request }: PinnedRun,
   pattern: string,
   tame: (text: string) => string,
   part = '',
 ): string {
-  const { ticket = '' } = state.request;
+  const { ticket = '' } = request;
   const values: Record<Placeholder, string> = {
     run: ref.id,
-    title: tame(titleFor(snapshot.template, state.request)),
+    title: tame(titleFor(snapshot.template, request)),
     ticket: tame === asSegment ? tame(ticket) : ticket,
     template: snapshot.template.name,
-    entity: tame(namesIn(state.request, 'entity').join(', ')),
+    entity: tame(namesIn(request, 'entity').join(', ')),
     part: tame(part),
   };
   return pattern.replace(/\{(\w+)\}/g, (_, name: Placeholder) => values[name]).trim();
 }
 
-export function branchFor(run: Run, { repo, part }: PartRef): string {
+export function branchFor(run: PinnedRun, { repo, part }: PartRef): string {
   const pattern = ruleFor(run, repoOf(run, repo).branch) ?? 'fieldwork/{run}';
   return fill(run, part && !pattern.includes('{part}') ? `${pattern}-{part}` : pattern, asSegment, part ?? REST);
 }
 
-export function titleIn(run: Run, { repo, part }: PartRef): string {
+export function titleIn(run: PinnedRun, { repo, part }: PartRef): string {
   const pattern = ruleFor(run, repoOf(run, repo).title) ?? '{title}';
   return fill(run, part && !pattern.includes('{part}') ? `${pattern} ({part})` : pattern, inert, part);
 }
 
-export const labelsFor = (run: Run, { repo, part }: PartRef) =>
+export const labelsFor = (run: PinnedRun, { repo, part }: PartRef) =>
   (ruleFor(run, repoOf(run, repo).labels) ?? []).map((label) => fill(run, label, inert, part)).filter(Boolean);

@@ -1,18 +1,20 @@
 import { partKey } from '../../contracts/merge-order.js';
 import type { RolloutStep } from '../../contracts/result.js';
-import type { Published } from '../state/checkpoint.js';
-import { type Run, repoOf } from '../state/run.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { repoOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { Published } from '../state/shipping.js';
 import { pinsDue } from './needs.js';
 import { deployedOf, isWhole } from './waits.js';
 
-function pinSteps(run: Run, { repo, part, branch }: Published): RolloutStep[] {
+function pinSteps(run: Run<'sites' | 'change' | 'shipping'>, { repo, part, branch }: Published): RolloutStep[] {
   return pinsDue(run, repo).flatMap(({ repo: upstream, bump }): RolloutStep[] => {
     const isAutomatic = bump && repoOf(run, repo).forge;
     const text = isAutomatic
       ? `Fieldwork raises the pin of ${upstream} in ${repo} once it sees the release's tag.`
       : `In ${repo}, raise the pin of ${upstream}${branch && ` on ${branch}`}, and run the checks again.`;
     return [
-      ...(run.state.releases[upstream]
+      ...(run.shipping.releases[upstream]
         ? []
         : [{ kind: 'release' as const, repo: upstream, text: `Release ${upstream}.` }]),
       { kind: 'bump', repo, part, text, ...(bump && !isAutomatic && { command: bump.run }) },
@@ -20,7 +22,7 @@ function pinSteps(run: Run, { repo, part, branch }: Published): RolloutStep[] {
   });
 }
 
-function mergeStep(run: Run, { repo, part, branch }: Published): RolloutStep {
+function mergeStep(run: PinnedRun, { repo, part, branch }: Published): RolloutStep {
   if (branch) {
     return { kind: 'merge', repo, part, text: `In ${repo}, merge ${branch} into ${run.snapshot.bases[repo]?.branch}.` };
   }
@@ -29,8 +31,8 @@ function mergeStep(run: Run, { repo, part, branch }: Published): RolloutStep {
 }
 
 /** The merges in their order, with the releases, pins and deployments between them. */
-export function mergeSteps(run: Run): RolloutStep[] {
-  const steps = run.state.published.flatMap((published): RolloutStep[] => [
+export function mergeSteps(run: Run<'sites' | 'change' | 'shipping'>): RolloutStep[] {
+  const steps = run.shipping.published.flatMap((published): RolloutStep[] => [
     ...(isWhole(run, published) ? pinSteps(run, published) : []),
     mergeStep(run, published),
     ...(deployedOf(run, published)
@@ -41,8 +43,8 @@ export function mergeSteps(run: Run): RolloutStep[] {
 }
 
 /** The way back, last merged first. */
-export const revertSteps = ({ state }: Run): RolloutStep[] =>
-  state.published.toReversed().map(({ repo, part, branch, commit }) => ({
+export const revertSteps = (run: Run<'shipping'>): RolloutStep[] =>
+  run.shipping.published.toReversed().map(({ repo, part, branch, commit }) => ({
     kind: 'revert',
     repo,
     part,

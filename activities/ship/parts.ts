@@ -1,35 +1,40 @@
 import { mergeOrderOf, type PartRef, partKey } from '../../contracts/merge-order.js';
-import type { Published } from '../state/checkpoint.js';
-import { baseOf, type Run, repoOf, stampOf, treeAtCommit, treeOf } from '../state/run.js';
+import { treeOf } from '../state/change.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { baseOf, repoOf, stampOf, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { Published } from '../state/shipping.js';
+import { mergeOf } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
-import { mergeOf } from '../store/ancestry.js';
 
-export function mergeOrder({ snapshot, template }: Run): PartRef[] {
+export function mergeOrder({ snapshot, template }: PinnedRun): PartRef[] {
   const order = mergeOrderOf(snapshot.workspace);
   return template.removes ? order.reverse() : order;
 }
 
 /** The first part whose `paths` match, else the one for all other files. */
-function partOf(run: Run, repo: string, path: string): string | undefined {
+function partOf(run: PinnedRun, repo: string, path: string): string | undefined {
   const { parts } = repoOf(run, repo);
   return (parts.find(({ paths }) => paths && matchesAny(paths, path)) ?? parts.find(({ paths }) => !paths))?.name;
 }
 
-export const publishedIn = ({ state }: Run, repo: string) => state.published.filter((each) => each.repo === repo);
+export const publishedIn = (run: Run<'shipping'>, repo: string) =>
+  run.shipping.published.filter((each) => each.repo === repo);
 
 /** Its pull request has been neither merged nor closed. */
-export const isOpen = ({ state }: Run, published: Published) =>
-  !state.landed[partKey(published)] && state.following?.pulls[partKey(published)]?.landing.state !== 'closed';
+export const isOpen = (run: Run<'shipping'>, published: Published) =>
+  !run.shipping.landed[partKey(published)] &&
+  run.shipping.following?.pulls[partKey(published)]?.landing.state !== 'closed';
 
 /** The open part that a published one is built on, and whose branch its pull request goes to. */
-export function partBelow(run: Run, published: Published): Published | undefined {
+export function partBelow(run: Run<'shipping'>, published: Published): Published | undefined {
   const own = publishedIn(run, published.repo);
   return own.slice(0, own.indexOf(published)).findLast((each) => isOpen(run, each));
 }
 
-export const baseBranchOf = (run: Run, published: Published) =>
+export const baseBranchOf = (run: Run<'shipping'>, published: Published) =>
   partBelow(run, published)?.branch ?? run.snapshot.bases[published.repo]?.branch ?? '';
 
 /** One part, with all those before it. */
@@ -43,7 +48,7 @@ export interface Layer extends PartRef {
  * A repository's change as it stands, part by part. Once it is published the parts are the open ones, and each keeps
  * what people have committed to its branch, wherever `paths` would put that.
  */
-export async function layersOf(run: Run, repo: string): Promise<Layer[]> {
+export async function layersOf(run: Run<'change' | 'shipping'>, repo: string): Promise<Layer[]> {
   const [base, whole] = [baseOf(run, repo), treeOf(run, repo)];
   const pathsBetween = async (from: Tree) => (await changedFiles(from, whole)).map(({ path }) => path);
   const changed = await pathsBetween(base);

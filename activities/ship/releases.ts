@@ -1,11 +1,14 @@
 import { partKey } from '../../contracts/merge-order.js';
 import type { Need } from '../../contracts/workspace.js';
-import { type Run, repository, treeAtCommit } from '../state/run.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { repository, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { markReleased } from '../state/shipping.js';
+import { holdsChange, isAncestor } from '../store/ancestry.js';
 import { git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
 import { listSpellings } from '../syntax/spellings.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
-import { holdsChange, isAncestor } from '../store/ancestry.js';
 import { hasChanged, pinsDue, placesAlreadyDone } from './needs.js';
 import { publishedIn } from './parts.js';
 
@@ -17,7 +20,7 @@ export function versionOf(tag: string, pattern: string | undefined): string | un
 }
 
 /** The release with the highest version, so that a pin is never lowered. */
-async function newestRelease(run: Run, { repo, tags }: Need) {
+async function newestRelease(run: PinnedRun, { repo, tags }: Need) {
   const source = repository(run, repo);
   const listing = await git(source.dir, ['ls-remote', '--tags', source.source]);
   // An annotated tag is listed twice, the second time with its commit.
@@ -34,11 +37,11 @@ async function newestRelease(run: Run, { repo, tags }: Need) {
   return newest;
 }
 
-async function hasTheChange(run: Run, repo: string, commit: string): Promise<boolean> {
+async function hasTheChange(run: Run<'sites' | 'shipping'>, repo: string, commit: string): Promise<boolean> {
   const tree = treeAtCommit(run, repo, commit);
   const last = publishedIn(run, repo).at(-1);
   if (last) {
-    const merged = run.state.landed[partKey(last)]?.commit;
+    const merged = run.shipping.landed[partKey(last)]?.commit;
     return (merged && (await isAncestor(tree.dir, merged, commit))) || holdsChange(tree.dir, commit, last.commit);
   }
   for (const { path, present = [] } of placesAlreadyDone(run, repo)) {
@@ -50,15 +53,15 @@ async function hasTheChange(run: Run, repo: string, commit: string): Promise<boo
 }
 
 /** Notes each needed repository that has a release with the change in it. */
-export async function lookForReleases(run: Run): Promise<void> {
-  const { state, snapshot } = run;
+export async function lookForReleases(run: Run<'sites' | 'change' | 'shipping'>): Promise<void> {
+  const { snapshot } = run;
   const needs = snapshot.workspace.repos.flatMap(({ name }) => (hasChanged(run, name) ? pinsDue(run, name) : []));
   for (const need of needs) {
     const isUnpublished = hasChanged(run, need.repo) && !publishedIn(run, need.repo).length;
     if (isUnpublished) continue;
     const newest = await newestRelease(run, need);
     if (newest && (await hasTheChange(run, need.repo, newest.commit))) {
-      state.releases[need.repo] = { tag: newest.tag, version: newest.version };
+      markReleased(run, need.repo, { tag: newest.tag, version: newest.version });
     }
   }
 }

@@ -1,24 +1,26 @@
 import type { Command } from '../../contracts/command.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
-import type { CheckResult } from '../../contracts/result.js';
-import type { Published, Stance } from '../state/checkpoint.js';
-import { type Run, repoOf } from '../state/run.js';
-import type { RunVerdict } from '../result/assess.js';
+import type { CheckResult, Status } from '../../contracts/result.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { repoOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { Published, Stance } from '../state/shipping.js';
 import { isCi } from './ci.js';
 import { pinsDue } from './needs.js';
 import { publishedIn } from './parts.js';
 
 /** Read live, so that a wrong command can be mended while runs wait. A part has its repository's unless it has its own. */
-export function deployedOf({ live }: Run, { repo, part }: PartRef): Command | undefined {
+export function deployedOf({ live }: PinnedRun, { repo, part }: PartRef): Command | undefined {
   const { parts = [], deployed } = live.workspace.repos.find(({ name }) => name === repo) ?? {};
   return parts.find(({ name }) => name === part)?.deployed ?? deployed;
 }
 
-export const isWhole = (run: Run, published: Published) => publishedIn(run, published.repo).at(-1) === published;
+export const isWhole = (run: Run<'shipping'>, published: Published) =>
+  publishedIn(run, published.repo).at(-1) === published;
 
 /** What is merged before a part: its repository's earlier parts and, where the workspace states an order, all before it. */
-export function before(run: Run, published: Published): Published[] {
-  const { published: all } = run.state;
+export function before(run: Run<'shipping'>, published: Published): Published[] {
+  const all = run.shipping.published;
   const needs = (repo: string, upstream: string) => repoOf(run, repo).needs.some((need) => need.repo === upstream);
   const isTied = (repo: string) =>
     run.template.removes ? needs(repo, published.repo) : isWhole(run, published) && needs(published.repo, repo);
@@ -28,8 +30,8 @@ export function before(run: Run, published: Published): Published[] {
 }
 
 /** What must still happen before a part may be merged. */
-export function waitsFor(run: Run, published: Published): string[] {
-  const { landed, releases } = run.state;
+export function waitsFor(run: Run<'sites' | 'change' | 'shipping'>, published: Published): string[] {
+  const { landed, releases } = run.shipping;
   if (landed[partKey(published)]) return [];
   const earlier = before(run, published).flatMap((each) => {
     const key = partKey(each);
@@ -39,12 +41,23 @@ export function waitsFor(run: Run, published: Published): string[] {
   const pins = (isWhole(run, published) ? pinsDue(run, published.repo) : []).map(({ repo }) =>
     releases[repo] ? `the pin of ${repo} to be raised to ${releases[repo].version}` : `a release of ${repo}`,
   );
-  const isTangled = run.state.following?.tangled.includes(published.repo);
-  return [...earlier, ...pins, ...(isTangled ? ['a person to merge its parts, which conflict'] : [])];
+  const isConflicted = run.shipping.following?.conflicted.includes(published.repo);
+  return [...earlier, ...pins, ...(isConflicted ? ['a person to merge its parts, which conflict'] : [])];
+}
+
+/** How the whole run stands. `isSound`: it would be verified, if the checks that are pending were to pass. */
+interface Readiness {
+  status: Status;
+  isSound: boolean;
+  checks: CheckResult[];
 }
 
 /** Another pull request's pending check does not hold this one back: it may be waiting for this one's merge. */
-export function stanceOf(run: Run, published: Published, { status, isSound, checks }: RunVerdict): Stance {
+export function stanceOf(
+  run: Run<'sites' | 'change' | 'shipping'>,
+  published: Published,
+  { status, isSound, checks }: Readiness,
+): Stance {
   if (status !== 'succeeded' || waitsFor(run, published).length) return 'held';
   const isOwn = (check: CheckResult) =>
     check.repo === published.repo && (isCi(check) ? check.part === published.part : isWhole(run, published));

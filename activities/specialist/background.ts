@@ -1,13 +1,16 @@
 import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
-import { baseOf, type Run, treeOf } from '../state/run.js';
 import { namedChecks } from '../commands/plan.js';
-import { discoveryOf } from '../steps/look-for-target.js';
+import { treeOf } from '../state/change.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { baseOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { discoveryOf } from '../state/sites.js';
 import { git } from '../store/git.js';
 import { clip } from '../text/clip.js';
 import { fenced, listed, section } from '../text/listing.js';
 
 /** What a maintainer would look at before starting: the route, the house rules, and how this was done last time. */
-export async function background(run: Run, files: FileRef[], isEditor: boolean): Promise<string[]> {
+export async function background(run: Run<'sites' | 'change'>, files: FileRef[], isEditor: boolean): Promise<string[]> {
   const { route, history, kinds } = await discoveryOf(run);
   const repos = [...new Set(files.map(({ repo }) => repo))];
   const about = run.snapshot.workspace.repos.map(({ name, checks }) => {
@@ -40,7 +43,7 @@ export async function background(run: Run, files: FileRef[], isEditor: boolean):
 }
 
 /** Copies in demos and examples often name the precedent, and are no longer kept in step. One commit shows too little. */
-async function leftAlone(run: Run, commits: Discovery['history'], files: FileRef[]): Promise<string> {
+async function leftAlone(run: Run<'change'>, commits: Discovery['history'], files: FileRef[]): Promise<string> {
   const oldest = commits.at(-1);
   if (!oldest || commits.length < 2) return '';
   const touched = commits.flatMap(({ repo, paths }) => paths.map((path) => fileKey({ repo, path })));
@@ -55,7 +58,7 @@ async function leftAlone(run: Run, commits: Discovery['history'], files: FileRef
 const PATCH_CHARACTERS = 5000;
 
 /** A small commit teaches the repository's habits better than any rule. A large one is left to the history tool. */
-async function patchOf(run: Run, { repo, commit }: { repo: string; commit: string }): Promise<string> {
+async function patchOf(run: PinnedRun, { repo, commit }: { repo: string; commit: string }): Promise<string> {
   const patch = await git(baseOf(run, repo).dir, ['diff-tree', '-p', '-U1', '--no-commit-id', commit]);
   const lean = patch.replace(/^(diff --git|index|---) .*\n/gm, '');
   return lean && lean.length <= PATCH_CHARACTERS ? `The newest:\n${fenced(lean)}` : '';
@@ -66,7 +69,7 @@ const ON_TOPIC = /\b(column|field|schema|migration|proto(buf)?|generated?|event|
 const GUIDE_CHARACTERS = 3000;
 
 /** The parts of the repository's guide that bear most on a change to its data. */
-async function guideOf(run: Run, repo: string): Promise<string> {
+async function guideOf(run: PinnedRun, repo: string): Promise<string> {
   const tree = baseOf(run, repo);
   const paths = await tree.paths();
   const path = GUIDES.flatMap((name) => paths.find((each) => name.test(each)) ?? [])[0];

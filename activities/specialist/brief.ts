@@ -3,21 +3,25 @@ import { checkKey } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { canEdit, type Knowledge } from '../../contracts/specialist.js';
 import { append, type Message } from '../model/transcript.js';
-import { isCandidate } from '../owners/candidates.js';
-import { type Commits, isPending, type TrackedSite } from '../state/checkpoint.js';
-import { decisionsOf } from '../steps/seed-decisions.js';
-import { baseCommits, bring, changedFilesOf, changesOf, type Run, specialistFor } from '../state/run.js';
 import { filesOf, generatorOf } from '../owners/choose.js';
+import { knowledgeFor } from '../owners/knowledge.js';
+import { changedFilesOf, changesOf } from '../state/change.js';
+import { decisionsOf } from '../state/decisions.js';
+import type { Commits, PinnedRun } from '../state/pinned.js';
+import { baseCommits, bring, specialistFor } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
+import { isCandidate, isPending } from '../state/sites.js';
+import { noteVersion } from '../state/specialists.js';
+import type { Work } from '../state/work.js';
 import { diffText } from '../store/tree.js';
 import { clip } from '../text/clip.js';
+import { fenced, listed, section } from '../text/listing.js';
 import { maskSecrets } from '../text/secrets.js';
 import { background } from './background.js';
 import { excerpts } from './excerpts.js';
-import { knowledgeFor } from '../owners/knowledge.js';
 import { listCandidates, listLeads, namesakes } from './leads.js';
 import { rulesFor } from './rules.js';
-import { fenced, listed, section } from '../text/listing.js';
-import type { Work } from '../state/work.js';
 
 const joined = (parts: string[]) => maskSecrets(parts.filter(Boolean).join('\n\n'));
 const asYaml = (value: unknown) => fenced(stringify(value, { lineWidth: 0 }).trim());
@@ -25,16 +29,25 @@ const pageText = ({ name, body }: Knowledge) =>
   `# Knowledge: ${name} (general advice; where this repository does otherwise, follow it)\n${body}`;
 
 /** Briefs an owner on its sites. One that has worked in this run before goes on from its own transcript. */
-export async function startWork(run: Run, owner: string, sites: TrackedSite[], stage: number): Promise<string> {
+export async function startWork(
+  run: Run<'sites' | 'decisions' | 'change' | 'evidence' | 'specialists'>,
+  owner: string,
+  sites: TrackedSite[],
+  stage: number,
+): Promise<string> {
   return run.store.put(await briefed(run, owner, sites, stage));
 }
 
 /** The same assignment in an empty context, briefed on the files as its edits have left them. */
 export async function startOver(run: Run, work: Work): Promise<Work> {
   await bring(run, work.commits);
-  const { [work.owner]: _, ...contexts } = run.state.contexts;
-  const asItStands = { ...run, state: { ...run.state, commits: work.commits, contexts } };
-  const sites = run.state.sites.filter(({ id }) => work.sites.includes(id));
+  const { [work.owner]: _, ...contexts } = run.specialists.contexts;
+  const asItStands = {
+    ...run,
+    change: { ...run.change, commits: work.commits },
+    specialists: { ...run.specialists, contexts },
+  };
+  const sites = run.sites.all.filter(({ id }) => work.sites.includes(id));
   const fresh = await briefed(asItStands, work.owner, sites, work.stage);
   const text =
     'Your context filled up, so you start again from here. Any edits that you made are in the files above. Read no more than you need.';
@@ -49,16 +62,21 @@ export async function startOver(run: Run, work: Work): Promise<Work> {
   };
 }
 
-async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: number): Promise<Work> {
-  const { state, store } = run;
+async function briefed(
+  run: Run<'sites' | 'decisions' | 'change' | 'evidence' | 'specialists'>,
+  owner: string,
+  sites: TrackedSite[],
+  stage: number,
+): Promise<Work> {
+  const { store } = run;
   const specialist = specialistFor(run, owner);
   const isEditor = canEdit(specialist);
-  const earlier = owner === 'review' ? undefined : state.contexts[owner];
+  const earlier = owner === 'review' ? undefined : run.specialists.contexts[owner];
   if (earlier) await bring(run, earlier.commits);
   // A candidate in a file that nobody owns is shown by its line alone.
-  const doubtful = sites.filter((site) => isCandidate(site) && state.owners[fileKey(site)] !== owner);
+  const doubtful = sites.filter((site) => isCandidate(site) && run.sites.owners[fileKey(site)] !== owner);
   const own = sites.filter((site) => site.origin !== 'task' && site.path !== '.' && !doubtful.includes(site));
-  const near = state.sites.filter((site) => site.origin === 'search' && site.rank !== 'elsewhere' && !site.generated);
+  const near = run.sites.all.filter((site) => site.origin === 'search' && site.rank !== 'elsewhere' && !site.generated);
   // One with only a task, such as an assessment, is shown the places that the task is about.
   const shownSites =
     own.length || owner === 'review'
@@ -70,7 +88,7 @@ async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: num
 
   const files = await filesOf(run, shownSites.length ? shownSites : changed);
   const pages = knowledgeFor(run, owner, files).filter(({ name }) => !earlier?.knowledge.includes(name));
-  state.versions[`specialists/${specialist.name}`] = specialist.version;
+  noteVersion(run, `specialists/${specialist.name}`, specialist.version);
 
   const { text, shown } = await excerpts(run, owner, shownSites);
   const tasks = sites
@@ -82,9 +100,9 @@ async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: num
   const brief = [
     ...(earlier
       ? ['There is more for you to do.', ...pages.map(pageText)]
-      : [...request(run), ...(await background(run, files, isEditor))]),
+      : [...describeRequest(run), ...(await background(run, files, isEditor))]),
     section('Decisions', decisions(run)),
-    ...state.reports.filter(() => !earlier).map((report) => section(report.title, clip(report.text, 8000))),
+    ...run.evidence.reports.filter(() => !earlier).map((report) => section(report.title, clip(report.text, 8000))),
     section(
       earlier
         ? 'What others have changed since'
@@ -109,8 +127,8 @@ async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: num
     owner,
     stage,
     sites: sites.map(({ id }) => id),
-    start: state.commits,
-    commits: state.commits,
+    start: run.change.commits,
+    commits: run.change.commits,
     transcript: await append(store, earlier?.transcript, [
       ...(earlier ? [] : [system]),
       { role: 'user', text: joined(brief) },
@@ -124,19 +142,20 @@ async function briefed(run: Run, owner: string, sites: TrackedSite[], stage: num
   };
 }
 
-function request({ template, state, ref }: Run): string[] {
+function describeRequest(run: PinnedRun): string[] {
+  const { template, ref } = run;
   const alone = ref.unattended ? '\nNobody is there to ask: decide, and record what you assumed.' : '';
   // Shown as the requester's word, the default would have the review defend it against the repository's own rule.
-  const fields = state.request.fields?.map((field) => ({ ...field, nullable: field.nullable ? undefined : false }));
-  return [section('Request', `${template.goal}${alone}\n${asYaml({ ...state.request, fields })}`)];
+  const fields = run.request.fields?.map((field) => ({ ...field, nullable: field.nullable ? undefined : false }));
+  return [section('Request', `${template.goal}${alone}\n${asYaml({ ...run.request, fields })}`)];
 }
 
 /** Repositories that agree on a field share one entry. */
-function decisions(run: Run): string {
+function decisions(run: Run<'sites' | 'decisions'>): string {
   const { precedent, fields, notes } = decisionsOf(run);
   const isComputed = fields.some(({ expression }) => expression);
   const born = [
-    ...new Set(run.state.sites.filter(({ role, rank }) => role === 'fills' && rank === 'edit').map(fileKey)),
+    ...new Set(run.sites.all.filter(({ role, rank }) => role === 'fills' && rank === 'edit').map(fileKey)),
   ].slice(0, 5);
   const entries = new Map<string, string[]>();
   for (const { repo, name, type = 'as the precedent', declaredType, nullable, after, numbers, ...rest } of fields) {
@@ -164,11 +183,11 @@ function decisions(run: Run): string {
 }
 
 /** The diff, less generated files and those that are shown anyway. One who only reads gets more of each file. */
-async function diffSince(run: Run, from: Commits, shown: string[], isEditor: boolean): Promise<string> {
-  const files = (await changedFilesOf(run, run.state.commits, from)).filter((file) => !shown.includes(fileKey(file)));
+async function diffSince(run: Run<'change'>, from: Commits, shown: string[], isEditor: boolean): Promise<string> {
+  const files = (await changedFilesOf(run, run.change.commits, from)).filter((file) => !shown.includes(fileKey(file)));
   const generated = files.filter((file) => generatorOf(run, file));
   const diffs = await Promise.all(
-    changesOf(run, run.state.commits, from).map(({ before, after }) => {
+    changesOf(run, run.change.commits, from).map(({ before, after }) => {
       const paths = files
         .filter((file) => file.repo === after.repo && !generated.includes(file))
         .map(({ path }) => path);
@@ -188,9 +207,9 @@ async function diffSince(run: Run, from: Commits, shown: string[], isEditor: boo
 }
 
 /** So that an editor neither tries those files nor reports places in them that are known already. */
-function othersWork({ state }: Run, owner: string): string {
-  const lines = Object.entries(state.owners).flatMap(([key, other]) => {
-    const due = state.sites.filter((site) => fileKey(site) === key && site.origin === 'search' && isPending(site));
+function othersWork(run: Run<'sites'>, owner: string): string {
+  const lines = Object.entries(run.sites.owners).flatMap(([key, other]) => {
+    const due = run.sites.all.filter((site) => fileKey(site) === key && site.origin === 'search' && isPending(site));
     const left = due.length ? `, yet to do line ${due.map(({ line }) => line).join(', ')}` : '';
     return other === owner ? [] : `${key} (${other}${left})`;
   });
@@ -198,23 +217,23 @@ function othersWork({ state }: Run, owner: string): string {
 }
 
 /** What a reviewer must weigh besides the diff: the sites that were left alone, the checks, and what code flagged. */
-function accounts({ state }: Run): string {
-  const left = state.sites.filter(
+function accounts(run: Run<'sites' | 'evidence' | 'specialists'>): string {
+  const left = run.sites.all.filter(
     (site) =>
       (site.rank === 'edit' || site.owner) && site.origin !== 'task' && !isPending(site) && site.outcome !== 'changed',
   );
   const why = ({ outcome, verdict }: TrackedSite) => `${outcome}: ${verdict}`;
   const lines = [
-    ...Object.entries(state.contexts).flatMap(([owner, { summary }]) =>
-      Object.values(state.owners).includes(owner) ? `${owner}: ${summary}` : [],
+    ...Object.entries(run.specialists.contexts).flatMap(([owner, { summary }]) =>
+      Object.values(run.sites.owners).includes(owner) ? `${owner}: ${summary}` : [],
     ),
     ...[...new Set(left.map(why))].map(
       (reason) => `${reason} (${[...new Set(left.filter((site) => why(site) === reason).map(fileKey))].join(', ')})`,
     ),
-    ...state.checks.map(
+    ...run.evidence.checks.map(
       (check) => `${checkKey(check)} ${check.outcome}${check.alreadyFailing ? ', as on the base' : ''}`,
     ),
-    ...state.warnings,
+    ...run.evidence.warnings,
   ];
   return listed(lines, 60);
 }

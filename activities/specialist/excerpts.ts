@@ -1,10 +1,12 @@
 import { diffArrays } from 'diff';
 import { fileKey } from '../../contracts/site.js';
-import { isCandidate } from '../owners/candidates.js';
-import { isPending, type TrackedSite } from '../state/checkpoint.js';
-import { baseOf, type Run, treeAtCommit, treeOf } from '../state/run.js';
-import { anchorLines } from './anchors.js';
+import { treeOf } from '../state/change.js';
+import { baseOf, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
+import { isCandidate, isPending } from '../state/sites.js';
 import { fenced, linesOf, numbered } from '../text/listing.js';
+import { anchorLines } from './anchors.js';
 
 /** What a specialist is shown of its files, in characters. A turn spent reading costs more than a generous excerpt. */
 const BUDGET = 60_000;
@@ -55,7 +57,7 @@ function compare(before: string[], after: string[]) {
   return { moved, added };
 }
 
-async function viewOf(run: Run, sites: TrackedSite[]): Promise<View> {
+async function viewOf(run: Run<'sites' | 'change'>, sites: TrackedSite[]): Promise<View> {
   const [{ repo, path }] = sites as [TrackedSite];
   const linesAt = async (commit: string) => linesOf(await treeAtCommit(run, repo, commit).read(path));
   const lines = await linesAt(treeOf(run, repo).commit);
@@ -63,7 +65,7 @@ async function viewOf(run: Run, sites: TrackedSite[]): Promise<View> {
   const since = new Map<string, ReturnType<typeof compare>>();
   for (const commit of new Set([base, ...sites.map(({ at }) => at)]))
     since.set(commit, compare(await linesAt(commit), lines));
-  const others = run.state.sites.filter(
+  const others = run.sites.all.filter(
     (site) => site.rank !== 'edit' && site.name && fileKey(site) === fileKey({ repo, path }),
   );
   const head = lines.findIndex((line) => /^\s*[\w{]/.test(line)) + 1;
@@ -133,7 +135,7 @@ function describe({ site, line }: View['sites'][number], owner: string): string 
 
 /** Each file with its sites and the lines around them. `shown` lists the files whose lines fitted. */
 export async function excerpts(
-  run: Run,
+  run: Run<'sites' | 'change'>,
   owner: string,
   sites: TrackedSite[],
 ): Promise<{ text: string; shown: string[] }> {

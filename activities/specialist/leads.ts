@@ -1,9 +1,11 @@
 import { fileKey } from '../../contracts/site.js';
-import { isCandidate } from '../owners/candidates.js';
-import type { TrackedSite } from '../state/checkpoint.js';
-import { baseCommits, changedFilesOf, type Run, treesOf } from '../state/run.js';
 import { filesOf } from '../owners/choose.js';
 import { searchOf } from '../search/question.js';
+import { changedFilesOf, treesOf } from '../state/change.js';
+import { baseCommits } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
+import { isCandidate } from '../state/sites.js';
 import { distinctFiles } from '../syntax/sources.js';
 import { listSpellings } from '../syntax/spellings.js';
 import { clip } from '../text/clip.js';
@@ -12,7 +14,7 @@ import { listed } from '../text/listing.js';
 const MOST_FILES = 20;
 
 /** Each site with the text of its line on the base. */
-async function quote(run: Run, sites: TrackedSite[]): Promise<[TrackedSite, string][]> {
+async function quote(run: Run<'change'>, sites: TrackedSite[]): Promise<[TrackedSite, string][]> {
   const files = new Map((await filesOf(run, sites, baseCommits(run))).map((file) => [fileKey(file), file.text]));
   return sites.map((site) => {
     const line = site.name && files.get(fileKey(site))?.split('\n')[site.line - 1];
@@ -21,7 +23,7 @@ async function quote(run: Run, sites: TrackedSite[]): Promise<[TrackedSite, stri
 }
 
 /** The candidates that an editor must account for, a line each. */
-export async function listCandidates(run: Run, sites: TrackedSite[]): Promise<string> {
+export async function listCandidates(run: Run<'change'>, sites: TrackedSite[]): Promise<string> {
   const rows = (await quote(run, sites)).map(
     ([site, text]) => `- Site ${site.id}, ${fileKey(site)}:${site.line}: ${text}`,
   );
@@ -31,9 +33,9 @@ export async function listCandidates(run: Run, sites: TrackedSite[]): Promise<st
 }
 
 /** For one who only reads: the near places that are neither shown nor changed, a line for each file. */
-export async function listLeads(run: Run, shown: TrackedSite[]): Promise<string> {
+export async function listLeads(run: Run<'sites' | 'change'>, shown: TrackedSite[]): Promise<string> {
   const known = new Set([...shown, ...(await changedFilesOf(run))].map(fileKey));
-  const leads = run.state.sites.filter(
+  const leads = run.sites.all.filter(
     (site) => (site.rank === 'consider' || isCandidate(site)) && !site.generated && !known.has(fileKey(site)),
   );
   const rows = await quote(run, distinctFiles(leads));
@@ -44,9 +46,10 @@ export async function listLeads(run: Run, shown: TrackedSite[]): Promise<string>
 }
 
 /** Where the base has the new name already, as in an earlier migration or a shared description. Nearest first. */
-export async function namesakes(run: Run): Promise<string> {
-  const { sites, owners } = run.state;
-  const names = (searchOf(run)?.adds ?? []).flatMap(listSpellings);
+export async function namesakes(run: Run<'sites' | 'change'>): Promise<string> {
+  const sites = run.sites.all;
+  const { owners } = run.sites;
+  const names = (searchOf(run)?.adds ?? []).flatMap(spellings);
   const found = treesOf(run, baseCommits(run)).map(async (tree) =>
     (await tree.grep(names)).map((hit) => ({ ...hit, repo: tree.repo })),
   );

@@ -2,13 +2,15 @@ import type { ModelActivities, RunActivities } from '../../contracts/activities.
 import { finalFault, isContextFull } from '../model/faults.js';
 import { chooseModel } from '../model/settings.js';
 import { append, type Message, readTranscript } from '../model/transcript.js';
-import { bring, type Run } from '../state/run.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { bring } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { readWork, type Work } from '../state/work.js';
 import { hash } from '../store/hash.js';
 import { maskSecrets } from '../text/secrets.js';
 import { callTool, definitionsFor, runsCommands } from '../tools/index.js';
 import type { Turn } from '../tools/tool.js';
 import { startOver } from './brief.js';
-import { readWork, type Work } from '../state/work.js';
 
 /** After this many turns in a row that go nowhere, the specialist is stopped. */
 const IDLE_TURNS = 3;
@@ -26,7 +28,7 @@ export async function callModel(run: Run, id: string, told: string[]): ReturnTyp
   }
 }
 
-async function nextReply(run: Run, work: Work, before: Message[], told: string[]) {
+async function nextReply(run: PinnedRun, work: Work, before: Message[], told: string[]) {
   const { store, signal } = run;
   const { model } = run.settings;
   if (!model) throw finalFault('This run began with a model, and this worker has none. Set FIELDWORK_MODEL.');

@@ -1,8 +1,8 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Call } from '../model/transcript.js';
-import type { Commits } from './checkpoint.js';
 import type { Store } from '../store/store.js';
 import type { Finish } from './account.js';
+import type { Commits } from './pinned.js';
 
 /** One specialist's progress on one assignment. Like a checkpoint, each turn stores the next. */
 export interface Work {

@@ -1,26 +1,25 @@
 import type { Assignment } from '../../contracts/activities.js';
 import { canEdit } from '../../contracts/specialist.js';
-import { startWork } from '../specialist/brief.js';
-import { hash } from '../store/hash.js';
-import { isCandidate } from '../owners/candidates.js';
-import { isPending, settle, type TrackedSite } from '../state/checkpoint.js';
-import { draftSites } from '../goals/copy/draft-code.js';
-import { type Run, specialistFor } from '../state/run.js';
+import { getGoal } from '../goals/index.js';
 import { labelOf } from '../owners/choose.js';
-import { addSite, leaveOpen } from '../owners/send.js';
+import { startWork } from '../specialist/brief.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { specialistFor } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
+import { addSite, isCandidate, isPending, leaveOpen, settle } from '../state/sites.js';
+import { hash } from '../store/hash.js';
 
 /** Drafts the sites that are due, and briefs their owners. With no model, the draft is the last word. */
 export async function assign(run: Run, upToStage: number): Promise<{ assignments: Assignment[] }> {
-  const pending = run.state.sites.filter(isPending);
+  const pending = run.sites.all.filter(isPending);
   const owners = [...new Set(pending.filter((site) => site.stage <= upToStage).flatMap((site) => site.owner ?? []))];
   // An owner that is called early, for a repair, gets all its places: a file is drafted once, before anyone edits it.
   const sites = pending.filter(
     (site) => owners.includes(site.owner ?? '') && (site.origin !== 'task' || site.stage <= upToStage),
   );
-  await draftSites(
-    run,
-    sites.filter((site) => site.origin === 'search' && site.rank === 'edit' && !site.draft),
-  );
+  const undrafted = sites.filter((site) => site.origin === 'search' && site.rank === 'edit' && !site.draft);
+  if (run.template.draft && undrafted.length) await getGoal(run.template).draft?.(run, undrafted);
   if (!run.snapshot.hasModel) {
     for (const site of sites) settleWithoutModel(run, site);
     return { assignments: [] };
@@ -39,10 +38,10 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
   return { assignments };
 }
 
-const orderOf = (run: Run, owner: string) =>
+const orderOf = (run: PinnedRun, owner: string) =>
   run.template.stages.flatMap((stage) => stage.specialists).indexOf(specialistFor(run, owner).name);
 
-function settleWithoutModel(run: Run, site: TrackedSite): void {
+function settleWithoutModel(run: PinnedRun, site: TrackedSite): void {
   if (site.draft) settle(site, site.draft.outcome, site.draft.reason);
   else if (isCandidate(site)) settle(site, 'open', site.reason);
   else if (canEdit(specialistFor(run, site.owner ?? '')))
@@ -52,10 +51,9 @@ function settleWithoutModel(run: Run, site: TrackedSite): void {
 
 /** A review is due unless these very commits have had one. */
 export async function requestReview(run: Run): Promise<object> {
-  const { state } = run;
   leaveOpen(run);
-  if (state.sites.some(isPending) || state.review?.on === hash(state.commits)) return {};
-  const repo = Object.keys(state.commits)[0] ?? '';
+  if (run.sites.all.some(isPending) || run.evidence.review?.on === hash(run.change.commits)) return {};
+  const repo = Object.keys(run.change.commits)[0] ?? '';
   addSite(run, {
     repo,
     path: '.',

@@ -1,35 +1,34 @@
 import { type CheckRef, REPAIR } from '../../contracts/activities.js';
 import type { Command } from '../../contracts/command.js';
-import { partKey, REST } from '../../contracts/merge-order.js';
+import { REST } from '../../contracts/merge-order.js';
 import { type CheckResult, checkKey, isBlamed } from '../../contracts/result.js';
 import { runCommand } from '../checks/index.js';
+import type { Subject } from '../commands/context.js';
+import { commandContextOf, commandOf } from '../commands/context.js';
+import { checkResultOf, forgetFailure, isCurrent, sendFailure } from '../commands/results.js';
+import { unlessWithheld } from '../gates/credentials.js';
 import { isCi } from '../ship/ci.js';
 import { oldPackageIn } from '../ship/needs.js';
-import { layersOf, publishedIn } from '../ship/parts.js';
+import { layersOf } from '../ship/parts.js';
+import { decisionsOf } from '../state/decisions.js';
+import { dropChecks, recordCheck, recordEvidence, warn } from '../state/evidence.js';
+import type { Commits } from '../state/pinned.js';
+import { baseCommits, repoOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { isPending } from '../state/sites.js';
 import { hash } from '../store/hash.js';
-import { type Checkpoint, type Commits, isPending } from '../state/checkpoint.js';
-import { checkResultOf, commandContextOf, commandOf, forgetFailure, type Subject, sendFailure } from '../commands/context.js';
-import { unlessWithheld } from '../gates/credentials.js';
-import { decisionsOf } from './seed-decisions.js';
-import { baseCommits, type Run, repoOf, warn } from '../state/run.js';
 
-const runOn = async (run: Run, command: Command, { repo }: CheckRef, commits?: Commits, subject?: Subject) =>
-  runCommand(await commandContextOf(run, commits, subject), command, { repo: repo || undefined });
-
-export function recordCheck({ state }: Run, result: CheckResult, on = hash(state.commits)): void {
-  const others = state.checks.filter((each) => checkKey(each) !== checkKey(result));
-  state.checks = [...others, { ...result, on }];
-}
-
-/** A result counts for the commits that it ran on. Once all of a repository's change is merged, its last results stand. */
-export function isCurrent(run: Run, { repo, on }: Checkpoint['checks'][number]): boolean {
-  const last = publishedIn(run, repo).at(-1);
-  return on === hash(run.state.commits) || (last !== undefined && partKey(last) in run.state.landed);
-}
+const runOn = async (
+  run: Run<'sites' | 'decisions' | 'change' | 'people' | 'shipping'>,
+  command: Command,
+  { repo }: CheckRef,
+  commits?: Commits,
+  subject?: Subject,
+) => runCommand(await commandContextOf(run, commits, subject), command, { repo: repo || undefined });
 
 /** Runs a check on the whole change or, given `commits`, on a part of it. */
 async function checkOn(run: Run, ref: CheckRef, commits?: Commits): Promise<void> {
-  const earlier = run.state.checks.find((each) => checkKey(each) === checkKey(ref));
+  const earlier = run.evidence.checks.find((each) => checkKey(each) === checkKey(ref));
   if (earlier && isCurrent(run, earlier)) return;
   const command = commandOf(run, ref);
   const attempt = () => runOn(run, command, ref, commits, commits && 'part');
@@ -51,24 +50,25 @@ async function checkOn(run: Run, ref: CheckRef, commits?: Commits): Promise<void
 
 /** Once the change is whole and passes, each earlier part must pass too, since it is merged by itself. */
 export const check = unlessWithheld(async (run, ref: CheckRef) => {
-  const { state } = run;
   await checkOn(run, ref);
   const { parts = [] } = ref.repo && !run.template.report ? repoOf(run, ref.repo) : {};
   if (!parts.length) return {};
   const isOwn = (each: CheckResult) => each.repo === ref.repo && each.name === ref.name;
   const isReady =
-    !state.sites.some((site) => isPending(site) && site.stage !== REPAIR) &&
-    !state.checks.some((each) => isOwn(each) && !each.part && isBlamed(each));
+    !run.sites.all.some((site) => isPending(site) && site.stage !== REPAIR) &&
+    !run.evidence.checks.some((each) => isOwn(each) && !each.part && isBlamed(each));
   const layers = (isReady ? await layersOf(run, ref.repo) : []).filter(
     ({ part, isWhole }) => !isWhole && (parts.find(({ name }) => name === part)?.checks?.includes(ref.name) ?? true),
   );
   const refs = layers.map(({ part = REST, tree }) => ({
     part,
-    commits: { ...state.commits, [ref.repo]: tree.commit },
+    commits: { ...run.change.commits, [ref.repo]: tree.commit },
   }));
-  const gone = state.checks.filter((each) => isOwn(each) && each.part && !refs.some(({ part }) => part === each.part));
+  const gone = run.evidence.checks.filter(
+    (each) => isOwn(each) && each.part && !refs.some(({ part }) => part === each.part),
+  );
   for (const each of gone) forgetFailure(run, each);
-  state.checks = state.checks.filter((each) => !gone.includes(each));
+  dropChecks(run, (each) => gone.includes(each));
   for (const { part, commits } of refs) await checkOn(run, { ...ref, part }, commits);
   return {};
 });
@@ -77,20 +77,19 @@ const PROOF = { repo: '', name: 'proof' };
 
 /** The proof counts only if it fails on the base. It waits for the checks: after a failed build it tells nothing new. */
 export const prove = unlessWithheld(async (run) => {
-  const { state } = run;
   const command = run.snapshot.workspace.proof as Command;
-  const on = hash([state.commits, decisionsOf(run).fields]);
-  if (state.proof?.on === on) return {};
+  const on = hash([run.change.commits, decisionsOf(run).fields]);
+  if (run.evidence.proof?.on === on) return {};
   forgetFailure(run, PROOF);
-  state.proof = undefined;
+  recordEvidence(run, { proof: undefined });
   const hasOldPackage = run.snapshot.workspace.repos.some(({ name }) => oldPackageIn(run, name, 'here'));
-  if (hasOldPackage || state.checks.some((each) => isBlamed(each) && !isCi(each))) return {};
+  if (hasOldPackage || run.evidence.checks.some((each) => isBlamed(each) && !isCi(each))) return {};
   const after = await runOn(run, command, PROOF);
   const result = await checkResultOf(run, PROOF, after);
-  state.proof = { ...result, on };
+  recordEvidence(run, { proof: { ...result, on } });
   if (!after.passed) await sendFailure(run, result, after.log);
   else if ((await runOn(run, command, PROOF, baseCommits(run), 'base')).passed) {
-    state.proof.outcome = 'failed';
+    recordEvidence(run, { proof: { ...result, on, outcome: 'failed' } });
     warn(run, 'The proof passes on the base commits too, so it shows nothing. Make it look for the new value.');
   }
   return {};
@@ -101,7 +100,7 @@ export const watch = unlessWithheld(async (run, name: string) => {
   const result = await checkResultOf(run, ref, await runOn(run, commandOf(run, ref), ref));
   recordCheck(run, result);
   if (result.outcome === 'passed') return {};
-  run.state.breach = result.excerpt;
+  recordEvidence(run, { breach: result.excerpt });
   const summary = `${name} reported a breach. The rollout gives the way back.`;
   return { ending: { status: 'needs-attention', summary } };
 });

@@ -4,18 +4,19 @@ import { BadInput } from '../../contracts/bad-input.js';
 import { missingInputs, parseRequest } from '../../contracts/request.js';
 import type { WaitingFor } from '../../contracts/result.js';
 import type { Input } from '../../contracts/template.js';
-import { hash } from '../store/hash.js';
+import { resetTo } from '../state/change.js';
+import { repin, restateRequest } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
+import { hash } from '../store/hash.js';
 import { pinBranch } from './pin.js';
 
 /** The questions for the inputs that the request still lacks, each after what was wrong with its last answer. */
 export function questionsOf(run: Run, problems: Record<string, string> = {}): WaitingFor | undefined {
-  const isAskedAgain = (kind: Input['kind']) =>
-    run.state.choices !== undefined && (kind === 'entity' || kind === 'name');
-  const questions = missingInputs(run.template.inputs, run.state.request).map(([id, { ask, choices, kind }]) => ({
+  const isAskedAgain = (kind: Input['kind']) => run.choices !== undefined && (kind === 'entity' || kind === 'name');
+  const questions = missingInputs(run.template.inputs, run.request).map(([id, { ask, choices, kind }]) => ({
     id,
     text: [problems[id], isAskedAgain(kind) && 'Several have that name.', ask].filter(Boolean).join(' '),
-    choices: isAskedAgain(kind) ? run.state.choices : choices,
+    choices: isAskedAgain(kind) ? run.choices : choices,
   }));
   return questions.length ? { kind: 'answers', digest: hash([run.execution, questions]), questions } : undefined;
 }
@@ -40,16 +41,16 @@ function typed({ kind }: Input, answer: unknown): unknown {
 }
 
 export async function collect(run: Run, answers: Record<string, unknown>): Promise<Partial<Step>> {
-  const { state, snapshot, template } = run;
+  const { template } = run;
   const problems: Record<string, string> = {};
-  for (const [id, input] of missingInputs(template.inputs, state.request)) {
+  for (const [id, input] of missingInputs(template.inputs, run.request)) {
     try {
-      const request = parseRequest(template.inputs, { ...state.request, [id]: typed(input, answers[id]) }, '');
+      const request = parseRequest(template.inputs, { ...run.request, [id]: typed(input, answers[id]) }, '');
       if (input.kind === 'branch') {
-        Object.assign(snapshot, await pinBranch(run, run.ref.id, snapshot, template, request));
-        Object.assign(state, { snapshot: await run.store.put(snapshot), commits: { ...snapshot.start } });
+        await repin(run, await pinBranch(run, run.ref.id, run.snapshot, template, request));
+        resetTo(run, run.snapshot.start);
       }
-      state.request = request;
+      restateRequest(run, request);
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
       problems[id] = error.message;

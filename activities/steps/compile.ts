@@ -1,23 +1,25 @@
 /** Runs each repository's `compile` command, and keeps the SQL that it writes. */
+
 import { excerptOf, runWriter } from '../checks/index.js';
-import { hash } from '../store/hash.js';
-import { clip } from '../text/clip.js';
-import { matchesAny } from '../workspace/globs.js';
 import { commandContextOf } from '../commands/context.js';
 import { unlessWithheld } from '../gates/credentials.js';
 import { compiledKey } from '../search/flow.js';
-import { baseCommits, warn } from '../state/run.js';
+import { recordEvidence, warn } from '../state/evidence.js';
+import { baseCommits } from '../state/pinned.js';
+import { hash } from '../store/hash.js';
+import { clip } from '../text/clip.js';
+import { matchesAny } from '../workspace/globs.js';
 
 /** The base is compiled too, since the verdict compares the two. Where either fails, both are rendered by Fieldwork. */
 export const compile = unlessWithheld(async (run) => {
-  const { state, snapshot } = run;
+  const { snapshot } = run;
   for (const { name: repo, compile: command } of snapshot.workspace.repos) {
     for (const [subject, commits] of [
       ['base', baseCommits(run)],
-      ['change', state.commits],
+      ['change', run.change.commits],
     ] as const) {
       const key = compiledKey(repo, commits);
-      if (!command || state.compiled?.[key] !== undefined) continue;
+      if (!command || run.evidence.compiled?.[key] !== undefined) continue;
       const context = await commandContextOf(run, commits, subject);
       const { passed, log, changes } = await runWriter(context, command, { repo, ignored: command.outputs });
       const files = changes.flatMap(({ path, content }) =>
@@ -28,7 +30,9 @@ export const compile = unlessWithheld(async (run) => {
       const cause = passed ? 'wrote nothing that matches its "outputs"' : `failed: ${clip(excerptOf(log), 600)}`;
       if (!files.length)
         warn(run, `The flow renders the SQL of ${repo} itself, since on the ${subject} its compile command ${cause}`);
-      state.compiled = { ...state.compiled, [key]: files.length ? await run.store.put(files) : '' };
+      recordEvidence(run, {
+        compiled: { ...run.evidence.compiled, [key]: files.length ? await run.store.put(files) : '' },
+      });
     }
   }
   return {};

@@ -1,24 +1,28 @@
 import type { Step } from '../../contracts/activities.js';
 import { type Discovery, fileKey, type Site } from '../../contracts/site.js';
-import { groupCandidates, isCandidate } from '../owners/candidates.js';
-import { isPending, settle, type TrackedSite } from '../state/checkpoint.js';
-import { checkCompatibility } from './judge.js';
-import { seedDecisions } from './seed-decisions.js';
 import { findEntry } from '../goals/places.js';
-import { type Run, specialistFor, treesOf, warn } from '../state/run.js';
-import { bestOwner, filesOf, generatorOf, isProtected, ownersOf, stageOf } from '../owners/choose.js';
+import { groupCandidates } from '../owners/candidates.js';
+import { assignOwners, bestOwner, filesOf, generatorOf, isProtected, stageOf } from '../owners/choose.js';
 import { sourceName, sourceNamed, sourceOf } from '../owners/patterns.js';
 import { writeReport } from '../reports/index.js';
 import { searchedIn } from '../search/sight.js';
-import { addSite } from '../owners/send.js';
-import { discoveryOf } from './look-for-target.js';
+import { treesOf } from '../state/change.js';
+import { agreeOn } from '../state/decisions.js';
+import { warn } from '../state/evidence.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { specialistFor } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
+import { addSite, discoveryOf, dropSites, isCandidate, isPending, settle } from '../state/sites.js';
+import { checkCompatibility } from './judge.js';
+import { seedDecisions } from './seed-decisions.js';
 
 /** Turns what the search found into the run's sites, each with its owner and stage, and seeds the decisions. */
 export async function discover(run: Run): Promise<Partial<Step>> {
-  const { state, template } = run;
+  const { template } = run;
   const found = await discoveryOf(run);
   const refusal = refuse(run, found);
-  if (refusal || state.decisions) return { ending: refusal };
+  if (refusal || run.decisions.agreed) return { ending: refusal };
 
   const ranked = [...found.sites.map((site) => rerank(run, site)), ...(await namedSourceSites(run, found))];
   const settled = ranked.filter((site) => site.unread || !isCandidate(site));
@@ -27,10 +31,10 @@ export async function discover(run: Run): Promise<Partial<Step>> {
     run,
     [...settled, ...candidates].filter((site) => site.rank === 'edit' && !site.unread && !isProtected(run, site)),
   );
-  state.owners = ownersOf(run, files);
-  state.decisions = seedDecisions(run, found, files);
+  assignOwners(run, files);
+  agreeOn(run, seedDecisions(run, found, files));
   for (const site of settled) {
-    const owner = site.rank === 'edit' && !site.unread ? state.owners[fileKey(site)] : undefined;
+    const owner = site.rank === 'edit' && !site.unread ? run.sites.owners[fileKey(site)] : undefined;
     const tracked = addSite(run, { ...site, origin: 'search', owner, stage: owner ? stageOf(run, owner) : 0 });
     if (site.unread) settle(tracked, 'open', site.reason);
     else if (site.rank !== 'edit') settle(tracked, 'skipped', site.reason);
@@ -46,13 +50,13 @@ export async function discover(run: Run): Promise<Partial<Step>> {
   return {};
 }
 
-function refuse(run: Run, { sites, follow }: Discovery): Step['ending'] {
+function refuse(run: Run<'sites' | 'change'>, { sites, follow }: Discovery): Step['ending'] {
   const { refuseWhile } = run.template;
   const inTheWay = sites.filter(
     (site) => site.role && refuseWhile.includes(site.role) && site.rank !== 'elsewhere' && !isCandidate(site),
   );
   if (!inTheWay.length) return undefined;
-  run.state.sites = [];
+  dropSites(run, () => true);
   for (const site of inTheWay) settle(addSite(run, { ...site, origin: 'search' }), 'open', site.reason);
   const places = [...new Set(inTheWay.map(fileKey))];
   const summary = `${follow.join(', ')} is still used in ${places.slice(0, 5).join(', ')}${places.length > 5 ? ' and more' : ''}.`;
@@ -60,7 +64,7 @@ function refuse(run: Run, { sites, follow }: Discovery): Step['ending'] {
 }
 
 /** A site needs nothing if its file is generated, or if this template does not edit sites of its kind. */
-function rerank(run: Run, site: Site): Site {
+function rerank(run: PinnedRun, site: Site): Site {
   const { report, search } = run.template;
   if (site.rank === 'elsewhere' && !isCandidate(site)) return site;
   if (site.generated || generatorOf(run, site)) {
@@ -81,8 +85,8 @@ function rerank(run: Run, site: Site): Site {
  * Hands each candidate to a specialist who is at work anyway, and in its repository if there is one, so that a long
  * list starts no more of them. A report only lists its candidates. None keeps the rank `edit`, which is what is drafted.
  */
-async function addCandidates(run: Run, candidates: Site[]): Promise<void> {
-  const { owners } = run.state;
+async function addCandidates(run: Run<'sites' | 'change'>, candidates: Site[]): Promise<void> {
+  const { owners } = run.sites;
   const files = new Map((await filesOf(run, candidates)).map((file) => [fileKey(file), file]));
   const chooseOwner = (site: Site) => {
     const inRepo = Object.entries(owners).flatMap(([key, owner]) => (key.startsWith(`${site.repo}/`) ? owner : []));
@@ -100,9 +104,9 @@ async function addCandidates(run: Run, candidates: Site[]): Promise<void> {
 }
 
 /** The precedent shows the route, not always the source: a field's own source gets a site too. */
-async function namedSourceSites(run: Run, found: Discovery): Promise<Site[]> {
+async function namedSourceSites(run: Run<'change'>, found: Discovery): Promise<Site[]> {
   const { knowledge } = run.snapshot;
-  const { fields = [], entity = [] } = run.state.request;
+  const { fields = [], entity = [] } = run.request;
   const wanted = fields.flatMap((field) => {
     const page = field.source && sourceNamed(knowledge, field.source);
     return page ? [{ field: field.name, source: sourceName(page) }] : [];
@@ -139,8 +143,8 @@ async function namedSourceSites(run: Run, found: Discovery): Promise<Site[]> {
 }
 
 /** A task is a site that stands for no one place. It points at the column's entry, or else the entity's first file. */
-async function addTasks(run: Run, found: Discovery): Promise<void> {
-  const { template, state } = run;
+async function addTasks(run: Run<'sites' | 'change'>, found: Discovery): Promise<void> {
+  const { template } = run;
   const own = found.sites.filter((site) => site.rank === 'edit' && !isCandidate(site));
   const entry = template.search?.unit === 'field' && !template.search.adds ? await findEntry(run, found) : undefined;
   const wanted = template.search?.edit?.[0] ?? 'declares';
@@ -148,7 +152,7 @@ async function addTasks(run: Run, found: Discovery): Promise<void> {
   const { repo = run.snapshot.workspace.repos[0]?.name ?? '', path = '.', line = 1 } = anchor ?? {};
   const add = (owner: string, stage: number, reason: string) =>
     addSite(run, { repo, path, line, rank: 'edit', reason, origin: 'task', owner, stage });
-  const isPersonal = state.request.fields?.some((field) => field.pii);
+  const isPersonal = run.request.fields?.some((field) => field.pii);
   for (const [index, stage] of template.stages.entries()) {
     for (const name of stage.specialists) {
       const task = stage.tasks[name] ?? (isPersonal ? specialistFor(run, name).onPersonalData : undefined);
@@ -157,7 +161,7 @@ async function addTasks(run: Run, found: Discovery): Promise<void> {
     }
   }
   const isWork = (site: TrackedSite) => (isPending(site) || site.outcome === 'open') && !isCandidate(site);
-  if (!template.report && !state.sites.some(isWork)) {
+  if (!template.report && !run.sites.all.some(isWork)) {
     add(
       template.owner,
       stageOf(run, template.owner),

@@ -1,12 +1,15 @@
 import { fileKey } from '../../contracts/site.js';
 import { findingsIn } from '../compatibility/index.js';
-import { decisionsOf } from './seed-decisions.js';
-import { openBothFlows } from '../search/flow.js';
-import { judgeFlow } from './judge-flow.js';
-import { changesOf, type Run, warn } from '../state/run.js';
+import { getGoal } from '../goals/index.js';
+import { sendFinding } from '../owners/send.js';
 import { planRollout } from '../result/rollout.js';
-import { dropSites, sendFinding } from '../owners/send.js';
-import { discoveryOf } from './look-for-target.js';
+import { openBothFlows } from '../search/flow.js';
+import { changesOf } from '../state/change.js';
+import { decisionsOf } from '../state/decisions.js';
+import { warn } from '../state/evidence.js';
+import type { Run } from '../state/run.js';
+import { discoveryOf, dropSites, settle } from '../state/sites.js';
+import { judgeFlow } from './judge-flow.js';
 
 /** A weaker test can be the right change, as when a field goes. It is flagged for people, and not sent back. */
 const ONLY_FLAGGED = ['test-weakened'];
@@ -20,8 +23,9 @@ export async function checkCompatibility(run: Run): Promise<object> {
   const findings = [
     ...(await findIncompatibilities(changesOf(run), { ...decisions, fields }, change)),
     ...(await judgeFlow(run, found)),
+    ...((await getGoal(run.template).findMissing?.(run, found)) ?? []),
   ];
-  const earlier = run.state.sites.filter(({ origin }) => origin === 'compatibility');
+  const earlier = run.sites.all.filter(({ origin }) => origin === 'compatibility');
   dropSites(run, (site) => earlier.includes(site));
   for (const finding of findings) {
     if (ONLY_FLAGGED.includes(finding.rule)) warn(run, `${fileKey(finding)}:${finding.line}: ${finding.message}`);
@@ -32,13 +36,13 @@ export async function checkCompatibility(run: Run): Promise<object> {
       );
       // Its owner has said that it cannot or will not mend this, so a person decides.
       if (answered)
-        Object.assign(site, {
-          outcome: 'open',
-          verdict:
-            answered.outcome === 'open'
-              ? answered.verdict
-              : `${site.reason} ${site.owner} disagrees: ${answered.verdict}`,
-        });
+        settle(
+          site,
+          'open',
+          answered.outcome === 'open'
+            ? (answered.verdict ?? site.reason)
+            : `${site.reason} ${site.owner} disagrees: ${answered.verdict}`,
+        );
     }
   }
   await planRollout(run);

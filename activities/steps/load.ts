@@ -4,15 +4,21 @@ import { missingInputs, parseRequest } from '../../contracts/request.js';
 import { tokensOf } from '../../contracts/result.js';
 import type { Template } from '../../contracts/template.js';
 import type { Workspace } from '../../contracts/workspace.js';
+import { planOf } from '../commands/plan.js';
+import { isConfined } from '../commands/sandbox.js';
+import { stepOf } from '../result/progress.js';
+import type { Checkpoint } from '../state/checkpoint.js';
+import { reopenCheckpoint, startCheckpoint } from '../state/checkpoint.js';
+import { warn } from '../state/evidence.js';
+import type { Snapshot, Surroundings } from '../state/pinned.js';
+import { bring, repository } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { assembleRun } from '../state/run.js';
+import { totalUsage } from '../state/specialists.js';
 import { git } from '../store/git.js';
-import { hash } from '../store/hash.js';
 import { branchesOf, tipOf } from '../store/repository.js';
 import { openWorkspace, templatesOf } from '../workspace/index.js';
-import type { Checkpoint, Snapshot } from '../state/checkpoint.js';
-import { assemble, bring, type Run, repository, type Surroundings, warn } from '../state/run.js';
-import { planOf } from '../commands/plan.js';
-import { isConfined, pinBases, pinBranch, takeSnapshot } from './pin.js';
-import { stepOf, totalUsage } from '../result/progress.js';
+import { pinBases, pinBranch, takeSnapshot } from './pin.js';
 
 export async function load(around: Surroundings, input: LoadInput): Promise<Step & { plan: Plan }> {
   const { store } = around;
@@ -44,15 +50,15 @@ export async function load(around: Surroundings, input: LoadInput): Promise<Step
     template: [...input.builtIn.templates, ...templates.map(({ name }) => name)],
     stage: [...input.builtIn.stages, ...templates.flatMap(({ stages }) => stages.map(({ name }) => name))],
   });
-  const fresh = freshState(await store.put(snapshot), snapshot, request);
+  const fresh = startCheckpoint(await store.put(snapshot), snapshot, request);
   const isUnchanged = !resumed && previous !== undefined && (await stillStands(around, input.id, previous, fresh));
-  const state = isUnchanged ? previous : resumed ? reopened(resumed, fresh, snapshot) : fresh;
+  const stored = isUnchanged ? previous : resumed ? reopenCheckpoint(resumed, fresh, snapshot) : fresh;
 
   const { id, workspace, startedAt, unattended } = input;
-  const run = assemble(around, { id, workspace, startedAt, unattended, checkpoint: '' }, snapshot, state);
-  await bring(run, state.commits);
+  const run = assembleRun(around, { id, workspace, startedAt, unattended, checkpoint: '' }, snapshot, stored);
+  await bring(run, stored.commits);
   if (!input.dryRun) await warnOfCommands(run);
-  const ending = isUnchanged ? state.ended : undefined;
+  const ending = isUnchanged ? stored.ended : undefined;
   return { ...(await stepOf(run)), plan: planOf(run, tokensOf(totalUsage(run))), ending };
 }
 
@@ -85,41 +91,6 @@ function askingForTicket({ repos }: Workspace, template: Template): Template {
   return { ...template, inputs: { ...template.inputs, ticket: { ...ticket, optional: false } } };
 }
 
-function freshState(
-  snapshotId: string,
-  { start, forks, hasModel }: Snapshot,
-  request: Checkpoint['request'],
-): Checkpoint {
-  return {
-    version: 1,
-    snapshot: snapshotId,
-    asked: hash(request),
-    request,
-    commits: { ...start },
-    fixed: [],
-    sites: [],
-    nextSiteId: 1,
-    owners: {},
-    contexts: {},
-    generated: { ...start },
-    checks: [],
-    reports: [],
-    rollout: [],
-    warnings: [],
-    gateWarnings: [],
-    approvals: [],
-    lessons: [],
-    usage: {},
-    versions: {},
-    ...(hasModel && Object.keys(forks).length > 0 && { written: hash(start) }),
-    logged: [],
-    published: [],
-    landed: {},
-    releases: {},
-    pins: {},
-  };
-}
-
 /** Whether an earlier execution succeeded on this very snapshot, and its branches are where it left them. */
 async function stillStands(
   around: Surroundings,
@@ -140,35 +111,12 @@ async function stillStands(
   return true;
 }
 
-/** Keeps finished work, and puts what was left undone back in the queue. Checks run again: their cause may be mended. */
-function reopened(state: Checkpoint, fresh: Checkpoint, { hasModel, template }: Snapshot): Checkpoint {
-  const sites = state.sites
-    .filter(({ origin }) => origin !== 'check' && (origin !== 'compatibility' || template.report))
-    .map((site) =>
-      hasModel && site.owner && site.outcome === 'open' ? { ...site, outcome: undefined, verdict: undefined } : site,
-    );
-  const hasNewCommands = state.snapshot !== fresh.snapshot;
-  return {
-    ...state,
-    snapshot: fresh.snapshot,
-    sites,
-    generated: fresh.generated,
-    checks: hasNewCommands ? [] : state.checks.filter(({ outcome }) => outcome === 'passed'),
-    proof: undefined,
-    compiled: hasNewCommands ? undefined : state.compiled,
-    published: [],
-    following: undefined,
-    breach: undefined,
-    ended: undefined,
-  };
-}
-
 const hasCommands = ({ repos, proof, commands }: Workspace) =>
   proof !== undefined ||
   Object.keys(commands).length > 0 ||
   repos.some((repo) => repo.format || repo.compile || repo.checks.length || repo.generate.some(({ run }) => run));
 
-async function warnOfCommands(run: Run): Promise<void> {
+async function warnOfCommands(run: Run<'evidence'>): Promise<void> {
   const { workspace } = run.snapshot;
   if (hasCommands(workspace) && !(await isConfined(run))) {
     warn(

@@ -1,18 +1,21 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Request } from '../../contracts/request.js';
 import type { Template } from '../../contracts/template.js';
-import { sandboxProblem } from '../checks/index.js';
+import type { Commits, Snapshot, Surroundings } from '../state/pinned.js';
+import { repository } from '../state/pinned.js';
 import { forkOf } from '../store/ancestry.js';
 import { type Base, branchesOf, pinBase, tipOf } from '../store/repository.js';
 import { type Known, refuseUnknownNames } from '../workspace/names.js';
 import { readKnowledge, readSpecialists } from '../workspace/pages.js';
 import { protectedGlobs } from '../workspace/protect.js';
-import type { Commits, Snapshot } from '../state/checkpoint.js';
-import { repository, type Surroundings } from '../state/run.js';
 
-type Pinned = Pick<Snapshot, 'bases' | 'start' | 'stackedOn' | 'forks'>;
+type PinnedCommits = Pick<Snapshot, 'bases' | 'start' | 'stackedOn' | 'forks'>;
 
-export async function pinBases(around: Surroundings, runId: string, stackedOn: Pinned['stackedOn']): Promise<Pinned> {
+export async function pinBases(
+  around: Surroundings,
+  runId: string,
+  stackedOn: PinnedCommits['stackedOn'],
+): Promise<PinnedCommits> {
   const pinned = await Promise.all(
     around.live.workspace.repos.map(async ({ name, base }, index): Promise<[string, Base]> => {
       try {
@@ -40,7 +43,7 @@ export async function pinBases(around: Surroundings, runId: string, stackedOn: P
 export async function pinBranch(
   around: Surroundings,
   runId: string,
-  pinned: Pinned,
+  pinned: PinnedCommits,
   template: Template,
   request: Request,
 ) {
@@ -72,7 +75,7 @@ export async function pinBranch(
 export async function takeSnapshot(
   around: Surroundings,
   template: Template,
-  pinned: Pinned,
+  pinned: PinnedCommits,
   known: Omit<Known, 'specialist'>,
 ): Promise<Snapshot> {
   const { live } = around;
@@ -88,17 +91,4 @@ export async function takeSnapshot(
     ...pinned,
     hasModel: around.settings.model !== undefined,
   };
-}
-
-/** Whether commands are confined. Code that a model wrote never runs unconfined unless the machine's owner says so. */
-export async function isConfined({ settings, live }: Pick<Surroundings, 'settings' | 'live'>): Promise<boolean> {
-  if (!settings.sandbox) return false;
-  const problem = await sandboxProblem();
-  if (problem && settings.model) {
-    throw new BadInput(
-      `${live.file}: its commands would run code that a model wrote, and there is no sandbox: ${problem} ` +
-        'To run them unconfined, set FIELDWORK_SANDBOX=off.',
-    );
-  }
-  return !problem;
 }

@@ -1,18 +1,21 @@
 import type { Step } from '../../contracts/activities.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
-import { decisionsOf } from './seed-decisions.js';
-import { baseOf, type Run, repoOf, repository, stampOf, treeAtCommit, warn } from '../state/run.js';
 import { type RunVerdict, verdictOf } from '../result/assess.js';
+import { branchFor, titleIn } from '../ship/house-rules.js';
+import { layersOf, mergeOrder, publishedIn } from '../ship/parts.js';
+import { decisionsOf } from '../state/decisions.js';
+import { warn } from '../state/evidence.js';
+import { baseOf, repoOf, repository, stampOf, treeAtCommit } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { setPublished } from '../state/shipping.js';
 import { commitFrom } from '../store/commit.js';
 import { GitError } from '../store/git.js';
 import { pushBranch, RUN_TRAILER } from '../store/push.js';
 import { inert } from '../text/markdown.js';
 import { maskSecrets } from '../text/secrets.js';
-import { branchFor, titleIn } from '../ship/house-rules.js';
-import { layersOf, mergeOrder, publishedIn } from '../ship/parts.js';
 
-function messageOf(run: Run, part: PartRef, { status, summary }: RunVerdict): string {
-  const { request } = run.state;
+function messageOf(run: Run<'decisions'>, part: PartRef, { status, summary }: RunVerdict): string {
+  const { request } = run;
   const { precedent, notes } = decisionsOf(run);
   const facts = [
     ...(request.fields ?? []).map(
@@ -29,8 +32,7 @@ function messageOf(run: Run, part: PartRef, { status, summary }: RunVerdict): st
 
 /** Pushes one commit for each changed repository or part, in the order of their merge. */
 export async function publish(run: Run): Promise<Partial<Step>> {
-  const { state } = run;
-  state.published = [];
+  setPublished(run, []);
   const verdict = await verdictOf(run);
   const layers = (await Promise.all(verdict.changed.map((repo) => layersOf(run, repo)))).flat();
   for (const next of mergeOrder(run)) {
@@ -51,7 +53,7 @@ export async function publish(run: Run): Promise<Partial<Step>> {
     const { branch, commit, passedOver } = pushed;
     await run.store.keep(source, base.commit, commit);
     if (passedOver) warn(run, `In ${repo}, ${passedOver}, so the change is on ${branch}.`);
-    state.published.push({ ...next, branch, commit });
+    setPublished(run, [...run.shipping.published, { ...next, branch, commit }]);
   }
   // There is nothing to watch in a change that nobody can ship yet.
   return verdict.status === 'succeeded' ? {} : { ending: { status: verdict.status, summary: verdict.summary } };

@@ -2,9 +2,9 @@ import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
 import { type Field, type FieldType, itemType, type Scalar } from '../../contracts/field.js';
 import type { Discovery } from '../../contracts/site.js';
 import { typeAt } from '../draft/index.js';
+import type { SiteFile } from '../owners/choose.js';
 import { type Form, formsIn, hopsOf } from '../search/hops.js';
 import type { Run } from '../state/run.js';
-import type { SiteFile } from '../owners/choose.js';
 
 type Sample = Field['sample'];
 
@@ -50,7 +50,7 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
   const fields = repos.flatMap((repo) =>
     formsIn(run, found, repo).map((forms, index, all): FieldDecision => {
       const { field, from } = forms.at(-1) as Form;
-      const requested = run.state.request.fields?.[index]?.name ?? field.name;
+      const requested = run.request.fields?.[index]?.name ?? field.name;
       return {
         ...field,
         ...(from?.repo === repo && { at: from.hop.at, expression: from.hop.expression }),
@@ -78,50 +78,4 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
       ...pins.map((text) => ({ kind: 'addition' as const, by: 'the workspace', text })),
     ],
   };
-}
-
-export const decisionsOf = ({ state }: Run): Decisions => state.decisions ?? { fields: [], notes: [] };
-
-/** What a specialist wants changed in the decisions. */
-type Amendment = Partial<Pick<FieldDecision, 'name' | 'declaredType' | 'nullable' | 'after'>> & {
-  sample?: unknown;
-  number?: number;
-  field: string;
-  /** Left out: every repository in which the specialist owns a file. */
-  repo?: string;
-  reason: string;
-};
-
-/** Where a field goes, its number and its sample are not part of what was asked for: whoever knows better may say. */
-const FREE = ['after', 'sample', 'numbers'];
-
-/**
- * The first specialist to edit a repository may amend its decisions. A later one may add what is not decided yet;
- * anything else that it wants is recorded as an objection.
- */
-export function amend(run: Run, by: string, repos: string[], amendment: Amendment): void {
-  const { field, repo: only, reason, number, ...wanted } = amendment;
-  const decisions = decisionsOf(run);
-  const all = decisions.fields.filter(({ requested }) => requested === field);
-  if (number === undefined && !Object.keys(wanted).length)
-    decisions.notes.push({ kind: 'assumption', by, text: reason });
-  for (const decision of all.filter(({ repo }) => repos.includes(repo) && repo === (only ?? repo))) {
-    const numbers = Object.fromEntries(Object.keys(decision.numbers ?? {}).map((path) => [path, number]));
-    for (const [key, value] of Object.entries(number === undefined ? wanted : { ...wanted, numbers })) {
-      const before = decision[key as keyof FieldDecision];
-      if (JSON.stringify(before) === JSON.stringify(value)) continue;
-      const isFixed = run.state.fixed.includes(decision.repo) && before !== undefined && !FREE.includes(key);
-      // One sample goes in at the source and comes out at the far end, so it is the same in every repository.
-      for (const each of isFixed ? [] : key === 'sample' ? all : [decision]) Object.assign(each, { [key]: value });
-      const kind = isFixed ? 'objection' : FREE.includes(key) ? 'addition' : 'departure';
-      const change = `${key} of ${decision.name} ${isFixed ? 'should be' : 'is'} ${JSON.stringify(value)}`;
-      const lead = `In ${decision.repo}, `;
-      const same = decisions.notes.find(
-        (note) =>
-          note.kind === kind && note.by === by && note.text.startsWith(lead) && note.text.endsWith(`: ${reason}`),
-      );
-      if (same) same.text = `${same.text.slice(0, -reason.length - 2)}; ${change}: ${reason}`;
-      else decisions.notes.push({ kind, by, text: `${lead}${change}: ${reason}` });
-    }
-  }
 }

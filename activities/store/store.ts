@@ -3,13 +3,20 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BadInput } from '../../contracts/bad-input.js';
-import type { OpenWorkspace } from '../workspace/workspace-file.js';
+
 import { writeWhole } from './files.js';
 import { markFolder, refuseNewerFormat } from './format.js';
 import { git, gitBytes } from './git.js';
 import { hash } from './hash.js';
 import { holdsJust, parcelsOn, type Remote, receive, send } from './remote.js';
 import { type Base, fetchCommit, hasCommit, localPath, prepare, type Repository } from './repository.js';
+
+/** Where a workspace keeps its store: in `home`, and on the remote that its file names. */
+interface StoreSettings {
+  workspace: { store?: string };
+  folder: string;
+  home: string;
+}
 
 /** One run's immutable blobs and commits. A blob's id is the hash of its JSON. */
 export interface Store {
@@ -28,12 +35,12 @@ const prepared = new Set<string>();
 
 export const storeFolder = (home: string) => join(home, 'store');
 
-export function remoteOf({ workspace, folder, home }: OpenWorkspace): Remote | undefined {
+export function remoteOf({ workspace, folder, home }: StoreSettings): Remote | undefined {
   const url = workspace.store && (localPath(workspace.store, folder) ?? workspace.store);
   return url ? { url, dir: join(home, 'store.git') } : undefined;
 }
 
-export function openStore(opened: OpenWorkspace, runId: string): Store {
+export function openStore(opened: StoreSettings, runId: string): Store {
   refuseNewerFormat(opened.home);
   const folder = join(storeFolder(opened.home), runId);
   const remote = remoteOf(opened);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { checkKey } from '../../contracts/result.js';
 import { excerptOf, runCommand } from '../checks/index.js';
 import { commandContextOf, commandOf } from '../commands/context.js';
-import { runGenerators } from '../steps/generate.js';
+import { runGenerators } from '../commands/generators.js';
 import { namedChecks } from '../commands/plan.js';
 import { ToolError, tool } from './tool.js';
 
@@ -16,9 +16,11 @@ export const check = tool(
     if (!ref)
       throw new ToolError(`There is no check "${name}". The checks are: ${checks.map(checkKey).join(', ') || 'none'}.`);
     // What the generators write here is thrown away: generated files have no owner.
-    const commits = { ...work.commits };
+    let { commits } = work;
     for (const repo of run.snapshot.workspace.repos) {
-      const failed = (await runGenerators(run, repo, commits)).find(({ done }) => !done.passed);
+      const generated = await runGenerators(run, repo, commits);
+      commits = generated.commits;
+      const failed = generated.runs.find(({ done }) => !done.passed);
       if (failed) return `The generator of ${repo.name} failed:\n${excerptOf(failed.done.log)}`;
     }
     const { passed, log } = await runCommand(await commandContextOf(run, commits), commandOf(run, ref), {

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { LIMITS } from '../../contracts/limits.js';
 import { fileKey } from '../../contracts/site.js';
-import { baseOf, moveTo, stampOf } from '../state/run.js';
+import { keepCommit } from '../state/change.js';
+import { baseOf, stampOf } from '../state/pinned.js';
 import { commitFiles } from '../store/commit.js';
 import { isFile } from '../store/tree.js';
 import { contentOf, type Located, writable } from './paths.js';
@@ -14,7 +15,7 @@ async function write({ run, work }: Turn, file: Located, content: Buffer | null)
   // A file that is deleted and made again keeps its mode.
   const onBase = (await baseOf(run, file.repo).entries()).get(file.path);
   const change = { path: file.path, content, mode: isFile(onBase) ? onBase.mode : undefined };
-  await moveTo(run, await commitFiles(file.tree, [change], stampOf(run, work.owner)), work.commits);
+  work.commits = await keepCommit(run, work.commits, await commitFiles(file.tree, [change], stampOf(run, work.owner)));
 }
 
 export const replace = tool(

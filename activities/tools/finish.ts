@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
-import { decisionsOf } from '../steps/seed-decisions.js';
-import { baseOf, changedFilesOf, treeOf } from '../state/run.js';
-import { parses } from '../syntax/parses.js';
 import { account, type Finish, report } from '../state/account.js';
+import { changedFilesOf, treeOf } from '../state/change.js';
+import { decisionsOf } from '../state/decisions.js';
+import { baseOf } from '../state/pinned.js';
+import { parses } from '../syntax/parses.js';
 import { locate } from './paths.js';
 import { ToolError, type Turn, tool } from './tool.js';
 
@@ -19,10 +20,10 @@ function located(turn: Turn, given: z.output<typeof account>['findings']): Promi
 /** What is untrue or missing in an account of the sites. */
 async function faultsIn(turn: Turn, finish: Finish): Promise<string[]> {
   const { run, work } = turn;
-  const sites = run.state.sites.filter(({ id }) => work.sites.includes(id));
+  const sites = run.sites.all.filter(({ id }) => work.sites.includes(id));
   const changed = await changedFilesOf(run, work.commits);
   const edited = await changedFilesOf(run, work.commits, work.start);
-  const isOwn = (key: string) => (run.state.owners[key] ?? work.owner) === work.owner;
+  const isOwn = (key: string) => (run.sites.owners[key] ?? work.owner) === work.owner;
   const outcomeOf = (id: number) => finish.sites.find(({ ids }) => ids.includes(id))?.outcome;
   const faults = sites.flatMap((site) => {
     const outcome = outcomeOf(site.id);
@@ -66,7 +67,7 @@ export const finishEditing = tool(
       throw new ToolError('Not finished: an edit in this turn failed. Make it again, or finish without it.');
     if (turn.question) throw new ToolError('Not finished: wait for the answer to your question.');
     const finish = { ...input, findings: await located(turn, input.findings) };
-    const own = finish.findings.find((finding) => turn.run.state.owners[fileKey(finding)] === turn.work.owner);
+    const own = finish.findings.find((finding) => turn.run.sites.owners[fileKey(finding)] === turn.work.owner);
     const faults = [
       ...(await faultsIn(turn, finish)),
       ...(own ? [`${fileKey(own)} is yours: edit it, or leave its site open.`] : []),

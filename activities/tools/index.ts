@@ -1,8 +1,10 @@
 import { canEdit } from '../../contracts/specialist.js';
+import { namedChecks } from '../commands/plan.js';
+import { Withheld } from '../gates/credentials.js';
 import type { ToolDefinition } from '../model/api.js';
 import type { Call } from '../model/transcript.js';
-import { type Run, specialistFor } from '../state/run.js';
-import { namedChecks } from '../commands/plan.js';
+import type { PinnedRun } from '../state/pinned.js';
+import { specialistFor } from '../state/pinned.js';
 import { ask } from './ask.js';
 import { check } from './check.js';
 import { create, deleteFile, replace } from './editing.js';
@@ -14,7 +16,7 @@ import { parametersOf, type Tool, ToolError, type Turn } from './tool.js';
 const EDITS = [replace, create, deleteFile];
 
 /** The list is the same on every turn, so each request only appends to the last and the provider's cache holds. */
-function toolsFor(run: Run, owner: string): Tool[] {
+function toolsFor(run: PinnedRun, owner: string): Tool[] {
   const specialist = specialistFor(run, owner);
   const isOfUse = (each: Tool) => (each === ask ? !run.ref.unattended : each !== check || namedChecks(run).length > 0);
   const granted = [read, search, ...EDITS, check, ask]
@@ -33,7 +35,7 @@ function definitionOf(each: Tool): ToolDefinition {
   return definition;
 }
 
-export const definitionsFor = (run: Run, owner: string) => toolsFor(run, owner).map(definitionOf);
+export const definitionsFor = (run: PinnedRun, owner: string) => toolsFor(run, owner).map(definitionOf);
 
 /** Whether a call belongs on the queue for builds. */
 export const runsCommands = (call: Call) =>
@@ -57,7 +59,7 @@ export async function callTool(turn: Turn, call: Call): Promise<string> {
       throw new ToolError(`There is no tool "${call.name}". Yours are: ${tools.map(({ name }) => name).join(', ')}.`);
     return await called.use(turn, JSON.parse(call.arguments, argumentOf));
   } catch (error) {
-    if (!(error instanceof ToolError)) throw error;
+    if (!(error instanceof ToolError || error instanceof Withheld)) throw error;
     turn.hasFailedEdit ||= called !== undefined && EDITS.includes(called);
     return `Error: ${error.message}`;
   }

@@ -1,8 +1,9 @@
 import { didYouMean } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey } from '../../contracts/site.js';
-import { baseOf, treeOf } from '../state/run.js';
 import { whyLocked } from '../owners/send.js';
+import { treeOf } from '../state/change.js';
+import { baseOf } from '../state/pinned.js';
 import { type Entry, isFile, type Tree } from '../store/tree.js';
 import { aliasesOf } from './links.js';
 import { ToolError, type Turn } from './tool.js';
@@ -67,7 +68,8 @@ export async function contentOf(file: Located): Promise<Buffer> {
 /** A file that this specialist may change: its own, or one that has no owner, and that is not generated or protected. */
 export async function writable(turn: Turn, written: string): Promise<Located> {
   const file = await locate(turn, written);
-  const { owners, sites } = turn.run.state;
+  const { owners } = turn.run.sites;
+  const sites = turn.run.sites.all;
   const isGenerated = sites.some((site) => site.generated && fileKey(site) === fileKey(file));
   const paths = await aliasesOf(baseOf(turn.run, file.repo), file.path);
   const locked =

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { runCommand } from '../checks/index.js';
+import { commandContextOf } from '../commands/context.js';
 import { historyOf } from '../discovery/index.js';
 import { findNamed } from '../flow/entity.js';
 import type { Relation } from '../flow/graph.js';
-import { commandContextOf } from '../commands/context.js';
-import { flowAt } from '../search/flow.js';
-import { baseOf } from '../state/run.js';
 import { shelfOf } from '../owners/knowledge.js';
-import { listed } from '../text/listing.js';
+import { flowAt } from '../search/flow.js';
+import { baseOf } from '../state/pinned.js';
 import { git } from '../store/git.js';
 import { clip } from '../text/clip.js';
+import { listed } from '../text/listing.js';
 import { locate } from './paths.js';
 import { parametersOf, type Tool, ToolError, type Turn, tool } from './tool.js';
 

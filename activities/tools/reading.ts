@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
-import { treesOf } from '../state/run.js';
-import { linesOf, numbered } from '../text/listing.js';
+import { treesOf } from '../state/change.js';
 import { GitError } from '../store/git.js';
 import { clip } from '../text/clip.js';
+import { linesOf, numbered } from '../text/listing.js';
 import { contentOf, locate } from './paths.js';
 import { ToolError, tool } from './tool.js';
 
@@ -59,7 +59,7 @@ export const search = tool(
       ),
     ).catch((error) => Promise.reject(error instanceof GitError ? new ToolError(error.message) : error));
     // Generated code repeats every name many times, and would crowd out the files that matter.
-    const generated = new Set(turn.run.state.sites.filter((site) => site.generated).map(fileKey));
+    const generated = new Set(turn.run.sites.all.filter((site) => site.generated).map(fileKey));
     const hits = found.flat().sort((a, b) => Number(generated.has(fileKey(a))) - Number(generated.has(fileKey(b))));
     const shown = hits.slice(0, HITS);
     const rows = shown.flatMap((hit, index) => [

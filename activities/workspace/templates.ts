@@ -1,6 +1,6 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { canEdit, type Specialist } from '../../contracts/specialist.js';
-import { type Template, type TemplateSource, template } from '../../contracts/template.js';
+import { goalName, type Template, type TemplateSource, template } from '../../contracts/template.js';
 import { filesByName, readSpecialists } from './pages.js';
 import { readText } from './text-file.js';
 import { parseYaml } from './yaml.js';
@@ -32,6 +32,8 @@ function withSpecialists(source: Template, all: Specialist[], place: string): Te
       throw fail(`stages[${index}].specialists`, `there is no specialist "${name}".${advice}`);
     });
   });
+  if (!source.mustHold && !source.alreadyThere.rule)
+    throw fail('mustHold', `is missing. Use one of: ${goalName.options.join(', ')}.`);
   const owner = specialists.find(({ name }) => name === source.owner);
   if (!owner || (!source.report && !canEdit(owner))) {
     throw fail('owner', `"${source.owner}" cannot own files. Name a specialist of one of the stages that can edit.`);

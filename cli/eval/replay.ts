@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { remove } from '../../activities/checks/folders.js';
+import { remove } from '../../activities/checks/sandbox/folders.js';
 import { treeAt } from '../../activities/store/tree.js';
 import { matchesAny } from '../../activities/workspace/globs.js';
 import type { Fieldwork } from '../../client.js';

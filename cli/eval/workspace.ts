@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { cp, readdir } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { stringify } from 'yaml';
-import { isWithin } from '../../activities/checks/folders.js';
+import { isWithin } from '../../activities/checks/sandbox/folders.js';
 import { resolveFrom } from '../../activities/checks/sandbox/user-files.js';
 import { writeWhole } from '../../activities/store/files.js';
 import { localPath } from '../../activities/store/repository.js';

@@ -1,4 +1,4 @@
-import { specialistOf } from '../../activities/state/checkpoint.js';
+import { specialistOf } from '../../activities/state/pinned.js';
 import { namesIn } from '../../contracts/request.js';
 import { checkKey, type Lesson, type Result, type SiteResult } from '../../contracts/result.js';
 

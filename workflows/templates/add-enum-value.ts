@@ -9,7 +9,8 @@ export const addEnumValue: TemplateSource = {
   goal: 'Add the value to the enumeration without renumbering the others, then to each mapping, exhaustive match, constraint and list of accepted values.',
   inputs: { entity, value: { kind: 'name', ask: 'Which value is new?' }, like },
   search: { unit: 'value', follow: 'like', adds: 'value' },
-  alreadyThere: { rule: 'added', meaning: 'Every list of the values has this one already.' },
+  mustHold: 'added',
+  alreadyThere: { meaning: 'Every list of the values has this one already.' },
   draft: true,
   stages: [
     { name: 'schema', specialists: ['schema', 'storage'] },

@@ -9,11 +9,8 @@ export const addMonitor: TemplateSource = {
   goal: 'Add a monitor that fires when the condition holds for the field in live data.',
   inputs: { entity, field, condition: { kind: 'text', ask: 'When should it fire?' } },
   search: { follow: 'field', edit: [] },
-  alreadyThere: {
-    rule: 'covered',
-    pattern: '^(monitor(s|ing)?|alert(s|ing)?)$',
-    meaning: 'A monitor watches the field already.',
-  },
+  mustHold: 'monitored',
+  alreadyThere: { meaning: 'A monitor watches the field already.' },
   stages: [{ name: 'monitoring', specialists: ['monitoring'], tasks: { monitoring: 'Write the monitor.' } }],
   owner: 'monitoring',
   example: { entity: 'visits', field: 'referrer', condition: 'More than half of a day is null.' },

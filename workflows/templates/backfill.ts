@@ -9,7 +9,8 @@ export const backfill: TemplateSource = {
   goal: 'Write a job that gives old rows the value that new rows get, from `since` on. A person runs it.',
   inputs: { entity, field, since: { kind: 'text', ask: 'From which date should rows be filled (or "all")?' } },
   search: { follow: 'field', edit: [] },
-  alreadyThere: { rule: 'covered', pattern: '^backfills?$', meaning: 'A backfill job for the field exists already.' },
+  mustHold: 'backfilled',
+  alreadyThere: { meaning: 'A backfill job for the field exists already.' },
   stages: [
     { name: 'backfill', specialists: ['backfill'], tasks: { backfill: 'Write the backfill job, as a new file.' } },
   ],

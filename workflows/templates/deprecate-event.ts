@@ -17,7 +17,8 @@ export const deprecateEvent: TemplateSource = {
   goal: 'Mark the event as deprecated and stop emitting it. Its declaration, handler and storage stay, since old producers and replays still send it.',
   inputs: { entity, event: { kind: 'name', ask: 'Which event?' }, replacement, reason },
   search: { unit: 'event', follow: 'event', edit: ['declares', 'fills', 'carries', 'describes'] },
-  alreadyThere: { rule: 'marked', pattern: 'deprecat', meaning: 'The event is marked as deprecated already.' },
+  mustHold: 'deprecated',
+  alreadyThere: { meaning: 'The event is marked as deprecated already.' },
   knowledge: ['practices/deprecation'],
   stages: [
     { name: 'schema', specialists: ['schema', 'documentation'] },

@@ -9,7 +9,8 @@ export const deprecateField: TemplateSource = {
   goal: "Mark the field as deprecated, in each format's own way, with its replacement and the reason if given. Change no value and remove nothing.",
   inputs: { entity, field, replacement, reason },
   search: { follow: 'field', edit: ['declares', 'describes'] },
-  alreadyThere: { rule: 'marked', pattern: 'deprecat', meaning: 'The field is marked as deprecated already.' },
+  mustHold: 'deprecated',
+  alreadyThere: { meaning: 'The field is marked as deprecated already.' },
   knowledge: ['practices/deprecation'],
   stages: [
     { name: 'schema', specialists: ['schema'] },

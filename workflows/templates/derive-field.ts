@@ -19,7 +19,8 @@ export const deriveField: TemplateSource = {
   goal: 'Compute each field once, in the entity itself, by its expression; later models only pass it on. Producers and their schemas stay as they are.',
   inputs: { entity, fields: { kind: 'computed-fields', ask: 'Which fields, and how is each computed?' }, like, until },
   search: { follow: 'like', adds: 'fields', reach: 'downstream' },
-  alreadyThere: { rule: 'added', meaning: 'The entity computes the fields already, and what follows it has them.' },
+  mustHold: 'added',
+  alreadyThere: { meaning: 'The entity computes the fields already, and what follows it has them.' },
   draft: true,
   stages: [
     { name: 'transformation', specialists: ['transformation', 'storage', 'privacy'] },

@@ -18,7 +18,8 @@ export const documentColumns: TemplateSource = {
   goal: 'Give each column a description, where this repository keeps descriptions. Change no code.',
   inputs: { entity, columns },
   search: { follow: 'columns', edit: ['describes'] },
-  alreadyThere: { rule: 'described', meaning: 'Each column has a description already.' },
+  mustHold: 'described',
+  alreadyThere: { meaning: 'Each column has a description already.' },
   stages: [
     {
       name: 'documentation',

@@ -8,7 +8,8 @@ export const driftReport: TemplateSource = {
   keywords: ['drift', 'drift report', 'check drift', 'drifted', 'out of step', 'out of sync', 'mismatch'],
   goal: 'Say where the stages of the entity disagree, and which differences look intended.',
   inputs: { entity },
-  alreadyThere: { rule: 'agreed', meaning: 'Every declaration of the entity has the same fields.' },
+  mustHold: 'agreed',
+  alreadyThere: { meaning: 'Every declaration of the entity has the same fields.' },
   report: 'drift',
   stages: [
     {

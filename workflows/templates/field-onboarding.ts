@@ -20,7 +20,8 @@ export const fieldOnboarding: TemplateSource = {
   goal: 'Add the requested fields to the entity, and carry them along the same route as the precedent.',
   inputs: { entity, like, fields: { kind: 'fields', ask: 'Which fields should be added?' }, until },
   search: { follow: 'like', adds: 'fields' },
-  alreadyThere: { rule: 'added', meaning: 'The fields already stand all along the route.' },
+  mustHold: 'added',
+  alreadyThere: { meaning: 'The fields already stand all along the route.' },
   draft: true,
   proof: true,
   stages: [

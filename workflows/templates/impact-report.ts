@@ -21,7 +21,8 @@ export const impactReport: TemplateSource = {
   goal: 'Say what would have to change, and what would break, if the field changed.',
   inputs: { entity, field, change: { kind: 'text', optional: true, ask: 'Which change do you have in mind?' } },
   search: { follow: 'field' },
-  alreadyThere: { rule: 'gone', meaning: 'The field is gone, so no change to it can touch anything.' },
+  mustHold: 'gone',
+  alreadyThere: { meaning: 'The field is gone, so no change to it can touch anything.' },
   report: 'sites',
   stages: [
     { name: 'assessment', specialists: ['assessment'], tasks: { assessment: 'Assess the impact, stage by stage.' } },

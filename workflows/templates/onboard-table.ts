@@ -12,7 +12,8 @@ export const onboardTable: TemplateSource = {
     fields: { kind: 'fields', ask: 'Which columns does it have?' },
   },
   search: { unit: 'entity', follow: 'like', adds: 'table', edit: ['declares', 'fills', 'describes'] },
-  alreadyThere: { rule: 'added', meaning: 'The table is declared and loaded already.' },
+  mustHold: 'added',
+  alreadyThere: { meaning: 'The table is declared and loaded already.' },
   stages: [
     { name: 'schema', specialists: ['schema', 'storage', 'privacy'] },
     { name: 'validation', specialists: ['validation'], checks: true },

@@ -12,7 +12,8 @@ export const pipelineMigration: TemplateSource = {
     mapping: { kind: 'mapping', optional: true, ask: 'Which old columns have new names (old: new)?' },
   },
   search: { unit: 'entity', follow: 'from', reach: 'readers' },
-  alreadyThere: { rule: 'gone', meaning: 'Nothing reads the old one any more.' },
+  mustHold: 'moved',
+  alreadyThere: { meaning: 'Nothing reads the old one any more.' },
   knowledge: ['practices/pipeline-migrations'],
   stages: [
     {

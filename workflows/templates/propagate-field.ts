@@ -19,7 +19,8 @@ export const propagateField: TemplateSource = {
   goal: 'The entity has these fields already. Pass them on, unchanged, through the models that follow it. Change nothing upstream.',
   inputs: { entity, fields: { kind: 'fields', ask: 'Which existing fields should go further?' }, like, until },
   search: { follow: 'like', adds: 'fields', reach: 'downstream', existing: true },
-  alreadyThere: { rule: 'added', meaning: 'Everything downstream has the fields already.' },
+  mustHold: 'added',
+  alreadyThere: { meaning: 'Everything downstream has the fields already.' },
   draft: true,
   stages: [
     { name: 'transformation', specialists: ['transformation', 'documentation'] },

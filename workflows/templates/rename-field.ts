@@ -14,14 +14,16 @@ export const renameField: TemplateSource = {
     phase: { kind: 'choice', choices: ['expand', 'contract'], default: 'expand', ask: 'Expand or contract?' },
   },
   search: { follow: 'field', adds: 'to' },
-  alreadyThere: { rule: 'added', meaning: 'The new name stands beside the old all along the route.' },
+  mustHold: 'added',
+  alreadyThere: { meaning: 'The new name stands beside the old all along the route.' },
   variants: [
     {
       when: { phase: 'contract' },
       title: 'Drop {field}, now {to}, from {entity}',
       goal: 'Contract: remove `field` at every stage, now that `to` stands beside it. Where `to` is filled from `field`, fill it from the source. Reserve wire numbers; drop stored columns in a new migration.',
       search: { follow: 'field', adds: 'to', existing: true },
-      alreadyThere: { rule: 'gone', meaning: 'The old name is gone.' },
+      mustHold: 'gone',
+      alreadyThere: { meaning: 'The old name is gone.' },
       refuseWhile: ['reads'],
     },
   ],

@@ -9,7 +9,8 @@ export const widenType: TemplateSource = {
   goal: 'Give `field` the type `to` in every declaration, cast and variable. Every old value must still fit: if the change narrows the type, or breaks the wire format, leave the site open and say so.',
   inputs: { entity, field, to: { kind: 'type', ask: 'Which type should it have?' } },
   search: { follow: 'field', edit: ['declares', 'fills'] },
-  alreadyThere: { rule: 'typed', meaning: 'Every declaration of the field has that type already.' },
+  mustHold: 'typed',
+  alreadyThere: { meaning: 'Every declaration of the field has that type already.' },
   stages: [
     { name: 'storage', specialists: ['storage', 'transformation'] },
     { name: 'schema', specialists: ['schema'] },

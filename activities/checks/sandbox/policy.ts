@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isWithin } from '../folders.js';
+import { isWithin } from './folders.js';
 
 export type Access = 'read' | 'write' | 'none';
 

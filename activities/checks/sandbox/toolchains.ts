@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { isWithin } from '../folders.js';
+import { isWithin } from './folders.js';
 
 /** Where version managers keep toolchains: the variable that says so, and the usual place in the home folder. */
 const INSTALLS: { variable?: string; usually?: string }[] = [

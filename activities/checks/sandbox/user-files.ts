@@ -2,7 +2,7 @@ import { readdir, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { ensureFolder, entryAt, isWithin } from '../folders.js';
+import { ensureFolder, entryAt, isWithin } from './folders.js';
 
 /** `.git` is among them, since its settings may hold a remote's password. */
 const isSecret = picomatch(

@@ -1,19 +1,21 @@
-import type { FieldDecision } from '../../../contracts/decisions.js';
-import { fileKey, type Search } from '../../../contracts/site.js';
-import { draft } from '../../draft/index.js';
-import { commitFiles } from '../../store/commit.js';
-import type { TrackedSite } from '../../state/checkpoint.js';
-import { decisionsOf } from '../../steps/seed-decisions.js';
-import { draftInFlow } from './draft-flow.js';
-import { formsIn, hopsOf } from '../../search/hops.js';
-import { moveTo, type Run, stampOf, treeOf } from '../../state/run.js';
-import { searchOf } from '../../search/question.js';
-import { discoveryOf } from '../../steps/look-for-target.js';
+import type { FieldDecision } from '../../contracts/decisions.js';
+import { fileKey, type Search } from '../../contracts/site.js';
+import { draft } from '../draft/index.js';
+import { formsIn, hopsOf } from '../search/hops.js';
+import { searchOf } from '../search/question.js';
+import { moveTo, treeOf } from '../state/change.js';
+import { decisionsOf, noteNumber } from '../state/decisions.js';
+import { stampOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
+import { amendSite, claimFile, discoveryOf } from '../state/sites.js';
+import { commitFiles } from '../store/commit.js';
+import { draftInFlow } from './in-flow.js';
 
 /** Copies the precedent at sites, from the decisions as they now stand, and notes on each what came of it. */
-export async function draftSites(run: Run, all: TrackedSite[]): Promise<void> {
+export async function copyPrecedent(run: Run<'sites' | 'decisions' | 'change'>, all: TrackedSite[]): Promise<void> {
   const search = searchOf(run);
-  if (!run.template.draft || !search || !all.length) return;
+  if (!search || !all.length) return;
   const found = await discoveryOf(run);
   const inFlow: TrackedSite[] = [];
   for (const repo of new Set(all.map((site) => site.repo))) {
@@ -27,7 +29,7 @@ export async function draftSites(run: Run, all: TrackedSite[]): Promise<void> {
     const own = all.filter((site) => site.repo === repo);
     const reason = `${along.flatMap(hopsOf).join('. ')}. Copying cannot tell which form belongs here.`;
     for (const site of own.filter((each) => hops.length && !(each.inFlow && isTraced)))
-      site.draft = { outcome: 'open', reason };
+      amendSite(site, { draft: { outcome: 'open', reason } });
     inFlow.push(...own.filter((site) => site.inFlow && !site.draft));
     const inCode = own.filter((site) => !site.inFlow && !site.draft);
     if (inCode.length) await draftIn(run, repo, { ...search, follow: found.follow }, fields, inCode);
@@ -35,12 +37,18 @@ export async function draftSites(run: Run, all: TrackedSite[]): Promise<void> {
   if (found.subject && inFlow.length) await draftInFlow(run, found, found.subject, inFlow);
 }
 
-async function draftIn(run: Run, repo: string, search: Search, fields: FieldDecision[], all: TrackedSite[]) {
+async function draftIn(
+  run: Run<'sites' | 'decisions' | 'change'>,
+  repo: string,
+  search: Search,
+  fields: FieldDecision[],
+  all: TrackedSite[],
+) {
   const tree = treeOf(run, repo);
-  const { precedent, fields: decided } = decisionsOf(run);
+  const { precedent } = decisionsOf(run);
   const { subject } = await discoveryOf(run);
   // The flow's sites count where they hold a migration, or the query that computes the field.
-  const everySite = run.state.sites.filter(
+  const everySite = run.sites.all.filter(
     ({ origin, rank, inFlow, newFile }) =>
       origin === 'search' && rank === 'edit' && (!inFlow || newFile || subject?.startsAtEntity),
   );
@@ -48,17 +56,16 @@ async function draftIn(run: Run, repo: string, search: Search, fields: FieldDeci
   const isComputed = fields.some(({ expression, source }) => expression || source);
   const fixtures = all.filter((site) => isComputed && site.role === 'tests');
   for (const site of fixtures)
-    site.draft = { outcome: 'open', reason: "Test data was left alone: the field's value cannot be copied." };
+    amendSite(site, {
+      draft: { outcome: 'open', reason: "Test data was left alone: the field's value cannot be copied." },
+    });
   const sites = all.filter((site) => !fixtures.includes(site));
   // A field of the precedent's own type is declared just as that is, whatever each stage calls the type.
   const typed = fields.map((field) => (field.type === precedent?.type ? { ...field, type: undefined } : field));
   const { changes, outcomes, numbers } = await draft({ tree, sites, search, fields: typed, everySite });
-  for (const [index, site] of sites.entries()) site.draft = outcomes[index];
-  for (const { field, path, number } of numbers) {
-    const decision = decided.find((each) => each.repo === repo && each.name === field);
-    if (decision) decision.numbers = { ...decision.numbers, [path]: number };
-  }
+  for (const [index, site] of sites.entries()) amendSite(site, { draft: outcomes[index] });
+  for (const { field, path, number } of numbers) noteNumber(run, { repo, path }, field, number);
   const creator = sites.find((site) => site.newFile)?.owner ?? sites[0]?.owner ?? '';
-  for (const { path } of changes) run.state.owners[fileKey({ repo, path })] ??= creator;
+  for (const { path } of changes) claimFile(run, { repo, path }, creator);
   await moveTo(run, await commitFiles(tree, changes, stampOf(run, 'Draft')));
 }

@@ -2,23 +2,26 @@
 
 import { posix } from 'node:path';
 import { applyPatch, structuredPatch } from 'diff';
-import { type Discovery, fileKey, type Subject } from '../../../contracts/site.js';
-import { draftColumns } from '../../columns/draft.js';
-import { openFlow } from '../../columns/open-flow.js';
-import { recallRoute } from '../../columns/subject.js';
-import type { Task } from '../../flow/edit/plan.js';
-import type { Flow } from '../../flow/flow.js';
-import type { Edit } from '../../flow/place.js';
-import { commitFiles } from '../../store/commit.js';
-import { decodeFile } from '../../syntax/encoding.js';
-import { natureOfPath, saysGenerated } from '../../syntax/nature.js';
-import type { TrackedSite } from '../../state/checkpoint.js';
-import { decisionsOf } from '../../steps/seed-decisions.js';
-import { listFlowSources, listNewFields } from '../../search/flow.js';
-import { moveTo, type Run, stampOf, treeOf } from '../../state/run.js';
-import { whyLocked } from '../../owners/send.js';
+import { type Discovery, fileKey, type Subject } from '../../contracts/site.js';
+import { draftColumns } from '../columns/draft.js';
+import { openFlow } from '../columns/open-flow.js';
+import { recallRoute } from '../columns/subject.js';
+import type { Task } from '../flow/edit/plan.js';
+import type { Flow } from '../flow/flow.js';
+import type { Edit } from '../flow/place.js';
+import { whyLocked } from '../owners/send.js';
+import { listFlowSources, listNewFields } from '../search/flow.js';
+import { moveTo, treeOf } from '../state/change.js';
+import { noteNumber } from '../state/decisions.js';
+import { stampOf } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
+import { amendSite, claimFile } from '../state/sites.js';
+import { commitFiles } from '../store/commit.js';
+import { decodeFile } from '../syntax/encoding.js';
+import { natureOfPath, saysGenerated } from '../syntax/nature.js';
 
-async function whyNotWritten(run: Run, base: Flow, edit: Edit): Promise<string | undefined> {
+async function whyNotWritten(run: Run<'change'>, base: Flow, edit: Edit): Promise<string | undefined> {
   const tree = treeOf(run, edit.repo, run.snapshot.start);
   const bytes = await tree.read(edit.path);
   if (bytes && !decodeFile(bytes)?.encode(base.readText(edit) + edit.text))
@@ -82,25 +85,29 @@ function rewrite(base: string, drafted: string, now: Buffer | undefined): Buffer
 }
 
 /** Copying carries a value and makes none, so a computed field that no program is known to fill is not done. */
-function keepUnfilledOpen({ state }: Run, { startsAtEntity }: Subject): void {
-  const computed = state.request.fields?.find(({ expression, source }) => expression || source);
-  const sites = state.sites.filter(({ origin, rank }) => origin === 'search' && rank === 'edit');
+function keepUnfilledOpen(run: Run<'sites'>, { startsAtEntity }: Subject): void {
+  const computed = run.request.fields?.find(({ expression, source }) => expression || source);
+  const sites = run.sites.all.filter(({ origin, rank }) => origin === 'search' && rank === 'edit');
   const isFilled =
     startsAtEntity || sites.some(({ inFlow, role }) => !inFlow && (role === 'fills' || role === 'carries'));
   const first = sites.find(({ inFlow, draft }) => inFlow && draft?.outcome !== 'skipped');
   if (computed && !isFilled && first?.draft?.outcome === 'changed')
-    first.draft = {
-      outcome: 'open',
-      reason: `${first.draft.reason}, but nothing gives ${computed.name} its own value yet`,
-    };
+    amendSite(first, {
+      draft: { outcome: 'open', reason: `${first.draft.reason}, but nothing gives ${computed.name} its own value yet` },
+    });
 }
 
 /**
  * The whole route is planned and judged on the commits that the run began with, by the decisions as they now stand.
  * Only the files of the sites that are due are then written.
  */
-export async function draftInFlow(run: Run, found: Discovery, subject: Subject, sites: TrackedSite[]): Promise<void> {
-  const { state, snapshot } = run;
+export async function draftInFlow(
+  run: Run<'sites' | 'decisions' | 'change'>,
+  found: Discovery,
+  subject: Subject,
+  sites: TrackedSite[],
+): Promise<void> {
+  const { snapshot } = run;
   const sources = listFlowSources(run, snapshot.start, subject.programs);
   const base = await openFlow(sources);
   const { tasks, texts } = await draftColumns({
@@ -133,16 +140,14 @@ export async function draftInFlow(run: Run, found: Discovery, subject: Subject, 
         if (!content) continue;
         changes.set(edit.path, content);
         written.add(fileKey(edit));
-        state.owners[fileKey(edit)] ??= (due.get(fileKey(edit)) ?? due.get(fileKey(place)))?.owner ?? '';
+        claimFile(run, edit, (due.get(fileKey(edit)) ?? due.get(fileKey(place)))?.owner ?? '');
       }
-      for (const [name, number] of Object.entries(due.has(fileKey(place)) ? numbers : {})) {
-        const decision = decisionsOf(run).fields.find((each) => each.repo === repo && each.name === name);
-        if (decision) decision.numbers = { ...decision.numbers, [place.path]: number };
-      }
+      for (const [name, number] of Object.entries(due.has(fileKey(place)) ? numbers : {}))
+        noteNumber(run, place, name, number);
     }
     const files = [...changes].map(([path, content]) => ({ path, content }));
     await moveTo(run, await commitFiles(tree, files, stampOf(run, 'Draft')));
   }
-  for (const site of sites) site.draft = outcomeAt(base, site, tasks, written);
+  for (const site of sites) amendSite(site, { draft: outcomeAt(base, site, tasks, written) });
   keepUnfilledOpen(run, subject);
 }

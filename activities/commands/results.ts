@@ -1,0 +1,64 @@
+import type { CheckRef } from '../../contracts/activities.js';
+import { partKey } from '../../contracts/merge-order.js';
+import type { CheckResult } from '../../contracts/result.js';
+import { checkKey } from '../../contracts/result.js';
+import { fileKey } from '../../contracts/site.js';
+import type { CommandRun } from '../checks/index.js';
+import { excerptOf, placesIn } from '../checks/index.js';
+import { sendToOwner, whyLocked } from '../owners/send.js';
+import { publishedIn } from '../ship/parts.js';
+import { changedFilesOf, changesOf, treesOf } from '../state/change.js';
+import type { RecordedCheck } from '../state/evidence.js';
+import type { PinnedRun } from '../state/pinned.js';
+import type { Run } from '../state/run.js';
+import { addSite, dropSites, settle } from '../state/sites.js';
+import { hash } from '../store/hash.js';
+
+/** What a command's run means for the run: a result, and on a failure, sites. */
+export async function checkResultOf(
+  run: PinnedRun,
+  check: CheckRef,
+  { passed, timedOut, log }: CommandRun,
+): Promise<CheckResult> {
+  const result = { ...check, log: await run.store.put(log) };
+  if (passed) return { ...result, outcome: 'passed' };
+  return {
+    ...result,
+    outcome: 'failed',
+    excerpt: `${excerptOf(log)}${timedOut ? '\nIt ran past its time limit.' : ''}`.trim(),
+  };
+}
+
+export function forgetFailure(run: Run<'sites'>, check: CheckRef): void {
+  dropSites(run, (site) => site.origin === 'check' && site.raisedBy === checkKey(check));
+}
+
+/** Sends a failure to the owners of the files that its log names or, where it names none of the run's, to validation. */
+export async function sendFailure(run: Run<'sites' | 'change'>, check: CheckResult, log: string): Promise<void> {
+  const raisedBy = checkKey(check);
+  const failure = {
+    rank: 'edit',
+    origin: 'check',
+    raisedBy,
+    reason: `${raisedBy} fails${check.part ? ` on the part "${check.part}", which is merged before any later one` : ''}.`,
+    detail: check.excerpt,
+  } as const;
+  const changed = (await changedFilesOf(run)).map(fileKey);
+  const named = (await placesIn(log, treesOf(run), check.repo || undefined)).filter((place) => !whyLocked(run, place));
+  // A file that the change left alone, such as a test, is where a fault shows, and seldom where it lies.
+  const touched = named.filter((place) => changed.includes(fileKey(place)) || fileKey(place) in run.sites.owners);
+  const places = touched.filter(
+    (place, index) => touched.findIndex((other) => fileKey(other) === fileKey(place)) === index,
+  );
+  for (const place of places.slice(0, 3)) await sendToOwner(run, { ...failure, ...place });
+  if (places.length) return;
+  const place = named[0] ?? { repo: check.repo || (changesOf(run)[0]?.after.repo ?? ''), path: '.', line: 1 };
+  const site = addSite(run, { ...failure, ...place, owner: 'validation' });
+  if (!run.snapshot.hasModel) settle(site, 'open', failure.reason);
+}
+
+/** A result counts for the commits that it ran on. Once all of a repository's change is merged, its last results stand. */
+export function isCurrent(run: Run<'change' | 'shipping'>, { repo, on }: RecordedCheck): boolean {
+  const last = publishedIn(run, repo).at(-1);
+  return on === hash(run.change.commits) || (last !== undefined && partKey(last) in run.shipping.landed);
+}

@@ -1,0 +1,31 @@
+import { fileKey } from '../../contracts/site.js';
+import { findAffected, recallColumns } from '../columns/subject.js';
+import type { Relation } from '../flow/graph.js';
+import { relationOf } from '../flow/route.js';
+import type { Expectation } from '../flow/verdict.js';
+import type { Run } from '../state/run.js';
+import type { Comparison } from './goal.js';
+
+/** What several goals ask of the flow. */
+
+/** A relation may gain a column where only a hint or a judgement pointed, since the route does not show those. */
+export function allowCandidates(run: Run<'sites'>): (relation: Relation) => boolean {
+  const candidates = new Set(
+    run.sites.all.filter(({ basis, origin }) => origin === 'search' && basis !== 'fact').map(fileKey),
+  );
+  return (relation) => [relation, ...relation.lists].some(({ place }) => candidates.has(fileKey(place)));
+}
+
+/** Nothing changes but the requested columns, and what is made from them. */
+export function expectOnlyAffected(run: Run<'sites'>, { subject, base, change }: Comparison): Expectation {
+  const affected = new Set(
+    [...findAffected(base, recallColumns(base, subject))].flatMap((column) => [
+      relationOf(column).id,
+      `${relationOf(column).id} ${column.key}`,
+    ]),
+  );
+  const readsAffected = (relation: Relation) => [...change.inputsOf(relation)].some(({ id }) => affected.has(id));
+  const mayChange = (relation: Relation, name?: string) =>
+    affected.has(name ? `${relation.id} ${name.toLowerCase()}` : relation.id) || (!name && readsAffected(relation));
+  return { mayGain: allowCandidates(run), mayChange };
+}

@@ -1,0 +1,83 @@
+import { hash } from '../store/hash.js';
+import type { Tree } from '../store/tree.js';
+import { changedFiles } from '../store/tree.js';
+import type { Owned } from './owned.js';
+import type { Commits, PinnedRun } from './pinned.js';
+import { baseCommits, baseOf, repository, treeAtCommit } from './pinned.js';
+
+/** The change: a commit for each repository, and what code has written into it. */
+/** A repository's base with its pins raised, the repositories that those are of, and the files that hold them. */
+export interface Pins {
+  commit: string;
+  raised: string[];
+  paths: string[];
+}
+
+export interface Change {
+  commits: Commits;
+  /** The commits on which formatters and generators last ran. */
+  generated: Commits;
+  /** The hash of the commits as a model last changed them. An approval to run them with credentials names it. */
+  written?: string;
+  /** The repositories whose changelog has the run's entry. */
+  logged: string[];
+  pins: Record<string, Pins>;
+}
+
+export interface WithChange extends PinnedRun {
+  readonly change: Owned<Change>;
+}
+
+const own = ({ change }: WithChange) => change as Change;
+
+export const treeOf = (run: WithChange, repo: string, commits: Commits = run.change.commits) =>
+  treeAtCommit(run, repo, commits[repo] ?? '');
+
+export const treesOf = (run: WithChange, commits = run.change.commits) =>
+  run.snapshot.workspace.repos.map(({ name }) => treeOf(run, name, commits));
+
+/** The repositories whose commit differs between two points of the run. */
+export const changesOf = (run: WithChange, to = run.change.commits, from = baseCommits(run)) =>
+  treesOf(run, to)
+    .map((after) => ({ before: treeOf(run, after.repo, from), after }))
+    .filter(({ before, after }) => before.commit !== after.commit);
+
+export async function changedFilesOf(run: WithChange, to?: Commits, from?: Commits) {
+  const files = changesOf(run, to, from).map(async ({ before, after }) =>
+    (await changedFiles(before, after)).map((file) => ({ ...file, repo: after.repo })),
+  );
+  return (await Promise.all(files)).flat();
+}
+
+/** Lets other workers have a commit that was just made, and gives `commits` with it. */
+export async function keepCommit(run: PinnedRun, commits: Commits, { repo, commit }: Tree): Promise<Commits> {
+  if (commits[repo] !== commit) await run.store.keep(repository(run, repo), baseOf(run, repo).commit, commit);
+  return { ...commits, [repo]: commit };
+}
+
+/** Moves the change to a commit that was just made. */
+export async function moveTo(run: WithChange, tree: Tree): Promise<void> {
+  own(run).commits = await keepCommit(run, run.change.commits, tree);
+}
+
+/** Puts the change at commits that every worker can have already. */
+export function resetTo(run: WithChange, commits: Commits): void {
+  own(run).commits = { ...commits };
+}
+
+export function markGenerated(run: WithChange, commits: Commits): void {
+  Object.assign(own(run).generated, commits);
+}
+
+export function markWrittenByModel(run: WithChange): void {
+  own(run).written = hash(run.change.commits);
+}
+
+export function markLogged(run: WithChange, repo: string, isLogged: boolean): void {
+  own(run).logged = [...run.change.logged.filter((each) => each !== repo), ...(isLogged ? [repo] : [])];
+}
+
+export function setPins(run: WithChange, repo: string, pins: Pins | undefined): void {
+  if (pins) own(run).pins[repo] = pins;
+  else delete own(run).pins[repo];
+}

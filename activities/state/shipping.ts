@@ -1,0 +1,84 @@
+import type { PartRef } from '../../contracts/merge-order.js';
+import { partKey } from '../../contracts/merge-order.js';
+import type { Branch, Landing, Usage } from '../../contracts/result.js';
+import type { Owned } from './owned.js';
+
+/** What has been published, and how its pull requests, merges and releases stand. */
+/** A repository's change, or one part of it. That of a read-only repository has no branch. */
+export type Published = PartRef & Pick<Branch, 'branch' | 'commit' | 'pullRequest'>;
+
+/** `held`: work is left, a check fails, or something must happen first. */
+export type Stance = 'ready' | 'unverified' | 'held';
+
+export interface Followed {
+  /** As Fieldwork last judged it. */
+  stance: Stance;
+  /** The lines of the change as it was first proposed, in the store. */
+  first: string;
+  /** The ids of the comments that have been taken up. */
+  comments: string[];
+  /** How often each CI job's failure has gone back. */
+  repairs: Record<string, number>;
+  /** The repositories whose raised pin has been pushed. */
+  pins: string[];
+  landing: Landing;
+}
+
+export interface Release {
+  tag: string;
+  version: string;
+}
+
+interface Following {
+  /** Following has a token budget of its own. */
+  usedBefore: Usage;
+  /** By the key of their part. */
+  pulls: Record<string, Followed>;
+  /** The repositories in which a person's commit to one part conflicts with a later part, and so is unchecked. */
+  conflicted: string[];
+  /** The hash of all that the pull requests were last brought up to date with. */
+  shown?: string;
+}
+
+export interface Shipping {
+  /** In the order of their merge. */
+  published: Published[];
+  /** The parts that have been merged, by their key, each with the commit that brought it into the base. */
+  landed: Record<string, { commit: string; isDeployed?: boolean }>;
+  /** The needed repositories that have been released with the change. */
+  releases: Record<string, Release>;
+  following?: Following;
+}
+
+export interface WithShipping {
+  readonly shipping: Owned<Shipping>;
+}
+
+const own = ({ shipping }: WithShipping) => shipping as Shipping;
+
+export function setPublished(run: WithShipping, published: Published[]): void {
+  own(run).published = published;
+}
+
+export function markLanded(run: WithShipping, part: PartRef, landed: Shipping['landed'][string]): void {
+  own(run).landed[partKey(part)] = landed;
+}
+
+export function markReleased(run: WithShipping, repo: string, release: Release): void {
+  own(run).releases[repo] = release;
+}
+
+export function beginFollowing(run: WithShipping, following: Following): void {
+  own(run).following = following;
+}
+
+export function markShown(run: WithShipping, shown: string): void {
+  const { following } = own(run);
+  if (following) following.shown = shown;
+}
+
+export function markConflicted(run: WithShipping, repo: string, isConflicted: boolean): void {
+  const { following } = own(run);
+  if (following)
+    following.conflicted = [...following.conflicted.filter((each) => each !== repo), ...(isConflicted ? [repo] : [])];
+}

@@ -1,0 +1,97 @@
+import { REPAIR } from '../../contracts/activities.js';
+import type { Discovery, FileRef, Outcome, Site } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
+import type { WithChange } from './change.js';
+import type { Owned } from './owned.js';
+import type { PinnedRun } from './pinned.js';
+
+/** The sites of a run, and the owner of each file. */
+/** All work is a site: a hit, a template's task, a failed check, a finding. One with no outcome is still to do. */
+interface SiteRecord extends Site {
+  id: number;
+  origin: 'search' | 'task' | 'check' | 'compatibility' | 'finding';
+  /** The check, rule or specialist that raised it. */
+  raisedBy?: string;
+  owner?: string;
+  /** The index of the stage in which it is due. */
+  stage: number;
+  /** The commit that `line` counts in. */
+  at: string;
+  /** A failure's excerpt. */
+  detail?: string;
+  /** The id of the review comment that it stands for, until that is answered. */
+  comment?: string;
+  draft?: { outcome: Outcome; reason: string };
+  outcome?: Outcome;
+  /** The reason for the outcome. */
+  verdict?: string;
+}
+
+export type TrackedSite = Readonly<SiteRecord>;
+
+export type NewSite = Site & Pick<TrackedSite, 'origin'> & Partial<TrackedSite>;
+
+export interface Sites {
+  all: TrackedSite[];
+  nextId: number;
+  /** The one owner of each file, by `repo/path`. */
+  owners: Record<string, string>;
+  /** The search's `Discovery`, in the store. */
+  discovery?: string;
+}
+
+export interface WithSites extends PinnedRun {
+  readonly sites: Owned<Sites>;
+}
+
+const own = ({ sites }: WithSites) => sites as Sites;
+
+/** A search says for itself what its sites rest on. */
+const BASES = { search: undefined, task: 'fact', check: 'fact', compatibility: 'fact', finding: 'judgement' } as const;
+
+export const isPending = (site: TrackedSite) => site.outcome === undefined;
+
+/** Only a hint speaks for or against it, so it takes a specialist, a person or the proof to settle it. */
+export const isCandidate = ({ basis, inFlow, rank }: Site) => basis === 'hint' && !(inFlow && rank === 'edit');
+
+export function addSite(run: WithSites & WithChange, site: NewSite): TrackedSite {
+  const basis = site.basis ?? BASES[site.origin];
+  const tracked = { stage: REPAIR, at: run.change.commits[site.repo] ?? '', ...site, basis, id: own(run).nextId++ };
+  own(run).all.push(tracked);
+  return tracked;
+}
+
+export function dropSites(run: WithSites, isStale: (site: TrackedSite) => boolean): void {
+  own(run).all = run.sites.all.filter((site) => !isStale(site));
+}
+
+type Amendable = 'basis' | 'comment' | 'detail' | 'draft' | 'origin' | 'raisedBy' | 'stage';
+
+export function amendSite(site: TrackedSite, facts: Partial<Pick<TrackedSite, Amendable>>): void {
+  Object.assign(site, facts);
+}
+
+export function settle(site: TrackedSite, outcome: Outcome, reason: string): void {
+  Object.assign(site, { outcome, verdict: reason });
+}
+
+/** What is still due has used up its repairs, and later work must not win it more. */
+export function leaveOpen({ sites }: WithSites): void {
+  for (const site of sites.all.filter((each) => isPending(each) && each.owner !== 'review'))
+    settle(site, 'open', site.reason);
+}
+
+/** A file keeps its first owner for the whole run. Gives the owner that it has. */
+export function claimFile(run: WithSites, file: FileRef, owner: string): string {
+  own(run).owners[fileKey(file)] ??= owner;
+  return run.sites.owners[fileKey(file)] as string;
+}
+
+export const NOTHING_FOUND: Discovery = { follow: [], sites: [], route: [], kinds: {}, history: [], notes: [] };
+
+export const discoveryOf = async ({ store, sites }: WithSites) =>
+  sites.discovery ? store.get<Discovery>(sites.discovery) : NOTHING_FOUND;
+
+export async function keepDiscovery(run: WithSites, found: Discovery): Promise<void> {
+  own(run).discovery = await run.store.put(found);
+}
