@@ -1,7 +1,7 @@
 import type { RunRef, Step } from '../contracts/activities.js';
 import { type COMPUTING, compute } from './computing.js';
 import { faultOf } from './failure.js';
-import type { Surroundings } from './state/pinned.js';
+import type { ActivityContext } from './state/pinned.js';
 import { openRun } from './state/run.js';
 import { openStore } from './store/store.js';
 
@@ -9,7 +9,7 @@ export interface Task {
   name: keyof typeof COMPUTING;
   ref: RunRef;
   input: unknown[];
-  around: Omit<Surroundings, 'store' | 'signal'>;
+  around: Omit<ActivityContext, 'store' | 'signal'>;
 }
 
 export type Outcome = { step: Step } | { fault: ReturnType<typeof faultOf> };

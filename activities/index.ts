@@ -8,10 +8,10 @@ import { failureOf, unreachableAsBadInput } from './failure.js';
 import { look } from './follow/look.js';
 import { propose } from './follow/propose.js';
 import { update } from './follow/update.js';
-import { stepOf } from './result/progress.js';
+import { saveStep } from './result/progress.js';
 import { callModel, useTools } from './specialist/turn.js';
-import { treesOf } from './state/change.js';
-import type { Surroundings } from './state/pinned.js';
+import { openTrees } from './state/change.js';
+import type { ActivityContext } from './state/pinned.js';
 import type { Run } from './state/run.js';
 import { openRun } from './state/run.js';
 import { requestReview } from './steps/assign.js';
@@ -46,7 +46,7 @@ const MANY_FILES = 2000;
 const MANY_SQL_FILES = 200;
 
 async function isLarge(run: Run): Promise<boolean> {
-  const paths = (await Promise.all(treesOf(run).map((tree) => tree.paths()))).flat();
+  const paths = (await Promise.all(openTrees(run).map((tree) => tree.paths()))).flat();
   return paths.length > MANY_FILES || paths.filter((path) => path.endsWith('.sql')).length > MANY_SQL_FILES;
 }
 
@@ -61,7 +61,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
   }
 
   /** Gives an activity its workspace and store, heartbeats for it, and shares what it wrote. */
-  async function within<Out>(ref: Pick<RunRef, 'id' | 'workspace'>, work: (around: Surroundings) => Promise<Out>) {
+  async function within<Out>(ref: Pick<RunRef, 'id' | 'workspace'>, work: (around: ActivityContext) => Promise<Out>) {
     const context = Context.current();
     const beat = setInterval(() => context.heartbeat(), 1000);
     try {
@@ -98,7 +98,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
   const advancing = <Input extends unknown[], Out extends object>(work: (run: Run, ...input: Input) => Promise<Out>) =>
     onRun(async (run, ...input: Input) => {
       const out = await work(run, ...input);
-      return { ...(await stepOf(run)), ...out };
+      return { ...(await saveStep(run)), ...out };
     });
 
   /**

@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { templatesOf } from '../dist/activities/workspace/templates.js';
+import { readTemplates } from '../dist/activities/workspace/templates.js';
 import { batchInput } from '../dist/contracts/batch.js';
 import { requestSchema } from '../dist/contracts/request.js';
 import { answers, note, runInput, verdict } from '../dist/contracts/run.js';
@@ -23,7 +23,7 @@ add('updates/approve', 'The argument of the update "approve"', verdict);
 add('updates/reject', 'The argument of the update "reject"', verdict);
 add('updates/answer', 'The argument of the update "answer"', answers);
 add('updates/tell', 'The argument of the update "tell"', note);
-for (const { name, summary, inputs } of await templatesOf(undefined, TEMPLATES)) {
+for (const { name, summary, inputs } of await readTemplates(undefined, TEMPLATES)) {
   add(`requests/${name}`, summary, requestSchema(inputs).extend({ template: z.literal(name) }));
 }
 

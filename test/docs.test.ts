@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { templatesOf } from '../activities/workspace/templates.js';
+import { readTemplates } from '../activities/workspace/templates.js';
 import { readCases } from '../cli/eval/cases.js';
 import { parseRequest } from '../contracts/request.js';
 import { workspace } from '../contracts/workspace.js';
@@ -12,7 +12,7 @@ import { scratch, writeFiles } from './support/repos.js';
 
 test('the workspaces and requests in the docs are valid', async () => {
   const examples = PAGES.flatMap((page) => blocks(page, 'yaml')).map((text) => parse(text));
-  const templates = await templatesOf(undefined, TEMPLATES);
+  const templates = await readTemplates(undefined, TEMPLATES);
   const workspaces = examples.filter(({ repos }) => repos);
   const requests = examples.filter(({ template }) => template);
 
@@ -29,7 +29,7 @@ test("eval's example is a list of cases", async () => {
   const folder = scratch();
   writeFiles(folder, { 'cases.yaml': blocks('docs/eval.md', 'yaml')[0] });
 
-  const cases = await readCases(join(folder, 'cases.yaml'), await templatesOf(undefined, TEMPLATES));
+  const cases = await readCases(join(folder, 'cases.yaml'), await readTemplates(undefined, TEMPLATES));
 
   expect(cases.map(({ request, commits }) => [request.entity, commits.length])).toEqual([
     [['orders'], 1],

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { scoreOf } from '../activities/owners/patterns.js';
+import { scoreMatch } from '../activities/owners/patterns.js';
 import { readKnowledge } from '../activities/workspace/pages.js';
 
 const pages = await readKnowledge(undefined);
 const sources = pages.filter(({ name }) => name.startsWith('sources/'));
 const matching = (among, path, text) =>
-  among.filter(({ patterns }) => scoreOf(patterns, { path, text }) > 0).map(({ name }) => name);
+  among.filter(({ patterns }) => scoreMatch(patterns, { path, text }) > 0).map(({ name }) => name);
 
 /** For each page that has patterns, a file that calls for it. */
 const SAMPLES = {

@@ -1,5 +1,5 @@
 export { batch } from './batch.js';
 export { followPullRequests } from './follow.js';
-export { unknownType as default } from './orchestrator.js';
+export { workflowByName as default } from './orchestrator.js';
 export { specialist } from './specialist.js';
-export * from './templates/types.js';
+export * from './types.js';

@@ -75,9 +75,11 @@ async function stopShort(run: TrackedRun | undefined, error: unknown): Promise<R
   throw ApplicationFailure.nonRetryable(summary, isRefused ? BAD_INPUT : 'Failed', ...(result ? [result] : []));
 }
 
-/** Takes any workflow type that is not ours, which would otherwise stay "Running" for ever. */
-export async function unknownType(): Promise<never> {
+/** Takes any workflow type that has no export. One that names no template would otherwise stay "Running" for ever. */
+export async function workflowByName(argument: RunInput): Promise<Result> {
   const { workflowType } = workflowInfo();
+  const [, template] = Object.entries(BUILT_IN).find(([type]) => type === workflowType) ?? [];
+  if (template) return workflowOf(template)(argument);
   const advice = didYouMean(workflowType, Object.keys(BUILT_IN)) || " Use a template's name in camel case.";
   throw ApplicationFailure.nonRetryable(`There is no workflow type "${workflowType}".${advice}`, BAD_INPUT);
 }

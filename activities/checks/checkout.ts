@@ -5,7 +5,7 @@ import { type GitOptions, git, gitBytes, quoted } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
 import { type Kept, restore, sweep } from './kept.js';
-import { ensureFolder, entryAt } from './sandbox/folders.js';
+import { ensureFolder, statEntry } from './sandbox/folders.js';
 import type { Slot } from './slots.js';
 
 /**
@@ -20,18 +20,18 @@ function ownGit(slot: Slot, repo: string, args: string[], options: GitOptions = 
   return gitBytes(checkout, args, { ...options, env: everywhereAlike, signal: slot.signal });
 }
 
-const objectFormatOf = (tree: Tree) => (tree.commit.length === 64 ? 'sha256' : 'sha1');
+const readObjectFormat = (tree: Tree) => (tree.commit.length === 64 ? 'sha256' : 'sha1');
 
 /** Copies the commits from `base` to `tree` into the slot, so that commands can use git without seeing the store. */
 async function fetchCommits(slot: Slot, base: Tree, tree: Tree): Promise<void> {
   const dir = join(slot.git, tree.repo);
-  if (!(await entryAt(dir))) {
+  if (!(await statEntry(dir))) {
     await mkdir(dir, { recursive: true });
-    await ownGit(slot, tree.repo, ['init', '--quiet', '--template=', `--object-format=${objectFormatOf(tree)}`]);
+    await ownGit(slot, tree.repo, ['init', '--quiet', '--template=', `--object-format=${readObjectFormat(tree)}`]);
   }
   for (const { commit, dir: source } of [base, tree]) {
     const ref = `refs/commits/${commit}`;
-    if (await entryAt(join(dir, ref))) continue;
+    if (await statEntry(join(dir, ref))) continue;
     const depth = Number(await git(source, ['rev-list', '--count', `${base.commit}..${commit}`])) + 1;
     const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', `--depth=${depth}`];
     await ownGit(slot, tree.repo, ['fetch', ...flags, resolve(source), `${commit}:${ref}`]);
@@ -45,7 +45,7 @@ async function lendGit(slot: Slot, base: Tree, tree: Tree, branch: string | unde
   const refs = [...branches.flatMap((name) => [`heads/${name}`, `remotes/origin/${name}`]), 'remotes/origin/HEAD'];
   const files = {
     HEAD: `${tree.commit}\n`,
-    config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormatOf(tree)}\n`,
+    config: `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${readObjectFormat(tree)}\n`,
     shallow: `${base.commit}\n`,
     'packed-refs': refs.map((ref) => `${base.commit} refs/${ref}\n`).join(''),
     'objects/info/alternates': `${quoted(join(own, 'objects'))}\n`,
@@ -68,7 +68,12 @@ export async function checkOut(slot: Slot, base: Tree, tree: Tree, kept: Kept, b
 }
 
 /** What a command changed among the regular files that git would track. Git reads them, and follows no link. */
-export async function changesIn(slot: Slot, tree: Tree, kept: Kept, ignored: string[] = []): Promise<Change[]> {
+export async function listCheckoutChanges(
+  slot: Slot,
+  tree: Tree,
+  kept: Kept,
+  ignored: string[] = [],
+): Promise<Change[]> {
   const run = (args: string[], input?: string) => ownGit(slot, tree.repo, args, { input });
   const list = async (...args: string[]) => (await run(args)).toString().split('\0').filter(Boolean);
   const root = join(slot.repos, tree.repo);

@@ -12,7 +12,7 @@ import { linux } from './sandbox/linux.js';
 import { macos } from './sandbox/macos.js';
 import { type Policy, rulesFrom, type Sandbox } from './sandbox/policy.js';
 import { FOUND_THROUGH_HOME, toolchainPaths, toolchainVariables } from './sandbox/toolchains.js';
-import { linkIntoHome, resolveFrom, secretsIn } from './sandbox/user-files.js';
+import { findSecrets, linkIntoHome, resolveFrom } from './sandbox/user-files.js';
 import type { Slot } from './slots.js';
 
 const SANDBOXES: Partial<Record<NodeJS.Platform, Sandbox>> = { linux, darwin: macos };
@@ -62,7 +62,7 @@ export async function confine(
   const granted = grantedFiles(context.folder, command);
   const certificates = CERTIFICATE_VARIABLES.flatMap((name) => process.env[name] ?? []);
   const toolchains = [...toolchainPaths(sandbox.system), ...certificates].filter((path) => !holdsHome(path));
-  const secrets = invocation.repo ? [] : await secretsIn(launch.cwd);
+  const secrets = invocation.repo ? [] : await findSecrets(launch.cwd);
   const policy: Policy = {
     rules: rulesFrom([
       ['read', [...sandbox.system, ...toolchains]],

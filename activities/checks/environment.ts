@@ -37,7 +37,7 @@ const UNATTENDED = {
 };
 
 /** What a command gets of the worker's environment: the variables listed here and those it names, and no other. */
-export function environmentOf(command: Command): Record<string, string> {
+export function buildEnvironment(command: Command): Record<string, string> {
   const names = [...ALWAYS, ...(command.network ? WITH_NETWORK : []), ...(command.env ?? [])];
   const inherited = names.flatMap((name) => (process.env[name] === undefined ? [] : [[name, process.env[name]]]));
   return { ...UNATTENDED, ...Object.fromEntries(inherited) };

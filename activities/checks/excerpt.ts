@@ -13,7 +13,7 @@ export const tellsOfFailure = (line: string) =>
   FAILURE.test(line) && !HARMLESS.test(line.replace(/^not ok|ERROR=[1-9].*/, ''));
 
 /** The lines of a failure's log that tell most: the first errors, each with what surrounds it, and the log's end. */
-export function excerptOf(log: string): string {
+export function cutExcerpt(log: string): string {
   const lines = log
     .split('\n')
     .map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line.trimEnd()))

@@ -5,18 +5,18 @@ import { requireSpace } from '../store/space.js';
 import { maskSecrets } from '../text/secrets.js';
 import { confine } from './confine.js';
 import type { CommandContext, CommandRun, Invocation } from './context.js';
-import { environmentOf } from './environment.js';
+import { buildEnvironment } from './environment.js';
 import { plainText } from './output.js';
 import { type Exit, type Launch, runProcess } from './process.js';
 import type { Slot } from './slots.js';
 
 /** Arguments reach the shell as `"$@"`, never as its text. They go last, unless the line places them itself. */
-export function launchOf(command: Command, cwd: string, args: string[] = []): Launch {
+export function buildLaunch(command: Command, cwd: string, args: string[] = []): Launch {
   const line = args.length && !/\$\{?[@*]/.test(command.run) ? `${command.run.trimEnd()} "$@"` : command.run;
-  return { argv: ['/bin/sh', '-c', line, 'sh', ...args], cwd, env: environmentOf(command) };
+  return { argv: ['/bin/sh', '-c', line, 'sh', ...args], cwd, env: buildEnvironment(command) };
 }
 
-export function commandRunOf(command: Command, exit: Exit, shorten = (text: string) => text): CommandRun {
+export function toCommandRun(command: Command, exit: Exit, shorten = (text: string) => text): CommandRun {
   const tidy = (output: string) => maskSecrets(shorten(plainText(output)), command.env);
   const ending = exit.timedOut ? `\nError: the command was ended at its "timeout" of ${command.timeout} s.\n` : '';
   return {
@@ -35,11 +35,11 @@ export async function executeIn(
   invocation: Invocation,
 ): Promise<CommandRun> {
   const cwd = invocation.repo ? join(slot.repos, invocation.repo) : await realpath(context.folder);
-  const plain = launchOf(command, cwd, invocation.args);
+  const plain = buildLaunch(command, cwd, invocation.args);
   Object.assign(plain.env, { FIELDWORK_REPOS: slot.repos, FIELDWORK_DECISIONS: slot.decisions });
   const launch = context.sandbox ? await confine(plain, context, slot, command, invocation) : plain;
   const exit = await runProcess(launch, command.timeout, slot.signal);
   // Such a failure says nothing of the change, and must go to no model.
   if (exit.status !== 0) requireSpace(slot.repos);
-  return commandRunOf(command, exit, (text) => text.replaceAll(`${slot.repos}/`, ''));
+  return toCommandRun(command, exit, (text) => text.replaceAll(`${slot.repos}/`, ''));
 }

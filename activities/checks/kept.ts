@@ -13,7 +13,7 @@ import {
 } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Entry } from '../store/tree.js';
-import { ensureFolder, entryAt, remove } from './sandbox/folders.js';
+import { ensureFolder, remove, statEntry } from './sandbox/folders.js';
 
 /**
  * What set-up made in a folder, such as `node_modules`. Commands may write there, as builds do, so a copy lies in
@@ -31,9 +31,9 @@ type Tracked = Map<string, Entry>;
 const FOLDER = 'folder';
 
 /** No program can set a file's change time, so an edit cannot hide. */
-const fingerprintOf = (entry: Stats) => `${entry.ino} ${entry.size} ${entry.ctimeMs}`;
+const takeFingerprint = (entry: Stats) => `${entry.ino} ${entry.size} ${entry.ctimeMs}`;
 
-function foldersOf(tracked: Tracked): Set<string> {
+function listFolders(tracked: Tracked): Set<string> {
   const folders = new Set(['.']);
   for (const path of tracked.keys()) {
     for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
@@ -59,12 +59,12 @@ async function save({ backup, fingerprints }: Kept): Promise<void> {
 
 export async function loadKept(backup: string): Promise<Kept> {
   const list = join(backup, 'list.json');
-  return { backup, fingerprints: new Map((await entryAt(list)) ? JSON.parse(await readFile(list, 'utf8')) : []) };
+  return { backup, fingerprints: new Map((await statEntry(list)) ? JSON.parse(await readFile(list, 'utf8')) : []) };
 }
 
 /** Keeps all that is now in `root` and not tracked, in place of what `backup` held. */
 export async function keep(root: string, backup: string, tracked: Tracked): Promise<void> {
-  const trackedFolders = foldersOf(tracked);
+  const trackedFolders = listFolders(tracked);
   const fingerprints = new Map<string, string>();
   async function visit(path: string): Promise<void> {
     if (tracked.has(path) || path === '.git') return;
@@ -74,7 +74,7 @@ export async function keep(root: string, backup: string, tracked: Tracked): Prom
       await mkdir(join(backup, 'files', path), { recursive: true });
       await Promise.all((await readdir(join(root, path))).map((name) => visit(join(path, name))));
     } else if (entry.isFile() || entry.isSymbolicLink()) {
-      fingerprints.set(path, fingerprintOf(entry));
+      fingerprints.set(path, takeFingerprint(entry));
       await copyEntry(join(root, path), join(backup, 'files', path));
     }
   }
@@ -86,7 +86,7 @@ export async function keep(root: string, backup: string, tracked: Tracked): Prom
 
 /** Removes from `root` all that is neither tracked nor as set-up left it. Returns the kept files that are intact. */
 export async function sweep(root: string, { fingerprints }: Kept, tracked: Tracked): Promise<Set<string>> {
-  const trackedFolders = foldersOf(tracked);
+  const trackedFolders = listFolders(tracked);
   const intact = new Set<string>();
   async function visit(folder: string): Promise<void> {
     await ensureFolder(join(root, folder));
@@ -97,7 +97,7 @@ export async function sweep(root: string, { fingerprints }: Kept, tracked: Track
       const onDisk = Buffer.concat([Buffer.from(join(root, folder, '/')), name]);
       const entry = await lstat(onDisk);
       if (tracked.has(path)) return entry.isFile() || entry.isSymbolicLink() ? undefined : remove(onDisk);
-      return fingerprints.get(path) === fingerprintOf(entry) ? intact.add(path) : remove(onDisk);
+      return fingerprints.get(path) === takeFingerprint(entry) ? intact.add(path) : remove(onDisk);
     });
     await Promise.all(visits);
   }
@@ -108,7 +108,7 @@ export async function sweep(root: string, { fingerprints }: Kept, tracked: Track
 /** Copies back the kept files that are not `intact`. Where the commit has a file of the same name, that one stays. */
 export async function restore(root: string, kept: Kept, tracked: Tracked, intact: Set<string>): Promise<void> {
   // Only folders known to be real are written to, so no symbolic link can lead a copy elsewhere.
-  const realFolders = foldersOf(tracked);
+  const realFolders = listFolders(tracked);
   const withIntactFiles = new Set([...intact].map(dirname));
   let copied = false;
   for (const [path, fingerprint] of kept.fingerprints) {
@@ -118,7 +118,7 @@ export async function restore(root: string, kept: Kept, tracked: Tracked, intact
       realFolders.add(path);
     } else {
       await copyEntry(join(kept.backup, 'files', path), join(root, path));
-      kept.fingerprints.set(path, fingerprintOf(await lstat(join(root, path))));
+      kept.fingerprints.set(path, takeFingerprint(await lstat(join(root, path))));
       copied = true;
     }
   }

@@ -45,7 +45,7 @@ const ASIDE = /: (note|In | {2,}required )|^In file included from|^\s+from \S+:\
 /** sqlfluff, ESLint and dbt give the line below the file's name. */
 const LINE_BELOW = /^L: *(\d+) \||^\s+(\d+):\d+\s+error|^\s+line (\d+)$/;
 
-function mentionsIn(log: string): Mention[] {
+function findMentions(log: string): Mention[] {
   const lines = log.split('\n').map((line) => line.slice(0, LONGEST_LINE));
   const mentions: Mention[] = [];
   let traceback: Mention[] = [];
@@ -99,8 +99,8 @@ function fileNamed(name: string, namesakes: FileRef[], repo: string | undefined)
 }
 
 /** The tracked files that a failure's log names, most telling first. `repo` is where the command ran. */
-export async function placesIn(log: string, trees: Tree[], repo?: string): Promise<Place[]> {
-  const mentions = mentionsIn(log);
+export async function findPlaces(log: string, trees: Tree[], repo?: string): Promise<Place[]> {
+  const mentions = findMentions(log);
   const filesByName = new Map<string, FileRef[]>(mentions.map(({ name }) => [basename(name), []]));
   for (const tree of trees) {
     for (const path of await tree.paths()) filesByName.get(basename(path))?.push({ repo: tree.repo, path });

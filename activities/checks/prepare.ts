@@ -6,29 +6,29 @@ import { hash } from '../store/hash.js';
 import type { Tree } from '../store/tree.js';
 import { checkOut } from './checkout.js';
 import type { CommandContext } from './context.js';
-import { excerptOf } from './excerpt.js';
+import { cutExcerpt } from './excerpt.js';
 import { executeIn } from './execute.js';
 import { type Kept, keep, loadKept, restore, sweep } from './kept.js';
-import { ensureFolder, entryAt, remove } from './sandbox/folders.js';
+import { ensureFolder, remove, statEntry } from './sandbox/folders.js';
 import { setUpOnce } from './set-up-once.js';
 import type { Slot } from './slots.js';
 
 const NOTHING_TRACKED = new Map();
 
-const repoOf = (context: CommandContext, tree: Tree) => context.workspace.repos.find(({ name }) => name === tree.repo);
-const baseOf = (context: CommandContext, tree: Tree) => context.bases.find(({ repo }) => repo === tree.repo) ?? tree;
+const getRepo = (context: CommandContext, tree: Tree) => context.workspace.repos.find(({ name }) => name === tree.repo);
+const openBase = (context: CommandContext, tree: Tree) => context.bases.find(({ repo }) => repo === tree.repo) ?? tree;
 const toSetUp = (context: CommandContext, tree: Tree) =>
-  context.setUpOn?.find(({ repo }) => repo === tree.repo) ?? baseOf(context, tree);
+  context.setUpOn?.find(({ repo }) => repo === tree.repo) ?? openBase(context, tree);
 const homeBackup = (slot: Slot) => join(slot.kept, 'home');
 
 /** Named after all that a set-up's results depend on, so that a change to any of it finds nothing kept. */
-function backupOf(context: CommandContext, slot: Slot, tree: Tree): string {
-  const causes = [toSetUp(context, tree).commit, repoOf(context, tree)?.setup, context.sandbox];
+function getBackup(context: CommandContext, slot: Slot, tree: Tree): string {
+  const causes = [toSetUp(context, tree).commit, getRepo(context, tree)?.setup, context.sandbox];
   return join(slot.kept, 'repos', tree.repo, hash(causes).slice(0, 16));
 }
 
-export const keptOf = (context: CommandContext, slot: Slot, tree: Tree): Promise<Kept> =>
-  loadKept(backupOf(context, slot, tree));
+export const findKept = (context: CommandContext, slot: Slot, tree: Tree): Promise<Kept> =>
+  loadKept(getBackup(context, slot, tree));
 
 /** Leaves nothing of the command before: the slot holds `trees`, and what set-up made. */
 async function reset(context: CommandContext, slot: Slot, trees: Tree[]): Promise<void> {
@@ -40,7 +40,13 @@ async function reset(context: CommandContext, slot: Slot, trees: Tree[]): Promis
   const home = await loadKept(homeBackup(slot));
   await restore(slot.home, home, NOTHING_TRACKED, await sweep(slot.home, home, NOTHING_TRACKED));
   for (const tree of trees) {
-    await checkOut(slot, baseOf(context, tree), tree, await keptOf(context, slot, tree), repoOf(context, tree)?.base);
+    await checkOut(
+      slot,
+      openBase(context, tree),
+      tree,
+      await findKept(context, slot, tree),
+      getRepo(context, tree)?.base,
+    );
   }
 }
 
@@ -52,24 +58,25 @@ async function setUp(context: CommandContext, slot: Slot, base: Tree, setup: Com
   const run = await executeIn(context, slot, setup, { repo: base.repo, isSetup: true });
   if (!run.passed) {
     const advice = 'Mend its "setup" in the workspace file, and run again.';
-    throw new BadInput(`The set-up of ${base.repo} failed on its base commit. ${advice}\n${excerptOf(run.log)}`);
+    throw new BadInput(`The set-up of ${base.repo} failed on its base commit. ${advice}\n${cutExcerpt(run.log)}`);
   }
   // The home folder holds something of every set-up: if keeping it is cut short, all of them must run again.
   const unfinished = join(slot.kept, 'unfinished');
   await mkdir(unfinished, { recursive: true });
   await keep(slot.home, homeBackup(slot), NOTHING_TRACKED);
-  await keep(join(slot.repos, base.repo), backupOf(context, slot, base), await toSetUp(context, base).entries());
+  await keep(join(slot.repos, base.repo), getBackup(context, slot, base), await toSetUp(context, base).entries());
   await remove(unfinished);
 }
 
 async function build(context: CommandContext, slot: Slot): Promise<void> {
-  if (await entryAt(join(slot.kept, 'unfinished'))) await remove(slot.kept);
+  if (await statEntry(join(slot.kept, 'unfinished'))) await remove(slot.kept);
   const wanted = context.bases.flatMap((base) => {
-    const setup = repoOf(context, base)?.setup;
-    return setup ? { base, setup, backup: backupOf(context, slot, base) } : [];
+    const setup = getRepo(context, base)?.setup;
+    return setup ? { base, setup, backup: getBackup(context, slot, base) } : [];
   });
   const setUpAll = async () => {
-    for (const { base, setup, backup } of wanted) if (!(await entryAt(backup))) await setUp(context, slot, base, setup);
+    for (const { base, setup, backup } of wanted)
+      if (!(await statEntry(backup))) await setUp(context, slot, base, setup);
   };
   const backups = wanted.map(({ backup }) => backup);
   await (context.sandbox ? setUpOnce(slot, backups, setUpAll) : setUpAll());

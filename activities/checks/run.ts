@@ -1,19 +1,19 @@
 import type { Command } from '../../contracts/command.js';
 import type { Change } from '../store/commit.js';
-import { changesIn } from './checkout.js';
+import { listCheckoutChanges } from './checkout.js';
 import type { CommandContext, CommandRun } from './context.js';
-import { commandRunOf, executeIn, launchOf } from './execute.js';
-import { keptOf, prepareSlot } from './prepare.js';
+import { buildLaunch, executeIn, toCommandRun } from './execute.js';
+import { findKept, prepareSlot } from './prepare.js';
 import { runProcess } from './process.js';
 import { inSlot, type Slot } from './slots.js';
 
 /** The links that a command depends on: those of its repository, and of all that this needs in turn. */
-function linksFor({ links = [], workspace }: CommandContext, repo: string | undefined) {
-  const upstreamOf = (name: string): string[] => [
+function listNeededLinks({ links = [], workspace }: CommandContext, repo: string | undefined) {
+  const listUpstream = (name: string): string[] => [
     name,
-    ...(workspace.repos.find((each) => each.name === name)?.needs.flatMap((need) => upstreamOf(need.repo)) ?? []),
+    ...(workspace.repos.find((each) => each.name === name)?.needs.flatMap((need) => listUpstream(need.repo)) ?? []),
   ];
-  return repo ? links.filter((link) => upstreamOf(repo).includes(link.repo)) : links;
+  return repo ? links.filter((link) => listUpstream(repo).includes(link.repo)) : links;
 }
 
 /** Does `work` in a slot that is ready for a command. A link that fails is the command's failure. */
@@ -23,7 +23,7 @@ async function whenReady<Done>(
   repo: string | undefined,
   work: (slot: Slot, isLinked: boolean) => Promise<Done>,
 ): Promise<Done | CommandRun> {
-  const links = linksFor(context, repo);
+  const links = listNeededLinks(context, repo);
   await context.permit?.([...links.map((link) => link.command), command]);
   return inSlot(context.home, context.signal, async (slot) => {
     await prepareSlot(context, slot);
@@ -57,10 +57,10 @@ export async function runWriter(
   const tree = context.trees.find(({ repo }) => repo === options.repo);
   if (!tree) throw new Error(`There is no commit of ${options.repo} to run a command on.`);
   const done = await whenReady(context, command, options.repo, async (slot, isLinked) => {
-    const kept = await keptOf(context, slot, tree);
-    const linked = isLinked ? (await changesIn(slot, tree, kept)).map(({ path }) => path) : [];
+    const kept = await findKept(context, slot, tree);
+    const linked = isLinked ? (await listCheckoutChanges(slot, tree, kept)).map(({ path }) => path) : [];
     const run = await executeIn(context, slot, command, options);
-    const changes = run.passed ? await changesIn(slot, tree, kept, options.ignored) : [];
+    const changes = run.passed ? await listCheckoutChanges(slot, tree, kept, options.ignored) : [];
     return { ...run, changes: changes.filter(({ path }) => !linked.includes(path)) };
   });
   return { changes: [], ...done };
@@ -68,5 +68,5 @@ export async function runWriter(
 
 /** Runs a command that meets nothing that a model wrote: unconfined and with no checkout, but without the keys. */
 export async function runTrusted(folder: string, command: Command, signal: AbortSignal): Promise<CommandRun> {
-  return commandRunOf(command, await runProcess(launchOf(command, folder), command.timeout, signal));
+  return toCommandRun(command, await runProcess(buildLaunch(command, folder), command.timeout, signal));
 }

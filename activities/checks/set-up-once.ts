@@ -3,7 +3,7 @@ import { link, mkdir, readdir, readlink, rename, symlink } from 'node:fs/promise
 import { dirname, join, relative } from 'node:path';
 import { hash } from '../store/hash.js';
 import { withLock } from './locks.js';
-import { entryAt, remove } from './sandbox/folders.js';
+import { remove, statEntry } from './sandbox/folders.js';
 import type { Slot } from './slots.js';
 
 async function mentions(file: string, text: Buffer): Promise<boolean> {
@@ -58,12 +58,12 @@ async function linkInPlace(from: string, to: string): Promise<boolean> {
  * have. Only for confined commands, since all that they make is in the slot.
  */
 export async function setUpOnce(slot: Slot, backups: string[], setUp: () => Promise<void>): Promise<void> {
-  if ((await Promise.all(backups.map(entryAt))).every(Boolean)) return;
+  if ((await Promise.all(backups.map(statEntry))).every(Boolean)) return;
   const slotFolder = dirname(slot.kept);
   const shared = join(dirname(slotFolder), 'set-up');
   const results = join(shared, hash(backups.map((backup) => relative(slot.kept, backup))).slice(0, 16));
   await withLock(shared, slot.signal, async () => {
-    if ((await entryAt(results)) && (await linkInPlace(results, slot.kept))) return;
+    if ((await statEntry(results)) && (await linkInPlace(results, slot.kept))) return;
     await setUp();
     await remove(shared);
     if (!(await isTiedTo(slotFolder, slot.kept))) await linkInPlace(slot.kept, results);

@@ -33,13 +33,13 @@ export async function inSlot<T>(home: string, signal: AbortSignal, work: (slot: 
     for (let number = 1; number <= SLOTS; number++) {
       const dir = join(pool, String(number));
       const release = await tryLock(dir, (error) => lost.abort(error));
-      if (release) return work(slotAt(dir, AbortSignal.any([signal, lost.signal]))).finally(release);
+      if (release) return work(openSlot(dir, AbortSignal.any([signal, lost.signal]))).finally(release);
     }
     await sleep(WAIT_MS);
   }
 }
 
-function slotAt(dir: string, signal: AbortSignal): Slot {
+function openSlot(dir: string, signal: AbortSignal): Slot {
   return {
     repos: join(dir, 'repos'),
     home: join(dir, 'home'),

@@ -38,17 +38,15 @@ export function listRouteSites(
     const elsewhere = newFile ? [] : edits.filter(({ path }) => path !== place.path);
     return [
       site,
-      ...elsewhere
-        .slice(0, 1)
-        .map((edit) =>
-          makeSite(flow, edit, {
-            rank: 'edit',
-            role,
-            name,
-            present,
-            reason: `${relation.name} has ${name} from here.`,
-          }),
-        ),
+      ...elsewhere.slice(0, 1).map((edit) =>
+        makeSite(flow, edit, {
+          rank: 'edit',
+          role,
+          name,
+          present,
+          reason: `${relation.name} has ${name} from here.`,
+        }),
+      ),
     ];
   });
   return distinctSites([...sites, ...listWaiting(route, tasks), ...listBirthplaces(route, tasks)]);

@@ -3,10 +3,10 @@ import type { Command } from '../../contracts/command.js';
 import type { CommandContext } from '../checks/index.js';
 import { permit } from '../gates/credentials.js';
 import { unmetNeeds } from '../ship/needs.js';
-import { treesOf } from '../state/change.js';
-import { decisionsOf } from '../state/decisions.js';
+import { openTrees } from '../state/change.js';
+import { getDecisions } from '../state/decisions.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { baseCommits, repoOf, settledCommits } from '../state/pinned.js';
+import { getRepo, listBaseCommits, listSettledCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { hash } from '../store/hash.js';
 import { shellWord } from '../syntax/shell.js';
@@ -18,7 +18,7 @@ import { isConfined } from './sandbox.js';
  */
 export type Subject = 'change' | 'part' | 'base' | 'settled';
 
-export async function commandContextOf(
+export async function buildCommandContext(
   run: Run<'sites' | 'decisions' | 'change' | 'people' | 'shipping'>,
   commits = run.change.commits,
   subject: Subject = 'change',
@@ -39,12 +39,12 @@ export async function commandContextOf(
     folder: run.live.folder,
     home: run.live.home,
     sandbox: await isConfined(run),
-    bases: treesOf(run, baseCommits(run)),
-    trees: treesOf(run, commits),
-    setUpOn: treesOf(run, { ...settledCommits(run), ...Object.fromEntries(raised) }),
+    bases: openTrees(run, listBaseCommits(run)),
+    trees: openTrees(run, commits),
+    setUpOn: openTrees(run, { ...listSettledCommits(run), ...Object.fromEntries(raised) }),
     links: subject === 'part' ? [] : links,
     permit: (commands) => permit(run, written, commits, commands),
-    decisions: { request: run.request, ...decisionsOf(run) },
+    decisions: { request: run.request, ...getDecisions(run) },
     signal: run.signal,
   };
 }
@@ -56,7 +56,7 @@ export const withVariables = (command: Command, variables: Record<string, string
   ),
 });
 
-export const commandOf = (run: PinnedRun, { repo, name }: CheckRef) =>
+export const getCommand = (run: PinnedRun, { repo, name }: CheckRef) =>
   (repo
-    ? repoOf(run, repo).checks.find((check) => check.name === name)
+    ? getRepo(run, repo).checks.find((check) => check.name === name)
     : run.snapshot.workspace.commands[name]) as Command;

@@ -2,14 +2,14 @@ import type { Command } from '../../contracts/command.js';
 import type { Generator, Repo } from '../../contracts/workspace.js';
 import type { CommandRun } from '../checks/index.js';
 import { runWriter } from '../checks/index.js';
-import { keepCommit, treeOf } from '../state/change.js';
+import { keepCommit, openTree } from '../state/change.js';
 import type { Commits } from '../state/pinned.js';
-import { stampOf } from '../state/pinned.js';
+import { makeStamp } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { commitFiles } from '../store/commit.js';
 import { changedFiles } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
-import { commandContextOf } from './context.js';
+import { buildCommandContext } from './context.js';
 
 /** Runs a command that writes files, and gives `commits` with those that it is meant to write. */
 export async function commitWrites(
@@ -19,14 +19,14 @@ export async function commitWrites(
   command: Command,
   keep: (path: string) => boolean,
 ) {
-  const done = await runWriter(await commandContextOf(run, commits), command, { repo, args });
+  const done = await runWriter(await buildCommandContext(run, commits), command, { repo, args });
   const changes = done.passed ? done.changes.filter(({ path }) => keep(path)) : [];
-  const tree = await commitFiles(treeOf(run, repo, commits), changes, stampOf(run, 'Generate'));
+  const tree = await commitFiles(openTree(run, repo, commits), changes, makeStamp(run, 'Generate'));
   return { done, commits: await keepCommit(run, commits, tree) };
 }
 
 export const changedSince = (run: Run<'change'>, repo: string, from: Commits, to: Commits) =>
-  changedFiles(treeOf(run, repo, from), treeOf(run, repo, to));
+  changedFiles(openTree(run, repo, from), openTree(run, repo, to));
 
 export async function isStale(run: Run<'change'>, repo: string, { inputs }: Generator, from: Commits, to: Commits) {
   return (await changedSince(run, repo, from, to)).some(({ path }) => matchesAny(inputs, path));

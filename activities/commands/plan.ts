@@ -10,18 +10,18 @@ const allChecks = ({ snapshot }: PinnedRun) =>
 const workspaceCheck = ({ snapshot }: PinnedRun, name: string | undefined): CheckRef[] =>
   name && snapshot.workspace.commands[name] ? [{ repo: '', name }] : [];
 
-const refOf = ({ repo, name }: CheckRef) => ({ repo, name });
+const toRef = ({ repo, name }: CheckRef) => ({ repo, name });
 
 /** A stage runs only the checks that are marked for those before it: a build may rightly fail until the end. */
 export function stageChecks(run: PinnedRun, index: number): CheckRef[] {
   const { stages, report } = run.template;
   const earlier = stages.slice(0, index + 1).map(({ name }) => name);
   const marked = allChecks(run).filter(({ after }) => report || (after && earlier.includes(after)));
-  return [...(stages[index]?.checks ? marked.map(refOf) : []), ...workspaceCheck(run, stages[index]?.command)];
+  return [...(stages[index]?.checks ? marked.map(toRef) : []), ...workspaceCheck(run, stages[index]?.command)];
 }
 
 export const finalChecks = (run: PinnedRun): CheckRef[] => [
-  ...allChecks(run).map(refOf),
+  ...allChecks(run).map(toRef),
   ...run.template.stages.flatMap((stage) => workspaceCheck(run, stage.command)),
 ];
 
@@ -31,10 +31,10 @@ export const namedChecks = (run: PinnedRun): CheckRef[] => [
   ...run.template.stages.flatMap((stage) => workspaceCheck(run, stage.watch)),
 ];
 
-export function planOf(run: PinnedRun, tokensSpent: number): Plan {
+export function buildPlan(run: PinnedRun, tokensSpent: number): Plan {
   const { template, settings } = run;
   const { repos, proof, commands, budget } = run.snapshot.workspace;
-  const watchOf = (name: string | undefined) => {
+  const planWatch = (name: string | undefined) => {
     const command = name ? commands[name] : undefined;
     if (!name || !command) return undefined;
     return {
@@ -48,7 +48,7 @@ export function planOf(run: PinnedRun, tokensSpent: number): Plan {
       name: stage.name,
       checks: stageChecks(run, index),
       approval: stage.approval !== undefined,
-      watch: watchOf(stage.watch),
+      watch: planWatch(stage.watch),
     })),
     finalChecks: finalChecks(run),
     isSearchable: run.isSearchable ?? false,

@@ -4,10 +4,10 @@ import type { CheckResult } from '../../contracts/result.js';
 import { checkKey } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import type { CommandRun } from '../checks/index.js';
-import { excerptOf, placesIn } from '../checks/index.js';
+import { cutExcerpt, findPlaces } from '../checks/index.js';
 import { sendToOwner, whyLocked } from '../owners/send.js';
-import { publishedIn } from '../ship/parts.js';
-import { changedFilesOf, changesOf, treesOf } from '../state/change.js';
+import { listPublished } from '../ship/parts.js';
+import { listChangedFiles, listChanges, openTrees } from '../state/change.js';
 import type { RecordedCheck } from '../state/evidence.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
@@ -15,7 +15,7 @@ import { addSite, dropSites, settle } from '../state/sites.js';
 import { hash } from '../store/hash.js';
 
 /** What a command's run means for the run: a result, and on a failure, sites. */
-export async function checkResultOf(
+export async function toCheckResult(
   run: PinnedRun,
   check: CheckRef,
   { passed, timedOut, log }: CommandRun,
@@ -25,7 +25,7 @@ export async function checkResultOf(
   return {
     ...result,
     outcome: 'failed',
-    excerpt: `${excerptOf(log)}${timedOut ? '\nIt ran past its time limit.' : ''}`.trim(),
+    excerpt: `${cutExcerpt(log)}${timedOut ? '\nIt ran past its time limit.' : ''}`.trim(),
   };
 }
 
@@ -43,8 +43,10 @@ export async function sendFailure(run: Run<'sites' | 'change'>, check: CheckResu
     reason: `${raisedBy} fails${check.part ? ` on the part "${check.part}", which is merged before any later one` : ''}.`,
     detail: check.excerpt,
   } as const;
-  const changed = (await changedFilesOf(run)).map(fileKey);
-  const named = (await placesIn(log, treesOf(run), check.repo || undefined)).filter((place) => !whyLocked(run, place));
+  const changed = (await listChangedFiles(run)).map(fileKey);
+  const named = (await findPlaces(log, openTrees(run), check.repo || undefined)).filter(
+    (place) => !whyLocked(run, place),
+  );
   // A file that the change left alone, such as a test, is where a fault shows, and seldom where it lies.
   const touched = named.filter((place) => changed.includes(fileKey(place)) || fileKey(place) in run.sites.owners);
   const places = touched.filter(
@@ -52,13 +54,13 @@ export async function sendFailure(run: Run<'sites' | 'change'>, check: CheckResu
   );
   for (const place of places.slice(0, 3)) await sendToOwner(run, { ...failure, ...place });
   if (places.length) return;
-  const place = named[0] ?? { repo: check.repo || (changesOf(run)[0]?.after.repo ?? ''), path: '.', line: 1 };
+  const place = named[0] ?? { repo: check.repo || (listChanges(run)[0]?.after.repo ?? ''), path: '.', line: 1 };
   const site = addSite(run, { ...failure, ...place, owner: 'validation' });
   if (!run.snapshot.hasModel) settle(site, 'open', failure.reason);
 }
 
 /** A result counts for the commits that it ran on. Once all of a repository's change is merged, its last results stand. */
 export function isCurrent(run: Run<'change' | 'shipping'>, { repo, on }: RecordedCheck): boolean {
-  const last = publishedIn(run, repo).at(-1);
+  const last = listPublished(run, repo).at(-1);
   return on === hash(run.change.commits) || (last !== undefined && partKey(last) in run.shipping.landed);
 }

@@ -1,9 +1,9 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import { sandboxProblem } from '../checks/index.js';
-import type { Surroundings } from '../state/pinned.js';
+import type { ActivityContext } from '../state/pinned.js';
 
 /** Whether commands are confined. Code that a model wrote never runs unconfined unless the machine's owner says so. */
-export async function isConfined({ settings, live }: Pick<Surroundings, 'settings' | 'live'>): Promise<boolean> {
+export async function isConfined({ settings, live }: Pick<ActivityContext, 'settings' | 'live'>): Promise<boolean> {
   if (!settings.sandbox) return false;
   const problem = await sandboxProblem();
   if (problem && settings.model) {

@@ -7,22 +7,22 @@ import { draftColumns } from '../columns/draft.js';
 import { openFlow } from '../columns/open-flow.js';
 import { recallRoute } from '../columns/subject.js';
 import type { Task } from '../flow/edit/plan.js';
-import type { Flow } from '../flow/flow.js';
-import type { Edit } from '../flow/place.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Edit } from '../flow/source/place.js';
 import { whyLocked } from '../owners/send.js';
 import { listFlowSources, listNewFields } from '../search/flow.js';
-import { moveTo, treeOf } from '../state/change.js';
+import { moveTo, openTree } from '../state/change.js';
 import { noteNumber } from '../state/decisions.js';
-import { stampOf } from '../state/pinned.js';
+import { makeStamp } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 import { amendSite, claimFile } from '../state/sites.js';
 import { commitFiles } from '../store/commit.js';
+import { guessCategory, saysGenerated } from '../syntax/categories.js';
 import { decodeFile } from '../syntax/encoding.js';
-import { natureOfPath, saysGenerated } from '../syntax/nature.js';
 
 async function whyNotWritten(run: Run<'change'>, base: Flow, edit: Edit): Promise<string | undefined> {
-  const tree = treeOf(run, edit.repo, run.snapshot.start);
+  const tree = openTree(run, edit.repo, run.snapshot.start);
   const bytes = await tree.read(edit.path);
   if (bytes && !decodeFile(bytes)?.encode(base.readText(edit) + edit.text))
     return `The encoding of ${edit.path} cannot hold the new text. Save it as UTF-8.`;
@@ -43,7 +43,7 @@ async function whyNotWritten(run: Run<'change'>, base: Flow, edit: Edit): Promis
     : whyLocked(run, edit);
 }
 
-function outcomeAt(
+function judgeDraft(
   flow: Flow,
   site: TrackedSite,
   tasks: Task[],
@@ -117,20 +117,20 @@ export async function draftInFlow(
       return { route, fields: listNewFields(run, found, route, subject) };
     },
     flowWith(changed) {
-      const overlayOf = (repo: string) =>
+      const buildOverlay = (repo: string) =>
         new Map(
           [...changed].flatMap(([key, text]) =>
             key.startsWith(`${repo}/`) ? [[key.slice(repo.length + 1), text]] : [],
           ),
         );
-      return openFlow(sources.map((source) => ({ ...source, overlay: overlayOf(source.tree.repo) })));
+      return openFlow(sources.map((source) => ({ ...source, overlay: buildOverlay(source.tree.repo) })));
     },
     whyLocked: (edit) => whyNotWritten(run, base, edit),
   });
   const due = new Map(sites.map((site) => [fileKey(site), site]));
   const written = new Set<string>();
   for (const repo of new Set(sites.map((site) => site.repo))) {
-    const tree = treeOf(run, repo);
+    const tree = openTree(run, repo);
     const changes = new Map<string, Buffer>();
     for (const { place, edits, numbers = {} } of tasks.filter((task) => task.place.repo === repo)) {
       for (const edit of edits.filter(
@@ -146,8 +146,8 @@ export async function draftInFlow(
         noteNumber(run, place, name, number);
     }
     const files = [...changes].map(([path, content]) => ({ path, content }));
-    await moveTo(run, await commitFiles(tree, files, stampOf(run, 'Draft')));
+    await moveTo(run, await commitFiles(tree, files, makeStamp(run, 'Draft')));
   }
-  for (const site of sites) amendSite(site, { draft: outcomeAt(base, site, tasks, written) });
+  for (const site of sites) amendSite(site, { draft: judgeDraft(base, site, tasks, written) });
   keepUnfilledOpen(run, subject);
 }

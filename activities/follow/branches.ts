@@ -1,15 +1,15 @@
 import type { PullRequest } from '../forge/index.js';
-import { publishedIn } from '../ship/parts.js';
+import { listPublished } from '../ship/parts.js';
 import { movePins } from '../ship/pins.js';
-import { markGenerated, moveTo, treeOf } from '../state/change.js';
+import { markGenerated, moveTo, openTree } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { baseOf, liveRepoOf, repository, stampOf, treeAtCommit } from '../state/pinned.js';
+import { getLiveRepo, makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { markConflicted } from '../state/shipping.js';
 import { settle } from '../state/sites.js';
-import { forkOf, isAncestor, mergeOf } from '../store/ancestry.js';
+import { findFork, isAncestor, mergeCommits } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
-import { branchesOf, pinBase, tipOf } from '../store/repository.js';
+import { findTip, listBranches, pinBase } from '../store/repository.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { moveBase, redoOn } from './conflict.js';
 import type { FollowedPull } from './pulls.js';
@@ -25,13 +25,13 @@ export async function takeBranches(
   const open = seen.filter(({ pull }) => pull.state === 'open');
   const [lowest, highest] = [open[0], open.at(-1)];
   if (!lowest || !highest) return;
-  const source = repository(run, repo);
-  const branches = await branchesOf(source);
-  const isStacked = publishedIn(run, repo).some(({ branch }) => branch === lowest.pull.base);
+  const source = openRepository(run, repo);
+  const branches = await listBranches(source);
+  const isStacked = listPublished(run, repo).some(({ branch }) => branch === lowest.pull.base);
   const baseBranch = isStacked ? (run.snapshot.bases[repo]?.branch ?? '') : lowest.pull.base;
-  const baseTip = await tipOf(source, branches, baseBranch, run.ref.id);
+  const baseTip = await findTip(source, branches, baseBranch, run.ref.id);
   const tips: string[] = [];
-  for (const { published } of open) tips.push((await tipOf(source, branches, published.branch, run.ref.id)) ?? '');
+  for (const { published } of open) tips.push((await findTip(source, branches, published.branch, run.ref.id)) ?? '');
   if (!baseTip || tips.includes('')) return;
   const leaveToPeople = (text: string) => highest.forge.reply(highest.number, text, text);
 
@@ -42,13 +42,13 @@ export async function takeBranches(
       `An earlier part conflicts with this one in ${conflicts.join(', ')}. Merge it into this branch.`,
     );
   }
-  let base = baseOf(run, repo).commit;
-  const before = treeOf(run, repo);
+  let base = openBase(run, repo).commit;
+  const before = openTree(run, repo);
   if (open.some(({ published }, index) => published.commit !== tips[index])) {
     // People have pushed. Their tips are the change from now on, and whatever Fieldwork adds goes on top of them.
-    base = await forkOf(source.dir, baseTip, whole);
+    base = await findFork(source.dir, baseTip, whole);
     await moveBase(run, repo, { branch: baseBranch, commit: base });
-    await moveTo(run, treeAtCommit(run, repo, whole));
+    await moveTo(run, openCommit(run, repo, whole));
     for (const [index, { published }] of open.entries()) {
       published.commit = tips[index] ?? published.commit;
       await run.store.keep(source, base, published.commit);
@@ -64,15 +64,15 @@ export async function takeBranches(
       `${baseBranch} conflicts with people's edits to ${inTheWay.join(', ')}, so Fieldwork leaves the merge to them.`,
     );
   }
-  if (treeOf(run, repo).commit !== before.commit) await movePins(run, repo);
+  if (openTree(run, repo).commit !== before.commit) await movePins(run, repo);
 }
 
 /** A site that was left for a person is theirs, and done once they have edited its file. */
 async function settleEdited(run: Run<'sites' | 'change'>, before: Tree, base: string): Promise<void> {
-  const after = treeOf(run, before.repo);
+  const after = openTree(run, before.repo);
   const [moved, changed] = [
     await changedFiles(before, after),
-    await changedFiles(treeOf(run, before.repo, { [before.repo]: base }), after),
+    await changedFiles(openTree(run, before.repo, { [before.repo]: base }), after),
   ];
   const isEdited = (path: string) => [moved, changed].every((files) => files.some((file) => file.path === path));
   for (const site of run.sites.all) {
@@ -83,13 +83,13 @@ async function settleEdited(run: Run<'sites' | 'change'>, before: Tree, base: st
 
 /** The last part's tip, with whatever has been pushed to the parts below it. */
 async function joined(run: PinnedRun, repo: string, tips: string[]): Promise<{ commit: string; conflicts: string[] }> {
-  const at = (commit: string) => treeAtCommit(run, repo, commit);
+  const at = (commit: string) => openCommit(run, repo, commit);
   let whole = at(tips.at(-1) ?? '');
   for (const tip of tips.slice(0, -1)) {
     if (await isAncestor(whole.dir, tip, whole.commit)) continue;
-    const { tree, conflicts } = await mergeOf(whole.dir, whole.commit, tip);
+    const { tree, conflicts } = await mergeCommits(whole.dir, whole.commit, tip);
     if (conflicts.length) return { commit: whole.commit, conflicts };
-    whole = await commitFrom(whole, at(tree), { ...stampOf(run, 'Merge an earlier part'), merges: tip });
+    whole = await commitFrom(whole, at(tree), { ...makeStamp(run, 'Merge an earlier part'), merges: tip });
   }
   return { commit: whole.commit, conflicts: [] };
 }
@@ -97,7 +97,7 @@ async function joined(run: PinnedRun, repo: string, tips: string[]): Promise<{ c
 /** A pull request that was stacked on another run's branch goes to the real base once that branch is merged. */
 async function unstacked(run: PinnedRun, repo: string, branch: string, tip: string): Promise<string> {
   if (run.snapshot.stackedOn[repo] !== branch) return branch;
-  const source = repository(run, repo);
-  const real = await pinBase(source, liveRepoOf(run, repo)?.base, run.ref.id);
+  const source = openRepository(run, repo);
+  const real = await pinBase(source, getLiveRepo(run, repo)?.base, run.ref.id);
   return (await isAncestor(source.dir, tip, real.commit)) ? real.branch : branch;
 }

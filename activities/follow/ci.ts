@@ -1,12 +1,12 @@
 import { type CheckResult, checkKey } from '../../contracts/result.js';
 import { plainText } from '../checks/output.js';
-import { checkResultOf, forgetFailure, sendFailure } from '../commands/results.js';
+import { forgetFailure, sendFailure, toCheckResult } from '../commands/results.js';
 import type { CommitStatus } from '../forge/index.js';
 import { ciRef } from '../ship/ci.js';
-import { oldPackageIn } from '../ship/needs.js';
+import { explainOldPackage } from '../ship/needs.js';
 import { isWhole } from '../ship/waits.js';
 import { recordCheck } from '../state/evidence.js';
-import { baseOf, repoOf } from '../state/pinned.js';
+import { getRepo, openBase } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { maskSecrets } from '../text/secrets.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
@@ -29,7 +29,7 @@ export async function readCi(
   { published, forge, followed }: FollowedPull,
 ): Promise<void> {
   const { repo, commit } = published;
-  const { ci } = repoOf(run, repo);
+  const { ci } = getRepo(run, repo);
   const statuses = ci.length ? await forge.statuses(commit) : [];
   for (const job of statuses.length ? ci : []) {
     const ref = ciRef(published, job);
@@ -37,7 +37,7 @@ export async function readCi(
     const earlier = run.evidence.checks.find((each) => checkKey(each) === checkKey(ref) && each.on === commit);
     const jobs = jobsCalled(job, statuses);
     const failed = jobs.find(({ state }) => state === 'failed');
-    const oldPackage = isWhole(run, published) ? oldPackageIn(run, repo, 'in CI') : undefined;
+    const oldPackage = isWhole(run, published) ? explainOldPackage(run, repo, 'in CI') : undefined;
     const pending = oldPackage ?? (failed ? undefined : whyPending(jobs, statuses));
     const isKnown = failed && !pending && earlier?.outcome === 'failed';
     if (!isKnown || followed.landing.state !== 'open') forgetFailure(run, ref);
@@ -48,8 +48,8 @@ export async function readCi(
     else if (!failed) record({ outcome: 'passed', flaky });
     else {
       const log = maskSecrets(plainText(await failed.log()));
-      const result = await checkResultOf(run, ref, { passed: false, timedOut: false, log, stdout: '' });
-      const onBase = jobsCalled(job, await forge.statuses(baseOf(run, repo).commit));
+      const result = await toCheckResult(run, ref, { passed: false, timedOut: false, log, stdout: '' });
+      const onBase = jobsCalled(job, await forge.statuses(openBase(run, repo).commit));
       const alreadyFailing = onBase.some(({ name, state }) => name === failed.name && state === 'failed');
       record({ ...result, ...(alreadyFailing && { alreadyFailing }) });
       const repairs = followed.repairs[job] ?? 0;

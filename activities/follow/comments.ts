@@ -1,7 +1,7 @@
 import { fileKey } from '../../contracts/site.js';
 import type { Comment } from '../forge/index.js';
 import { sendToOwner, whyLocked } from '../owners/send.js';
-import { changedFilesOf } from '../state/change.js';
+import { listChangedFiles } from '../state/change.js';
 import { addLesson } from '../state/people.js';
 import type { Run } from '../state/run.js';
 import { clip } from '../text/clip.js';
@@ -28,7 +28,7 @@ async function takeUp(
   { id, author, body, path, line = 1 }: Comment,
 ): Promise<string | undefined> {
   if (!path && !/^\W*fieldwork\b/i.test(body)) return undefined;
-  const owned = (await changedFilesOf(run)).find((file) => file.repo === repo && fileKey(file) in run.sites.owners);
+  const owned = (await listChangedFiles(run)).find((file) => file.repo === repo && fileKey(file) in run.sites.owners);
   const file = { repo, path: path ?? owned?.path ?? '.' };
   const text = clip(maskSecrets(body), 4000);
   const refusal = run.snapshot.hasModel ? whyLocked(run, file) : 'Fieldwork has no model here.';

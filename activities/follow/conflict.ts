@@ -1,17 +1,17 @@
 import { REPAIR } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
-import { adopt, generatorOf } from '../owners/choose.js';
+import { adopt, findGenerator } from '../owners/choose.js';
 import { sendToOwner, whyLocked } from '../owners/send.js';
 import { discoverEverywhere } from '../search/entities.js';
-import { searchOf } from '../search/question.js';
-import { changelogOf } from '../ship/changelog.js';
-import { markGenerated, markLogged, moveTo, setPins, treeOf } from '../state/change.js';
+import { buildSearch } from '../search/question.js';
+import { findChangelog } from '../ship/changelog.js';
+import { markGenerated, markLogged, moveTo, openTree, setPins } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { baseOf, repin, repoOf, stampOf, treeAtCommit } from '../state/pinned.js';
+import { getRepo, makeStamp, openBase, openCommit, repin } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { addSite, discoveryOf, dropSites } from '../state/sites.js';
+import { addSite, dropSites, readDiscovery } from '../state/sites.js';
 import { keepContext } from '../state/specialists.js';
-import { mergeOf } from '../store/ancestry.js';
+import { mergeCommits } from '../store/ancestry.js';
 import { COMMITTER, commitFrom } from '../store/commit.js';
 import { git } from '../store/git.js';
 import type { Base } from '../store/repository.js';
@@ -52,16 +52,16 @@ export async function redoOn(
   baseTip: string,
   isDue: boolean,
 ) {
-  const [before, after] = [baseOf(run, repo), treeOf(run, repo)];
-  const { tree: merged, conflicts } = await mergeOf(before.dir, baseTip, commit);
+  const [before, after] = [openBase(run, repo), openTree(run, repo)];
+  const { tree: merged, conflicts } = await mergeCommits(before.dir, baseTip, commit);
   if (!conflicts.length && !isDue) return [];
   const theirs = (await editedByPeople(before.dir, before.commit, commit)).filter((path) => conflicts.includes(path));
   if (theirs.length) return [...new Set(theirs)];
 
   await moveBase(run, repo, { branch: run.snapshot.bases[repo]?.branch ?? '', commit: baseTip });
-  const base = baseOf(run, repo);
-  const stamp = stampOf(run, 'Start again from the base');
-  const marked = await commitFrom(base, treeAtCommit(run, repo, merged), stamp);
+  const base = openBase(run, repo);
+  const stamp = makeStamp(run, 'Start again from the base');
+  const marked = await commitFrom(base, openCommit(run, repo, merged), stamp);
   await moveTo(run, await commitFrom(marked, base, stamp, conflicts));
   markGenerated(run, { [repo]: baseTip });
   for (const [owner, context] of Object.entries(run.specialists.contexts))
@@ -71,10 +71,10 @@ export async function redoOn(
   // What code wrote, code writes again.
   const pinned = run.change.pins[repo]?.paths ?? [];
   if (conflicts.some((path) => pinned.includes(path))) setPins(run, repo, undefined);
-  const changelog = changelogOf(run, repoOf(run, repo));
+  const changelog = findChangelog(run, getRepo(run, repo));
   if (conflicts.some((path) => path === changelog)) markLogged(run, repo, false);
   const owned = conflicts.filter(
-    (path) => !generatorOf(run, { repo, path }) && !pinned.includes(path) && path !== changelog,
+    (path) => !findGenerator(run, { repo, path }) && !pinned.includes(path) && path !== changelog,
   );
   const sites = owned.length ? await sitesNow(run) : [];
   for (const path of owned) {
@@ -95,8 +95,8 @@ export async function redoOn(
 }
 
 async function sitesNow(run: Run<'sites' | 'change'>) {
-  const search = searchOf(run);
-  const { follow } = await discoveryOf(run);
+  const search = buildSearch(run);
+  const { follow } = await readDiscovery(run);
   try {
     return search
       ? (await discoverEverywhere(run, { ...search, follow })).sites.filter(({ rank }) => rank === 'edit')

@@ -3,13 +3,13 @@ import { partKey } from '../../contracts/merge-order.js';
 import { PERSON } from '../../contracts/workspace.js';
 import { runTrusted } from '../checks/index.js';
 import { withVariables } from '../commands/context.js';
-import { approvalOf } from '../gates/gates.js';
-import { before, deployedOf } from '../ship/waits.js';
-import { repository } from '../state/pinned.js';
+import { askForApproval } from '../gates/gates.js';
+import { before, getDeployedCommand } from '../ship/waits.js';
+import { openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { markLanded } from '../state/shipping.js';
 import { holdsChange } from '../store/ancestry.js';
-import { branchesOf, tipOf } from '../store/repository.js';
+import { findTip, listBranches } from '../store/repository.js';
 import { openPulls } from './pulls.js';
 
 /** The parts that some open pull request comes after. */
@@ -21,9 +21,9 @@ const awaited = (run: Run<'shipping'>) => [
 export async function lookForMerges(run: Run<'shipping'>): Promise<void> {
   const { landed } = run.shipping;
   for (const each of awaited(run).filter((part) => !part.pullRequest && !landed[partKey(part)])) {
-    const source = repository(run, each.repo);
+    const source = openRepository(run, each.repo);
     const branch = run.snapshot.bases[each.repo]?.branch ?? '';
-    const tip = await tipOf(source, await branchesOf(source), branch, run.ref.id);
+    const tip = await findTip(source, await listBranches(source), branch, run.ref.id);
     if (tip && (await holdsChange(source.dir, tip, each.commit))) markLanded(run, each, { commit: tip });
   }
 }
@@ -32,16 +32,16 @@ export async function lookForMerges(run: Run<'shipping'>): Promise<void> {
 export async function lookForDeployments(run: Run<'change' | 'people' | 'shipping'>): Promise<Partial<Step>> {
   const unconfirmed: string[] = [];
   for (const each of awaited(run)) {
-    const [landed, command] = [run.shipping.landed[partKey(each)], deployedOf(run, each)];
+    const [landed, command] = [run.shipping.landed[partKey(each)], getDeployedCommand(run, each)];
     if (!landed || !command || landed.isDeployed) continue;
     if (command.run === PERSON) {
       const claim = `${partKey(each)} is deployed (${landed.commit.slice(0, 10)})`;
-      markLanded(run, each, { ...landed, isDeployed: !approvalOf(run, [claim]).waitingFor });
+      markLanded(run, each, { ...landed, isDeployed: !askForApproval(run, [claim]).waitingFor });
       unconfirmed.push(claim);
     } else {
       const asked = withVariables(command, { FIELDWORK_COMMIT: landed.commit });
       markLanded(run, each, { ...landed, isDeployed: (await runTrusted(run.live.folder, asked, run.signal)).passed });
     }
   }
-  return approvalOf(run, unconfirmed);
+  return askForApproval(run, unconfirmed);
 }

@@ -1,7 +1,7 @@
 import type { Landing } from '../../contracts/result.js';
 import type { PullRequest } from '../forge/index.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { baseOf, repository, treeAtCommit } from '../state/pinned.js';
+import { openBase, openCommit, openRepository } from '../state/pinned.js';
 import { GitError, git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
 import { diffText, type Tree } from '../store/tree.js';
@@ -32,13 +32,15 @@ export async function measure(
   pull: PullRequest,
   first: string[],
 ): Promise<Partial<Landing>> {
-  const source = repository(run, repo);
+  const source = openRepository(run, repo);
   const { head, mergeCommit = head } = pull;
   try {
     for (const commit of [head, mergeCommit]) await fetchCommit(source, commit, commit, run.ref.id);
     const fork =
-      mergeCommit === head ? baseOf(run, repo).commit : await git(source.dir, ['merge-base', head, `${mergeCommit}^`]);
-    const merged = await changedLines(treeAtCommit(run, repo, fork), treeAtCommit(run, repo, head));
+      mergeCommit === head
+        ? openBase(run, repo).commit
+        : await git(source.dir, ['merge-base', head, `${mergeCommit}^`]);
+    const merged = await changedLines(openCommit(run, repo, fork), openCommit(run, repo, head));
     const lines = Math.max(merged.length, first.length);
     return { lines, editedLines: lines - countShared(merged, first) };
   } catch (error) {

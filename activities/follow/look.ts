@@ -1,7 +1,7 @@
 import type { Look, Step } from '../../contracts/activities.js';
 import { partKey } from '../../contracts/merge-order.js';
 import { NO_USAGE, tokensOf, type Usage } from '../../contracts/result.js';
-import { planOf } from '../commands/plan.js';
+import { buildPlan } from '../commands/plan.js';
 import { ciResults } from '../ship/ci.js';
 import { pinsToRaise } from '../ship/pins.js';
 import { lookForReleases } from '../ship/releases.js';
@@ -14,15 +14,15 @@ import { readCi } from './ci.js';
 import { takeComments } from './comments.js';
 import { lookForDeployments, lookForMerges } from './earlier.js';
 import { measure } from './landing.js';
-import { shownOf, standingOf } from './propose.js';
-import { type FollowedPull, pullsOf } from './pulls.js';
+import { computeShown, describeStanding } from './propose.js';
+import { type FollowedPull, listPulls } from './pulls.js';
 
 /** Sees what has happened to each open pull request and to what it waits for, and turns what calls for work into sites. */
 export async function look(run: Run, dropped: Usage): Promise<Look & Partial<Step>> {
   if (dropped.modelCalls) chargeUsage(run, 'dropped', dropped);
   // One that was closed may be opened again, and a job may report after its pull request is merged.
-  const all = pullsOf(run).filter(({ followed }) => followed.landing.state !== 'merged');
-  for (const each of pullsOf(run).filter((pull) => !all.some(({ published }) => published === pull.published))) {
+  const all = listPulls(run).filter(({ followed }) => followed.landing.state !== 'merged');
+  for (const each of listPulls(run).filter((pull) => !all.some(({ published }) => published === pull.published))) {
     const isUnsettled = ciResults(run).some((check) => check.pending && partKey(check) === partKey(each.published));
     if (isUnsettled) await readCi(run, each);
   }
@@ -39,10 +39,10 @@ export async function look(run: Run, dropped: Usage): Promise<Look & Partial<Ste
   const { pulls = {}, usedBefore = NO_USAGE, shown } = run.shipping.following ?? {};
   return {
     landings: Object.values(pulls).map(({ landing }) => landing),
-    standing: await standingOf(run),
-    hasWork: run.sites.all.some(isPending) || pinsToRaise(run).length > 0 || shownOf(run) !== shown,
+    standing: await describeStanding(run),
+    hasWork: run.sites.all.some(isPending) || pinsToRaise(run).length > 0 || computeShown(run) !== shown,
     everySeconds: run.live.workspace.follow,
-    plan: planOf(run, tokensOf(usedBefore)),
+    plan: buildPlan(run, tokensOf(usedBefore)),
     waitingFor,
   };
 }

@@ -1,6 +1,6 @@
 import { partKey } from '../../contracts/merge-order.js';
-import { type Forge, forgeOf } from '../forge/index.js';
-import { liveRepoOf } from '../state/pinned.js';
+import { connectForge, type Forge } from '../forge/index.js';
+import { getLiveRepo } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { Followed, Published } from '../state/shipping.js';
 
@@ -12,7 +12,7 @@ export interface Proposed {
 /** The published parts that have a forge, as the workspace file now has it. */
 export function onForges(run: Run<'shipping'>): Proposed[] {
   return run.shipping.published.flatMap((published) => {
-    const repo = liveRepoOf(run, published.repo);
+    const repo = getLiveRepo(run, published.repo);
     const forge = repo && published.branch ? connectForge(repo, run.env) : undefined;
     return forge ? { published, forge } : [];
   });
@@ -24,7 +24,7 @@ export interface FollowedPull extends Proposed {
 }
 
 /** The pull requests, in the order of their merge. */
-export function pullsOf(run: Run<'shipping'>): FollowedPull[] {
+export function listPulls(run: Run<'shipping'>): FollowedPull[] {
   return onForges(run).flatMap((each) => {
     const followed = run.shipping.following?.pulls[partKey(each.published)];
     const number = each.published.pullRequest?.number;
@@ -34,4 +34,4 @@ export function pullsOf(run: Run<'shipping'>): FollowedPull[] {
 
 /** Those that were open at the last look. */
 export const openPulls = (run: Run<'shipping'>) =>
-  pullsOf(run).filter(({ followed }) => followed.landing.state === 'open');
+  listPulls(run).filter(({ followed }) => followed.landing.state === 'open');

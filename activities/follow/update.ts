@@ -1,11 +1,11 @@
 import type { Look } from '../../contracts/activities.js';
-import { verdictOf } from '../result/assess.js';
-import { resultOf } from '../result/result.js';
-import { baseBranchOf, type Layer, layersOf, partBelow, publishedIn } from '../ship/parts.js';
-import { stanceOf } from '../ship/waits.js';
-import { treeOf } from '../state/change.js';
+import { assessRun } from '../result/assess.js';
+import { buildResult } from '../result/result.js';
+import { buildLayers, findBaseBranch, type Layer, listPublished, partBelow } from '../ship/parts.js';
+import { judgeReadiness } from '../ship/waits.js';
+import { openTree } from '../state/change.js';
 import { warn } from '../state/evidence.js';
-import { baseOf, repository, stampOf, treeAtCommit } from '../state/pinned.js';
+import { makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { markShown } from '../state/shipping.js';
 import { amendSite, leaveOpen } from '../state/sites.js';
@@ -13,7 +13,7 @@ import { isAncestor } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
 import { pushWithLease } from '../store/push.js';
 import { changedFiles } from '../store/tree.js';
-import { describe, shownOf, standingOf } from './propose.js';
+import { computeShown, describe, describeStanding } from './propose.js';
 import { type FollowedPull, openPulls } from './pulls.js';
 
 /**
@@ -26,21 +26,21 @@ async function push(
   { tree, isWhole }: Layer,
 ): Promise<void> {
   const { repo, branch } = published;
-  const source = repository(run, repo);
-  const base = baseOf(run, repo).commit;
+  const source = openRepository(run, repo);
+  const base = openBase(run, repo).commit;
   const below = partBelow(run, published)?.commit ?? base;
-  const tip = treeAtCommit(run, repo, published.commit);
+  const tip = openCommit(run, repo, published.commit);
   const hasBelow = await isAncestor(source.dir, below, tip.commit);
   // Even a pin that changed no file gets a commit: what CI said of the last one, it said of the old package.
   const pins = (isWhole ? (run.change.pins[repo]?.raised ?? []) : []).filter((each) => !followed.pins.includes(each));
   if (hasBelow && !pins.length && !(await changedFiles(tip, tree)).length) return;
   const reasons = [
     ...pins.map((each) => `Raise ${each} to ${run.shipping.releases[each]?.version}`),
-    ...(hasBelow ? [] : [`Merge ${baseBranchOf(run, published)}`]),
+    ...(hasBelow ? [] : [`Merge ${findBaseBranch(run, published)}`]),
   ];
   const isCommented = run.sites.all.some((site) => site.repo === repo && site.comment);
   const subject = reasons.join('; ') || (isCommented ? 'Act on review comments' : 'Mend what the checks found');
-  const { commit } = await commitFrom(tip, tree, { ...stampOf(run, subject), merges: hasBelow ? undefined : below });
+  const { commit } = await commitFrom(tip, tree, { ...makeStamp(run, subject), merges: hasBelow ? undefined : below });
   await pushWithLease(source, branch, commit, tip.commit);
   await run.store.keep(source, base, commit);
   published.commit = commit;
@@ -48,8 +48,8 @@ async function push(
 }
 
 async function warnOfUnpublished(run: Run<'change' | 'evidence' | 'shipping'>, repo: string): Promise<void> {
-  const last = publishedIn(run, repo).at(-1)?.commit ?? baseOf(run, repo).commit;
-  const paths = (await changedFiles(treeAtCommit(run, repo, last), treeOf(run, repo))).map(({ path }) => path);
+  const last = listPublished(run, repo).at(-1)?.commit ?? openBase(run, repo).commit;
+  const paths = (await changedFiles(openCommit(run, repo, last), openTree(run, repo))).map(({ path }) => path);
   if (paths.length) warn(run, `${repo} has no open pull request for the later edits to ${paths.join(', ')}.`);
 }
 
@@ -77,26 +77,26 @@ export async function update(run: Run): Promise<Pick<Look, 'standing'>> {
   for (const repo of Object.keys(run.change.commits)) {
     const isConflicted = run.shipping.following?.conflicted.includes(repo);
     const own = open.filter(({ published }) => published.repo === repo && !isConflicted);
-    for (const layer of own.length ? await layersOf(run, repo) : []) {
+    for (const layer of own.length ? await buildLayers(run, repo) : []) {
       const pull = own.find(({ published }) => published.part === layer.part);
       if (pull) await push(run, pull, layer);
     }
     await warnOfUnpublished(run, repo);
   }
 
-  const [result, verdict] = [await resultOf(run, run.template.stages.length), await verdictOf(run)];
+  const [result, assessment] = [await buildResult(run, run.template.stages.length), await assessRun(run)];
   for (const each of open) {
     const { published, forge, number, followed } = each;
     const pull = await forge.pullRequest(number);
     // Describing one that has just been merged would open another.
     if (pull.state !== 'open') continue;
     // Only a change of stance moves the mark, so a person who has moved it since is not overruled.
-    const stance = stanceOf(run, published, verdict);
+    const stance = judgeReadiness(run, published, assessment);
     const isMoved = stance !== followed.stance && stance !== 'unverified';
     await describe(run, each, result, isMoved ? stance === 'held' : pull.draft);
     followed.stance = stance;
     await answerComments(run, each);
   }
-  markShown(run, shownOf(run));
-  return { standing: await standingOf(run) };
+  markShown(run, computeShown(run));
+  return { standing: await describeStanding(run) };
 }

@@ -4,9 +4,9 @@ import { BadInput, listOf } from '../../contracts/bad-input.js';
 import { namesIn } from '../../contracts/request.js';
 import { fileKey } from '../../contracts/site.js';
 import { type Gate, gate } from '../../contracts/workspace.js';
-import { excerptOf, runTrusted } from '../checks/index.js';
-import { entityKey, everyNameOf } from '../search/entities.js';
-import { changedFilesOf, changesOf } from '../state/change.js';
+import { cutExcerpt, runTrusted } from '../checks/index.js';
+import { entityKey, listEveryName } from '../search/entities.js';
+import { listChangedFiles, listChanges } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { hash } from '../store/hash.js';
@@ -22,7 +22,7 @@ async function incidentGates({ live, signal }: PinnedRun): Promise<Gate[]> {
   if (!incidents) return [];
   const { passed, log, stdout } = await runTrusted(live.folder, incidents, signal);
   try {
-    if (!passed) throw new BadInput(excerptOf(log));
+    if (!passed) throw new BadInput(cutExcerpt(log));
     return stdout.trim() ? parseYaml(listOf(gate), stdout, 'its output') : [];
   } catch (error) {
     return [{ action: 'block', reason: `The incidents command failed: ${(error as Error).message}` }];
@@ -39,7 +39,7 @@ export async function gatesThatHold(
   run.live = await openWorkspace(run.live.file);
   const { request } = run;
   const sites = run.sites.all;
-  const changed = await changedFilesOf(run, commits);
+  const changed = await listChangedFiles(run, commits);
   const files = [
     ...sites.filter((site) => site.rank === 'edit' && site.origin === 'search' && site.outcome !== 'skipped'),
     ...changed,
@@ -47,7 +47,7 @@ export async function gatesThatHold(
   const { search } = run.template;
   const tables = search?.unit === 'entity' ? [search.follow, search.adds, 'to'] : [];
   const asked = ['entity', ...tables].flatMap((input) => namesIn(request, input));
-  const entities = everyNameOf(run.live.workspace.repos, asked).map(entityKey);
+  const entities = listEveryName(run.live.workspace.repos, asked).map(entityKey);
   // A change to one entity edits the models of others, which have gates of their own.
   entities.push(...files.map(({ path }) => entityKey(posix.parse(path).name)));
   const isPersonal = request.fields?.some((field) => field.pii) ?? false;
@@ -57,21 +57,21 @@ export async function gatesThatHold(
       (!credentials || exposed !== undefined) &&
       (template ? template.includes(run.template.name) : !run.template.report) &&
       (!entity ||
-        everyNameOf(run.live.workspace.repos, entity).some((name) =>
+        listEveryName(run.live.workspace.repos, entity).some((name) =>
           entities.some((each) => each.includes(entityKey(name.split('.').at(-1) ?? name))),
         )) &&
       (!path || files.some((file) => matchesAny(path, file.path) || matchesAny(path, fileKey(file)))) &&
       (pii === undefined || pii === isPersonal) &&
       (!from || Date.parse(from) <= now) &&
-      (!until || now < endOf(until)),
+      (!until || now < findEnd(until)),
   );
 }
 
 /** A freeze until a day lasts through that day. */
-const endOf = (until: string) => Date.parse(until) + (/^\d{4}-\d\d-\d\d$/.test(until) ? 86_400_000 : 0);
+const findEnd = (until: string) => Date.parse(until) + (/^\d{4}-\d\d-\d\d$/.test(until) ? 86_400_000 : 0);
 
 /** An approval is kept by these words, so they hold every condition. */
-export function reasonOf(
+export function describeGate(
   { reason, entity, path, template, pii, credentials, from, until }: Gate,
   exposed?: string,
 ): string {
@@ -87,7 +87,7 @@ export function reasonOf(
 const LONGEST_PLAN = 100_000;
 
 /** Asks for whichever of the reasons nobody has approved yet. */
-export function approvalOf(run: Run<'change' | 'people'>, reasons: string[], plan?: string): Partial<Step> {
+export function askForApproval(run: Run<'change' | 'people'>, reasons: string[], plan?: string): Partial<Step> {
   const approved = run.people.approvals.filter((each) => each.approved).flatMap((each) => each.of);
   const left = [...new Set(reasons)].filter((reason) => !approved.includes(reason));
   const digest = hash([run.execution, left, plan, run.change.commits]);
@@ -103,13 +103,13 @@ export async function applyGates(
   exposed: string | undefined,
 ): Promise<Partial<Step>> {
   const reasons = (action: Gate['action']) =>
-    gates.filter((each) => each.action === action).map((each) => reasonOf(each, exposed));
+    gates.filter((each) => each.action === action).map((each) => describeGate(each, exposed));
   const blocks = reasons('block');
   if (blocks.length) {
     const summary = `A gate blocks this run, so nothing was published: ${blocks.join('; ')}`;
     return { ending: { status: 'blocked', summary } };
   }
-  if (!gates.some(({ credentials }) => credentials)) return approvalOf(run, reasons('approve'));
-  const diffs = await Promise.all(changesOf(run).map(({ before, after }) => diffText(before, after)));
-  return approvalOf(run, reasons('approve'), clip(diffs.join('\n'), 20_000, '"fieldwork diff" shows it all.'));
+  if (!gates.some(({ credentials }) => credentials)) return askForApproval(run, reasons('approve'));
+  const diffs = await Promise.all(listChanges(run).map(({ before, after }) => diffText(before, after)));
+  return askForApproval(run, reasons('approve'), clip(diffs.join('\n'), 20_000, '"fieldwork diff" shows it all.'));
 }

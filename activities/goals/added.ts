@@ -2,16 +2,16 @@ import type { Discovery } from '../../contracts/site.js';
 import { recallRoute } from '../columns/subject.js';
 import { copyPrecedent } from '../copy/precedent.js';
 import { listNewFields } from '../search/flow.js';
-import { formsIn } from '../search/hops.js';
-import { searchOf } from '../search/question.js';
+import { listForms } from '../search/hops.js';
+import { buildSearch } from '../search/question.js';
 import type { PinnedRun } from '../state/pinned.js';
 import { allowCandidates, expectOnlyAffected } from './expectations.js';
 import type { Goal } from './goal.js';
 
 /** For each thing to add, the names that it has in a repository. */
 function namesAlong(run: PinnedRun, found: Discovery, repo: string): string[][] {
-  const { unit, adds = [] } = searchOf(run) ?? {};
-  const fields = unit === 'field' ? formsIn(run, found, repo) : [];
+  const { unit, adds = [] } = buildSearch(run) ?? {};
+  const fields = unit === 'field' ? listForms(run, found, repo) : [];
   return fields.length ? fields.map((forms) => forms.map(({ field }) => field.name)) : adds.map((name) => [name]);
 }
 

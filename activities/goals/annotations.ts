@@ -13,7 +13,7 @@ export const isStructured = (path: string) => /\.(ya?ml|json|avsc)$/.test(path);
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-const nameIn = (node: unknown) => (isMap(node) ? node.get('name') : undefined);
+const getName = (node: unknown) => (isMap(node) ? node.get('name') : undefined);
 
 /** The innermost entry for a column that spans a line: a mapping that has its `name`, or that it is the key of. */
 export function readEntry(text: string, line: number, column: string): Entry | undefined {
@@ -26,10 +26,10 @@ export function readEntry(text: string, line: number, column: string): Entry | u
       Map(_, node, ancestors) {
         const pair = ancestors.at(-1);
         const key = pair && 'key' in pair && isScalar(pair.key) && isColumn(pair.key.value) ? pair.key : undefined;
-        if (!key && !isColumn(nameIn(node))) return;
+        if (!key && !isColumn(getName(node))) return;
         const [start = 0, end = 0] = [(isNode(key) ? key : node).range?.[0], node.range?.[1]];
         if (line < lineCounter.linePos(start).line || line > lineCounter.linePos(end - 1).line) return;
-        const owner = ancestors.map(nameIn).findLast((name) => typeof name === 'string');
+        const owner = ancestors.map(getName).findLast((name) => typeof name === 'string');
         try {
           entry = { owner, properties: node.toJS(document) };
         } catch {

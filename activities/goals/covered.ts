@@ -1,9 +1,9 @@
 import { namesIn } from '../../contracts/request.js';
 import type { Discovery } from '../../contracts/site.js';
-import { entityOf } from '../discovery/entity.js';
-import { treesOf } from '../state/change.js';
+import { buildEntityMatcher } from '../discovery/entity.js';
+import { openTrees } from '../state/change.js';
 import type { Run } from '../state/run.js';
-import { sourcesOf } from '../syntax/sources.js';
+import { openSources } from '../syntax/sources.js';
 import { sameName } from '../syntax/spellings.js';
 import { expectOnlyAffected } from './expectations.js';
 import type { Goal } from './goal.js';
@@ -11,7 +11,7 @@ import type { Goal } from './goal.js';
 /** Whether a file in such a folder names the entity, each column, and the numbers of the request. */
 export async function hasJob(run: Run<'change'>, { follow }: Discovery, pattern: RegExp): Promise<boolean> {
   const { request } = run;
-  const entity = entityOf(request.entity ?? []);
+  const entity = buildEntityMatcher(request.entity ?? []);
   // A file that is merely called `alerts`, or a model in such a folder, is a table like any other.
   const isKeptAsOne = (path: string) => {
     const folders = path.split('/').slice(0, -1);
@@ -21,7 +21,7 @@ export async function hasJob(run: Run<'change'>, { follow }: Discovery, pattern:
   const terms = Object.entries(run.template.inputs)
     .flatMap(([name, { kind }]) => (kind === 'text' ? namesIn(request, name) : []))
     .flatMap((text) => text.toLowerCase().match(/\d+(?:[.-]\d+)*|\bnull\b/g) ?? []);
-  const sources = await sourcesOf(treesOf(run));
+  const sources = await openSources(openTrees(run));
   const files = await sources.read(sources.all.filter(({ path }) => isKeptAsOne(path)));
   const covers = (column: string, text: string) => {
     const code = text.replace(/^\s*(#|\/\/|--).*/gm, '');

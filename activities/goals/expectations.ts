@@ -1,8 +1,8 @@
 import { fileKey } from '../../contracts/site.js';
 import { findAffected, recallColumns } from '../columns/subject.js';
-import type { Relation } from '../flow/graph.js';
-import { relationOf } from '../flow/route.js';
-import type { Expectation } from '../flow/verdict.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import { getRelation } from '../flow/questions/route.js';
+import type { Expectation } from '../flow/verdict/index.js';
 import type { Run } from '../state/run.js';
 import type { Comparison } from './goal.js';
 
@@ -20,11 +20,11 @@ export function allowCandidates(run: Run<'sites'>): (relation: Relation) => bool
 export function expectOnlyAffected(run: Run<'sites'>, { subject, base, change }: Comparison): Expectation {
   const affected = new Set(
     [...findAffected(base, recallColumns(base, subject))].flatMap((column) => [
-      relationOf(column).id,
-      `${relationOf(column).id} ${column.key}`,
+      getRelation(column).id,
+      `${getRelation(column).id} ${column.key}`,
     ]),
   );
-  const readsAffected = (relation: Relation) => [...change.inputsOf(relation)].some(({ id }) => affected.has(id));
+  const readsAffected = (relation: Relation) => [...change.findInputs(relation)].some(({ id }) => affected.has(id));
   const mayChange = (relation: Relation, name?: string) =>
     affected.has(name ? `${relation.id} ${name.toLowerCase()}` : relation.id) || (!name && readsAffected(relation));
   return { mayGain: allowCandidates(run), mayChange };

@@ -1,6 +1,6 @@
 import type { Discovery, Finding, Search, Subject } from '../../contracts/site.js';
-import type { Flow } from '../flow/flow.js';
-import type { Expectation } from '../flow/verdict.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Expectation } from '../flow/verdict/index.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 

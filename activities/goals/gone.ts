@@ -1,6 +1,6 @@
 import type { Site } from '../../contracts/site.js';
 import { recallColumns } from '../columns/subject.js';
-import { relationOf } from '../flow/route.js';
+import { getRelation } from '../flow/questions/route.js';
 import { expectOnlyAffected } from './expectations.js';
 import type { Goal } from './goal.js';
 
@@ -18,7 +18,7 @@ export const gone: Goal = {
   expect(run, comparison) {
     const affected = expectOnlyAffected(run, comparison);
     const columns = recallColumns(comparison.base, comparison.subject);
-    const removes = columns.map((column) => ({ relation: relationOf(column).id, name: column.name }));
+    const removes = columns.map((column) => ({ relation: getRelation(column).id, name: column.name }));
     return { ...affected, mayDrop: affected.mayChange, removes };
   },
 };

@@ -1,7 +1,7 @@
 import { namesIn } from '../../contracts/request.js';
 import { findMovers } from '../columns/readers.js';
 import { locateAll } from '../columns/subject.js';
-import type { Flow } from '../flow/flow.js';
+import type { Flow } from '../flow/graph/flow.js';
 import { findRelations } from '../search/trace.js';
 import type { Goal } from './goal.js';
 import { gone } from './gone.js';

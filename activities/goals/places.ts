@@ -1,8 +1,8 @@
 import type { Discovery, Site } from '../../contracts/site.js';
-import { entityOf } from '../discovery/entity.js';
-import { typeAt } from '../draft/index.js';
+import { buildEntityMatcher } from '../discovery/entity.js';
+import { readDeclaredType } from '../draft/index.js';
 import { nearby } from '../search/question.js';
-import { treeOf } from '../state/change.js';
+import { openTree } from '../state/change.js';
 import { warn } from '../state/evidence.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
@@ -15,7 +15,7 @@ const known = (found: Discovery) => nearby(found).filter(({ basis }) => basis !=
 const toEdit = (found: Discovery) => known(found).filter(({ rank }) => rank === 'edit');
 
 export async function readText(run: Run<'change'>, { repo, path }: Site): Promise<string> {
-  return (await treeOf(run, repo).read(path))?.toString() ?? '';
+  return (await openTree(run, repo).read(path))?.toString() ?? '';
 }
 
 /** Only a warning, since a database may rightly keep a timestamp as text. */
@@ -56,7 +56,7 @@ async function readPlaces(run: Run<'change'>, found: Discovery, column: string):
 /** The entries of the entity itself, as opposed to those of the models before and after it. */
 export function keepOwnEntries(run: PinnedRun, places: Place[]): Place[] {
   const asked = run.request.entity ?? [];
-  const entity = entityOf(asked);
+  const entity = buildEntityMatcher(asked);
   const entries = places.filter(({ entry }) => entry);
   const named = entries.filter(({ entry }) => asked.some((name) => sameName(name, entry?.owner ?? '')));
   return named.length ? named : entries.filter(({ entry }) => !entry?.owner || entity.fit(entry.owner).extra === 0);

@@ -1,6 +1,6 @@
 import { namesIn } from '../../contracts/request.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { wordsOf } from '../syntax/spellings.js';
+import { splitWords } from '../syntax/spellings.js';
 import { listTests } from './annotations.js';
 import { expectOnlyAffected } from './expectations.js';
 import type { Goal } from './goal.js';
@@ -12,7 +12,7 @@ function listWantedTests(run: PinnedRun): string[] {
   const FILLER = ['it', 'they', 'is', 'are', 'be', 'must', 'should', 'always', 'a', 'test'];
   return namesIn(run.request, 'expect')
     .flatMap((text) => text.split(/,|;|\band\b/))
-    .map((part) => wordsOf(part.replace(/\bnever\b/i, 'not')).filter((word) => !FILLER.includes(word)))
+    .map((part) => splitWords(part.replace(/\bnever\b/i, 'not')).filter((word) => !FILLER.includes(word)))
     .flatMap((words) => (words.length ? words.join('_') : []));
 }
 

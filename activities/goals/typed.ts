@@ -1,4 +1,4 @@
-import { typeAt } from '../draft/index.js';
+import { readDeclaredType } from '../draft/index.js';
 import { nearby } from '../search/question.js';
 import { expectOnlyAffected } from './expectations.js';
 import type { Goal } from './goal.js';
@@ -10,7 +10,7 @@ export const typed: Goal = {
     const declarations = nearby(found).filter(({ rank, role, name }) => rank === 'edit' && role === 'declares' && name);
     const types = await Promise.all(
       declarations.map(
-        async (site) => site.type ?? typeAt(site.path, await readText(run, site), site.line, site.name ?? ''),
+        async (site) => site.type ?? readDeclaredType(site.path, await readText(run, site), site.line, site.name ?? ''),
       ),
     );
     return types.length > 0 && types.every((type) => type === run.request.to);

@@ -33,12 +33,12 @@ export function isPassedByVerdict(run: Run<'sites' | 'evidence'>, site: Site): b
   );
 }
 
-function groupBy(sites: Site[], keyOf: (site: Site) => string): Map<string, [Site, ...Site[]]> {
+function groupBy(sites: Site[], getKey: (site: Site) => string): Map<string, [Site, ...Site[]]> {
   const groups = new Map<string, [Site, ...Site[]]>();
   for (const site of sites) {
-    const group = groups.get(keyOf(site));
+    const group = groups.get(getKey(site));
     if (group) group.push(site);
-    else groups.set(keyOf(site), [site]);
+    else groups.set(getKey(site), [site]);
   }
   return groups;
 }
@@ -53,16 +53,16 @@ function joinLines([first, ...others]: [Site, ...Site[]]): Site {
 }
 
 /** One site must not stand both for what the verdict can settle and for what it cannot. */
-const kindOf = ({ path, role }: Site) =>
+const classify = ({ path, role }: Site) =>
   role !== 'tests' && (PAGE.test(path) || SETTINGS.test(path)) ? 'inert' : 'live';
 
 function groupByFolder(files: Site[]): Site[] {
-  const folderAt = (depth: number) => (site: Site) => fileKey(site).split('/').slice(0, -1).slice(0, depth).join('/');
+  const getFolder = (depth: number) => (site: Site) => fileKey(site).split('/').slice(0, -1).slice(0, depth).join('/');
   let depth = files.reduce((most, { path }) => Math.max(most, path.split('/').length), 1);
-  while (depth > 1 && new Set(files.map(folderAt(depth))).size > MOST_FOLDERS) depth--;
-  const keyOf = (site: Site) => `${folderAt(depth)(site)} ${kindOf(site)}`;
-  return [...groupBy(files, keyOf).values()].map(([first, ...others]) => {
-    const folder = folderAt(depth)(first);
+  while (depth > 1 && new Set(files.map(getFolder(depth))).size > MOST_FOLDERS) depth--;
+  const getKey = (site: Site) => `${getFolder(depth)(site)} ${classify(site)}`;
+  return [...groupBy(files, getKey).values()].map(([first, ...others]) => {
+    const folder = getFolder(depth)(first);
     const names = nameSome(others.map((site) => fileKey(site).slice(folder.length + 1)));
     const more = ` It stands for ${others.length + 1} such files in ${folder}/, with ${names}.`;
     return { ...first, rank: 'elsewhere', reason: `${first.reason}${others.length ? more : ''}` };

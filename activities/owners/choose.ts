@@ -1,13 +1,13 @@
 import { capitalCase } from 'change-case';
 import { type FileRef, fileKey, type Site } from '../../contracts/site.js';
 import { canEdit, type Specialist } from '../../contracts/specialist.js';
-import { treeOf } from '../state/change.js';
+import { openTree } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { repoOf, specialistFor, specialistOf } from '../state/pinned.js';
+import { getRepo, getSpecialist, getSpecialistName } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { claimFile } from '../state/sites.js';
 import { matchesAny } from '../workspace/globs.js';
-import { best, scoreOf, sourceOf, type TextFile } from './patterns.js';
+import { best, findSource, scoreMatch, type TextFile } from './patterns.js';
 
 /**
  * A change with edit sites in this many files or fewer, of one repository and one source, is not split. In replays of
@@ -18,7 +18,7 @@ const SMALL_CHANGE = 20;
 export type SiteFile = FileRef & TextFile & { sites: Pick<Site, 'role'>[] };
 
 /** The files that sites lie in, in the order of their first site. A file that is not there has no text. */
-export async function filesOf(
+export async function readSiteFiles(
   run: Run<'change'>,
   sites: (FileRef & Pick<Site, 'role'>)[],
   commits = run.change.commits,
@@ -31,27 +31,27 @@ export async function filesOf(
   }
   for (const repo of new Set(sites.map((site) => site.repo))) {
     const own = [...files.values()].filter((file) => file.repo === repo);
-    const contents = await treeOf(run, repo, commits).readAll(own.map(({ path }) => path));
+    const contents = await openTree(run, repo, commits).readAll(own.map(({ path }) => path));
     for (const file of own) file.text = contents.get(file.path)?.toString() ?? '';
   }
   return [...files.values()];
 }
 
-export const generatorOf = (run: PinnedRun, { repo, path }: FileRef) =>
-  repoOf(run, repo).generate.find(({ outputs }) => matchesAny(outputs, path));
+export const findGenerator = (run: PinnedRun, { repo, path }: FileRef) =>
+  getRepo(run, repo).generate.find(({ outputs }) => matchesAny(outputs, path));
 
-export const isProtected = (run: PinnedRun, { repo, path }: FileRef) => matchesAny(repoOf(run, repo).protect, path);
+export const isProtected = (run: PinnedRun, { repo, path }: FileRef) => matchesAny(getRepo(run, repo).protect, path);
 
-export const stageOf = (run: PinnedRun, owner: string) =>
-  run.template.stages.findIndex(({ specialists }) => specialists.includes(specialistOf(owner)));
+export const findStage = (run: PinnedRun, owner: string) =>
+  run.template.stages.findIndex(({ specialists }) => specialists.includes(getSpecialistName(owner)));
 
 function editors(run: PinnedRun): Specialist[] {
   const names = new Set(run.template.stages.flatMap((stage) => stage.specialists));
-  return [...names].map((name) => specialistFor(run, name)).filter(canEdit);
+  return [...names].map((name) => getSpecialist(run, name)).filter(canEdit);
 }
 
 function chosenByWorkspace(run: PinnedRun, file: FileRef): Specialist | undefined {
-  return editors(run).find(({ name }) => matchesAny(repoOf(run, file.repo).owners[name] ?? [], file.path));
+  return editors(run).find(({ name }) => matchesAny(getRepo(run, file.repo).owners[name] ?? [], file.path));
 }
 
 function withSource(specialist: Specialist, source: string | undefined): string {
@@ -62,9 +62,9 @@ function withSource(specialist: Specialist, source: string | undefined): string 
 export function bestOwner(run: PinnedRun, file: SiteFile): string {
   const share = ({ patterns }: Specialist) =>
     file.sites.filter(({ role }) => role && patterns.roles.includes(role)).length / Math.max(1, file.sites.length);
-  const matched = best(editors(run), (each) => scoreOf(each.patterns, file) + 2.5 * share(each));
-  const specialist = chosenByWorkspace(run, file) ?? matched ?? specialistFor(run, run.template.owner);
-  return withSource(specialist, specialist.perSource ? sourceOf(run.snapshot.knowledge, file) : undefined);
+  const matched = best(editors(run), (each) => scoreMatch(each.patterns, file) + 2.5 * share(each));
+  const specialist = chosenByWorkspace(run, file) ?? matched ?? getSpecialist(run, run.template.owner);
+  return withSource(specialist, specialist.perSource ? findSource(run.snapshot.knowledge, file) : undefined);
 }
 
 /** Gives every file that has a site to edit its owner. */
@@ -74,11 +74,11 @@ export function assignOwners(run: Run<'sites'>, files: SiteFile[]): void {
   const onlySource = sources.size === 1 ? [...sources][0] : undefined;
   const isSmall =
     files.length <= SMALL_CHANGE && new Set(files.map(({ repo }) => repo)).size === 1 && sources.size <= 1;
-  const whole = withSource(specialistFor(run, run.template.owner), onlySource);
+  const whole = withSource(getSpecialist(run, run.template.owner), onlySource);
   for (const [index, file] of files.entries()) {
     const owner = owners[index] as string;
     if (isSmall && !chosenByWorkspace(run, file)) claimFile(run, file, whole);
-    else claimFile(run, file, owner.includes(':') ? owner : withSource(specialistFor(run, owner), onlySource));
+    else claimFile(run, file, owner.includes(':') ? owner : withSource(getSpecialist(run, owner), onlySource));
   }
 }
 
@@ -86,7 +86,7 @@ export function assignOwners(run: Run<'sites'>, files: SiteFile[]): void {
 export async function adopt(run: Run<'sites' | 'change'>, file: FileRef): Promise<string> {
   const { owners } = run.sites;
   const present = [...new Set(Object.values(owners))];
-  const [read] = await filesOf(run, [file]);
+  const [read] = await readSiteFiles(run, [file]);
   const isUnsplit = present.length === 1 && Object.keys(owners).some((key) => key.startsWith(`${file.repo}/`));
   const owner =
     owners[fileKey(file)] ??
@@ -95,7 +95,7 @@ export async function adopt(run: Run<'sites' | 'change'>, file: FileRef): Promis
   return claimFile(run, file, owner);
 }
 
-export function labelOf(owner: string): string {
+export function toLabel(owner: string): string {
   const [name, source] = owner.split(':');
   return source ? `${name}: ${capitalCase(source)} source` : owner;
 }

@@ -1,15 +1,15 @@
 import type { Knowledge } from '../../contracts/specialist.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { specialistFor } from '../state/pinned.js';
+import { getSpecialist } from '../state/pinned.js';
 import { matchesAny } from '../workspace/globs.js';
-import { isSource, scoreOf, sourceName, type TextFile } from './patterns.js';
+import { isSource, scoreMatch, sourceName, type TextFile } from './patterns.js';
 
 /** More pages than this are left for the `knowledge` tool. */
 const MATCHED_PAGES = 4;
 
 /** All that an owner may ever read. Of the data sources, that is its own alone. */
-export function shelfOf(run: PinnedRun, owner: string): Knowledge[] {
-  const { knowledge, always } = specialistFor(run, owner);
+export function listAllowedPages(run: PinnedRun, owner: string): Knowledge[] {
+  const { knowledge, always } = getSpecialist(run, owner);
   const [, source] = owner.split(':');
   return run.snapshot.knowledge.filter((page) =>
     isSource(page)
@@ -19,13 +19,13 @@ export function shelfOf(run: PinnedRun, owner: string): Knowledge[] {
 }
 
 /** Knowledge follows the files' content, not their owner. */
-export function knowledgeFor(run: PinnedRun, owner: string, files: TextFile[]): Knowledge[] {
-  const shelf = shelfOf(run, owner);
-  const always = [...specialistFor(run, owner).always, ...run.template.knowledge];
+export function chooseKnowledge(run: PinnedRun, owner: string, files: TextFile[]): Knowledge[] {
+  const shelf = listAllowedPages(run, owner);
+  const always = [...getSpecialist(run, owner).always, ...run.template.knowledge];
   const fixed = shelf.filter((page) => isSource(page) || matchesAny(always, page.name));
   const matched = shelf
     .filter((page) => !fixed.includes(page))
-    .map((page) => ({ page, score: files.reduce((sum, file) => sum + scoreOf(page.patterns, file), 0) }))
+    .map((page) => ({ page, score: files.reduce((sum, file) => sum + scoreMatch(page.patterns, file), 0) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);
   return [...fixed, ...matched.slice(0, MATCHED_PAGES).map(({ page }) => page)];

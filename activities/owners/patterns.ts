@@ -10,7 +10,7 @@ export interface TextFile {
 const LOOKED_AT = 64 * 1024;
 
 /** How well a file matches: its path counts for two, and each expression found in its text for one. */
-export function scoreOf({ paths, content }: Patterns, { path, text }: TextFile): number {
+export function scoreMatch({ paths, content }: Patterns, { path, text }: TextFile): number {
   const head = text.slice(0, LOOKED_AT);
   const byPath = matchesAny(paths, path) ? 2 : 0;
   return byPath + content.filter((source) => new RegExp(source, 'im').test(head)).length;
@@ -29,8 +29,8 @@ export const isSource = ({ name }: Knowledge) => name.startsWith(SOURCES);
 export const sourceName = ({ name }: Knowledge) => name.slice(SOURCES.length);
 
 /** The one data source that a file deals with, if any. */
-export function sourceOf(knowledge: Knowledge[], file: TextFile): string | undefined {
-  const page = best(knowledge.filter(isSource), ({ patterns }) => scoreOf(patterns, file));
+export function findSource(knowledge: Knowledge[], file: TextFile): string | undefined {
+  const page = best(knowledge.filter(isSource), ({ patterns }) => scoreMatch(patterns, file));
   return page && sourceName(page);
 }
 

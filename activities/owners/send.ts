@@ -1,18 +1,18 @@
 import { REPAIR } from '../../contracts/activities.js';
 import type { FileRef, Finding } from '../../contracts/site.js';
-import { changelogOf } from '../ship/changelog.js';
+import { findChangelog } from '../ship/changelog.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { repoOf } from '../state/pinned.js';
+import { getRepo } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { NewSite, TrackedSite } from '../state/sites.js';
 import { addSite, amendSite, settle } from '../state/sites.js';
-import { adopt, generatorOf, isProtected, stageOf } from './choose.js';
+import { adopt, findGenerator, findStage, isProtected } from './choose.js';
 
 /** Why no specialist may edit a file, if none may. */
 export function whyLocked(run: PinnedRun, file: FileRef): string | undefined {
-  const generator = generatorOf(run, file);
+  const generator = findGenerator(run, file);
   if (generator) return `It is generated from ${generator.inputs.join(', ')}: change those instead.`;
-  if (changelogOf(run, repoOf(run, file.repo)) === file.path) return 'Fieldwork writes its entry.';
+  if (findChangelog(run, getRepo(run, file.repo)) === file.path) return 'Fieldwork writes its entry.';
   return isProtected(run, file) ? 'It is protected, so only a person may change it.' : undefined;
 }
 
@@ -34,6 +34,6 @@ export async function sendFinding(
 ) {
   const { repo, path, line, rule, message } = finding;
   const site = await sendToOwner(run, { repo, path, line, rank: 'edit', reason: message, origin, raisedBy: rule });
-  if (site.owner && during !== REPAIR) amendSite(site, { stage: Math.max(during, stageOf(run, site.owner)) });
+  if (site.owner && during !== REPAIR) amendSite(site, { stage: Math.max(during, findStage(run, site.owner)) });
   return site;
 }

@@ -6,12 +6,12 @@ import { describeMove } from '../columns/readers.js';
 import { locateAll } from '../columns/subject.js';
 import { discover } from '../discovery/index.js';
 import { sendFinding } from '../owners/send.js';
-import { flowAt } from '../search/flow.js';
+import { openFlowAt } from '../search/flow.js';
 import { findRelations } from '../search/trace.js';
-import { treesOf } from '../state/change.js';
+import { openTrees } from '../state/change.js';
 import { addReport } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
-import { driftOf } from './drift.js';
+import { findDrift } from './drift.js';
 
 const HEADINGS: Record<Role, string> = {
   declares: 'Declared in',
@@ -22,7 +22,7 @@ const HEADINGS: Record<Role, string> = {
   tests: 'Tested in',
 };
 
-function placesOf(sites: Site[]): string {
+function listPlaces(sites: Site[]): string {
   const lines = new Map<string, number[]>();
   for (const site of sites) lines.set(fileKey(site), [...(lines.get(fileKey(site)) ?? []), site.line]);
   return [...lines].map(([file, numbers]) => `- ${file}:${numbers.join(',')}`).join('\n');
@@ -33,7 +33,7 @@ function byRole({ sites, impact = [] }: Discovery): string {
   const drawn = new Set(impact.map((each) => `${fileKey(each)}:${each.line}`));
   const near = sites.filter((site) => site.rank !== 'elsewhere' && !drawn.has(`${fileKey(site)}:${site.line}`));
   return Object.entries(HEADINGS)
-    .map(([role, heading]) => [heading, placesOf(near.filter((site) => (site.role ?? 'carries') === role))])
+    .map(([role, heading]) => [heading, listPlaces(near.filter((site) => (site.role ?? 'carries') === role))])
     .flatMap(([heading, places]) => (places ? `${heading}:\n${places}` : []))
     .join('\n\n');
 }
@@ -44,13 +44,13 @@ async function readers(run: Run<'change' | 'evidence'>, found: Discovery): Promi
   const { commits } = run.change;
   const target = namesIn(request, 'to');
   const mapping = (request.mapping ?? {}) as Record<string, string | null>;
-  const flow = await flowAt(run, commits, found.subject?.programs);
-  const relationsOf = async (names: string[]) =>
+  const flow = await openFlowAt(run, commits, found.subject?.programs);
+  const locate = async (names: string[]) =>
     locateAll(flow, await findRelations(run, flow, names), undefined, false).relations;
-  const [from, to] = [await relationsOf(found.follow), await relationsOf(target)];
+  const [from, to] = [await locate(found.follow), await locate(target)];
   // Discovery refuses a name that occurs nowhere.
   if (!to.length) {
-    await discover(treesOf(run), {
+    await discover(openTrees(run), {
       unit: 'entity',
       entity: target,
       follow: target,
@@ -64,7 +64,7 @@ async function readers(run: Run<'change' | 'evidence'>, found: Discovery): Promi
   const { old, next, unmapped, cycles } = describeMove(flow, from, to, mapping);
   const list = (items: string[]) => items.map((item) => `- ${item}`).join('\n');
   const sections = {
-    Readers: placesOf(found.sites.filter(({ rank }) => rank === 'edit')),
+    Readers: listPlaces(found.sites.filter(({ rank }) => rank === 'edit')),
     Columns: list([
       `${found.follow.join(', ')}: ${old?.join(', ') ?? 'unknown'}`,
       `${target.join(', ')}: ${next?.join(', ') ?? 'unknown'}`,
@@ -93,7 +93,7 @@ export async function writeReport(run: Run<'sites' | 'change' | 'evidence'>, fou
   if (report === 'sites' && (byRole(found) || !found.impact)) addReport(run, `Where ${subject} stands`, byRole(found));
   if (search?.reach === 'readers' && request.to) addReport(run, 'Readers', await readers(run, found));
   if (report !== 'drift') return;
-  const { findings, text } = await driftOf(run);
+  const { findings, text } = await findDrift(run);
   addReport(run, 'Fields by stage', text);
   for (const finding of findings) await sendFinding(run, finding, 'compatibility');
 }

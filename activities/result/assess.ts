@@ -8,19 +8,19 @@ import { isStale } from '../commands/generators.js';
 import { finalChecks } from '../commands/plan.js';
 import { isCurrent } from '../commands/results.js';
 import { isPassedByVerdict, isProved } from '../owners/candidates.js';
-import { generatorOf } from '../owners/choose.js';
-import { searchedIn } from '../search/sight.js';
-import { changelogOf } from '../ship/changelog.js';
+import { findGenerator } from '../owners/choose.js';
+import { describeSearch } from '../search/sight.js';
+import { findChangelog } from '../ship/changelog.js';
 import { ciResults, isCi } from '../ship/ci.js';
-import { changedFilesOf } from '../state/change.js';
-import { baseCommits, repoOf, specialistFor } from '../state/pinned.js';
+import { listChangedFiles } from '../state/change.js';
+import { getRepo, getSpecialist, listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 import { isCandidate } from '../state/sites.js';
 import { matchesAny } from '../workspace/globs.js';
 
 /** How a run stands, judged from its state alone. */
-export interface RunVerdict extends Ending {
+export interface Assessment extends Ending {
   verified: boolean;
   /** It would be verified, if the checks that are pending were to pass. */
   isSound: boolean;
@@ -31,7 +31,7 @@ export interface RunVerdict extends Ending {
 }
 
 /** Only a result on the commits as they now stand counts. */
-function checksOf(run: Run<'change' | 'evidence' | 'shipping'>): CheckResult[] {
+function listCurrentChecks(run: Run<'change' | 'evidence' | 'shipping'>): CheckResult[] {
   const checks = run.evidence.checks.filter((each) => !isCi(each));
   const planned = run.template.report && run.template.report !== 'checks' ? [] : finalChecks(run);
   const unplanned = checks.filter((each) => !planned.some((ref) => checkKey(ref) === checkKey(each)));
@@ -54,7 +54,7 @@ async function staleOutputs(run: Run<'sites' | 'change'>, checks: CheckResult[])
       (check) => check.repo === repo && /^generate/.test(check.name) && check.alreadyFailing,
     );
     for (const generator of generate.filter((each) => !each.run || isBroken)) {
-      if (!(await isStale(run, repo, generator, baseCommits(run), run.change.commits))) continue;
+      if (!(await isStale(run, repo, generator, listBaseCommits(run), run.change.commits))) continue;
       const hit = run.sites.all.find((site) => site.repo === repo && matchesAny(generator.outputs, site.path));
       const reason = `${generator.outputs.join(', ')} is stale: its input changed, and its generator ${generator.run ? 'fails' : 'has no "run"'}. Generate it again.`;
       stale.push({
@@ -77,18 +77,18 @@ const isSourceOf = (input: FileRef, output: FileRef) =>
 
 function writtenByCode(run: Run<'change'>, { repo, path }: FileRef): string {
   if (run.change.pins[repo]?.paths.includes(path)) return 'The pin was raised.';
-  return changelogOf(run, repoOf(run, repo)) === path ? 'The entry for this change.' : 'Generated again.';
+  return findChangelog(run, getRepo(run, repo)) === path ? 'The entry for this change.' : 'Generated again.';
 }
 
-async function sitesOf(
+async function listSiteResults(
   run: Run<'sites' | 'change' | 'evidence' | 'specialists' | 'shipping'>,
   checks: CheckResult[],
 ): Promise<{ sites: SiteResult[]; changed: string[] }> {
-  const files = await changedFilesOf(run);
+  const files = await listChangedFiles(run);
   const changed = [...new Set([...files, ...run.shipping.published].map(({ repo }) => repo))];
   const edited = new Set(run.template.report ? [] : files.map(fileKey));
   const isReporting = ({ owner, outcome }: TrackedSite) =>
-    owner && !canEdit(specialistFor(run, owner)) && outcome === 'skipped';
+    owner && !canEdit(getSpecialist(run, owner)) && outcome === 'skipped';
   const sites = run.sites.all
     .filter((site) => !isReporting(site))
     .map((site): SiteResult => {
@@ -97,7 +97,7 @@ async function sitesOf(
         return { repo, path, line, outcome: 'changed', reason: 'Generated again.', basis };
       const source =
         site.generated &&
-        !generatorOf(run, site) &&
+        !findGenerator(run, site) &&
         files.find((file) => edited.has(fileKey(file)) && isSourceOf(file, site));
       if (source) {
         const reason = `It is generated, and ${source.path} has changed. Generate it again, or give the workspace its generator.`;
@@ -166,17 +166,17 @@ function describeOpen(open: SiteResult[]): string[] {
   ];
 }
 
-export async function verdictOf(
+export async function assessRun(
   run: Run<'sites' | 'change' | 'evidence' | 'specialists' | 'shipping'>,
-): Promise<RunVerdict> {
+): Promise<Assessment> {
   const { template } = run;
-  const checks = checksOf(run);
-  const { sites, changed } = await sitesOf(run, checks);
+  const checks = listCurrentChecks(run);
+  const { sites, changed } = await listSiteResults(run, checks);
   const isListedOnly = ({ basis }: SiteResult) => template.report !== undefined && basis === 'hint';
   const listed = sites.filter((site) => site.outcome === 'open' && isListedOnly(site));
   const open = sites.filter((site) => site.outcome === 'open' && !isListedOnly(site));
   const failed = checks.filter(isBlamed);
-  const isUnchecked = changed.some((repo) => !repoOf(run, repo).checks.length && !repoOf(run, repo).ci.length);
+  const isUnchecked = changed.some((repo) => !getRepo(run, repo).checks.length && !getRepo(run, repo).ci.length);
   const lacksCommand = template.stages.some(({ command }) => command && !run.snapshot.workspace.commands[command]);
   const pending = checks.filter((check) => check.pending);
   const allPassed = checks.length > 0 && checks.every((check) => check.outcome === 'passed' || check.pending);
@@ -204,7 +204,7 @@ export async function verdictOf(
   if (changed.length) {
     const unsound = isUnchecked ? 'a changed repository has no checks' : 'not every check ran and passed';
     const doubt = isSound ? `${pending.map(checkKey).join(', ')} cannot count yet` : unsound;
-    const searched = template.removes ? ` ${searchedIn(run)}` : '';
+    const searched = template.removes ? ` ${describeSearch(run)}` : '';
     const summary = `${count(changed, 'repository', 'repositories')} changed. ${facts.verified ? 'Every check passed.' : `It is not verified: ${doubt}.`}${searched}`;
     return { ...facts, status: 'succeeded', summary };
   }

@@ -1,21 +1,25 @@
 import type { Branch, Patch, RepoResult } from '../../contracts/result.js';
-import { baseBranchOf, isOpen, publishedIn } from '../ship/parts.js';
-import { stanceOf, waitsFor } from '../ship/waits.js';
-import { baseOf, repoOf, treeAtCommit } from '../state/pinned.js';
+import { findBaseBranch, isOpen, listPublished } from '../ship/parts.js';
+import { judgeReadiness, waitsFor } from '../ship/waits.js';
+import { getRepo, openBase, openCommit } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { Published } from '../state/shipping.js';
 import { git, gitBytes } from '../store/git.js';
 import type { Tree } from '../store/tree.js';
-import type { RunVerdict } from './assess.js';
+import type { Assessment } from './assess.js';
 
 const LONGEST_DIFF = 64 * 1024;
 
-function branchOf(run: Run<'sites' | 'change' | 'shipping'>, published: Published, verdict: RunVerdict): Branch {
+function describeBranch(
+  run: Run<'sites' | 'change' | 'shipping'>,
+  published: Published,
+  assessment: Assessment,
+): Branch {
   const { branch, commit, pullRequest } = published;
   const waits = waitsFor(run, published);
-  const stance = isOpen(run, published) ? stanceOf(run, published, verdict) : 'ready';
+  const stance = isOpen(run, published) ? judgeReadiness(run, published, assessment) : 'ready';
   return {
-    baseBranch: baseBranchOf(run, published),
+    baseBranch: findBaseBranch(run, published),
     branch,
     commit,
     draft: pullRequest ? stance !== 'ready' : stance === 'held',
@@ -24,9 +28,12 @@ function branchOf(run: Run<'sites' | 'change' | 'shipping'>, published: Publishe
   };
 }
 
-export function reposOf(run: Run<'sites' | 'change' | 'shipping'>, verdict: RunVerdict): RepoResult[] {
+export function describeRepos(run: Run<'sites' | 'change' | 'shipping'>, assessment: Assessment): RepoResult[] {
   return run.snapshot.workspace.repos.flatMap(({ name, readOnly }) => {
-    const parts = publishedIn(run, name).map((each) => ({ part: each.part, ...branchOf(run, each, verdict) }));
+    const parts = listPublished(run, name).map((each) => ({
+      part: each.part,
+      ...describeBranch(run, each, assessment),
+    }));
     const [last, base] = [parts.at(-1), run.snapshot.bases[name]];
     if (readOnly || !last || !base) return [];
     const { part, ...whole } = last;
@@ -35,22 +42,22 @@ export function reposOf(run: Run<'sites' | 'change' | 'shipping'>, verdict: RunV
 }
 
 /** One repository's change, to the byte, as `git apply` takes it. */
-export const patchOf = (before: Tree, after: Tree) =>
+export const writePatch = (before: Tree, after: Tree) =>
   gitBytes(after.dir, ['diff-tree', '-r', '-p', '--binary', before.commit, after.commit]);
 
-export function patchesOf(run: Run<'sites' | 'change' | 'shipping'>): Promise<Patch[]> {
-  const handedOver = run.shipping.published.filter(({ repo }) => repoOf(run, repo).readOnly);
+export function listPatches(run: Run<'sites' | 'change' | 'shipping'>): Promise<Patch[]> {
+  const handedOver = run.shipping.published.filter(({ repo }) => getRepo(run, repo).readOnly);
   return Promise.all(
     handedOver.map(async (published) => {
       const { repo, commit } = published;
-      const base = baseOf(run, repo);
-      const diff = await patchOf(base, treeAtCommit(run, repo, commit));
+      const base = openBase(run, repo);
+      const diff = await writePatch(base, openCommit(run, repo, commit));
       const others = run.shipping.published
         .filter((each) => each.branch)
         .map((each) => each.pullRequest?.url ?? `${each.repo}: ${each.branch}`);
       const waits = waitsFor(run, published);
       const note = [
-        `For the owner of ${repo}: this patch is your part of a change to the pipeline. It applies to ${baseBranchOf(run, published)} at ${base.commit.slice(0, 10)}.`,
+        `For the owner of ${repo}: this patch is your part of a change to the pipeline. It applies to ${findBaseBranch(run, published)} at ${base.commit.slice(0, 10)}.`,
         await git(base.dir, ['log', '-1', '--format=%B', commit]),
         waits.length && `Before you merge it, wait for ${waits.join(', and ')}.`,
         others.length && `The rest of the change:\n${others.map((other) => `- ${other}`).join('\n')}`,

@@ -24,7 +24,7 @@ const CUTS: ((result: Result) => Partial<Result>)[] = [
 ];
 
 /** A result that Temporal will take. One that it refused would leave branches pushed, and nothing to name them. */
-export function fitted(result: Result): Result {
+export function fitResult(result: Result): Result {
   const fits = (each: Result) => Buffer.byteLength(JSON.stringify(each)) <= LIMITS.payloadBytes;
   if (fits(result)) return result;
   const warning = 'The result was too large, so its lists are cut short. "fieldwork diff" shows the whole change.';

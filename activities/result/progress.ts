@@ -3,16 +3,16 @@ import { namesIn, titleFor } from '../../contracts/request.js';
 import { isBlamed, type StageResult } from '../../contracts/result.js';
 import { stageChecks } from '../commands/plan.js';
 import { isPassedByVerdict, isProved } from '../owners/candidates.js';
-import { changesOf } from '../state/change.js';
+import { listChanges } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { saveRun } from '../state/run.js';
 import { isPending } from '../state/sites.js';
 import { totalUsage } from '../state/specialists.js';
 
-const titleOf = ({ snapshot, request }: PinnedRun) => titleFor(snapshot.template, request);
+const getTitle = ({ snapshot, request }: PinnedRun) => titleFor(snapshot.template, request);
 
-export function stagesOf(run: Run<'sites' | 'evidence'>): StageResult[] {
+export function describeStages(run: Run<'sites' | 'evidence'>): StageResult[] {
   return run.template.stages.map(({ name }, index) => {
     const sites = run.sites.all.filter((site) => site.stage === index && site.owner);
     const checks = stageChecks(run, index).flatMap((ref) =>
@@ -28,14 +28,14 @@ export function stagesOf(run: Run<'sites' | 'evidence'>): StageResult[] {
 }
 
 /** Saves the state as a checkpoint, and tells the orchestrator where the run stands. */
-export async function stepOf(run: Run): Promise<Step> {
+export async function saveStep(run: Run): Promise<Step> {
   const due = run.sites.all.filter(isPending).map((site) => site.stage);
   return {
     checkpoint: await saveRun(run),
-    title: titleOf(run),
+    title: getTitle(run),
     entity: run.request.entity ?? namesIn(run.request, run.template.search?.follow),
-    commits: Object.fromEntries(changesOf(run).map(({ after }) => [after.repo, after.commit])),
-    stages: stagesOf(run),
+    commits: Object.fromEntries(listChanges(run).map(({ after }) => [after.repo, after.commit])),
+    stages: describeStages(run),
     due: due.length ? Math.min(...due) : null,
     usage: totalUsage(run),
   };

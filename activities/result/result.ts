@@ -1,16 +1,16 @@
 import type { Ending } from '../../contracts/activities.js';
 import type { Result, RolloutStep } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
-import { generatorOf } from '../owners/choose.js';
+import { findGenerator } from '../owners/choose.js';
 import { outOfSight } from '../search/sight.js';
 import { mergeSteps, revertSteps } from '../ship/merge-steps.js';
-import { decisionsOf } from '../state/decisions.js';
+import { getDecisions } from '../state/decisions.js';
 import type { Run } from '../state/run.js';
-import { discoveryOf } from '../state/sites.js';
+import { readDiscovery } from '../state/sites.js';
 import { totalUsage } from '../state/specialists.js';
-import { verdictOf } from './assess.js';
-import { patchesOf, reposOf } from './branches.js';
-import { stagesOf } from './progress.js';
+import { assessRun } from './assess.js';
+import { describeRepos, listPatches } from './branches.js';
+import { describeStages } from './progress.js';
 import { planRollout } from './rollout.js';
 
 async function rollout(run: Run): Promise<RolloutStep[]> {
@@ -20,7 +20,7 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
   if (breach !== undefined) return revertSteps(run);
   if (!published.length && !run.template.report) return [];
   const unknown = sites.filter(
-    (site) => site.generated && !generatorOf(run, site) && published.some(({ repo }) => repo === site.repo),
+    (site) => site.generated && !findGenerator(run, site) && published.some(({ repo }) => repo === site.repo),
   );
   const generate = [...new Map(unknown.map((site) => [fileKey(site), site])).values()].map(
     ({ repo, path }): RolloutStep => ({
@@ -33,7 +33,7 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
   return [...generate, ...mergeSteps(run), ...(await planRollout(run)), ...run.specialists.rollout];
 }
 
-function reviewOf(run: Run<'sites' | 'evidence'>): Result['review'] {
+function describeReview(run: Run<'sites' | 'evidence'>): Result['review'] {
   const findings = run.sites.all
     .filter(({ origin, raisedBy }) => origin === 'compatibility' || raisedBy === 'review')
     .map(({ repo, path, line, raisedBy: rule = '', reason: message, outcome }) => ({
@@ -49,28 +49,28 @@ function reviewOf(run: Run<'sites' | 'evidence'>): Result['review'] {
 }
 
 /** The result of a run that is judged by its state, unless it has an `ending` that stopped it early. */
-export async function resultOf(run: Run, reached: number, ending?: Ending): Promise<Result> {
+export async function buildResult(run: Run, reached: number, ending?: Ending): Promise<Result> {
   const { ref } = run;
-  const verdict = await verdictOf(run);
-  const { status, summary } = ending ?? verdict;
+  const assessment = await assessRun(run);
+  const { status, summary } = ending ?? assessment;
   const seconds = run.evidence.ended?.seconds ?? (Date.now() - ref.startedAt) / 1000;
-  const found = await discoveryOf(run);
+  const found = await readDiscovery(run);
   const present = status === 'exists' && !run.sites.all.length ? found.sites : [];
   const proofLog = run.evidence.proof?.excerpt ? [{ title: 'The proof', text: run.evidence.proof.excerpt }] : [];
   return {
     runId: ref.id,
     template: run.template.name,
     status,
-    verified: verdict.verified && (run.shipping.published.length > 0 || run.template.report !== undefined),
+    verified: assessment.verified && (run.shipping.published.length > 0 || run.template.report !== undefined),
     summary,
     request: run.request,
-    repos: reposOf(run, verdict),
-    patches: await patchesOf(run),
-    stages: stagesOf(run).map((stage, index) =>
+    repos: describeRepos(run, assessment),
+    patches: await listPatches(run),
+    stages: describeStages(run).map((stage, index) =>
       index < reached ? stage : { ...stage, status: status === 'exists' ? 'skipped' : 'pending' },
     ),
     sites: [
-      ...verdict.sites,
+      ...assessment.sites,
       ...present.map(({ repo, path, line, rank, reason }) => ({
         repo,
         path,
@@ -79,12 +79,12 @@ export async function resultOf(run: Run, reached: number, ending?: Ending): Prom
         reason: rank === 'edit' ? 'Already there.' : reason,
       })),
     ],
-    checks: verdict.checks,
+    checks: assessment.checks,
     proof: run.evidence.proof?.outcome ?? 'not-run',
     evidence: [...(run.evidence.verdict ?? [])],
     impact: found.impact,
-    decisions: decisionsOf(run),
-    review: reviewOf(run),
+    decisions: getDecisions(run),
+    review: describeReview(run),
     rollout: await rollout(run),
     outOfSight: run.sites.discovery ? outOfSight(run, found) : [],
     reports: [...run.evidence.reports, ...proofLog],

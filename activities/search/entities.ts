@@ -4,7 +4,7 @@ import { BadInput } from '../../contracts/bad-input.js';
 import type { Discovery, Search, Traced } from '../../contracts/site.js';
 import type { Repo } from '../../contracts/workspace.js';
 import { discover } from '../discovery/index.js';
-import { treesOf } from '../state/change.js';
+import { openTrees } from '../state/change.js';
 import type { Run } from '../state/run.js';
 
 /** A name without its case and number, between underscores, so that one name can be found in another. */
@@ -30,7 +30,7 @@ export function namesInRepo(repos: Repo[], { entities }: Repo, asked: string[]):
 }
 
 /** Every name that the entities have anywhere. */
-export const everyNameOf = (repos: Repo[], asked: string[]) => [
+export const listEveryName = (repos: Repo[], asked: string[]) => [
   ...asked,
   ...asked.flatMap((name) => entitiesCalled(repos, name)),
   ...repos.flatMap((repo) => namesInRepo(repos, repo, asked)),
@@ -52,7 +52,7 @@ export async function discoverEverywhere(run: Run<'change'>, search: Search, tra
   for (const group of groups.values()) {
     const follow = founds.find((each) => each.follow.length)?.follow ?? search.follow;
     try {
-      const found = await discover(treesOf(run), { ...search, follow, entity: group.entity }, traced);
+      const found = await discover(openTrees(run), { ...search, follow, entity: group.entity }, traced);
       const own = <Item extends { repo: string }>(items: Item[]) =>
         items.filter(({ repo }) => group.repos.includes(repo));
       founds.push({ ...found, sites: own(found.sites), route: own(found.route), history: own(found.history) });

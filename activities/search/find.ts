@@ -4,14 +4,14 @@ import { namesIn } from '../../contracts/request.js';
 import { type Discovery, type FileRef, fileKey, type Search, type Site, type Subject } from '../../contracts/site.js';
 import { nameGoal } from '../../contracts/template.js';
 import { toImpact } from '../columns/impact-report.js';
-import { historyOf } from '../discovery/index.js';
-import { treesOf } from '../state/change.js';
+import { readHistory } from '../discovery/index.js';
+import { openTrees } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { NOTHING_FOUND } from '../state/sites.js';
 import { findName } from '../syntax/spellings.js';
 import { discoverEverywhere } from './entities.js';
-import { nearby, searchOf } from './question.js';
+import { buildSearch, nearby } from './question.js';
 import { describeAbsence, type FlowAnswer, traceRun } from './trace.js';
 
 /** Then a name that is nowhere may be one that was taken away, and no mistake. */
@@ -60,7 +60,7 @@ async function onceHad(run: Run<'change'>, { flow, entity }: FlowAnswer, name: s
   const files = [...entity.flatMap(({ definitions }) => definitions), ...lists].map(({ place }) => place);
   if (lists.some(({ isHistory }) => isHistory) && files.some((file) => findName(flow.readText(file), name).length))
     return true;
-  for (const tree of treesOf(run)) {
+  for (const tree of openTrees(run)) {
     const paths = files.filter(({ repo }) => repo === tree.repo).map(({ path }) => path);
     if (paths.length && (await readHistory(tree, paths, name)).length) return true;
   }
@@ -84,7 +84,7 @@ async function searchAll(
 
 /** `choices` are the relations of which the request may mean any. */
 export async function find(run: Run<'decisions' | 'change' | 'evidence'>): Promise<Discovery | { choices: string[] }> {
-  const wanted = searchOf(run);
+  const wanted = buildSearch(run);
   if (!wanted) return NOTHING_FOUND;
   const { follow = 'like', adds, existing } = run.template.search ?? {};
   try {
@@ -107,7 +107,7 @@ export async function find(run: Run<'decisions' | 'change' | 'evidence'>): Promi
 
 /** Tells a name that was removed from one that is misspelt. */
 async function wasOnceThere(run: Run<'change'>, { follow: [name] }: Search): Promise<boolean> {
-  for (const tree of name ? treesOf(run) : []) {
+  for (const tree of name ? openTrees(run) : []) {
     if (!(await tree.grep([name as string])).length && (await readHistory(tree, [], name)).length) return true;
   }
   return false;

@@ -1,19 +1,21 @@
 /** The flow of a run's commits, and what the run's request means in it. */
+
 import type { Discovery, Subject } from '../../contracts/site.js';
 import { type FlowSource, openFlow } from '../columns/open-flow.js';
-import { findNamed } from '../flow/entity.js';
-import type { Flow } from '../flow/flow.js';
-import type { Relation } from '../flow/graph.js';
-import type { TextFile } from '../flow/place.js';
-import { type NewField, type Route, relationOf } from '../flow/route.js';
-import { findAncestors } from '../flow/walk.js';
-import { changedFilesOf, treesOf } from '../state/change.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import { findNamed } from '../flow/questions/entity.js';
+import type { NewField, Route } from '../flow/questions/route.js';
+import { getRelation } from '../flow/questions/route.js';
+import { findAncestors } from '../flow/questions/walk.js';
+import type { TextFile } from '../flow/source/place.js';
+import { listChangedFiles, openTrees } from '../state/change.js';
 import type { Commits } from '../state/pinned.js';
-import { baseCommits, repoOf } from '../state/pinned.js';
+import { getRepo, listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { mayHoldSql } from '../syntax/embedded-sql.js';
-import { formsIn } from './hops.js';
-import { searchOf } from './question.js';
+import { listForms } from './hops.js';
+import { buildSearch } from './question.js';
 
 export const compiledKey = (repo: string, commits: Commits) => `${repo} ${commits[repo]}`;
 
@@ -22,14 +24,14 @@ export const listFlowSources = (
   commits: Commits,
   programs: Subject['programs'] = {},
 ): FlowSource[] =>
-  treesOf(run, commits).map((tree) => ({
+  openTrees(run, commits).map((tree) => ({
     tree,
-    dialect: repoOf(run, tree.repo).dialect,
+    dialect: getRepo(run, tree.repo).dialect,
     programs: programs[tree.repo],
   }));
 
 /** With the SQL that `compile` has written, where it has for all of `comparable`: two flows compare only if rendered alike. */
-export async function flowAt(
+export async function openFlowAt(
   run: Run<'change' | 'evidence'>,
   commits: Commits,
   programs?: Subject['programs'],
@@ -37,8 +39,9 @@ export async function flowAt(
 ): Promise<Flow> {
   const sources = listFlowSources(run, commits, programs);
   for (const source of sources) {
-    const idAt = (each: Commits) => run.evidence.compiled?.[compiledKey(source.tree.repo, each)];
-    if (comparable.every(idAt)) source.compiled = await run.store.get<TextFile[]>(idAt(commits) as string);
+    const getCompiledId = (each: Commits) => run.evidence.compiled?.[compiledKey(source.tree.repo, each)];
+    if (comparable.every(getCompiledId))
+      source.compiled = await run.store.get<TextFile[]>(getCompiledId(commits) as string);
   }
   return openFlow(sources);
 }
@@ -48,15 +51,15 @@ export async function openBothFlows(
   run: Run<'change' | 'evidence'>,
   { subject }: Discovery,
 ): Promise<{ base: Flow; change: Flow }> {
-  const changed = (await changedFilesOf(run)).filter(({ path }) => mayHoldSql(path, 'select '));
+  const changed = (await listChangedFiles(run)).filter(({ path }) => mayHoldSql(path, 'select '));
   const programs = Object.fromEntries(
     run.snapshot.workspace.repos.map(({ name }) => {
       const own = changed.filter(({ repo }) => repo === name).map(({ path }) => path);
       return [name, [...new Set([...(subject?.programs[name] ?? []), ...own])]];
     }),
   );
-  const [before, after] = [baseCommits(run), run.change.commits];
-  const open = (commits: Commits) => flowAt(run, commits, programs, [before, after]);
+  const [before, after] = [listBaseCommits(run), run.change.commits];
+  const open = (commits: Commits) => openFlowAt(run, commits, programs, [before, after]);
   return { base: await open(before), change: await open(after) };
 }
 
@@ -70,12 +73,12 @@ export function listNewFields(
   const { request } = run;
   const decisions = run.decisions.agreed;
   if (!request.fields?.length)
-    return (searchOf(run)?.adds ?? []).map((name) => ({ name, getForm: () => ({ name, nullable: true }) }));
+    return (buildSearch(run)?.adds ?? []).map((name) => ({ name, getForm: () => ({ name, nullable: true }) }));
   const isDownstream = run.template.search?.reach === 'downstream';
   const births = new Set(entity.filter(({ inputs }) => inputs.some(({ from }) => upstream.has(from))).map(getRelation));
   const known = found ?? { route: [...relations.keys()].map(({ place }) => place), isPartial: true };
-  const forms = new Map(run.snapshot.workspace.repos.map(({ name }) => [name, formsIn(run, known, name)]));
-  const hopAt = (at: string) =>
+  const forms = new Map(run.snapshot.workspace.repos.map(({ name }) => [name, listForms(run, known, name)]));
+  const findHop = (at: string) =>
     findNamed(flow, at)[0]?.[0] ??
     flow.relations.find(({ place }) => `/${place.repo}/${place.path}`.endsWith(`/${at}`));
   return request.fields.map((requested, index) => {
@@ -85,7 +88,7 @@ export function listNewFields(
     function getForm(relation: Relation) {
       const { repo } = relation.place;
       const along = forms.get(repo)?.[index] ?? [];
-      const hops = along.map(({ from }, position) => (position && from ? hopAt(from.hop.at) : undefined));
+      const hops = along.map(({ from }, position) => (position && from ? findHop(from.hop.at) : undefined));
       const reached = hops.findLastIndex(
         (hop, position) => !position || hop === relation || (hop && findAncestors(flow, relation).has(hop)),
       );

@@ -18,7 +18,7 @@ type Found = Pick<Discovery, 'route'> & { isPartial?: boolean };
 const isNamed = (file: FileRef, at: string) =>
   [file.path, fileKey(file), file.path.split('/').at(-1)].includes(at) || sameName(posix.parse(file.path).name, at);
 
-function placeOf(
+function locateHop(
   run: PinnedRun,
   { route, isPartial }: Found,
   hop: Hop,
@@ -40,8 +40,8 @@ function allForms(run: PinnedRun, found: Found, { hops = [], ...field }: Field, 
   for (const [number, hop] of hops.entries()) {
     const key = `fields[${index}].hops[${number}]`;
     const last = forms[number] as Form;
-    const from = placeOf(run, found, hop, key, last.from?.repo);
-    if (last.from && positionOf(run, from.repo) < positionOf(run, last.from.repo)) {
+    const from = locateHop(run, found, hop, key, last.from?.repo);
+    if (last.from && findPosition(run, from.repo) < findPosition(run, last.from.repo)) {
       throw new BadInput(
         `${key}: ${from.repo} lies before ${last.from.repo} in the workspace. List hops upstream first.`,
       );
@@ -55,14 +55,14 @@ function allForms(run: PinnedRun, found: Found, { hops = [], ...field }: Field, 
   return forms;
 }
 
-const positionOf = ({ snapshot }: PinnedRun, repo: string) =>
+const findPosition = ({ snapshot }: PinnedRun, repo: string) =>
   snapshot.workspace.repos.findIndex(({ name }) => name === repo);
 
 /** For each requested field, the forms that it has in a repository: the one that arrives, then those made there. */
-export function formsIn(run: PinnedRun, found: Found, repo: string): Form[][] {
+export function listForms(run: PinnedRun, found: Found, repo: string): Form[][] {
   return (run.request.fields ?? []).map((field, index) => {
     const forms = allForms(run, found, field, index);
-    const offset = ({ from }: Form) => (from ? positionOf(run, from.repo) - positionOf(run, repo) : -1);
+    const offset = ({ from }: Form) => (from ? findPosition(run, from.repo) - findPosition(run, repo) : -1);
     return forms.slice(
       forms.findLastIndex((form) => offset(form) < 0),
       forms.findLastIndex((form) => offset(form) <= 0) + 1,
@@ -71,7 +71,7 @@ export function formsIn(run: PinnedRun, found: Found, repo: string): Form[][] {
 }
 
 /** What happens at each hop, in words. */
-export const hopsOf = (forms: Form[]): string[] =>
+export const describeHops = (forms: Form[]): string[] =>
   forms.slice(1).map(({ field, from }, index) => {
     const { at, type, expression } = from?.hop ?? {};
     const how = [type && `of type ${type}`, expression && `computed as: ${expression}`].filter(Boolean);

@@ -2,7 +2,7 @@ import { namesIn } from '../../contracts/request.js';
 import type { Discovery, Search } from '../../contracts/site.js';
 import type { PinnedRun } from '../state/pinned.js';
 
-export function searchOf({ template, request }: PinnedRun): Search | undefined {
+export function buildSearch({ template, request }: PinnedRun): Search | undefined {
   if (!template.search) return undefined;
   const { unit, reach } = template.search;
   const follow = namesIn(request, template.search.follow);

@@ -1,7 +1,7 @@
 import { type Discovery, fileKey } from '../../contracts/site.js';
 import type { PinnedRun } from '../state/pinned.js';
 
-export const searchedIn = ({ snapshot }: PinnedRun) =>
+export const describeSearch = ({ snapshot }: PinnedRun) =>
   `Searched: ${snapshot.workspace.repos.map(({ name }) => name).join(', ')}.`;
 
 /** What was searched, and where the route comes from or goes to places that the workspace does not show. */
@@ -17,7 +17,7 @@ export function outOfSight(run: PinnedRun, { sites, route, follow }: Discovery):
   const [first, last] = [ordered[0], ordered.at(-1)];
   const touched = (repos: string[]) => repos.filter((name) => met.includes(name)).join(' and ');
   return [
-    searchedIn(run),
+    describeSearch(run),
     met.length > 0 &&
       unmet.length > 0 &&
       `${subject} is not on a route through ${unmet.join(', ')}. If it has other names there, list them under "entities".`,

@@ -1,21 +1,23 @@
 /** Puts a run's search to the flow. */
+
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { namesIn } from '../../contracts/request.js';
 import type { Search, Subject } from '../../contracts/site.js';
 import { findTiers, locateAll } from '../columns/subject.js';
 import { type Answer, listColumnNames, traceColumns } from '../columns/trace.js';
-import type { Flow } from '../flow/flow.js';
-import { treesOf } from '../state/change.js';
+import type { Flow } from '../flow/graph/flow.js';
+import { openTrees } from '../state/change.js';
 import type { Run } from '../state/run.js';
+import { guessCategory } from '../syntax/categories.js';
 import { mayHoldSql } from '../syntax/embedded-sql.js';
 import { namesInRepo } from './entities.js';
-import { flowAt, listNewFields } from './flow.js';
+import { listNewFields, openFlowAt } from './flow.js';
 
 export type FlowAnswer = Answer & { flow: Flow };
 
 /** The programs whose SQL can matter: those that name one of the words. A test's own tables are none of the pipeline's. */
 async function findPrograms(run: Run<'change'>, words: string[]): Promise<Subject['programs']> {
-  const found = treesOf(run).map(async (tree) => {
+  const found = openTrees(run).map(async (tree) => {
     const hits = await tree.grep(words, {
       ignoreCase: true,
       paths: [':(exclude)*.sql', ':(exclude)*.json', ':(exclude)*.csv'],
@@ -32,7 +34,7 @@ async function findPrograms(run: Run<'change'>, words: string[]): Promise<Subjec
 export function findRelations(run: Run<'change'>, flow: Flow, names: string[]) {
   const { repos } = run.snapshot.workspace;
   const isKnown = async (word: string) =>
-    (await Promise.all(treesOf(run).map((tree) => tree.grep([word], { ignoreCase: true })))).flat().length > 0;
+    (await Promise.all(openTrees(run).map((tree) => tree.grep([word], { ignoreCase: true })))).flat().length > 0;
   return findTiers(
     flow,
     repos.map((repo) => ({ repo: repo.name, names: namesInRepo(repos, repo, names) })),
@@ -51,7 +53,7 @@ export async function traceRun(
     run,
     search.follow.length ? search.follow.map((name) => name.split('.').at(-1) ?? name) : search.entity,
   );
-  const flow = await flowAt(run, commits, programs);
+  const flow = await openFlowAt(run, commits, programs);
   const to =
     search.unit === 'entity'
       ? await findRelations(run, flow, namesIn(request, 'to')).catch((error) =>

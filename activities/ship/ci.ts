@@ -1,11 +1,11 @@
 import type { CheckRef } from '../../contracts/activities.js';
 import { checkKey } from '../../contracts/result.js';
 import type { RecordedCheck } from '../state/evidence.js';
-import { repoOf } from '../state/pinned.js';
+import { getRepo } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { Published } from '../state/shipping.js';
 import { hasChanged } from './needs.js';
-import { isOpen, publishedIn } from './parts.js';
+import { isOpen, listPublished } from './parts.js';
 
 const PREFIX = 'ci:';
 
@@ -21,8 +21,8 @@ export const ciRef = ({ repo, part }: Pick<Published, 'repo' | 'part'>, job: str
 export function ciResults(run: Run<'change' | 'evidence' | 'shipping'>): RecordedCheck[] {
   if (run.template.report) return [];
   return run.snapshot.workspace.repos.flatMap(({ name: repo }) => {
-    const published = publishedIn(run, repo);
-    const { forge, ci } = repoOf(run, repo);
+    const published = listPublished(run, repo);
+    const { forge, ci } = getRepo(run, repo);
     const pending = forge ? 'CI has not reported on this commit.' : 'The workspace names no forge to read it from.';
     const unpublished = hasChanged(run, repo) ? [{ repo, commit: undefined }] : [];
     return (published.length ? published : unpublished).flatMap((each) =>

@@ -2,13 +2,13 @@ import type { Placeholder } from '../../contracts/house-rules.js';
 import { type PartRef, REST } from '../../contracts/merge-order.js';
 import { namesIn, titleFor } from '../../contracts/request.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { repoOf } from '../state/pinned.js';
+import { getRepo } from '../state/pinned.js';
 import { inert } from '../text/markdown.js';
 
 /** As one segment of a branch's name or a path. */
 export const asSegment = (text: string) => text.replace(/[^\w-]+/g, '-').replace(/^-+|-+$/g, '') || 'none';
 
-export const ruleFor = <Rule>({ template }: PinnedRun, rule: Record<string, Rule> | undefined) =>
+export const chooseRule = <Rule>({ template }: PinnedRun, rule: Record<string, Rule> | undefined) =>
   rule?.[template.name] ?? rule?.default;
 
 /** Fills a pattern in. `tame` makes the request's words fit for their place; a run's id and a ticket are plain already. */
@@ -30,15 +30,15 @@ export function fill(
   return pattern.replace(/\{(\w+)\}/g, (_, name: Placeholder) => values[name]).trim();
 }
 
-export function branchFor(run: PinnedRun, { repo, part }: PartRef): string {
-  const pattern = ruleFor(run, repoOf(run, repo).branch) ?? 'fieldwork/{run}';
+export function nameBranch(run: PinnedRun, { repo, part }: PartRef): string {
+  const pattern = chooseRule(run, getRepo(run, repo).branch) ?? 'fieldwork/{run}';
   return fill(run, part && !pattern.includes('{part}') ? `${pattern}-{part}` : pattern, asSegment, part ?? REST);
 }
 
-export function titleIn(run: PinnedRun, { repo, part }: PartRef): string {
-  const pattern = ruleFor(run, repoOf(run, repo).title) ?? '{title}';
+export function writeTitle(run: PinnedRun, { repo, part }: PartRef): string {
+  const pattern = chooseRule(run, getRepo(run, repo).title) ?? '{title}';
   return fill(run, part && !pattern.includes('{part}') ? `${pattern} ({part})` : pattern, inert, part);
 }
 
-export const labelsFor = (run: PinnedRun, { repo, part }: PartRef) =>
-  (ruleFor(run, repoOf(run, repo).labels) ?? []).map((label) => fill(run, label, inert, part)).filter(Boolean);
+export const listLabels = (run: PinnedRun, { repo, part }: PartRef) =>
+  (chooseRule(run, getRepo(run, repo).labels) ?? []).map((label) => fill(run, label, inert, part)).filter(Boolean);

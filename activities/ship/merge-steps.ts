@@ -1,15 +1,15 @@
 import { partKey } from '../../contracts/merge-order.js';
 import type { RolloutStep } from '../../contracts/result.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { repoOf } from '../state/pinned.js';
+import { getRepo } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { Published } from '../state/shipping.js';
 import { pinsDue } from './needs.js';
-import { deployedOf, isWhole } from './waits.js';
+import { getDeployedCommand, isWhole } from './waits.js';
 
 function pinSteps(run: Run<'sites' | 'change' | 'shipping'>, { repo, part, branch }: Published): RolloutStep[] {
   return pinsDue(run, repo).flatMap(({ repo: upstream, bump }): RolloutStep[] => {
-    const isAutomatic = bump && repoOf(run, repo).forge;
+    const isAutomatic = bump && getRepo(run, repo).forge;
     const text = isAutomatic
       ? `Fieldwork raises the pin of ${upstream} in ${repo} once it sees the release's tag.`
       : `In ${repo}, raise the pin of ${upstream}${branch && ` on ${branch}`}, and run the checks again.`;
@@ -35,7 +35,7 @@ export function mergeSteps(run: Run<'sites' | 'change' | 'shipping'>): RolloutSt
   const steps = run.shipping.published.flatMap((published): RolloutStep[] => [
     ...(isWhole(run, published) ? pinSteps(run, published) : []),
     mergeStep(run, published),
-    ...(deployedOf(run, published)
+    ...(getDeployedCommand(run, published)
       ? [{ kind: 'deploy' as const, repo: published.repo, part: published.part, text: `Deploy ${partKey(published)}.` }]
       : []),
   ]);

@@ -1,6 +1,6 @@
 import type { Need } from '../../contracts/workspace.js';
 import type { Commits } from '../state/pinned.js';
-import { baseOf, repoOf } from '../state/pinned.js';
+import { getRepo, openBase } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 
 /** The places in a repository that had the run's new names before it began. */
@@ -8,7 +8,7 @@ export const placesAlreadyDone = (run: Run<'sites'>, repo: string) =>
   run.sites.all.filter((site) => site.repo === repo && site.rank === 'edit' && site.present?.length);
 
 export const hasChanged = (run: Run<'change' | 'shipping'>, repo: string, commits = run.change.commits) =>
-  commits[repo] !== baseOf(run, repo).commit || run.shipping.published.some((each) => each.repo === repo);
+  commits[repo] !== openBase(run, repo).commit || run.shipping.published.some((each) => each.repo === repo);
 
 /**
  * The packages whose pin in a repository may be older than the change: those that the run changes, and those whose
@@ -20,7 +20,7 @@ export function unmetNeeds(
   commits: Commits = run.change.commits,
 ): Need[] {
   const raised = run.change.pins[repo]?.raised ?? [];
-  return repoOf(run, repo).needs.filter(
+  return getRepo(run, repo).needs.filter(
     ({ repo: upstream }) =>
       !raised.includes(upstream) && (hasChanged(run, upstream, commits) || placesAlreadyDone(run, upstream).length > 0),
   );
@@ -31,7 +31,7 @@ export const pinsDue = (run: Run<'sites' | 'change' | 'shipping'>, repo: string)
   run.template.removes ? [] : unmetNeeds(run, repo);
 
 /** Why a result on a repository's whole change cannot count, if it cannot. A link helps local commands, never CI. */
-export function oldPackageIn(
+export function explainOldPackage(
   run: Run<'sites' | 'change' | 'shipping'>,
   repo: string,
   where: 'here' | 'in CI',

@@ -1,6 +1,6 @@
 import { fileKey } from '../../contracts/site.js';
-import { setPins, treeOf } from '../state/change.js';
-import { liveRepoOf, repository, settledCommits, stampOf, treeAtCommit } from '../state/pinned.js';
+import { openTree, setPins } from '../state/change.js';
+import { getLiveRepo, listSettledCommits, makeStamp, openCommit, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { commitFrom } from '../store/commit.js';
 import { hasChanged, pinsDue } from './needs.js';
@@ -11,7 +11,7 @@ export function pinsToRaise(run: Run<'sites' | 'change' | 'shipping'>) {
     .filter(({ name }) => hasChanged(run, name))
     .flatMap(({ name: repo }) =>
       pinsDue(run, repo).flatMap(({ repo: upstream }) => {
-        const needs = liveRepoOf(run, repo)?.needs;
+        const needs = getLiveRepo(run, repo)?.needs;
         const command = needs?.find((need) => need.repo === upstream)?.bump;
         const release = run.shipping.releases[upstream];
         return command && release ? { repo, upstream, command, release } : [];
@@ -23,16 +23,16 @@ export function pinsToRaise(run: Run<'sites' | 'change' | 'shipping'>) {
 export async function movePins(run: Run<'sites' | 'change'>, repo: string): Promise<void> {
   const pins = run.change.pins[repo];
   if (!pins) return;
-  const stamp = stampOf(run, 'Keep the pins');
+  const stamp = makeStamp(run, 'Keep the pins');
   const isOwned = (path: string) => fileKey({ repo, path }) in run.sites.owners;
-  const base = treeOf(run, repo, settledCommits(run));
-  const kept = await commitFrom(base, treeAtCommit(run, repo, pins.commit), stamp, pins.paths.filter(isOwned));
+  const base = openTree(run, repo, listSettledCommits(run));
+  const kept = await commitFrom(base, openCommit(run, repo, pins.commit), stamp, pins.paths.filter(isOwned));
   const moved = await commitFrom(
     kept,
-    treeOf(run, repo),
+    openTree(run, repo),
     stamp,
     pins.paths.filter((path) => !isOwned(path)),
   );
   setPins(run, repo, { ...pins, commit: moved.commit });
-  await run.store.keep(repository(run, repo), base.commit, moved.commit);
+  await run.store.keep(openRepository(run, repo), base.commit, moved.commit);
 }

@@ -1,7 +1,7 @@
 import { partKey } from '../../contracts/merge-order.js';
 import type { Need } from '../../contracts/workspace.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { repository, treeAtCommit } from '../state/pinned.js';
+import { openCommit, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { markReleased } from '../state/shipping.js';
 import { holdsChange, isAncestor } from '../store/ancestry.js';
@@ -10,10 +10,10 @@ import { fetchCommit } from '../store/repository.js';
 import { listSpellings } from '../syntax/spellings.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
 import { hasChanged, pinsDue, placesAlreadyDone } from './needs.js';
-import { publishedIn } from './parts.js';
+import { listPublished } from './parts.js';
 
 /** The version that a release's tag ends in. A pre-release, such as 2.0.0-rc1 or 2.0b2, has none. */
-export function versionOf(tag: string, pattern: string | undefined): string | undefined {
+export function parseVersion(tag: string, pattern: string | undefined): string | undefined {
   if (!pattern) return /^v?(\d+(?:\.\d+)*)$/.exec(tag)?.[1];
   const prefix = pattern.replace(/[\d.]*(\*.*)?$/, '');
   return matchesWildcard(pattern, tag) ? /^\D*(\d+(?:\.\d+)*)$/.exec(tag.slice(prefix.length))?.[1] : undefined;
@@ -21,7 +21,7 @@ export function versionOf(tag: string, pattern: string | undefined): string | un
 
 /** The release with the highest version, so that a pin is never lowered. */
 async function newestRelease(run: PinnedRun, { repo, tags }: Need) {
-  const source = repository(run, repo);
+  const source = openRepository(run, repo);
   const listing = await git(source.dir, ['ls-remote', '--tags', source.source]);
   // An annotated tag is listed twice, the second time with its commit.
   const commits = new Map(
@@ -29,7 +29,7 @@ async function newestRelease(run: PinnedRun, { repo, tags }: Need) {
   );
   const [newest] = [...commits]
     .flatMap(([tag, commit]) => {
-      const version = versionOf(tag, tags);
+      const version = parseVersion(tag, tags);
       return version ? { tag, commit, version } : [];
     })
     .sort((a, b) => b.version.localeCompare(a.version, 'en', { numeric: true }));
@@ -38,8 +38,8 @@ async function newestRelease(run: PinnedRun, { repo, tags }: Need) {
 }
 
 async function hasTheChange(run: Run<'sites' | 'shipping'>, repo: string, commit: string): Promise<boolean> {
-  const tree = treeAtCommit(run, repo, commit);
-  const last = publishedIn(run, repo).at(-1);
+  const tree = openCommit(run, repo, commit);
+  const last = listPublished(run, repo).at(-1);
   if (last) {
     const merged = run.shipping.landed[partKey(last)]?.commit;
     return (merged && (await isAncestor(tree.dir, merged, commit))) || holdsChange(tree.dir, commit, last.commit);
@@ -57,7 +57,7 @@ export async function lookForReleases(run: Run<'sites' | 'change' | 'shipping'>)
   const { snapshot } = run;
   const needs = snapshot.workspace.repos.flatMap(({ name }) => (hasChanged(run, name) ? pinsDue(run, name) : []));
   for (const need of needs) {
-    const isUnpublished = hasChanged(run, need.repo) && !publishedIn(run, need.repo).length;
+    const isUnpublished = hasChanged(run, need.repo) && !listPublished(run, need.repo).length;
     if (isUnpublished) continue;
     const newest = await newestRelease(run, need);
     if (newest && (await hasTheChange(run, need.repo, newest.commit))) {

@@ -2,26 +2,26 @@ import type { Command } from '../../contracts/command.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import type { CheckResult, Status } from '../../contracts/result.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { repoOf } from '../state/pinned.js';
+import { getRepo } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import type { Published, Stance } from '../state/shipping.js';
+import type { Published, Readiness } from '../state/shipping.js';
 import { isCi } from './ci.js';
 import { pinsDue } from './needs.js';
-import { publishedIn } from './parts.js';
+import { listPublished } from './parts.js';
 
 /** Read live, so that a wrong command can be mended while runs wait. A part has its repository's unless it has its own. */
-export function deployedOf({ live }: PinnedRun, { repo, part }: PartRef): Command | undefined {
+export function getDeployedCommand({ live }: PinnedRun, { repo, part }: PartRef): Command | undefined {
   const { parts = [], deployed } = live.workspace.repos.find(({ name }) => name === repo) ?? {};
   return parts.find(({ name }) => name === part)?.deployed ?? deployed;
 }
 
 export const isWhole = (run: Run<'shipping'>, published: Published) =>
-  publishedIn(run, published.repo).at(-1) === published;
+  listPublished(run, published.repo).at(-1) === published;
 
 /** What is merged before a part: its repository's earlier parts and, where the workspace states an order, all before it. */
 export function before(run: Run<'shipping'>, published: Published): Published[] {
   const all = run.shipping.published;
-  const needs = (repo: string, upstream: string) => repoOf(run, repo).needs.some((need) => need.repo === upstream);
+  const needs = (repo: string, upstream: string) => getRepo(run, repo).needs.some((need) => need.repo === upstream);
   const isTied = (repo: string) =>
     run.template.removes ? needs(repo, published.repo) : isWhole(run, published) && needs(published.repo, repo);
   return all
@@ -36,7 +36,7 @@ export function waitsFor(run: Run<'sites' | 'change' | 'shipping'>, published: P
   const earlier = before(run, published).flatMap((each) => {
     const key = partKey(each);
     if (!landed[key]) return `the merge of ${key}`;
-    return deployedOf(run, each) && !landed[key].isDeployed ? `the deployment of ${key}` : [];
+    return getDeployedCommand(run, each) && !landed[key].isDeployed ? `the deployment of ${key}` : [];
   });
   const pins = (isWhole(run, published) ? pinsDue(run, published.repo) : []).map(({ repo }) =>
     releases[repo] ? `the pin of ${repo} to be raised to ${releases[repo].version}` : `a release of ${repo}`,
@@ -46,18 +46,18 @@ export function waitsFor(run: Run<'sites' | 'change' | 'shipping'>, published: P
 }
 
 /** How the whole run stands. `isSound`: it would be verified, if the checks that are pending were to pass. */
-interface Readiness {
+interface RunStanding {
   status: Status;
   isSound: boolean;
   checks: CheckResult[];
 }
 
 /** Another pull request's pending check does not hold this one back: it may be waiting for this one's merge. */
-export function stanceOf(
+export function judgeReadiness(
   run: Run<'sites' | 'change' | 'shipping'>,
   published: Published,
-  { status, isSound, checks }: Readiness,
-): Stance {
+  { status, isSound, checks }: RunStanding,
+): Readiness {
   if (status !== 'succeeded' || waitsFor(run, published).length) return 'held';
   const isOwn = (check: CheckResult) =>
     check.repo === published.repo && (isCi(check) ? check.part === published.part : isWhole(run, published));

@@ -1,4 +1,4 @@
-import { indentOf } from '../text/listing.js';
+import { measureIndent } from '../text/listing.js';
 
 const ALIAS = /(?:^|[\s[{,])\*([\w.-]+)/g;
 
@@ -18,8 +18,8 @@ export function anchorLines(lines: string[], shown: number[]): Set<number> {
       const isItem = (line: string) => line.trimStart().startsWith('- ');
       const belongs = (line: string) =>
         !line.trim() ||
-        indentOf(line) > indentOf(head) ||
-        (indentOf(line) === indentOf(head) && isItem(line) && !isItem(head));
+        measureIndent(line) > measureIndent(head) ||
+        (measureIndent(line) === measureIndent(head) && isItem(line) && !isItem(head));
       wanted.add(start + 1);
       for (const [offset, line] of lines.slice(start + 1, start + LONGEST_DEFINITION).entries()) {
         if (!belongs(line)) break;

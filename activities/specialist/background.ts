@@ -1,17 +1,17 @@
 import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
 import { namedChecks } from '../commands/plan.js';
-import { treeOf } from '../state/change.js';
+import { openTree } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { baseOf } from '../state/pinned.js';
+import { openBase } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { discoveryOf } from '../state/sites.js';
+import { readDiscovery } from '../state/sites.js';
 import { git } from '../store/git.js';
 import { clip } from '../text/clip.js';
 import { fenced, listed, section } from '../text/listing.js';
 
 /** What a maintainer would look at before starting: the route, the house rules, and how this was done last time. */
 export async function background(run: Run<'sites' | 'change'>, files: FileRef[], isEditor: boolean): Promise<string[]> {
-  const { route, history, kinds } = await discoveryOf(run);
+  const { route, history, kinds } = await readDiscovery(run);
   const repos = [...new Set(files.map(({ repo }) => repo))];
   const about = run.snapshot.workspace.repos.map(({ name, checks }) => {
     const named = checks.map((check) => `${name}/${check.name}`).join(', ');
@@ -23,7 +23,7 @@ export async function background(run: Run<'sites' | 'change'>, files: FileRef[],
     ({ repo, commit, subject, paths, added = [] }) =>
       `${repo} ${commit.slice(0, 10)} ${JSON.stringify(clip(subject, 100))}${added.length ? `, adding ${clip(added.join(', '), 100)}` : ''}: ${clip(paths.join(', '), 900)}`,
   );
-  const guides = isEditor ? await Promise.all(repos.map((repo) => guideOf(run, repo))) : [];
+  const guides = isEditor ? await Promise.all(repos.map((repo) => readGuide(run, repo))) : [];
   const [last] = commits;
   return [
     section('Repositories', listed([...about, ...shared], 30)),
@@ -33,7 +33,7 @@ export async function background(run: Run<'sites' | 'change'>, files: FileRef[],
       [
         listed(past, 3),
         isEditor && (await leftAlone(run, commits, files)),
-        isEditor && last && (await patchOf(run, last)),
+        isEditor && last && (await writePatch(run, last)),
       ]
         .filter(Boolean)
         .join('\n'),
@@ -47,7 +47,7 @@ async function leftAlone(run: Run<'change'>, commits: Discovery['history'], file
   const oldest = commits.at(-1);
   if (!oldest || commits.length < 2) return '';
   const touched = commits.flatMap(({ repo, paths }) => paths.map((path) => fileKey({ repo, path })));
-  const there = await treeOf(run, oldest.repo, { [oldest.repo]: oldest.commit }).entries();
+  const there = await openTree(run, oldest.repo, { [oldest.repo]: oldest.commit }).entries();
   const left = files.filter(
     (file) => file.repo === oldest.repo && there.has(file.path) && !touched.includes(fileKey(file)),
   );
@@ -58,8 +58,8 @@ async function leftAlone(run: Run<'change'>, commits: Discovery['history'], file
 const PATCH_CHARACTERS = 5000;
 
 /** A small commit teaches the repository's habits better than any rule. A large one is left to the history tool. */
-async function patchOf(run: PinnedRun, { repo, commit }: { repo: string; commit: string }): Promise<string> {
-  const patch = await git(baseOf(run, repo).dir, ['diff-tree', '-p', '-U1', '--no-commit-id', commit]);
+async function writePatch(run: PinnedRun, { repo, commit }: { repo: string; commit: string }): Promise<string> {
+  const patch = await git(openBase(run, repo).dir, ['diff-tree', '-p', '-U1', '--no-commit-id', commit]);
   const lean = patch.replace(/^(diff --git|index|---) .*\n/gm, '');
   return lean && lean.length <= PATCH_CHARACTERS ? `The newest:\n${fenced(lean)}` : '';
 }
@@ -69,8 +69,8 @@ const ON_TOPIC = /\b(column|field|schema|migration|proto(buf)?|generated?|event|
 const GUIDE_CHARACTERS = 3000;
 
 /** The parts of the repository's guide that bear most on a change to its data. */
-async function guideOf(run: PinnedRun, repo: string): Promise<string> {
-  const tree = baseOf(run, repo);
+async function readGuide(run: PinnedRun, repo: string): Promise<string> {
+  const tree = openBase(run, repo);
   const paths = await tree.paths();
   const path = GUIDES.flatMap((name) => paths.find((each) => name.test(each)) ?? [])[0];
   const text = (path && (await tree.read(path))?.toString()) || '';

@@ -3,12 +3,12 @@ import { checkKey } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { canEdit, type Knowledge } from '../../contracts/specialist.js';
 import { append, type Message } from '../model/transcript.js';
-import { filesOf, generatorOf } from '../owners/choose.js';
-import { knowledgeFor } from '../owners/knowledge.js';
-import { changedFilesOf, changesOf } from '../state/change.js';
-import { decisionsOf } from '../state/decisions.js';
+import { findGenerator, readSiteFiles } from '../owners/choose.js';
+import { chooseKnowledge } from '../owners/knowledge.js';
+import { listChangedFiles, listChanges } from '../state/change.js';
+import { getDecisions } from '../state/decisions.js';
 import type { Commits, PinnedRun } from '../state/pinned.js';
-import { baseCommits, bring, specialistFor } from '../state/pinned.js';
+import { fetchRunCommits, getSpecialist, listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 import { isCandidate, isPending } from '../state/sites.js';
@@ -20,8 +20,8 @@ import { fenced, listed, section } from '../text/listing.js';
 import { maskSecrets } from '../text/secrets.js';
 import { background } from './background.js';
 import { excerpts } from './excerpts.js';
-import { listCandidates, listLeads, namesakes } from './leads.js';
-import { rulesFor } from './rules.js';
+import { listCandidates, listLeads, listNamesakes } from './leads.js';
+import { writeRules } from './rules.js';
 
 const joined = (parts: string[]) => maskSecrets(parts.filter(Boolean).join('\n\n'));
 const asYaml = (value: unknown) => fenced(stringify(value, { lineWidth: 0 }).trim());
@@ -35,12 +35,12 @@ export async function startWork(
   sites: TrackedSite[],
   stage: number,
 ): Promise<string> {
-  return run.store.put(await briefed(run, owner, sites, stage));
+  return run.store.put(await buildBrief(run, owner, sites, stage));
 }
 
 /** The same assignment in an empty context, briefed on the files as its edits have left them. */
 export async function startOver(run: Run, work: Work): Promise<Work> {
-  await bring(run, work.commits);
+  await fetchRunCommits(run, work.commits);
   const { [work.owner]: _, ...contexts } = run.specialists.contexts;
   const asItStands = {
     ...run,
@@ -48,7 +48,7 @@ export async function startOver(run: Run, work: Work): Promise<Work> {
     specialists: { ...run.specialists, contexts },
   };
   const sites = run.sites.all.filter(({ id }) => work.sites.includes(id));
-  const fresh = await briefed(asItStands, work.owner, sites, work.stage);
+  const fresh = await buildBrief(asItStands, work.owner, sites, work.stage);
   const text =
     'Your context filled up, so you start again from here. Any edits that you made are in the files above. Read no more than you need.';
   const transcript = await append(run.store, fresh.transcript, [{ role: 'user', text }]);
@@ -62,17 +62,17 @@ export async function startOver(run: Run, work: Work): Promise<Work> {
   };
 }
 
-async function briefed(
+async function buildBrief(
   run: Run<'sites' | 'decisions' | 'change' | 'evidence' | 'specialists'>,
   owner: string,
   sites: TrackedSite[],
   stage: number,
 ): Promise<Work> {
   const { store } = run;
-  const specialist = specialistFor(run, owner);
+  const specialist = getSpecialist(run, owner);
   const isEditor = canEdit(specialist);
   const earlier = owner === 'review' ? undefined : run.specialists.contexts[owner];
-  if (earlier) await bring(run, earlier.commits);
+  if (earlier) await fetchRunCommits(run, earlier.commits);
   // A candidate in a file that nobody owns is shown by its line alone.
   const doubtful = sites.filter((site) => isCandidate(site) && run.sites.owners[fileKey(site)] !== owner);
   const own = sites.filter((site) => site.origin !== 'task' && site.path !== '.' && !doubtful.includes(site));
@@ -84,10 +84,10 @@ async function briefed(
       : near.filter(
           (site) => site.rank === 'edit' || site.role === 'declares' || !near.some(({ rank }) => rank === 'edit'),
         );
-  const changed = (await changedFilesOf(run)).filter((file) => !generatorOf(run, file));
+  const changed = (await listChangedFiles(run)).filter((file) => !findGenerator(run, file));
 
-  const files = await filesOf(run, shownSites.length ? shownSites : changed);
-  const pages = knowledgeFor(run, owner, files).filter(({ name }) => !earlier?.knowledge.includes(name));
+  const files = await readSiteFiles(run, shownSites.length ? shownSites : changed);
+  const pages = chooseKnowledge(run, owner, files).filter(({ name }) => !earlier?.knowledge.includes(name));
   noteVersion(run, `specialists/${specialist.name}`, specialist.version);
 
   const { text, shown } = await excerpts(run, owner, shownSites);
@@ -107,12 +107,12 @@ async function briefed(
       earlier
         ? 'What others have changed since'
         : `The diff so far${shown.length && isEditor ? ', less your own files' : ''}`,
-      await diffSince(run, earlier?.commits ?? baseCommits(run), isEditor ? shown : [], isEditor),
+      await diffSince(run, earlier?.commits ?? listBaseCommits(run), isEditor ? shown : [], isEditor),
     ),
     section('What was done, left and checked', !isEditor && accounts(run)),
     section("Others' files, which they will see to", isEditor && othersWork(run, owner)),
     section('Other places that may need the change', !earlier && !isEditor && (await listLeads(run, shownSites))),
-    section('Where the base has the new name already', !earlier && (await namesakes(run))),
+    section('Where the base has the new name already', !earlier && (await listNamesakes(run))),
     section('Failures', failures.join('\n')),
     section(own.length ? 'Your sites' : 'The places that the search found on the base, for reference', text),
     section('Your candidates', await listCandidates(run, doubtful)),
@@ -120,7 +120,7 @@ async function briefed(
   ];
   const system: Message = {
     role: 'system',
-    text: joined([rulesFor(isEditor), specialist.body, ...pages.map(pageText)]),
+    text: joined([writeRules(isEditor), specialist.body, ...pages.map(pageText)]),
   };
   return {
     version: 1,
@@ -152,7 +152,7 @@ function describeRequest(run: PinnedRun): string[] {
 
 /** Repositories that agree on a field share one entry. */
 function decisions(run: Run<'sites' | 'decisions'>): string {
-  const { precedent, fields, notes } = decisionsOf(run);
+  const { precedent, fields, notes } = getDecisions(run);
   const isComputed = fields.some(({ expression }) => expression);
   const born = [
     ...new Set(run.sites.all.filter(({ role, rank }) => role === 'fills' && rank === 'edit').map(fileKey)),
@@ -184,10 +184,12 @@ function decisions(run: Run<'sites' | 'decisions'>): string {
 
 /** The diff, less generated files and those that are shown anyway. One who only reads gets more of each file. */
 async function diffSince(run: Run<'change'>, from: Commits, shown: string[], isEditor: boolean): Promise<string> {
-  const files = (await changedFilesOf(run, run.change.commits, from)).filter((file) => !shown.includes(fileKey(file)));
-  const generated = files.filter((file) => generatorOf(run, file));
+  const files = (await listChangedFiles(run, run.change.commits, from)).filter(
+    (file) => !shown.includes(fileKey(file)),
+  );
+  const generated = files.filter((file) => findGenerator(run, file));
   const diffs = await Promise.all(
-    changesOf(run, run.change.commits, from).map(({ before, after }) => {
+    listChanges(run, run.change.commits, from).map(({ before, after }) => {
       const paths = files
         .filter((file) => file.repo === after.repo && !generated.includes(file))
         .map(({ path }) => path);

@@ -1,11 +1,11 @@
 import { diffArrays } from 'diff';
 import { fileKey } from '../../contracts/site.js';
-import { treeOf } from '../state/change.js';
-import { baseOf, treeAtCommit } from '../state/pinned.js';
+import { openTree } from '../state/change.js';
+import { openBase, openCommit } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 import { isCandidate, isPending } from '../state/sites.js';
-import { fenced, linesOf, numbered } from '../text/listing.js';
+import { decodeLines, fenced, numbered } from '../text/listing.js';
 import { anchorLines } from './anchors.js';
 
 /** What a specialist is shown of its files, in characters. A turn spent reading costs more than a generous excerpt. */
@@ -57,14 +57,14 @@ function compare(before: string[], after: string[]) {
   return { moved, added };
 }
 
-async function viewOf(run: Run<'sites' | 'change'>, sites: TrackedSite[]): Promise<View> {
+async function buildView(run: Run<'sites' | 'change'>, sites: TrackedSite[]): Promise<View> {
   const [{ repo, path }] = sites as [TrackedSite];
-  const linesAt = async (commit: string) => linesOf(await treeAtCommit(run, repo, commit).read(path));
-  const lines = await linesAt(treeOf(run, repo).commit);
-  const base = baseOf(run, repo).commit;
+  const readLines = async (commit: string) => decodeLines(await openCommit(run, repo, commit).read(path));
+  const lines = await readLines(openTree(run, repo).commit);
+  const base = openBase(run, repo).commit;
   const since = new Map<string, ReturnType<typeof compare>>();
   for (const commit of new Set([base, ...sites.map(({ at }) => at)]))
-    since.set(commit, compare(await linesAt(commit), lines));
+    since.set(commit, compare(await readLines(commit), lines));
   const others = run.sites.all.filter(
     (site) => site.rank !== 'edit' && site.name && fileKey(site) === fileKey({ repo, path }),
   );
@@ -102,7 +102,7 @@ function listing({ lines, added }: View, numbers: number[]): string {
 }
 
 /** Each file's excerpt. Of one that is much like an earlier one, only the sites and the lines that differ. */
-function bodiesOf(views: View[], size: Size): string[] {
+function writeExcerpts(views: View[], size: Size): string[] {
   const originals: { key: string; texts: Set<string | undefined> }[] = [];
   return views.map((view) => {
     const { key, lines, added, sites } = view;
@@ -142,14 +142,14 @@ export async function excerpts(
   const views: View[] = [];
   for (const key of new Set(sites.map(fileKey)))
     views.push(
-      await viewOf(
+      await buildView(
         run,
         sites.filter((site) => fileKey(site) === key),
       ),
     );
   let bodies: string[] = [];
   for (const size of VIEWS) {
-    bodies = bodiesOf(views, size);
+    bodies = writeExcerpts(views, size);
     if (bodies.join('').length <= BUDGET) break;
   }
   let left = BUDGET;

@@ -1,8 +1,8 @@
 import { fileKey } from '../../contracts/site.js';
-import { filesOf } from '../owners/choose.js';
-import { searchOf } from '../search/question.js';
-import { changedFilesOf, treesOf } from '../state/change.js';
-import { baseCommits } from '../state/pinned.js';
+import { readSiteFiles } from '../owners/choose.js';
+import { buildSearch } from '../search/question.js';
+import { listChangedFiles, openTrees } from '../state/change.js';
+import { listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 import { isCandidate } from '../state/sites.js';
@@ -15,7 +15,9 @@ const MOST_FILES = 20;
 
 /** Each site with the text of its line on the base. */
 async function quote(run: Run<'change'>, sites: TrackedSite[]): Promise<[TrackedSite, string][]> {
-  const files = new Map((await filesOf(run, sites, baseCommits(run))).map((file) => [fileKey(file), file.text]));
+  const files = new Map(
+    (await readSiteFiles(run, sites, listBaseCommits(run))).map((file) => [fileKey(file), file.text]),
+  );
   return sites.map((site) => {
     const line = site.name && files.get(fileKey(site))?.split('\n')[site.line - 1];
     return [site, line ? `${site.reason} ${JSON.stringify(clip(line.trim(), 120))}` : site.reason];
@@ -34,7 +36,7 @@ export async function listCandidates(run: Run<'change'>, sites: TrackedSite[]): 
 
 /** For one who only reads: the near places that are neither shown nor changed, a line for each file. */
 export async function listLeads(run: Run<'sites' | 'change'>, shown: TrackedSite[]): Promise<string> {
-  const known = new Set([...shown, ...(await changedFilesOf(run))].map(fileKey));
+  const known = new Set([...shown, ...(await listChangedFiles(run))].map(fileKey));
   const leads = run.sites.all.filter(
     (site) => (site.rank === 'consider' || isCandidate(site)) && !site.generated && !known.has(fileKey(site)),
   );
@@ -46,11 +48,11 @@ export async function listLeads(run: Run<'sites' | 'change'>, shown: TrackedSite
 }
 
 /** Where the base has the new name already, as in an earlier migration or a shared description. Nearest first. */
-export async function namesakes(run: Run<'sites' | 'change'>): Promise<string> {
+export async function listNamesakes(run: Run<'sites' | 'change'>): Promise<string> {
   const sites = run.sites.all;
   const { owners } = run.sites;
-  const names = (searchOf(run)?.adds ?? []).flatMap(spellings);
-  const found = treesOf(run, baseCommits(run)).map(async (tree) =>
+  const names = (buildSearch(run)?.adds ?? []).flatMap(listSpellings);
+  const found = openTrees(run, listBaseCommits(run)).map(async (tree) =>
     (await tree.grep(names)).map((hit) => ({ ...hit, repo: tree.repo })),
   );
   const hits = (await Promise.all(found)).flat();

@@ -15,4 +15,4 @@ const READING =
   '- You change nothing. End with finish: its summary is your report, and each finding goes to the owner of that file as work to do.';
 
 /** What every specialist is told before its own instructions. */
-export const rulesFor = (isEditor: boolean) => `${COMMON}\n${isEditor ? EDITING : READING}`;
+export const writeRules = (isEditor: boolean) => `${COMMON}\n${isEditor ? EDITING : READING}`;

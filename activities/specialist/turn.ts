@@ -3,12 +3,12 @@ import { finalFault, isContextFull } from '../model/faults.js';
 import { chooseModel } from '../model/settings.js';
 import { append, type Message, readTranscript } from '../model/transcript.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { bring } from '../state/pinned.js';
+import { fetchRunCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { readWork, type Work } from '../state/work.js';
 import { hash } from '../store/hash.js';
 import { maskSecrets } from '../text/secrets.js';
-import { callTool, definitionsFor, runsCommands } from '../tools/index.js';
+import { callTool, defineTools, runsCommands } from '../tools/index.js';
 import type { Turn } from '../tools/tool.js';
 import { startOver } from './brief.js';
 
@@ -39,7 +39,7 @@ async function nextReply(run: PinnedRun, work: Work, before: Message[], told: st
   const messages = [...before, ...notes];
   // The client takes a while to import, and a run with no model never needs it.
   const { complete } = await import('../model/complete.js');
-  const tools = definitionsFor(run, work.owner);
+  const tools = defineTools(run, work.owner);
   const { reply, usage } = await complete({
     model: chooseModel(model, work.owner),
     messages,
@@ -56,7 +56,7 @@ async function nextReply(run: PinnedRun, work: Work, before: Message[], told: st
 /** Runs the calls of the last reply, in order, and answers every one. */
 export async function useTools(run: Run, id: string): ReturnType<RunActivities['useTools']> {
   const work = await readWork(run.store, id);
-  await bring(run, work.commits);
+  await fetchRunCommits(run, work.commits);
   const turn: Turn = { run, work, hasFailedEdit: false };
   const messages: Message[] = [];
   for (const call of work.calls)

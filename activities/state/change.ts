@@ -3,7 +3,7 @@ import type { Tree } from '../store/tree.js';
 import { changedFiles } from '../store/tree.js';
 import type { Owned } from './owned.js';
 import type { Commits, PinnedRun } from './pinned.js';
-import { baseCommits, baseOf, repository, treeAtCommit } from './pinned.js';
+import { listBaseCommits, openBase, openCommit, openRepository } from './pinned.js';
 
 /** The change: a commit for each repository, and what code has written into it. */
 /** A repository's base with its pins raised, the repositories that those are of, and the files that hold them. */
@@ -30,20 +30,20 @@ export interface WithChange extends PinnedRun {
 
 const own = ({ change }: WithChange) => change as Change;
 
-export const treeOf = (run: WithChange, repo: string, commits: Commits = run.change.commits) =>
-  treeAtCommit(run, repo, commits[repo] ?? '');
+export const openTree = (run: WithChange, repo: string, commits: Commits = run.change.commits) =>
+  openCommit(run, repo, commits[repo] ?? '');
 
-export const treesOf = (run: WithChange, commits = run.change.commits) =>
-  run.snapshot.workspace.repos.map(({ name }) => treeOf(run, name, commits));
+export const openTrees = (run: WithChange, commits = run.change.commits) =>
+  run.snapshot.workspace.repos.map(({ name }) => openTree(run, name, commits));
 
 /** The repositories whose commit differs between two points of the run. */
-export const changesOf = (run: WithChange, to = run.change.commits, from = baseCommits(run)) =>
-  treesOf(run, to)
-    .map((after) => ({ before: treeOf(run, after.repo, from), after }))
+export const listChanges = (run: WithChange, to = run.change.commits, from = listBaseCommits(run)) =>
+  openTrees(run, to)
+    .map((after) => ({ before: openTree(run, after.repo, from), after }))
     .filter(({ before, after }) => before.commit !== after.commit);
 
-export async function changedFilesOf(run: WithChange, to?: Commits, from?: Commits) {
-  const files = changesOf(run, to, from).map(async ({ before, after }) =>
+export async function listChangedFiles(run: WithChange, to?: Commits, from?: Commits) {
+  const files = listChanges(run, to, from).map(async ({ before, after }) =>
     (await changedFiles(before, after)).map((file) => ({ ...file, repo: after.repo })),
   );
   return (await Promise.all(files)).flat();
@@ -51,7 +51,7 @@ export async function changedFilesOf(run: WithChange, to?: Commits, from?: Commi
 
 /** Lets other workers have a commit that was just made, and gives `commits` with it. */
 export async function keepCommit(run: PinnedRun, commits: Commits, { repo, commit }: Tree): Promise<Commits> {
-  if (commits[repo] !== commit) await run.store.keep(repository(run, repo), baseOf(run, repo).commit, commit);
+  if (commits[repo] !== commit) await run.store.keep(openRepository(run, repo), openBase(run, repo).commit, commit);
   return { ...commits, [repo]: commit };
 }
 

@@ -16,7 +16,7 @@ export interface WithDecisions {
 
 const own = ({ decisions }: WithDecisions) => decisions as Agreement;
 
-export const decisionsOf = ({ decisions }: WithDecisions): Decisions => decisions.agreed ?? { fields: [], notes: [] };
+export const getDecisions = ({ decisions }: WithDecisions): Decisions => decisions.agreed ?? { fields: [], notes: [] };
 
 export function agreeOn(run: WithDecisions, decisions: Decisions): void {
   own(run).agreed = decisions;
@@ -27,12 +27,12 @@ export function fixDecisions(run: WithDecisions, repos: string[]): void {
 }
 
 export function noteAssumptions(run: WithDecisions, by: string, texts: string[]): void {
-  decisionsOf(run).notes.push(...texts.map((text) => ({ kind: 'assumption' as const, by, text })));
+  getDecisions(run).notes.push(...texts.map((text) => ({ kind: 'assumption' as const, by, text })));
 }
 
 /** Records the wire number that a field was given in a file. */
 export function noteNumber(run: WithDecisions, { repo, path }: FileRef, name: string, number: number): void {
-  const decision = decisionsOf(run).fields.find((each) => each.repo === repo && each.name === name);
+  const decision = getDecisions(run).fields.find((each) => each.repo === repo && each.name === name);
   if (decision) decision.numbers = { ...decision.numbers, [path]: number };
 }
 
@@ -55,7 +55,7 @@ const FREE = ['after', 'sample', 'numbers'];
  */
 export function amend(run: WithDecisions, by: string, repos: string[], amendment: Amendment): void {
   const { field, repo: only, reason, number, ...wanted } = amendment;
-  const decisions = decisionsOf(run);
+  const decisions = getDecisions(run);
   const all = decisions.fields.filter(({ requested }) => requested === field);
   if (number === undefined && !Object.keys(wanted).length)
     decisions.notes.push({ kind: 'assumption', by, text: reason });

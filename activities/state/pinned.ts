@@ -8,10 +8,10 @@ import type { Template } from '../../contracts/template.js';
 import type { Repo, Workspace } from '../../contracts/workspace.js';
 import type { Stamp } from '../store/commit.js';
 import type { Base, Repository } from '../store/repository.js';
-import { repositoryOf } from '../store/repository.js';
+import { locateRepository } from '../store/repository.js';
 import type { Store } from '../store/store.js';
 import type { Tree } from '../store/tree.js';
-import { treeAt } from '../store/tree.js';
+import { makeTree } from '../store/tree.js';
 import type { OpenWorkspace } from '../workspace/index.js';
 
 /** What a run has pinned: its request, and the snapshot of all that it must not see change. */
@@ -36,7 +36,7 @@ export interface Snapshot {
 }
 
 /** What an activity has from the worker and from Temporal. */
-export interface Surroundings {
+export interface ActivityContext {
   /** The workspace file as it is now: the source of URLs, paths and gates. */
   live: OpenWorkspace;
   store: Store;
@@ -63,7 +63,7 @@ export interface Pinned {
 }
 
 /** The least that any work on a run needs. */
-export interface PinnedRun extends Surroundings, Readonly<Pinned> {
+export interface PinnedRun extends ActivityContext, Readonly<Pinned> {
   readonly ref: RunRef;
 }
 
@@ -80,47 +80,47 @@ export function restateRequest(run: PinnedRun, request: Request, choices = run.c
   Object.assign(own(run), { request, choices, template: variantOf(run.snapshot.template, request) });
 }
 
-export function repository({ live }: Pick<PinnedRun, 'live'>, name: string): Repository {
+export function openRepository({ live }: Pick<PinnedRun, 'live'>, name: string): Repository {
   const repo = live.workspace.repos.find((each) => each.name === name);
   if (!repo) throw new BadInput(`${live.file}: repos: "${name}" is gone, and this run needs it. Put it back.`);
-  return repositoryOf(repo, live.folder, live.home);
+  return locateRepository(repo, live.folder, live.home);
 }
 
-export const repoOf = (run: PinnedRun, name: string) =>
+export const getRepo = (run: PinnedRun, name: string) =>
   run.snapshot.workspace.repos.find((repo) => repo.name === name) as Repo;
 
-/** As the workspace file has it now, where `repoOf` has it as the snapshot does. */
-export const liveRepoOf = ({ live }: Pick<PinnedRun, 'live'>, name: string) =>
+/** As the workspace file has it now, where `getRepo` has it as the snapshot does. */
+export const getLiveRepo = ({ live }: Pick<PinnedRun, 'live'>, name: string) =>
   live.workspace.repos.find((repo) => repo.name === name);
 
-export const baseCommits = (run: PinnedRun): Commits =>
+export const listBaseCommits = (run: PinnedRun): Commits =>
   Object.fromEntries(Object.entries(run.snapshot.bases).map(([name, base]) => [name, base.commit]));
 
 /** The bases, less the branches of a batch's earlier runs, which nobody has merged. */
-export const settledCommits = (run: PinnedRun) => ({ ...baseCommits(run), ...run.snapshot.forks });
+export const listSettledCommits = (run: PinnedRun) => ({ ...listBaseCommits(run), ...run.snapshot.forks });
 
-export const specialistOf = (owner: string) => owner.split(':')[0] ?? owner;
+export const getSpecialistName = (owner: string) => owner.split(':')[0] ?? owner;
 
 /** The specialist behind an owner. Loading has made sure that every one a template names is there. */
-export const specialistFor = (run: PinnedRun, owner: string) =>
-  run.snapshot.specialists.find(({ name }) => name === specialistOf(owner)) as Specialist;
+export const getSpecialist = (run: PinnedRun, owner: string) =>
+  run.snapshot.specialists.find(({ name }) => name === getSpecialistName(owner)) as Specialist;
 
-export const stampOf = (run: PinnedRun, message: string): Stamp => ({
+export const makeStamp = (run: PinnedRun, message: string): Stamp => ({
   keptBy: run.ref.id,
   date: run.ref.startedAt,
   message,
 });
 
-export async function bringOne(run: PinnedRun, repo: string, commit: string | undefined): Promise<void> {
+export async function fetchRunCommit(run: PinnedRun, repo: string, commit: string | undefined): Promise<void> {
   const base = run.snapshot.bases[repo] as Base;
-  await run.store.bring(repository(run, repo), base, commit ?? base.commit);
+  await run.store.bring(openRepository(run, repo), base, commit ?? base.commit);
 }
 
-export async function bring(run: PinnedRun, commits: Commits): Promise<void> {
-  for (const repo of Object.keys(run.snapshot.bases)) await bringOne(run, repo, commits[repo]);
+export async function fetchRunCommits(run: PinnedRun, commits: Commits): Promise<void> {
+  for (const repo of Object.keys(run.snapshot.bases)) await fetchRunCommit(run, repo, commits[repo]);
 }
 
-export const treeAtCommit = (run: PinnedRun, repo: string, commit: string): Tree =>
-  treeAt(repo, repository(run, repo).dir, commit);
+export const openCommit = (run: PinnedRun, repo: string, commit: string): Tree =>
+  makeTree(repo, openRepository(run, repo).dir, commit);
 
-export const baseOf = (run: PinnedRun, repo: string) => treeAtCommit(run, repo, run.snapshot.bases[repo]?.commit ?? '');
+export const openBase = (run: PinnedRun, repo: string) => openCommit(run, repo, run.snapshot.bases[repo]?.commit ?? '');

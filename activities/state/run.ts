@@ -3,8 +3,8 @@ import type { RunRef } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Checkpoint, Parts } from './checkpoint.js';
 import { pack, unpack } from './checkpoint.js';
-import type { PinnedRun, Snapshot, Surroundings } from './pinned.js';
-import { bring, bringOne } from './pinned.js';
+import type { ActivityContext, PinnedRun, Snapshot } from './pinned.js';
+import { fetchRunCommit, fetchRunCommits } from './pinned.js';
 
 /**
  * A run as one activity sees it. A function names the parts that it needs, as in `Run<'sites' | 'change'>`, and one that
@@ -12,7 +12,7 @@ import { bring, bringOne } from './pinned.js';
  */
 export type Run<Needed extends keyof Parts = keyof Parts> = PinnedRun & Readonly<Pick<Parts, Needed>>;
 
-export const assembleRun = (around: Surroundings, ref: RunRef, snapshot: Snapshot, stored: Checkpoint): Run => ({
+export const assembleRun = (around: ActivityContext, ref: RunRef, snapshot: Snapshot, stored: Checkpoint): Run => ({
   ...around,
   ref,
   ...unpack(stored, snapshot),
@@ -21,15 +21,15 @@ export const assembleRun = (around: Surroundings, ref: RunRef, snapshot: Snapsho
 /** A snapshot holds all knowledge, which makes it by far the largest thing that an activity reads. Its id is its hash. */
 const snapshots = new LRUCache<string, Snapshot>({ max: 50 });
 
-export async function openRun(around: Surroundings, ref: RunRef): Promise<Run> {
+export async function openRun(around: ActivityContext, ref: RunRef): Promise<Run> {
   const stored = await around.store.get<Checkpoint>(ref.checkpoint);
   if (stored.version !== 1) throw new BadInput(`Run ${ref.id} was saved by a newer Fieldwork. Upgrade to open it.`);
   const snapshot = snapshots.get(stored.snapshot) ?? (await around.store.get<Snapshot>(stored.snapshot));
   snapshots.set(stored.snapshot, snapshot);
   const run = assembleRun(around, ref, snapshot, stored);
-  await bring(run, stored.commits);
-  for (const { repo, commit } of stored.published) await bringOne(run, repo, commit);
-  for (const [repo, { commit }] of Object.entries(stored.pins)) await bringOne(run, repo, commit);
+  await fetchRunCommits(run, stored.commits);
+  for (const { repo, commit } of stored.published) await fetchRunCommit(run, repo, commit);
+  for (const [repo, { commit }] of Object.entries(stored.pins)) await fetchRunCommit(run, repo, commit);
   return run;
 }
 

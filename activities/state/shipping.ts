@@ -8,11 +8,11 @@ import type { Owned } from './owned.js';
 export type Published = PartRef & Pick<Branch, 'branch' | 'commit' | 'pullRequest'>;
 
 /** `held`: work is left, a check fails, or something must happen first. */
-export type Stance = 'ready' | 'unverified' | 'held';
+export type Readiness = 'ready' | 'unverified' | 'held';
 
 export interface Followed {
   /** As Fieldwork last judged it. */
-  stance: Stance;
+  stance: Readiness;
   /** The lines of the change as it was first proposed, in the store. */
   first: string;
   /** The ids of the comments that have been taken up. */

@@ -7,7 +7,7 @@ import type { PinnedRun } from './pinned.js';
 
 /** The sites of a run, and the owner of each file. */
 /** All work is a site: a hit, a template's task, a failed check, a finding. One with no outcome is still to do. */
-interface SiteRecord extends Site {
+export interface SiteRecord extends Site {
   id: number;
   origin: 'search' | 'task' | 'check' | 'compatibility' | 'finding';
   /** The check, rule or specialist that raised it. */
@@ -89,7 +89,7 @@ export function claimFile(run: WithSites, file: FileRef, owner: string): string 
 
 export const NOTHING_FOUND: Discovery = { follow: [], sites: [], route: [], kinds: {}, history: [], notes: [] };
 
-export const discoveryOf = async ({ store, sites }: WithSites) =>
+export const readDiscovery = async ({ store, sites }: WithSites) =>
   sites.discovery ? store.get<Discovery>(sites.discovery) : NOTHING_FOUND;
 
 export async function keepDiscovery(run: WithSites, found: Discovery): Promise<void> {

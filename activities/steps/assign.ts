@@ -1,10 +1,10 @@
 import type { Assignment } from '../../contracts/activities.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { getGoal } from '../goals/index.js';
-import { labelOf } from '../owners/choose.js';
+import { toLabel } from '../owners/choose.js';
 import { startWork } from '../specialist/brief.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { specialistFor } from '../state/pinned.js';
+import { getSpecialist } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 import { addSite, isCandidate, isPending, leaveOpen, settle } from '../state/sites.js';
@@ -25,7 +25,7 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
     return { assignments: [] };
   }
   const assignments: Assignment[] = [];
-  for (const owner of owners.sort((a, b) => orderOf(run, a) - orderOf(run, b) || (a < b ? -1 : 1))) {
+  for (const owner of owners.sort((a, b) => getOrder(run, a) - getOrder(run, b) || (a < b ? -1 : 1))) {
     const work = await startWork(
       run,
       owner,
@@ -33,18 +33,18 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
       upToStage,
     );
     const childId = `${run.ref.id}/${owner}/${run.execution.slice(-8)}`;
-    assignments.push({ owner, label: labelOf(owner), childId, work });
+    assignments.push({ owner, label: toLabel(owner), childId, work });
   }
   return { assignments };
 }
 
-const orderOf = (run: PinnedRun, owner: string) =>
-  run.template.stages.flatMap((stage) => stage.specialists).indexOf(specialistFor(run, owner).name);
+const getOrder = (run: PinnedRun, owner: string) =>
+  run.template.stages.flatMap((stage) => stage.specialists).indexOf(getSpecialist(run, owner).name);
 
 function settleWithoutModel(run: PinnedRun, site: TrackedSite): void {
   if (site.draft) settle(site, site.draft.outcome, site.draft.reason);
   else if (isCandidate(site)) settle(site, 'open', site.reason);
-  else if (canEdit(specialistFor(run, site.owner ?? '')))
+  else if (canEdit(getSpecialist(run, site.owner ?? '')))
     settle(site, 'open', `${site.reason} This needs a model or a person.`);
   else settle(site, 'skipped', `With no model, ${site.owner} adds nothing to what code found.`);
 }

@@ -4,41 +4,42 @@ import { REST } from '../../contracts/merge-order.js';
 import { type CheckResult, checkKey, isBlamed } from '../../contracts/result.js';
 import { runCommand } from '../checks/index.js';
 import type { Subject } from '../commands/context.js';
-import { commandContextOf, commandOf } from '../commands/context.js';
-import { checkResultOf, forgetFailure, isCurrent, sendFailure } from '../commands/results.js';
+import { buildCommandContext, getCommand } from '../commands/context.js';
+import { forgetFailure, isCurrent, sendFailure, toCheckResult } from '../commands/results.js';
 import { unlessWithheld } from '../gates/credentials.js';
 import { isCi } from '../ship/ci.js';
-import { oldPackageIn } from '../ship/needs.js';
-import { layersOf } from '../ship/parts.js';
-import { decisionsOf } from '../state/decisions.js';
+import { explainOldPackage } from '../ship/needs.js';
+import { buildLayers } from '../ship/parts.js';
+import { getDecisions } from '../state/decisions.js';
 import { dropChecks, recordCheck, recordEvidence, warn } from '../state/evidence.js';
 import type { Commits } from '../state/pinned.js';
-import { baseCommits, repoOf } from '../state/pinned.js';
+import { getRepo, listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { isPending } from '../state/sites.js';
 import { hash } from '../store/hash.js';
 
-const runOn = async (
+const execute = async (
   run: Run<'sites' | 'decisions' | 'change' | 'people' | 'shipping'>,
   command: Command,
   { repo }: CheckRef,
   commits?: Commits,
   subject?: Subject,
-) => runCommand(await commandContextOf(run, commits, subject), command, { repo: repo || undefined });
+) => runCommand(await buildCommandContext(run, commits, subject), command, { repo: repo || undefined });
 
 /** Runs a check on the whole change or, given `commits`, on a part of it. */
-async function checkOn(run: Run, ref: CheckRef, commits?: Commits): Promise<void> {
+async function runCheck(run: Run, ref: CheckRef, commits?: Commits): Promise<void> {
   const earlier = run.evidence.checks.find((each) => checkKey(each) === checkKey(ref));
   if (earlier && isCurrent(run, earlier)) return;
-  const command = commandOf(run, ref);
-  const attempt = () => runOn(run, command, ref, commits, commits && 'part');
+  const command = getCommand(run, ref);
+  const attempt = () => execute(run, command, ref, commits, commits && 'part');
   const first = await attempt();
   forgetFailure(run, ref);
-  const result = await checkResultOf(run, ref, first);
+  const result = await toCheckResult(run, ref, first);
   // No owner can mend what fails for want of a release, and a pass shows nothing of the new package.
-  const pending = ref.repo && !commits ? oldPackageIn(run, ref.repo, 'here') : undefined;
+  const pending = ref.repo && !commits ? explainOldPackage(run, ref.repo, 'here') : undefined;
   // A workspace's command, such as parity, judges the change itself: that it fails on the base excuses nothing.
-  const failsOnBase = async () => ref.repo !== '' && !(await runOn(run, command, ref, baseCommits(run), 'base')).passed;
+  const failsOnBase = async () =>
+    ref.repo !== '' && !(await execute(run, command, ref, listBaseCommits(run), 'base')).passed;
   if (first.passed || pending) recordCheck(run, { ...result, ...(pending && { pending }) });
   else if (earlier?.alreadyFailing || (await failsOnBase())) recordCheck(run, { ...result, alreadyFailing: true });
   else if (!first.timedOut && (await attempt()).passed) recordCheck(run, { ...result, outcome: 'passed', flaky: true });
@@ -50,14 +51,14 @@ async function checkOn(run: Run, ref: CheckRef, commits?: Commits): Promise<void
 
 /** Once the change is whole and passes, each earlier part must pass too, since it is merged by itself. */
 export const check = unlessWithheld(async (run, ref: CheckRef) => {
-  await checkOn(run, ref);
-  const { parts = [] } = ref.repo && !run.template.report ? repoOf(run, ref.repo) : {};
+  await runCheck(run, ref);
+  const { parts = [] } = ref.repo && !run.template.report ? getRepo(run, ref.repo) : {};
   if (!parts.length) return {};
   const isOwn = (each: CheckResult) => each.repo === ref.repo && each.name === ref.name;
   const isReady =
     !run.sites.all.some((site) => isPending(site) && site.stage !== REPAIR) &&
     !run.evidence.checks.some((each) => isOwn(each) && !each.part && isBlamed(each));
-  const layers = (isReady ? await layersOf(run, ref.repo) : []).filter(
+  const layers = (isReady ? await buildLayers(run, ref.repo) : []).filter(
     ({ part, isWhole }) => !isWhole && (parts.find(({ name }) => name === part)?.checks?.includes(ref.name) ?? true),
   );
   const refs = layers.map(({ part = REST, tree }) => ({
@@ -69,7 +70,7 @@ export const check = unlessWithheld(async (run, ref: CheckRef) => {
   );
   for (const each of gone) forgetFailure(run, each);
   dropChecks(run, (each) => gone.includes(each));
-  for (const { part, commits } of refs) await checkOn(run, { ...ref, part }, commits);
+  for (const { part, commits } of refs) await runCheck(run, { ...ref, part }, commits);
   return {};
 });
 
@@ -78,17 +79,17 @@ const PROOF = { repo: '', name: 'proof' };
 /** The proof counts only if it fails on the base. It waits for the checks: after a failed build it tells nothing new. */
 export const prove = unlessWithheld(async (run) => {
   const command = run.snapshot.workspace.proof as Command;
-  const on = hash([run.change.commits, decisionsOf(run).fields]);
+  const on = hash([run.change.commits, getDecisions(run).fields]);
   if (run.evidence.proof?.on === on) return {};
   forgetFailure(run, PROOF);
   recordEvidence(run, { proof: undefined });
-  const hasOldPackage = run.snapshot.workspace.repos.some(({ name }) => oldPackageIn(run, name, 'here'));
+  const hasOldPackage = run.snapshot.workspace.repos.some(({ name }) => explainOldPackage(run, name, 'here'));
   if (hasOldPackage || run.evidence.checks.some((each) => isBlamed(each) && !isCi(each))) return {};
-  const after = await runOn(run, command, PROOF);
-  const result = await checkResultOf(run, PROOF, after);
+  const after = await execute(run, command, PROOF);
+  const result = await toCheckResult(run, PROOF, after);
   recordEvidence(run, { proof: { ...result, on } });
   if (!after.passed) await sendFailure(run, result, after.log);
-  else if ((await runOn(run, command, PROOF, baseCommits(run), 'base')).passed) {
+  else if ((await execute(run, command, PROOF, listBaseCommits(run), 'base')).passed) {
     recordEvidence(run, { proof: { ...result, on, outcome: 'failed' } });
     warn(run, 'The proof passes on the base commits too, so it shows nothing. Make it look for the new value.');
   }
@@ -97,7 +98,7 @@ export const prove = unlessWithheld(async (run) => {
 
 export const watch = unlessWithheld(async (run, name: string) => {
   const ref = { repo: '', name };
-  const result = await checkResultOf(run, ref, await runOn(run, commandOf(run, ref), ref));
+  const result = await toCheckResult(run, ref, await execute(run, getCommand(run, ref), ref));
   recordCheck(run, result);
   if (result.outcome === 'passed') return {};
   recordEvidence(run, { breach: result.excerpt });

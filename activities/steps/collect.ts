@@ -11,7 +11,7 @@ import { hash } from '../store/hash.js';
 import { pinBranch } from './pin.js';
 
 /** The questions for the inputs that the request still lacks, each after what was wrong with its last answer. */
-export function questionsOf(run: Run, problems: Record<string, string> = {}): WaitingFor | undefined {
+export function listQuestions(run: Run, problems: Record<string, string> = {}): WaitingFor | undefined {
   const isAskedAgain = (kind: Input['kind']) => run.choices !== undefined && (kind === 'entity' || kind === 'name');
   const questions = missingInputs(run.template.inputs, run.request).map(([id, { ask, choices, kind }]) => ({
     id,
@@ -56,5 +56,5 @@ export async function collect(run: Run, answers: Record<string, unknown>): Promi
       problems[id] = error.message;
     }
   }
-  return { waitingFor: questionsOf(run, problems) };
+  return { waitingFor: listQuestions(run, problems) };
 }

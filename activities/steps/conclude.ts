@@ -1,7 +1,7 @@
 import type { Ending } from '../../contracts/activities.js';
 import type { Result } from '../../contracts/result.js';
-import { fitted } from '../result/fit.js';
-import { resultOf } from '../result/result.js';
+import { fitResult } from '../result/fit.js';
+import { buildResult } from '../result/result.js';
 import { recordEvidence } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
 import { saveRun } from '../state/run.js';
@@ -9,8 +9,8 @@ import { saveRun } from '../state/run.js';
 /** Ends a run. One that only reports an earlier execution keeps that one's ending. */
 export async function conclude(run: Run, stagesReached: number, ending: Ending | undefined): Promise<Result> {
   const { ended } = run.evidence;
-  const result = await resultOf(run, ended?.stagesReached ?? stagesReached, ending);
+  const result = await buildResult(run, ended?.stagesReached ?? stagesReached, ending);
   const { status, summary, seconds } = result as Result & Ending;
   recordEvidence(run, { ended: ended ?? { status, summary, stagesReached, seconds } });
-  return fitted({ ...result, checkpoint: await saveRun(run) });
+  return fitResult({ ...result, checkpoint: await saveRun(run) });
 }

@@ -2,32 +2,32 @@ import type { Step } from '../../contracts/activities.js';
 import { type Discovery, fileKey, type Site } from '../../contracts/site.js';
 import { findEntry } from '../goals/places.js';
 import { groupCandidates } from '../owners/candidates.js';
-import { assignOwners, bestOwner, filesOf, generatorOf, isProtected, stageOf } from '../owners/choose.js';
-import { sourceName, sourceNamed, sourceOf } from '../owners/patterns.js';
+import { assignOwners, bestOwner, findGenerator, findStage, isProtected, readSiteFiles } from '../owners/choose.js';
+import { findSource, sourceName, sourceNamed } from '../owners/patterns.js';
 import { writeReport } from '../reports/index.js';
-import { searchedIn } from '../search/sight.js';
-import { treesOf } from '../state/change.js';
+import { describeSearch } from '../search/sight.js';
+import { openTrees } from '../state/change.js';
 import { agreeOn } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import type { PinnedRun } from '../state/pinned.js';
-import { specialistFor } from '../state/pinned.js';
+import { getSpecialist } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
-import { addSite, discoveryOf, dropSites, isCandidate, isPending, settle } from '../state/sites.js';
+import { addSite, dropSites, isCandidate, isPending, readDiscovery, settle } from '../state/sites.js';
 import { checkCompatibility } from './judge.js';
 import { seedDecisions } from './seed-decisions.js';
 
 /** Turns what the search found into the run's sites, each with its owner and stage, and seeds the decisions. */
 export async function discover(run: Run): Promise<Partial<Step>> {
   const { template } = run;
-  const found = await discoveryOf(run);
+  const found = await readDiscovery(run);
   const refusal = refuse(run, found);
   if (refusal || run.decisions.agreed) return { ending: refusal };
 
   const ranked = [...found.sites.map((site) => rerank(run, site)), ...(await namedSourceSites(run, found))];
   const settled = ranked.filter((site) => site.unread || !isCandidate(site));
   const candidates = groupCandidates(ranked.filter((site) => !site.unread && isCandidate(site)));
-  const files = await filesOf(
+  const files = await readSiteFiles(
     run,
     [...settled, ...candidates].filter((site) => site.rank === 'edit' && !site.unread && !isProtected(run, site)),
   );
@@ -35,7 +35,7 @@ export async function discover(run: Run): Promise<Partial<Step>> {
   agreeOn(run, seedDecisions(run, found, files));
   for (const site of settled) {
     const owner = site.rank === 'edit' && !site.unread ? run.sites.owners[fileKey(site)] : undefined;
-    const tracked = addSite(run, { ...site, origin: 'search', owner, stage: owner ? stageOf(run, owner) : 0 });
+    const tracked = addSite(run, { ...site, origin: 'search', owner, stage: owner ? findStage(run, owner) : 0 });
     if (site.unread) settle(tracked, 'open', site.reason);
     else if (site.rank !== 'edit') settle(tracked, 'skipped', site.reason);
     else if (owner) continue;
@@ -60,14 +60,14 @@ function refuse(run: Run<'sites' | 'change'>, { sites, follow }: Discovery): Ste
   for (const site of inTheWay) settle(addSite(run, { ...site, origin: 'search' }), 'open', site.reason);
   const places = [...new Set(inTheWay.map(fileKey))];
   const summary = `${follow.join(', ')} is still used in ${places.slice(0, 5).join(', ')}${places.length > 5 ? ' and more' : ''}.`;
-  return { status: 'blocked', summary: `${summary} Change those first. ${searchedIn(run)}` };
+  return { status: 'blocked', summary: `${summary} Change those first. ${describeSearch(run)}` };
 }
 
 /** A site needs nothing if its file is generated, or if this template does not edit sites of its kind. */
 function rerank(run: PinnedRun, site: Site): Site {
   const { report, search } = run.template;
   if (site.rank === 'elsewhere' && !isCandidate(site)) return site;
-  if (site.generated || generatorOf(run, site)) {
+  if (site.generated || findGenerator(run, site)) {
     const reason = 'The file is generated, and follows its generator.';
     const rank = site.rank === 'edit' ? 'consider' : site.rank;
     return { ...site, rank, basis: 'fact', generated: rank !== 'elsewhere', unread: undefined, reason };
@@ -87,7 +87,7 @@ function rerank(run: PinnedRun, site: Site): Site {
  */
 async function addCandidates(run: Run<'sites' | 'change'>, candidates: Site[]): Promise<void> {
   const { owners } = run.sites;
-  const files = new Map((await filesOf(run, candidates)).map((file) => [fileKey(file), file]));
+  const files = new Map((await readSiteFiles(run, candidates)).map((file) => [fileKey(file), file]));
   const chooseOwner = (site: Site) => {
     const inRepo = Object.entries(owners).flatMap(([key, owner]) => (key.startsWith(`${site.repo}/`) ? owner : []));
     const active = inRepo.length ? inRepo : Object.values(owners);
@@ -98,7 +98,7 @@ async function addCandidates(run: Run<'sites' | 'change'>, candidates: Site[]): 
   for (const site of candidates) {
     const owner = run.template.report ? undefined : chooseOwner(site);
     const rank = site.rank === 'edit' ? 'consider' : site.rank;
-    const tracked = addSite(run, { ...site, rank, origin: 'search', owner, stage: owner ? stageOf(run, owner) : 0 });
+    const tracked = addSite(run, { ...site, rank, origin: 'search', owner, stage: owner ? findStage(run, owner) : 0 });
     if (!owner) settle(tracked, 'open', site.reason);
   }
 }
@@ -114,17 +114,17 @@ async function namedSourceSites(run: Run<'change'>, found: Discovery): Promise<S
   if (!wanted.length) return [];
   const words = entity.flatMap((name) => name.split(' ')).map((word) => word.replace(/s$/, ''));
   const hits = await Promise.all(
-    treesOf(run).map(async (tree) =>
+    openTrees(run).map(async (tree) =>
       (await tree.grep(words, { ignoreCase: true })).map((hit) => ({ ...hit, repo: tree.repo })),
     ),
   );
-  const files = (await filesOf(run, hits.flat())).filter(
-    (file) => !generatorOf(run, file) && !/test|\.md$/i.test(file.path),
+  const files = (await readSiteFiles(run, hits.flat())).filter(
+    (file) => !findGenerator(run, file) && !/test|\.md$/i.test(file.path),
   );
   const edited = new Set(found.sites.filter(({ rank }) => rank === 'edit').map(fileKey));
   return wanted.flatMap(({ field, source }) => {
     const own = files
-      .filter((file) => sourceOf(knowledge, file) === source)
+      .filter((file) => findSource(knowledge, file) === source)
       .sort((a, b) => b.sites.length - a.sites.length);
     if (own.some((file) => edited.has(fileKey(file)))) return [];
     return own.slice(0, 1).map(({ repo, path }): Site => {
@@ -155,7 +155,7 @@ async function addTasks(run: Run<'sites' | 'change'>, found: Discovery): Promise
   const isPersonal = run.request.fields?.some((field) => field.pii);
   for (const [index, stage] of template.stages.entries()) {
     for (const name of stage.specialists) {
-      const task = stage.tasks[name] ?? (isPersonal ? specialistFor(run, name).onPersonalData : undefined);
+      const task = stage.tasks[name] ?? (isPersonal ? getSpecialist(run, name).onPersonalData : undefined);
       // What concerns personal data waits for the last stage, when the fields are there to be tagged.
       if (task) add(name, stage.tasks[name] ? index : template.stages.length - 1, task);
     }
@@ -164,7 +164,7 @@ async function addTasks(run: Run<'sites' | 'change'>, found: Discovery): Promise
   if (!template.report && !run.sites.all.some(isWork)) {
     add(
       template.owner,
-      stageOf(run, template.owner),
+      findStage(run, template.owner),
       'The search found no place that is sure to need the change. Find the places, and make it.',
     );
   }

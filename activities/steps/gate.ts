@@ -1,17 +1,17 @@
 import type { Step } from '../../contracts/activities.js';
 import type { Approval } from '../../contracts/result.js';
-import { applyGates, approvalOf, gatesThatHold, reasonOf } from '../gates/gates.js';
-import { changesOf } from '../state/change.js';
+import { applyGates, askForApproval, describeGate, gatesThatHold } from '../gates/gates.js';
+import { listChanges } from '../state/change.js';
 import { addApproval, addLesson, setGateWarnings } from '../state/people.js';
-import { repoOf, repository } from '../state/pinned.js';
+import { getRepo, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { hash } from '../store/hash.js';
 
 /** A push hands the code to whatever CI the remote has, and that has credentials. */
 const reachesCi = (run: Run<'change'>) =>
-  changesOf(run).some(({ after: { repo } }) => {
-    const { readOnly, forge } = repoOf(run, repo);
-    return !readOnly && (forge || !repository(run, repo).isLocal);
+  listChanges(run).some(({ after: { repo } }) => {
+    const { readOnly, forge } = getRepo(run, repo);
+    return !readOnly && (forge || !openRepository(run, repo).isLocal);
   });
 
 export async function readGates(run: Run, { dryRun }: { dryRun: boolean }): Promise<Partial<Step>> {
@@ -19,7 +19,7 @@ export async function readGates(run: Run, { dryRun }: { dryRun: boolean }): Prom
   const gates = await gatesThatHold(run, exposed);
   const noted = { warn: '', ...(dryRun && { approve: 'Will need approval: ', block: 'Would be blocked: ' }) };
   const warnings = Object.entries(noted).flatMap(([action, lead]) =>
-    gates.filter((each) => each.action === action).map((each) => lead + reasonOf(each, exposed)),
+    gates.filter((each) => each.action === action).map((each) => lead + describeGate(each, exposed)),
   );
   setGateWarnings(run, warnings);
   if (!dryRun) return applyGates(run, gates, exposed);
@@ -39,7 +39,7 @@ export async function showPlan(run: Run, stage: number): Promise<Partial<Step>> 
       ending: { status: 'needs-attention', summary: `The ${name} stage did not finish, so nothing was edited.` },
     };
   const plan = run.evidence.reports.map(({ title, text }) => `## ${title}\n\n${text}`).join('\n\n');
-  return approvalOf(run, [`${approval} (${name} stage, version ${hash(plan).slice(0, 8)})`], plan);
+  return askForApproval(run, [`${approval} (${name} stage, version ${hash(plan).slice(0, 8)})`], plan);
 }
 
 export async function recordVerdict(run: Run, approval: Approval): Promise<Partial<Step>> {

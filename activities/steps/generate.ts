@@ -1,16 +1,16 @@
 import { checkKey } from '../../contracts/result.js';
 import type { Repo } from '../../contracts/workspace.js';
 import { runWriter } from '../checks/index.js';
-import { commandContextOf } from '../commands/context.js';
+import { buildCommandContext } from '../commands/context.js';
 import { changedSince, commitWrites, runGenerators } from '../commands/generators.js';
-import { checkResultOf, forgetFailure, sendFailure } from '../commands/results.js';
+import { forgetFailure, sendFailure, toCheckResult } from '../commands/results.js';
 import { unlessWithheld } from '../gates/credentials.js';
 import { whyLocked } from '../owners/send.js';
 import { addToChangelog } from '../ship/changelog.js';
 import { lookForReleases } from '../ship/releases.js';
 import { markGenerated, resetTo } from '../state/change.js';
 import { dropChecks, recordCheck, warn } from '../state/evidence.js';
-import { baseCommits } from '../state/pinned.js';
+import { listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { raisePins } from './raise-pins.js';
 
@@ -40,14 +40,14 @@ export const generate = unlessWithheld(async (run) => {
       forgetFailure(run, ref);
       dropChecks(run, (each) => checkKey(each) === checkKey(ref));
       if (done.passed) continue;
-      const result = await checkResultOf(run, ref, done);
-      const onBase = await runWriter(await commandContextOf(run, baseCommits(run), 'base'), command, {
+      const result = await toCheckResult(run, ref, done);
+      const onBase = await runWriter(await buildCommandContext(run, listBaseCommits(run), 'base'), command, {
         repo: repo.name,
       });
       recordCheck(run, onBase.passed ? result : { ...result, alreadyFailing: true });
       if (onBase.passed) await sendFailure(run, result, done.log);
     }
-    if ((await changedSince(run, repo.name, baseCommits(run), run.change.commits)).length)
+    if ((await changedSince(run, repo.name, listBaseCommits(run), run.change.commits)).length)
       await addToChangelog(run, repo);
   }
   markGenerated(run, run.change.commits);

@@ -2,12 +2,13 @@
 
 import { type Discovery, type Finding, fileKey } from '../../contracts/site.js';
 import { stateVerdict } from '../columns/evidence.js';
-import type { Flow } from '../flow/flow.js';
-import { type Expectation, judge, type Remark } from '../flow/verdict.js';
+import type { Flow } from '../flow/graph/flow.js';
+import type { Expectation, Remark } from '../flow/verdict/index.js';
+import { judge } from '../flow/verdict/index.js';
 import { getGoal } from '../goals/index.js';
 import { openBothFlows } from '../search/flow.js';
-import { searchOf } from '../search/question.js';
-import { changedFilesOf } from '../state/change.js';
+import { buildSearch } from '../search/question.js';
+import { listChangedFiles } from '../state/change.js';
 import { recordEvidence } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
 
@@ -20,7 +21,7 @@ function expect(
   change: Flow,
 ): Expectation | Promise<Expectation> {
   const { subject } = found;
-  const search = searchOf(run);
+  const search = buildSearch(run);
   if (subject && search) return getGoal(run.template).expect(run, { found, subject, search, base, change });
   // Of anyone's branch, and of a change that the flow has no question for, all that can be asked is that nothing breaks.
   return {
@@ -33,7 +34,7 @@ function expect(
 /** Notes the evidence, and gives what must go back to an owner. */
 export async function judgeFlow(run: Run, found: Discovery): Promise<Finding[]> {
   const { snapshot } = run;
-  const changed = await changedFilesOf(run);
+  const changed = await listChangedFiles(run);
   const { base, change } = await openBothFlows(run, found);
   const verdict = judge(base, change, await expect(run, found, base, change));
   recordEvidence(run, { verdict: stateVerdict(change, verdict) });

@@ -1,27 +1,27 @@
 import { fileKey } from '../../contracts/site.js';
-import { findingsIn } from '../compatibility/index.js';
+import { findIncompatibilities } from '../compatibility/index.js';
 import { getGoal } from '../goals/index.js';
 import { sendFinding } from '../owners/send.js';
 import { planRollout } from '../result/rollout.js';
 import { openBothFlows } from '../search/flow.js';
-import { changesOf } from '../state/change.js';
-import { decisionsOf } from '../state/decisions.js';
+import { listChanges } from '../state/change.js';
+import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
-import { discoveryOf, dropSites, settle } from '../state/sites.js';
+import { dropSites, readDiscovery, settle } from '../state/sites.js';
 import { judgeFlow } from './judge-flow.js';
 
 /** A weaker test can be the right change, as when a field goes. It is flagged for people, and not sent back. */
 const ONLY_FLAGGED = ['test-weakened'];
 
 export async function checkCompatibility(run: Run): Promise<object> {
-  const decisions = decisionsOf(run);
+  const decisions = getDecisions(run);
   // An event's or a table's fields need not stand in every repository that names it.
   const fields = run.template.search?.unit === 'field' ? decisions.fields : [];
-  const found = await discoveryOf(run);
+  const found = await readDiscovery(run);
   const { change } = await openBothFlows(run, found);
   const findings = [
-    ...(await findIncompatibilities(changesOf(run), { ...decisions, fields }, change)),
+    ...(await findIncompatibilities(listChanges(run), { ...decisions, fields }, change)),
     ...(await judgeFlow(run, found)),
     ...((await getGoal(run.template).findMissing?.(run, found)) ?? []),
   ];

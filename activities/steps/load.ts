@@ -4,27 +4,27 @@ import { missingInputs, parseRequest } from '../../contracts/request.js';
 import { tokensOf } from '../../contracts/result.js';
 import type { Template } from '../../contracts/template.js';
 import type { Workspace } from '../../contracts/workspace.js';
-import { planOf } from '../commands/plan.js';
+import { buildPlan } from '../commands/plan.js';
 import { isConfined } from '../commands/sandbox.js';
-import { stepOf } from '../result/progress.js';
+import { saveStep } from '../result/progress.js';
 import type { Checkpoint } from '../state/checkpoint.js';
 import { reopenCheckpoint, startCheckpoint } from '../state/checkpoint.js';
 import { warn } from '../state/evidence.js';
-import type { Snapshot, Surroundings } from '../state/pinned.js';
-import { bring, repository } from '../state/pinned.js';
+import type { ActivityContext, Snapshot } from '../state/pinned.js';
+import { fetchRunCommits, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { assembleRun } from '../state/run.js';
 import { totalUsage } from '../state/specialists.js';
 import { git } from '../store/git.js';
-import { branchesOf, tipOf } from '../store/repository.js';
-import { openWorkspace, templatesOf } from '../workspace/index.js';
+import { findTip, listBranches } from '../store/repository.js';
+import { openWorkspace, readTemplates } from '../workspace/index.js';
 import { pinBases, pinBranch, takeSnapshot } from './pin.js';
 
-export async function load(around: Surroundings, input: LoadInput): Promise<Step & { plan: Plan }> {
+export async function load(around: ActivityContext, input: LoadInput): Promise<Step & { plan: Plan }> {
   const { store } = around;
   around.live = await openWorkspace(around.live.file);
-  const templates = await templatesOf(around.live.folder, input.template ? [input.template] : []);
-  const template = askingForTicket(around.live.workspace, templateFor(templates, input));
+  const templates = await readTemplates(around.live.folder, input.template ? [input.template] : []);
+  const template = askingForTicket(around.live.workspace, findTemplate(templates, input));
   const request = parseRequest(template.inputs, { ...input.request, template: template.name }, '');
   const [missing] = missingInputs(template.inputs, request);
   // An earlier execution is only a shortcut, unless it is the one to resume: its checkpoint may have been pruned.
@@ -56,13 +56,13 @@ export async function load(around: Surroundings, input: LoadInput): Promise<Step
 
   const { id, workspace, startedAt, unattended } = input;
   const run = assembleRun(around, { id, workspace, startedAt, unattended, checkpoint: '' }, snapshot, stored);
-  await bring(run, stored.commits);
+  await fetchRunCommits(run, stored.commits);
   if (!input.dryRun) await warnOfCommands(run);
   const ending = isUnchanged ? stored.ended : undefined;
-  return { ...(await stepOf(run)), plan: planOf(run, tokensOf(totalUsage(run))), ending };
+  return { ...(await saveStep(run)), plan: buildPlan(run, tokensOf(totalUsage(run))), ending };
 }
 
-function templateFor(templates: Template[], input: LoadInput): Template {
+function findTemplate(templates: Template[], input: LoadInput): Template {
   const written = input.request.template;
   const name = input.template?.name ?? written;
   if (written !== undefined && written !== name) {
@@ -93,7 +93,7 @@ function askingForTicket({ repos }: Workspace, template: Template): Template {
 
 /** Whether an earlier execution succeeded on this very snapshot, and its branches are where it left them. */
 async function stillStands(
-  around: Surroundings,
+  around: ActivityContext,
   runId: string,
   previous: Checkpoint,
   fresh: Checkpoint,
@@ -101,8 +101,8 @@ async function stillStands(
   const isSame = previous.snapshot === fresh.snapshot && previous.asked === fresh.asked;
   if (!isSame || previous.ended?.status !== 'succeeded') return false;
   for (const { repo, branch, commit, pullRequest } of previous.published.filter((each) => each.branch)) {
-    const source = repository(around, repo);
-    const tip = await tipOf(source, await branchesOf(source), branch, runId);
+    const source = openRepository(around, repo);
+    const tip = await findTip(source, await listBranches(source), branch, runId);
     // A pull request that is under review has commits on top, and is still this run's.
     const isUnder = async () =>
       (await git(source.dir, ['merge-base', commit, tip ?? commit], { allow: [1, 128] })) === commit;

@@ -3,28 +3,28 @@ import { missingInputs, namesIn } from '../../contracts/request.js';
 import { getGoal } from '../goals/index.js';
 import { warnOfOtherTypes } from '../goals/places.js';
 import { find } from '../search/find.js';
-import { searchedIn } from '../search/sight.js';
+import { describeSearch } from '../search/sight.js';
 import { restateRequest } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { discoveryOf, keepDiscovery } from '../state/sites.js';
-import { questionsOf } from './collect.js';
+import { keepDiscovery, readDiscovery } from '../state/sites.js';
+import { listQuestions } from './collect.js';
 
 /** Searches once, for this step and for discovery. It needs only the inputs that name the target. */
 export async function lookForTarget(run: Run): Promise<Partial<Step>> {
   const { template } = run;
-  const waitingFor = questionsOf(run);
+  const waitingFor = listQuestions(run);
   const naming = ['entity', template.search?.follow, template.search?.adds];
   const isUnnamed = missingInputs(template.inputs, run.request).some(
     ([name, { kind }]) => naming.includes(name) || kind === 'branch' || kind === 'type',
   );
   if (isUnnamed || run.decisions.agreed) return { waitingFor };
-  const found = run.sites.discovery ? await discoveryOf(run) : await find(run);
+  const found = run.sites.discovery ? await readDiscovery(run) : await find(run);
   if ('choices' in found) return askWhich(run, found.choices);
   await keepDiscovery(run, found);
   const { meaning } = template.alreadyThere;
   if (!(await getGoal(template).holdsAlready(run, found))) return { waitingFor };
   await warnOfOtherTypes(run, found);
-  return { ending: { status: 'exists', summary: template.removes ? `${meaning} ${searchedIn(run)}` : meaning } };
+  return { ending: { status: 'exists', summary: template.removes ? `${meaning} ${describeSearch(run)}` : meaning } };
 }
 
 /** An entity that may mean several relations is asked for again, once. Where nobody can be asked, the run ends with the question. */
@@ -34,5 +34,5 @@ function askWhich(run: Run, choices: string[]): Partial<Step> {
   const summary = `${input}: ${namesIn(run.request, input).join(', ')} may mean ${choices.join(' or ')}. Name the one that you mean, or list several.`;
   if (ref.unattended || run.choices) return { ending: { status: 'needs-attention', summary } };
   restateRequest(run, { ...run.request, [input]: undefined }, choices);
-  return { waitingFor: questionsOf(run) };
+  return { waitingFor: listQuestions(run) };
 }

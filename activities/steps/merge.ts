@@ -3,11 +3,11 @@ import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { sendFinding } from '../owners/send.js';
 import type { Finish } from '../state/account.js';
-import { changedFilesOf, changesOf, markWrittenByModel, moveTo, treeOf } from '../state/change.js';
+import { listChangedFiles, listChanges, markWrittenByModel, moveTo, openTree } from '../state/change.js';
 import { amend, fixDecisions, noteAssumptions } from '../state/decisions.js';
 import { addReport, recordEvidence } from '../state/evidence.js';
 import { addLesson } from '../state/people.js';
-import { bring, specialistFor, stampOf } from '../state/pinned.js';
+import { fetchRunCommits, getSpecialist, makeStamp } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 import { amendSite, claimFile, settle } from '../state/sites.js';
@@ -38,13 +38,13 @@ async function overlay(
   { owner, start, commits }: Work,
   finish: Finish,
 ): Promise<boolean> {
-  await bring(run, commits);
-  const files = await changedFilesOf(run, commits, start);
+  await fetchRunCommits(run, commits);
+  const files = await listChangedFiles(run, commits, start);
   if (files.some((file) => (run.sites.owners[fileKey(file)] ?? owner) !== owner)) return false;
   for (const file of files) claimFile(run, file, owner);
-  for (const { after } of changesOf(run, commits, start)) {
+  for (const { after } of listChanges(run, commits, start)) {
     const paths = files.filter(({ repo }) => repo === after.repo).map(({ path }) => path);
-    await moveTo(run, await commitFrom(treeOf(run, after.repo), after, stampOf(run, owner), paths));
+    await moveTo(run, await commitFrom(openTree(run, after.repo), after, makeStamp(run, owner), paths));
   }
   if (files.length) markWrittenByModel(run);
   const repos = Object.keys(run.change.commits).filter((repo) =>
@@ -57,7 +57,7 @@ async function overlay(
 
 async function record(run: Run, work: Work, finish: Finish, sites: TrackedSite[]): Promise<void> {
   const { owner, transcript, knowledge, told } = work;
-  const specialist = specialistFor(run, owner).name;
+  const specialist = getSpecialist(run, owner).name;
   const heard = run.specialists.contexts[owner]?.told ?? [];
   keepContext(run, owner, { transcript, knowledge, told, commits: work.commits, summary: finish.summary });
   for (const page of run.snapshot.knowledge.filter(({ name }) => knowledge.includes(name))) {
@@ -90,7 +90,7 @@ async function record(run: Run, work: Work, finish: Finish, sites: TrackedSite[]
   }
 
   if (owner === 'review') recordEvidence(run, { review: { summary: finish.summary, on: hash(run.change.commits) } });
-  else if (!canEdit(specialistFor(run, owner)) && sites.some((site) => site.origin === 'task')) {
+  else if (!canEdit(getSpecialist(run, owner)) && sites.some((site) => site.origin === 'task')) {
     addReport(
       run,
       owner.replace(/^./, (letter) => letter.toUpperCase()),

@@ -1,10 +1,10 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Request } from '../../contracts/request.js';
 import type { Template } from '../../contracts/template.js';
-import type { Commits, Snapshot, Surroundings } from '../state/pinned.js';
-import { repository } from '../state/pinned.js';
-import { forkOf } from '../store/ancestry.js';
-import { type Base, branchesOf, pinBase, tipOf } from '../store/repository.js';
+import type { ActivityContext, Commits, Snapshot } from '../state/pinned.js';
+import { openRepository } from '../state/pinned.js';
+import { findFork } from '../store/ancestry.js';
+import { type Base, findTip, listBranches, pinBase } from '../store/repository.js';
 import { type Known, refuseUnknownNames } from '../workspace/names.js';
 import { readKnowledge, readSpecialists } from '../workspace/pages.js';
 import { protectedGlobs } from '../workspace/protect.js';
@@ -12,14 +12,14 @@ import { protectedGlobs } from '../workspace/protect.js';
 type PinnedCommits = Pick<Snapshot, 'bases' | 'start' | 'stackedOn' | 'forks'>;
 
 export async function pinBases(
-  around: Surroundings,
+  around: ActivityContext,
   runId: string,
   stackedOn: PinnedCommits['stackedOn'],
 ): Promise<PinnedCommits> {
   const pinned = await Promise.all(
     around.live.workspace.repos.map(async ({ name, base }, index): Promise<[string, Base]> => {
       try {
-        return [name, await pinBase(repository(around, name), stackedOn[name] ?? base, runId)];
+        return [name, await pinBase(openRepository(around, name), stackedOn[name] ?? base, runId)];
       } catch (error) {
         throw error instanceof BadInput ? new BadInput(`${around.live.file}: repos[${index}].${error.message}`) : error;
       }
@@ -27,9 +27,9 @@ export async function pinBases(
   );
   const forks: Commits = {};
   for (const [name, { commit }] of pinned.filter(([each]) => each in stackedOn)) {
-    const source = repository(around, name);
+    const source = openRepository(around, name);
     const real = await pinBase(source, around.live.workspace.repos.find((repo) => repo.name === name)?.base, runId);
-    forks[name] = (await forkOf(source.dir, real.commit, commit)) || real.commit;
+    forks[name] = (await findFork(source.dir, real.commit, commit)) || real.commit;
   }
   return {
     stackedOn,
@@ -41,7 +41,7 @@ export async function pinBases(
 
 /** For a request about a branch: starts on its tip, and takes as the base the commit where it forked. */
 export async function pinBranch(
-  around: Surroundings,
+  around: ActivityContext,
   runId: string,
   pinned: PinnedCommits,
   template: Template,
@@ -53,12 +53,12 @@ export async function pinBranch(
   const { bases, start } = structuredClone(pinned);
   const known = new Set<string>();
   for (const [name, base] of Object.entries(bases)) {
-    const source = repository(around, name);
-    const branches = await branchesOf(source);
+    const source = openRepository(around, name);
+    const branches = await listBranches(source);
     for (const each of [...branches.tips.keys(), ...branches.tracked.keys()]) known.add(each);
-    const tip = await tipOf(source, branches, branch, runId);
+    const tip = await findTip(source, branches, branch, runId);
     if (!tip) continue;
-    const fork = await forkOf(source.dir, base.commit, tip);
+    const fork = await findFork(source.dir, base.commit, tip);
     if (!fork)
       throw new BadInput(`${key}: in ${name}, "${branch}" shares no history with ${base.branch}. Fetch more history.`);
     if (fork === tip) continue;
@@ -73,7 +73,7 @@ export async function pinBranch(
 }
 
 export async function takeSnapshot(
-  around: Surroundings,
+  around: ActivityContext,
   template: Template,
   pinned: PinnedCommits,
   known: Omit<Known, 'specialist'>,

@@ -1,11 +1,11 @@
 import type { Step } from '../../contracts/activities.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
-import { type RunVerdict, verdictOf } from '../result/assess.js';
-import { branchFor, titleIn } from '../ship/house-rules.js';
-import { layersOf, mergeOrder, publishedIn } from '../ship/parts.js';
-import { decisionsOf } from '../state/decisions.js';
+import { type Assessment, assessRun } from '../result/assess.js';
+import { nameBranch, writeTitle } from '../ship/house-rules.js';
+import { buildLayers, listPublished, mergeOrder } from '../ship/parts.js';
+import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
-import { baseOf, repoOf, repository, stampOf, treeAtCommit } from '../state/pinned.js';
+import { getRepo, makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { setPublished } from '../state/shipping.js';
 import { commitFrom } from '../store/commit.js';
@@ -14,9 +14,9 @@ import { pushBranch, RUN_TRAILER } from '../store/push.js';
 import { inert } from '../text/markdown.js';
 import { maskSecrets } from '../text/secrets.js';
 
-function messageOf(run: Run<'decisions'>, part: PartRef, { status, summary }: RunVerdict): string {
+function writeCommitMessage(run: Run<'decisions'>, part: PartRef, { status, summary }: Assessment): string {
   const { request } = run;
-  const { precedent, notes } = decisionsOf(run);
+  const { precedent, notes } = getDecisions(run);
   const facts = [
     ...(request.fields ?? []).map(
       ({ name, type, description }) => `${name}${type ? ` (${type})` : ''}${description ? `: ${description}` : ''}`,
@@ -24,7 +24,7 @@ function messageOf(run: Run<'decisions'>, part: PartRef, { status, summary }: Ru
     ...(precedent ? [`Follows the route of ${precedent.name}.`] : []),
     ...notes.filter(({ kind }) => kind === 'departure').map(({ text }) => text),
   ];
-  const subject = `${status === 'succeeded' ? '' : 'Draft: '}${titleIn(run, part)}`;
+  const subject = `${status === 'succeeded' ? '' : 'Draft: '}${writeTitle(run, part)}`;
   const body = facts.map((fact) => `- ${inert(fact)}`).join('\n');
   const trailers = [request.ticket && `Refs: ${request.ticket}`, `${RUN_TRAILER}: ${run.ref.id}`].filter(Boolean);
   return [subject, body, inert(summary), trailers.join('\n')].filter(Boolean).join('\n\n');
@@ -33,18 +33,18 @@ function messageOf(run: Run<'decisions'>, part: PartRef, { status, summary }: Ru
 /** Pushes one commit for each changed repository or part, in the order of their merge. */
 export async function publish(run: Run): Promise<Partial<Step>> {
   setPublished(run, []);
-  const verdict = await verdictOf(run);
-  const layers = (await Promise.all(verdict.changed.map((repo) => layersOf(run, repo)))).flat();
+  const assessment = await assessRun(run);
+  const layers = (await Promise.all(assessment.changed.map((repo) => buildLayers(run, repo)))).flat();
   for (const next of mergeOrder(run)) {
     const layer = layers.find((each) => partKey(each) === partKey(next));
     if (!layer) continue;
     const { repo } = next;
-    const [base, source] = [baseOf(run, repo), repository(run, repo)];
-    const below = treeAtCommit(run, repo, publishedIn(run, repo).at(-1)?.commit ?? base.commit);
-    const made = await commitFrom(below, layer.tree, stampOf(run, messageOf(run, next, verdict)));
-    const pushed = repoOf(run, repo).readOnly
+    const [base, source] = [openBase(run, repo), openRepository(run, repo)];
+    const below = openCommit(run, repo, listPublished(run, repo).at(-1)?.commit ?? base.commit);
+    const made = await commitFrom(below, layer.tree, makeStamp(run, writeCommitMessage(run, next, assessment)));
+    const pushed = getRepo(run, repo).readOnly
       ? { branch: '', commit: made.commit, passedOver: undefined }
-      : await pushBranch(source, branchFor(run, next), made.commit, run.ref.id).catch((error: Error) =>
+      : await pushBranch(source, nameBranch(run, next), made.commit, run.ref.id).catch((error: Error) =>
           error instanceof GitError && error.final ? error : Promise.reject(error),
         );
     // Ending here, rather than throwing, keeps the branches that were pushed before in the result.
@@ -56,5 +56,7 @@ export async function publish(run: Run): Promise<Partial<Step>> {
     setPublished(run, [...run.shipping.published, { ...next, branch, commit }]);
   }
   // There is nothing to watch in a change that nobody can ship yet.
-  return verdict.status === 'succeeded' ? {} : { ending: { status: verdict.status, summary: verdict.summary } };
+  return assessment.status === 'succeeded'
+    ? {}
+    : { ending: { status: assessment.status, summary: assessment.summary } };
 }

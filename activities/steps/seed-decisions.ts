@@ -1,9 +1,9 @@
 import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
 import { type Field, type FieldType, itemType, type Scalar } from '../../contracts/field.js';
 import type { Discovery } from '../../contracts/site.js';
-import { typeAt } from '../draft/index.js';
+import { readDeclaredType } from '../draft/index.js';
 import type { SiteFile } from '../owners/choose.js';
-import { type Form, formsIn, hopsOf } from '../search/hops.js';
+import { describeHops, type Form, listForms } from '../search/hops.js';
 import type { Run } from '../state/run.js';
 
 type Sample = Field['sample'];
@@ -22,9 +22,9 @@ const SAMPLES: Record<Scalar, (name: string, index: number) => Sample> = {
   json: (name) => ({ sample: name }),
 };
 
-function sampleOf(type: FieldType, name: string, index: number): Sample {
+function makeSample(type: FieldType, name: string, index: number): Sample {
   const item = itemType(type);
-  return item ? [sampleOf(item, name, index) ?? null] : SAMPLES[type as Scalar](name, index);
+  return item ? [makeSample(item, name, index) ?? null] : SAMPLES[type as Scalar](name, index);
 }
 
 /** Seeds the decisions from the request and the precedent, for each repository that has a site to edit. */
@@ -48,7 +48,7 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
   const edited = run.snapshot.workspace.repos.filter(({ name }) => files.some(({ repo }) => repo === name));
   const repos = (edited.length ? edited : run.snapshot.workspace.repos).map(({ name }) => name);
   const fields = repos.flatMap((repo) =>
-    formsIn(run, found, repo).map((forms, index, all): FieldDecision => {
+    listForms(run, found, repo).map((forms, index, all): FieldDecision => {
       const { field, from } = forms.at(-1) as Form;
       const requested = run.request.fields?.[index]?.name ?? field.name;
       return {
@@ -56,7 +56,7 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
         ...(from?.repo === repo && { at: from.hop.at, expression: from.hop.expression }),
         repo,
         requested,
-        sample: field.sample ?? sampleOf(field.type ?? declared[0] ?? 'string', requested, index),
+        sample: field.sample ?? makeSample(field.type ?? declared[0] ?? 'string', requested, index),
         after: all[index - 1]?.at(-1)?.field.name ?? (isField ? precedent : undefined),
       };
     }),
@@ -69,7 +69,7 @@ export function seedDecisions(run: Run, found: Discovery, files: SiteFile[]): De
           `${name} pins the package of ${repo}. The pin is raised after the release, and the rollout says so.`,
       ),
   );
-  const hops = repos.flatMap((repo) => formsIn(run, found, repo).flatMap(hopsOf));
+  const hops = repos.flatMap((repo) => listForms(run, found, repo).flatMap(describeHops));
   return {
     precedent: precedent ? { name: precedent, type: declared[0], reason: found.picked } : undefined,
     fields,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { git, quoted } from './git.js';
 import { type Entry, rememberBlob, rememberCommit } from './objects.js';
-import { changedFiles, type FileChange, type Tree, treeAt } from './tree.js';
+import { changedFiles, type FileChange, makeTree, type Tree } from './tree.js';
 
 export const COMMITTER = { name: 'Fieldwork', email: 'fieldwork@fieldwork.invalid' };
 
@@ -41,7 +41,7 @@ export async function commitFiles(parent: Tree, changes: Change[], stamp: Stamp)
     return [path, { ...old, mode: mode ?? old.mode, id: rememberBlob(content, commit), size: content.length }];
   });
   rememberCommit(commit, entries, edited);
-  return treeAt(parent.repo, parent.dir, commit);
+  return makeTree(parent.repo, parent.dir, commit);
 }
 
 /** Makes a commit on `parent` that takes `paths` from `source`; with no paths, the whole tree. */
@@ -57,7 +57,7 @@ export async function commitFrom(parent: Tree, source: Tree, stamp: Stamp, paths
   });
   const commit = await importCommit(parent.dir, parent.commit, [Buffer.from(lines.join(''))], stamp);
   rememberCommit(commit, before, taken);
-  return treeAt(parent.repo, parent.dir, commit);
+  return makeTree(parent.repo, parent.dir, commit);
 }
 
 export function importCommit(dir: string, parent: string | undefined, files: Buffer[], stamp: Stamp): Promise<string> {

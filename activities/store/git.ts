@@ -45,7 +45,7 @@ export const withGitSignal = <Value>(signal: AbortSignal, work: () => Value) => 
 
 export const withoutCredentials = (message: string) => message.replace(/(\b[a-z][\w+]*:\/\/)[^/\s]+@/gi, '$1');
 
-async function endOf(child: ChildProcessWithoutNullStreams, input: GitOptions['input']) {
+async function findEnd(child: ChildProcessWithoutNullStreams, input: GitOptions['input']) {
   // Git may exit before it has read its input; its status then tells why.
   child.stdin.on('error', () => {}).end(input);
   const [output, errors, status] = await Promise.all([
@@ -69,7 +69,7 @@ async function transfer(command: string, argv: string[], { env, input, signal }:
   const silence = setTimeout(() => stalled.abort(), SILENT_SECONDS * 1000);
   for (const stream of [child.stdout, child.stderr]) stream.on('data', () => silence.refresh());
   try {
-    const { errors, ...end } = await endOf(child, input);
+    const { errors, ...end } = await findEnd(child, input);
     const lines = errors.split(/[\r\n]+/).filter((line) => !PROGRESS.test(line));
     return { ...end, errors: lines.join('\n') };
   } catch (error) {
@@ -91,7 +91,7 @@ export async function gitBytes(dir: string, [command = '', ...args]: string[], o
   const audible = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
   const ending = progress
     ? transfer(command, [...start, ...progress, ...audible], { env, input, signal })
-    : endOf(spawn('git', [...start, ...args], { env: { ...gitEnvironment(), ...env }, signal }), input);
+    : findEnd(spawn('git', [...start, ...args], { env: { ...gitEnvironment(), ...env }, signal }), input);
   const { output, errors, status } = await ending.finally(() => signal?.throwIfAborted());
   if (status === 0 || options.allow?.includes(status ?? -1)) return output;
   throw new GitError(

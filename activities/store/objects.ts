@@ -36,7 +36,7 @@ const answers = new LRUCache<string, string>({
   sizeCalculation: (answer, question) => answer.length + question.length,
 });
 
-export const listingOf = (dir: string, commit: string) => listings.forceFetch(commit, { context: dir });
+export const readListing = (dir: string, commit: string) => listings.forceFetch(commit, { context: dir });
 
 async function list(dir: string, commit: string): Promise<Listing> {
   const entries: Listing = new Map();
@@ -79,7 +79,7 @@ export function rememberBlob(bytes: Buffer, beside: string): string {
 }
 
 /** The bytes of each blob that the repository has, by id. */
-export async function blobsOf(dir: string, ids: string[]): Promise<Map<string, Buffer>> {
+export async function listBlobs(dir: string, ids: string[]): Promise<Map<string, Buffer>> {
   const found = new Map<string, Buffer>();
   const unread: string[] = [];
   for (const id of new Set(ids)) {

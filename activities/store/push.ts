@@ -1,6 +1,6 @@
 import { COMMITTER } from './commit.js';
 import { git } from './git.js';
-import { branchesOf, type Repository, tipOf } from './repository.js';
+import { findTip, listBranches, type Repository } from './repository.js';
 
 export const RUN_TRAILER = 'Fieldwork-Run';
 
@@ -16,7 +16,7 @@ async function isOurs({ dir }: Repository, tip: string, commit: string, runId: s
     });
 }
 
-async function checkedOutIn({ source, isLocal }: Repository): Promise<string[]> {
+async function findCheckedOut({ source, isLocal }: Repository): Promise<string[]> {
   const listing = isLocal ? await git(source, ['worktree', 'list', '--porcelain', '-z']) : '';
   return [...listing.matchAll(/\0branch refs\/heads\/([^\0]+)/g)].map(([, branch = '']) => branch);
 }
@@ -29,14 +29,15 @@ export async function pushWithLease({ dir, source }: Repository, branch: string,
 
 /** Publishes a commit on `wanted` or, if a person has that checked out or has committed to it, on a numbered sibling. */
 export async function pushBranch(repository: Repository, wanted: string, commit: string, runId: string) {
-  const [branches, checkedOut] = await Promise.all([branchesOf(repository), checkedOutIn(repository)]);
-  const contentOf = (id: string) => git(repository.dir, ['log', '-1', '--format=%T %P %B', id]);
+  const [branches, checkedOut] = await Promise.all([listBranches(repository), findCheckedOut(repository)]);
+  const readContent = (id: string) => git(repository.dir, ['log', '-1', '--format=%T %P %B', id]);
   let passedOver: string | undefined;
   for (let number = 1; ; number++) {
     const branch = number === 1 ? wanted : `${wanted}-${number}`;
-    const tip = branches.tips.has(branch) ? await tipOf(repository, branches, branch, runId) : undefined;
+    const tip = branches.tips.has(branch) ? await findTip(repository, branches, branch, runId) : undefined;
     if (tip && !(await isOurs(repository, tip, commit, runId))) passedOver ??= `${branch} has someone else's commit`;
-    else if (tip && (await contentOf(tip)) === (await contentOf(commit))) return { branch, commit: tip, passedOver };
+    else if (tip && (await readContent(tip)) === (await readContent(commit)))
+      return { branch, commit: tip, passedOver };
     else if (checkedOut.includes(branch)) passedOver ??= `${branch} is checked out`;
     else {
       await pushWithLease(repository, branch, commit, tip);

@@ -26,20 +26,20 @@ const RUNS = 'refs/heads/runs';
 const PARCEL = /^(\w+)\t(refs\/heads\/runs\/(\w[\w.-]*)\/(\d+)-\w+)$/gm;
 
 /** A file never changes, so its name stands for its content. */
-const labelOf = (names: string[]) => hash(names.toSorted()).slice(0, 20);
+const toLabel = (names: string[]) => hash(names.toSorted()).slice(0, 20);
 
-export const holdsJust = ({ ref }: Parcel, names: string[]) => ref.endsWith(`-${labelOf(names)}`);
+export const holdsJust = ({ ref }: Parcel, names: string[]) => ref.endsWith(`-${toLabel(names)}`);
 
 export async function send({ url, dir }: Remote, runId: string, folder: string, names: string[]): Promise<void> {
   await makeOnce(dir, initBare);
   const files = await Promise.all(names.map(async (name) => inlineFile(name, await readFile(join(folder, name)))));
   const date = Date.now();
   const commit = await importCommit(dir, undefined, files.flat(), { keptBy: runId, date, message: runId });
-  await git(dir, ['push', url, `${commit}:${RUNS}/${runId}/${date}-${labelOf(names)}`]);
+  await git(dir, ['push', url, `${commit}:${RUNS}/${runId}/${date}-${toLabel(names)}`]);
 }
 
 /** The parcels of one run, or of all. */
-export async function parcelsOn({ url, dir }: Remote, runId = '*'): Promise<Parcel[]> {
+export async function listParcels({ url, dir }: Remote, runId = '*'): Promise<Parcel[]> {
   await makeOnce(dir, initBare);
   const listing = await git(dir, ['ls-remote', '--heads', url, `${RUNS}/${runId}/*`]);
   return [...listing.matchAll(PARCEL)].map(([, commit = '', ref = '', owner = '', sentAt]) => ({
@@ -53,7 +53,7 @@ export async function parcelsOn({ url, dir }: Remote, runId = '*'): Promise<Parc
 /** Copies those of a run's files that `isWanted` into `folder`. */
 export async function receive(remote: Remote, runId: string, folder: string, isWanted: (name: string) => boolean) {
   const { url, dir } = remote;
-  const parcels = await parcelsOn(remote, runId);
+  const parcels = await listParcels(remote, runId);
   const local = `refs/runs/${runId}`;
   const held = await git(dir, ['for-each-ref', '--format=%(objectname)', local]);
   const refspecs = parcels

@@ -22,7 +22,11 @@ export function localPath(url: string, folder: string): string | undefined {
   return /^[^/]+:/.test(url) ? undefined : resolve(folder, url.replace(/^~(?=\/)/, homedir()));
 }
 
-export function repositoryOf({ name, url }: { name: string; url: string }, folder: string, home: string): Repository {
+export function locateRepository(
+  { name, url }: { name: string; url: string },
+  folder: string,
+  home: string,
+): Repository {
   const path = localPath(url, folder);
   const dir = join(home, 'repos', `${name}-${hash(withoutCredentials(url)).slice(0, 8)}.git`);
   return { name, source: path ?? url, isLocal: path !== undefined, dir };
@@ -68,7 +72,7 @@ export interface Branches {
   defaultBranch: string | undefined;
 }
 
-export async function branchesOf({ source, isLocal, dir }: Repository): Promise<Branches> {
+export async function listBranches({ source, isLocal, dir }: Repository): Promise<Branches> {
   const patterns = ['HEAD', 'refs/heads/*', ...(isLocal ? ['refs/remotes/origin/*'] : [])];
   const listing = await git(dir, ['ls-remote', '--symref', source, ...patterns]);
   const under = (prefix: string) =>
@@ -113,7 +117,7 @@ export interface Base {
 }
 
 /** The tip of a branch, fetched; nothing if the repository has no such branch. */
-export async function tipOf(repository: Repository, branches: Branches, branch: string, keptBy: string) {
+export async function findTip(repository: Repository, branches: Branches, branch: string, keptBy: string) {
   const commit = branches.tips.get(branch) ?? branches.tracked.get(branch);
   if (commit) await fetchCommit(repository, commit, `refs/heads/${branch}`, keptBy);
   return commit;
@@ -137,10 +141,10 @@ function refusalAsBadInput(error: unknown): never {
 
 export async function pinBase(repository: Repository, named: string | undefined, keptBy: string): Promise<Base> {
   await prepare(repository).catch(refusalAsBadInput);
-  const branches = await branchesOf(repository).catch(refusalAsBadInput);
+  const branches = await listBranches(repository).catch(refusalAsBadInput);
   const branch = named ?? branches.defaultBranch;
   if (!branch) throw new BadInput('base: no default branch with a commit was found. Name the branch to start from.');
-  const commit = await tipOf(repository, branches, branch, keptBy);
+  const commit = await findTip(repository, branches, branch, keptBy);
   if (commit && repository.isLocal) await requireFiles(repository, { branch, commit });
   if (commit) return { branch, commit };
   const advice = didYouMean(branch, branches.tips.keys()) || ' Name one that exists, or leave "base" out.';

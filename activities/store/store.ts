@@ -8,7 +8,7 @@ import { writeWhole } from './files.js';
 import { markFolder, refuseNewerFormat } from './format.js';
 import { git, gitBytes } from './git.js';
 import { hash } from './hash.js';
-import { holdsJust, parcelsOn, type Remote, receive, send } from './remote.js';
+import { holdsJust, listParcels, type Remote, receive, send } from './remote.js';
 import { type Base, fetchCommit, hasCommit, localPath, prepare, type Repository } from './repository.js';
 
 /** Where a workspace keeps its store: in `home`, and on the remote that its file names. */
@@ -35,7 +35,7 @@ const prepared = new Set<string>();
 
 export const storeFolder = (home: string) => join(home, 'store');
 
-export function remoteOf({ workspace, folder, home }: StoreSettings): Remote | undefined {
+export function getRemote({ workspace, folder, home }: StoreSettings): Remote | undefined {
   const url = workspace.store && (localPath(workspace.store, folder) ?? workspace.store);
   return url ? { url, dir: join(home, 'store.git') } : undefined;
 }
@@ -43,7 +43,7 @@ export function remoteOf({ workspace, folder, home }: StoreSettings): Remote | u
 export function openStore(opened: StoreSettings, runId: string): Store {
   refuseNewerFormat(opened.home);
   const folder = join(storeFolder(opened.home), runId);
-  const remote = remoteOf(opened);
+  const remote = getRemote(opened);
   const unsent = new Set<string>();
   let hasRewritten = false;
 
@@ -96,7 +96,7 @@ export function openStore(opened: StoreSettings, runId: string): Store {
     },
     async share() {
       if (!remote || !unsent.size) return;
-      const parcels = hasRewritten ? await parcelsOn(remote, runId) : undefined;
+      const parcels = hasRewritten ? await listParcels(remote, runId) : undefined;
       // A run that was pruned from another machine may start again on what this one has kept. Others need all of that.
       const wasPruned = parcels?.length === 0;
       const names = wasPruned ? (await readdir(folder)).filter((name) => !name.endsWith('.tmp')) : [...unsent];

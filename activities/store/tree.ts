@@ -1,5 +1,5 @@
 import { LIMITS } from '../../contracts/limits.js';
-import { answerOf, blobsOf, type Entry, type Listing, listingOf } from './objects.js';
+import { answerOf, type Entry, type Listing, listBlobs, readListing } from './objects.js';
 
 export type { Entry };
 
@@ -43,10 +43,10 @@ export const isFile = (entry: Entry | undefined): entry is Entry => entry?.mode.
 
 const isTooLarge = ({ size }: Entry) => size > LIMITS.fileBytes;
 
-export function treeAt(repo: string, dir: string, commit: string): Tree {
+export function makeTree(repo: string, dir: string, commit: string): Tree {
   let listed: Promise<Listing> | undefined;
   const entries = () => {
-    listed ??= listingOf(dir, commit);
+    listed ??= readListing(dir, commit);
     return listed;
   };
   const readAll = async (paths: string[]) => readFiles(dir, await entries(), paths);
@@ -73,7 +73,7 @@ async function readFiles(dir: string, entries: Listing, paths: string[]): Promis
     const entry = entries.get(path);
     return isFile(entry) && !isTooLarge(entry) ? { path, id: entry.id } : [];
   });
-  const blobs = await blobsOf(
+  const blobs = await listBlobs(
     dir,
     wanted.map(({ id }) => id),
   );

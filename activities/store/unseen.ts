@@ -6,7 +6,7 @@ const NAMED = 3;
 const some = (names: string[]) => `${names.slice(0, NAMED).join(', ')}${names.length > NAMED ? ' and more' : ''}`;
 
 /** A warning for each kind of content that a commit only points to, so that a missed site or failed check has a cause. */
-export async function unseenIn(tree: Tree): Promise<string[]> {
+export async function findUnseen(tree: Tree): Promise<string[]> {
   const entries = [...(await tree.entries())];
   const submodules = entries.flatMap(([path, { mode }]) => (mode === SUBMODULE ? path : []));
   const attributes = await tree.readAll(entries.flatMap(([path]) => (/(^|\/)\.gitattributes$/.test(path) ? path : [])));

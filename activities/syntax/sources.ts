@@ -1,7 +1,7 @@
 import { LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey } from '../../contracts/site.js';
 import { git } from '../store/git.js';
-import { blobsOf } from '../store/objects.js';
+import { listBlobs } from '../store/objects.js';
 import { isFile, type Tree } from '../store/tree.js';
 import { classifyFile, type FileCategory } from './categories.js';
 import { splitWords } from './spellings.js';
@@ -94,7 +94,7 @@ async function grepWidePaths(tree: Tree, needles: string[]): Promise<string[]> {
   for (const [path, entry] of await tree.entries()) {
     if (!isFile(entry) || texts.has(path) || NEVER_TEXT.test(path) || !entry.size || entry.size > LARGEST_WIDE)
       continue;
-    const text = (await blobsOf(tree.dir, [entry.id])).get(entry.id)?.toString('latin1').toLowerCase();
+    const text = (await listBlobs(tree.dir, [entry.id])).get(entry.id)?.toString('latin1').toLowerCase();
     if (wide.some((needle) => text?.includes(needle))) found.push(path);
   }
   return found;

@@ -1,5 +1,5 @@
 /** A file's lines as a model sees them: with no BOM and no carriage returns. */
-export function linesOf(content: Buffer | undefined): string[] {
+export function decodeLines(content: Buffer | undefined): string[] {
   const text = new TextDecoder().decode(content).replace(/\r?\n$/, '');
   return text ? text.split(/\r?\n/) : [];
 }
@@ -28,4 +28,4 @@ export function listed(items: string[], most: number): string {
 
 export const section = (heading: string, body: string | false | undefined) => (body ? `# ${heading}\n${body}` : '');
 
-export const indentOf = (line: string) => line.length - line.trimStart().length;
+export const measureIndent = (line: string) => line.length - line.trimStart().length;

@@ -27,12 +27,12 @@ function oneLine(written: string): string {
   return line.length > LONGEST_LINE ? `${[...line].slice(0, LONGEST_LINE).join('')}…` : line;
 }
 
-const fenceFor = (content: string, least: number) =>
+const chooseFence = (content: string, least: number) =>
   '`'.repeat((content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
 export function code(written: string): string {
   const line = withoutClosing(oneLine(written));
-  const fence = fenceFor(line, 1);
+  const fence = chooseFence(line, 1);
   return fence.length > 1 || !line ? `${fence} ${line} ${fence}` : fence + line + fence;
 }
 
@@ -52,7 +52,7 @@ export const paragraphs = (written: string) => written.split('\n').map(text).fil
 /** Lines as they are, such as a log or a command. */
 export function block(written: string): string {
   const content = withoutClosing(written.replace(/\r\n?/g, '\n').replace(UNSEEN, '').slice(0, LONGEST_LINE).trimEnd());
-  const fence = fenceFor(content, 3);
+  const fence = chooseFence(content, 3);
   return `${fence}text\n${content}\n${fence}`;
 }
 

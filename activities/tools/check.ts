@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { checkKey } from '../../contracts/result.js';
-import { excerptOf, runCommand } from '../checks/index.js';
-import { commandContextOf, commandOf } from '../commands/context.js';
+import { cutExcerpt, runCommand } from '../checks/index.js';
+import { buildCommandContext, getCommand } from '../commands/context.js';
 import { runGenerators } from '../commands/generators.js';
 import { namedChecks } from '../commands/plan.js';
 import { ToolError, tool } from './tool.js';
@@ -21,11 +21,11 @@ export const check = tool(
       const generated = await runGenerators(run, repo, commits);
       commits = generated.commits;
       const failed = generated.runs.find(({ done }) => !done.passed);
-      if (failed) return `The generator of ${repo.name} failed:\n${excerptOf(failed.done.log)}`;
+      if (failed) return `The generator of ${repo.name} failed:\n${cutExcerpt(failed.done.log)}`;
     }
-    const { passed, log } = await runCommand(await commandContextOf(run, commits), commandOf(run, ref), {
+    const { passed, log } = await runCommand(await buildCommandContext(run, commits), getCommand(run, ref), {
       repo: ref.repo || undefined,
     });
-    return passed ? 'Passed.' : `Failed:\n${excerptOf(log)}`;
+    return passed ? 'Passed.' : `Failed:\n${cutExcerpt(log)}`;
   },
 );

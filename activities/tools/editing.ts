@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { LIMITS } from '../../contracts/limits.js';
 import { fileKey } from '../../contracts/site.js';
 import { keepCommit } from '../state/change.js';
-import { baseOf, stampOf } from '../state/pinned.js';
+import { makeStamp, openBase } from '../state/pinned.js';
 import { commitFiles } from '../store/commit.js';
 import { isFile } from '../store/tree.js';
-import { contentOf, type Located, writable } from './paths.js';
+import { type Located, readContent, writable } from './paths.js';
 import { replaceOnce, rewrite } from './replace-bytes.js';
 import { ToolError, type Turn, tool } from './tool.js';
 
@@ -13,9 +13,13 @@ async function write({ run, work }: Turn, file: Located, content: Buffer | null)
   if (content && content.length > LIMITS.fileBytes) throw new ToolError('That would make the file too large.');
   work.seen.push(fileKey(file));
   // A file that is deleted and made again keeps its mode.
-  const onBase = (await baseOf(run, file.repo).entries()).get(file.path);
+  const onBase = (await openBase(run, file.repo).entries()).get(file.path);
   const change = { path: file.path, content, mode: isFile(onBase) ? onBase.mode : undefined };
-  work.commits = await keepCommit(run, work.commits, await commitFiles(file.tree, [change], stampOf(run, work.owner)));
+  work.commits = await keepCommit(
+    run,
+    work.commits,
+    await commitFiles(file.tree, [change], makeStamp(run, work.owner)),
+  );
 }
 
 export const replace = tool(
@@ -29,7 +33,7 @@ export const replace = tool(
   }),
   async (turn, input) => {
     const file = await writable(turn, input.path);
-    const { content, line } = replaceOnce(await contentOf(file), input.old, input.new, input.line);
+    const { content, line } = replaceOnce(await readContent(file), input.old, input.new, input.line);
     await write(turn, file, content);
     return `Replaced at line ${line}.`;
   },
@@ -39,7 +43,7 @@ export const replace = tool(
 const folded = (path: string) => path.normalize('NFKC').toUpperCase().toLowerCase();
 
 /** Git would put a new file in place of a link, a submodule or a whole folder without a word. */
-function clashOf(path: string, taken: string[]): string | undefined {
+function findClash(path: string, taken: string[]): string | undefined {
   if (!path) return '';
   const own = path.split('/');
   return taken.find((each) => {
@@ -56,11 +60,11 @@ export const create = tool(
   z.object({ path: z.string(), content: z.string() }),
   async (turn, { path, content }) => {
     const file = await writable(turn, path);
-    const base = baseOf(turn.run, file.repo);
+    const base = openBase(turn.run, file.repo);
     const entries = await file.tree.entries();
-    const present = entries.has(file.path) ? await contentOf(file) : undefined;
+    const present = entries.has(file.path) ? await readContent(file) : undefined;
     if (present?.length && (await base.entries()).has(file.path)) throw new ToolError(`${path} exists. Use replace.`);
-    const clash = present ? undefined : clashOf(file.path, [...entries.keys()]);
+    const clash = present ? undefined : findClash(file.path, [...entries.keys()]);
     if (clash !== undefined) throw new ToolError(`${path} clashes with ${file.repo}/${clash}. Choose another path.`);
     const before = present ?? (await base.read(file.path));
     await write(turn, file, before?.length ? rewrite(before, content) : Buffer.from(content));
@@ -70,7 +74,7 @@ export const create = tool(
 
 export const deleteFile = tool('delete', 'Deletes a file.', z.object({ path: z.string() }), async (turn, { path }) => {
   const file = await writable(turn, path);
-  await contentOf(file);
+  await readContent(file);
   await write(turn, file, null);
   return 'Deleted.';
 });

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { account, type Finish, report } from '../state/account.js';
-import { changedFilesOf, treeOf } from '../state/change.js';
-import { decisionsOf } from '../state/decisions.js';
-import { baseOf } from '../state/pinned.js';
-import { parses } from '../syntax/parses.js';
+import { listChangedFiles, openTree } from '../state/change.js';
+import { getDecisions } from '../state/decisions.js';
+import { openBase } from '../state/pinned.js';
+import { findBrokenSyntax } from '../syntax/parses.js';
 import { locate } from './paths.js';
 import { ToolError, type Turn, tool } from './tool.js';
 
@@ -18,15 +18,15 @@ function located(turn: Turn, given: z.output<typeof account>['findings']): Promi
 }
 
 /** What is untrue or missing in an account of the sites. */
-async function faultsIn(turn: Turn, finish: Finish): Promise<string[]> {
+async function findFaults(turn: Turn, finish: Finish): Promise<string[]> {
   const { run, work } = turn;
   const sites = run.sites.all.filter(({ id }) => work.sites.includes(id));
-  const changed = await changedFilesOf(run, work.commits);
-  const edited = await changedFilesOf(run, work.commits, work.start);
+  const changed = await listChangedFiles(run, work.commits);
+  const edited = await listChangedFiles(run, work.commits, work.start);
   const isOwn = (key: string) => (run.sites.owners[key] ?? work.owner) === work.owner;
-  const outcomeOf = (id: number) => finish.sites.find(({ ids }) => ids.includes(id))?.outcome;
+  const getOutcome = (id: number) => finish.sites.find(({ ids }) => ids.includes(id))?.outcome;
   const faults = sites.flatMap((site) => {
-    const outcome = outcomeOf(site.id);
+    const outcome = getOutcome(site.id);
     const isChanged = changed.some((file) => fileKey(file) === fileKey(site));
     // A hit is changed in its own file. A failure, a finding or a task may be met in another. What a
     // neighbour noticed may have been done meanwhile.
@@ -43,13 +43,13 @@ async function faultsIn(turn: Turn, finish: Finish): Promise<string[]> {
   });
   for (const { repo, path } of edited) {
     const [before, after] = await Promise.all([
-      baseOf(run, repo).read(path),
-      treeOf(run, repo, work.commits).read(path),
+      openBase(run, repo).read(path),
+      openTree(run, repo, work.commits).read(path),
     ]);
     const problem = before && after && findBrokenSyntax(path, before, after);
     if (problem) faults.push(`${repo}/${path} no longer parses: ${problem}`);
   }
-  const { fields, notes } = decisionsOf(run);
+  const { fields, notes } = getDecisions(run);
   const unknown = finish.decisions.find(({ field }) => !fields.some(({ requested }) => requested === field));
   if (unknown) faults.push(`"${unknown.field}" is not a requested field. Use \`assumptions\` for other choices.`);
   if (finish.decisions.length && notes.some(({ kind, by }) => kind === 'objection' && by === work.owner)) {
@@ -69,7 +69,7 @@ export const finishEditing = tool(
     const finish = { ...input, findings: await located(turn, input.findings) };
     const own = finish.findings.find((finding) => turn.run.sites.owners[fileKey(finding)] === turn.work.owner);
     const faults = [
-      ...(await faultsIn(turn, finish)),
+      ...(await findFaults(turn, finish)),
       ...(own ? [`${fileKey(own)} is yours: edit it, or leave its site open.`] : []),
     ];
     if (faults.length) throw new ToolError(`Not finished:\n${faults.slice(0, 40).join('\n')}`);

@@ -8,7 +8,7 @@ const LINK = '120000';
 const LONGEST_CHAIN = 4;
 
 /** Where each symbolic link of a tree leads, from the tree's root. */
-async function linksIn(tree: Tree): Promise<{ path: string; target: string }[]> {
+async function listLinks(tree: Tree): Promise<{ path: string; target: string }[]> {
   const links = [...(await tree.entries())].filter(([, { mode }]) => mode === LINK);
   if (!links.length) return [];
   const input = links.map(([, { id }]) => `${id}\n`).join('');
@@ -20,8 +20,8 @@ async function linksIn(tree: Tree): Promise<{ path: string; target: string }[]> 
 }
 
 /** A file's own path, and those by which links lead to it: a command may execute it under any of them. */
-export async function aliasesOf(tree: Tree, path: string): Promise<string[]> {
-  const links = await linksIn(tree);
+export async function listAliases(tree: Tree, path: string): Promise<string[]> {
+  const links = await listLinks(tree);
   const aliases = [path];
   let latest = [path];
   for (let step = 0; step < LONGEST_CHAIN; step++) {

@@ -2,10 +2,10 @@ import { didYouMean } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey } from '../../contracts/site.js';
 import { whyLocked } from '../owners/send.js';
-import { treeOf } from '../state/change.js';
-import { baseOf } from '../state/pinned.js';
+import { openTree } from '../state/change.js';
+import { openBase } from '../state/pinned.js';
 import { type Entry, isFile, type Tree } from '../store/tree.js';
-import { aliasesOf } from './links.js';
+import { listAliases } from './links.js';
 import { ToolError, type Turn } from './tool.js';
 
 export type Located = FileRef & { tree: Tree };
@@ -40,11 +40,11 @@ export async function locate({ run, work }: Turn, written: string): Promise<Loca
     throw new ToolError(`${written} is not a path within the tracked files.`);
   if (written.length > LONGEST_PATH || segments.some((name) => Buffer.byteLength(name) > LONGEST_NAME))
     throw new ToolError('That path is too long to be checked out.');
-  const tree = treeOf(run, repo, work.commits);
+  const tree = openTree(run, repo, work.commits);
   return { repo, path: asTracked(segments.join('/'), await tree.entries()), tree };
 }
 
-export async function contentOf(file: Located): Promise<Buffer> {
+export async function readContent(file: Located): Promise<Buffer> {
   const entries = await file.tree.entries();
   const entry = entries.get(file.path);
   if (!entry) {
@@ -71,7 +71,7 @@ export async function writable(turn: Turn, written: string): Promise<Located> {
   const { owners } = turn.run.sites;
   const sites = turn.run.sites.all;
   const isGenerated = sites.some((site) => site.generated && fileKey(site) === fileKey(file));
-  const paths = await aliasesOf(baseOf(turn.run, file.repo), file.path);
+  const paths = await listAliases(openBase(turn.run, file.repo), file.path);
   const locked =
     paths.map((path) => whyLocked(turn.run, { repo: file.repo, path })).find(Boolean) ??
     (isGenerated ? 'It is generated: change its source instead.' : undefined);

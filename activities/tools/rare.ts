@@ -1,25 +1,25 @@
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { runCommand } from '../checks/index.js';
-import { commandContextOf } from '../commands/context.js';
-import { historyOf } from '../discovery/index.js';
-import { findNamed } from '../flow/entity.js';
-import type { Relation } from '../flow/graph.js';
-import { shelfOf } from '../owners/knowledge.js';
-import { flowAt } from '../search/flow.js';
-import { baseOf } from '../state/pinned.js';
+import { buildCommandContext } from '../commands/context.js';
+import { readHistory } from '../discovery/index.js';
+import type { Relation } from '../flow/graph/nodes.js';
+import { findNamed } from '../flow/questions/entity.js';
+import { listAllowedPages } from '../owners/knowledge.js';
+import { openFlowAt } from '../search/flow.js';
+import { openBase } from '../state/pinned.js';
 import { git } from '../store/git.js';
 import { clip } from '../text/clip.js';
 import { listed } from '../text/listing.js';
 import { locate } from './paths.js';
-import { parametersOf, type Tool, ToolError, type Turn, tool } from './tool.js';
+import { type Tool, ToolError, type Turn, toJsonSchema, tool } from './tool.js';
 
 const lineage = tool(
   'lineage',
   'Lists the tables and models upstream and downstream of one: its sources, dependencies and readers.',
   z.object({ entity: z.string().min(1).max(200) }),
   async ({ run, work }, { entity }) => {
-    const flow = await flowAt(run, work.commits);
+    const flow = await openFlowAt(run, work.commits);
     const own = findNamed(flow, entity).find((tier) => tier.length) ?? [];
     const side = (name: string, next: (relation: Relation) => Iterable<Relation>) => {
       const reached = new Set(own);
@@ -44,7 +44,7 @@ const history = tool(
   }),
   async (turn, { path, name, commit }) => {
     const file = await locate(turn, path);
-    const base = baseOf(turn.run, file.repo);
+    const base = openBase(turn.run, file.repo);
     const paths = file.path ? [file.path] : [];
     if (!commit) {
       const commits = await readHistory(base, paths, name);
@@ -71,7 +71,7 @@ const history = tool(
 );
 
 function knowledge({ run, work }: Turn): Tool {
-  const pages = shelfOf(run, work.owner).filter(({ name }) => !work.knowledge.includes(name));
+  const pages = listAllowedPages(run, work.owner).filter(({ name }) => !work.knowledge.includes(name));
   const names = pages.map(({ name }) => name).join(', ') || 'none';
   return tool(
     'knowledge',
@@ -95,7 +95,7 @@ function commands({ run }: Turn): Tool[] {
           command.description,
           z.object({ args: z.array(z.string().max(2000)).max(20).default([]) }),
           async ({ work }, { args }) => {
-            const { passed, log } = await runCommand(await commandContextOf(run, work.commits), command, { args });
+            const { passed, log } = await runCommand(await buildCommandContext(run, work.commits), command, { args });
             return `${passed ? '' : 'It failed.\n'}${clip(log, 12_000)}`;
           },
         )
@@ -118,7 +118,7 @@ export const searchTools = tool(
       words.some((word) => `${name} ${description}`.toLowerCase().includes(word)),
     );
     const rows = (matching.length ? matching : all).map((each) =>
-      JSON.stringify({ name: each.name, description: each.description, arguments: parametersOf(each) }),
+      JSON.stringify({ name: each.name, description: each.description, arguments: toJsonSchema(each) }),
     );
     return [...(matching.length ? [] : ['None matches. These are all that there are:']), ...rows].join('\n');
   },

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
-import { treesOf } from '../state/change.js';
+import { openTrees } from '../state/change.js';
 import { GitError } from '../store/git.js';
 import { clip } from '../text/clip.js';
-import { linesOf, numbered } from '../text/listing.js';
-import { contentOf, locate } from './paths.js';
+import { decodeLines, numbered } from '../text/listing.js';
+import { locate, readContent } from './paths.js';
 import { ToolError, tool } from './tool.js';
 
 const READ_LINES = 500;
@@ -24,7 +24,7 @@ export const read = tool(
     // In a numbered folder, such as one of migrations, the last names matter most.
     if (names.length)
       return (names.length > 200 ? [...names.slice(0, 100), '…', ...names.slice(-100)] : names).join('\n');
-    const lines = linesOf(await contentOf(file));
+    const lines = decodeLines(await readContent(file));
     turn.work.seen.push(fileKey(file));
     const last = Math.min(to, from + READ_LINES - 1, lines.length);
     const text = lines
@@ -51,7 +51,7 @@ export const search = tool(
   }),
   async (turn, { text, regex, path }) => {
     const scope = path ? await locate(turn, path) : undefined;
-    const trees = scope ? [scope.tree] : treesOf(turn.run, turn.work.commits);
+    const trees = scope ? [scope.tree] : openTrees(turn.run, turn.work.commits);
     const paths = scope?.path ? [`:(top)${scope.path.replaceAll('**/', '*')}`] : [];
     const found = await Promise.all(
       trees.map(async (tree) =>

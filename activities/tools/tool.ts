@@ -39,7 +39,7 @@ export function tool<Schema extends z.ZodType>(
   };
 }
 
-export function parametersOf({ schema }: Tool): Record<string, unknown> {
+export function toJsonSchema({ schema }: Tool): Record<string, unknown> {
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
     // Bounds cost tokens, and llama.cpp cannot build its grammar from large ones. Validation still holds them.

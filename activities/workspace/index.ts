@@ -1,2 +1,2 @@
-export { templatesOf } from './templates.js';
+export { readTemplates } from './templates.js';
 export { type OpenWorkspace, openWorkspace } from './workspace-file.js';

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Repo } from '../../contracts/workspace.js';
 import { localPath } from '../store/repository.js';
-import { scriptsOf } from './scripts.js';
+import { listScripts } from './scripts.js';
 import { ADDITIONS, type OpenWorkspace } from './workspace-file.js';
 
 /** What judges a change, or steers git, in any repository. */
@@ -16,10 +16,10 @@ const ALWAYS = [
 ];
 
 /** The scripts of every command in a part of the workspace, wherever its key lies. */
-function scriptsIn(settings: unknown): string[] {
+function findScripts(settings: unknown): string[] {
   if (typeof settings !== 'object' || !settings) return [];
   return Object.entries(settings).flatMap(([key, value]) =>
-    key === 'run' && typeof value === 'string' ? scriptsOf(value) : scriptsIn(value),
+    key === 'run' && typeof value === 'string' ? listScripts(value) : findScripts(value),
   );
 }
 
@@ -31,14 +31,14 @@ const literal = (path: string) => path.replace(/[\\*?[\]{}()!+@|]/g, '\\$&');
 /** Globs of the files in a repository that no specialist may change. */
 export function protectedGlobs({ workspace, folder, file }: OpenWorkspace, repo: Repo): string[] {
   // These run in the workspace's folder.
-  const shared = scriptsIn({ ...workspace, repos: workspace.repos.map(({ deployed, parts }) => [deployed, parts]) });
+  const shared = findScripts({ ...workspace, repos: workspace.repos.map(({ deployed, parts }) => [deployed, parts]) });
   const root = localPath(repo.url, folder);
   // Checkouts lie side by side, so a repository's command reaches another's files through `..` too.
   const inCheckout = new RegExp(`^(\\$\\{?FIELDWORK_REPOS\\}?|\\.\\.)/${literal(repo.name)}/`);
   const paths = [
-    ...scriptsIn(repo),
+    ...findScripts(repo),
     ...(root ? [file, ...shared].map((path) => relative(real(root), real(resolve(folder, path)))) : []),
-    ...scriptsIn(workspace)
+    ...findScripts(workspace)
       .filter((path) => inCheckout.test(path))
       .map((path) => path.replace(inCheckout, '')),
   ];

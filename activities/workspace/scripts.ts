@@ -41,7 +41,7 @@ const rowFor = <Row extends { names: RegExp }>(rows: Row[], word: string) =>
 const within = (folder: string, path: string) => (/^[$/]/.test(path) ? path : posix.join(folder, path));
 
 /** A line's simple commands, each as its words less their quotes. */
-function commandsIn(line: string): string[][] {
+function listCommands(line: string): string[][] {
   const commands: string[][] = [[]];
   const plain = line.replaceAll('\\\n', ' ').replace(/\$(\{PWD\}|PWD\b|\(pwd\))/g, '.');
   for (const token of plain.match(TOKEN) ?? []) {
@@ -71,7 +71,7 @@ function runBy({ files, file, folder }: (typeof RUNNERS)[number], args: string[]
 function interpretedBy({ text, valued, isShell }: (typeof INTERPRETERS)[number], args: string[]): string[] {
   for (const [index, arg] of args.entries()) {
     const next = args[index + 1] ?? '';
-    if (text?.test(arg)) return isShell ? scriptsOf(next) : [];
+    if (text?.test(arg)) return isShell ? listScripts(next) : [];
     if (arg === '-m' && !isShell) {
       const module = next.replaceAll('.', '/');
       return [`${module}.py`, `${module}/__main__.py`, ...executedBy(args.slice(index + 1, index + 2))];
@@ -89,9 +89,9 @@ function executedBy([program = '', ...args]: string[]): string[] {
 }
 
 /** The scripts that a shell line executes, as against the files that it gives them. */
-export function scriptsOf(line: string): string[] {
+export function listScripts(line: string): string[] {
   const folders = ['.'];
-  return commandsIn(line).flatMap((command) => {
+  return listCommands(line).flatMap((command) => {
     const words = launched(command);
     const current = folders.at(-1) ?? '.';
     if (words[0] === 'cd' || words[0] === 'pushd') folders.push(within(current, words[1] ?? '.'));

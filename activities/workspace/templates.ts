@@ -6,7 +6,7 @@ import { readText } from './text-file.js';
 import { parseYaml } from './yaml.js';
 
 /** The built-in templates and the workspace's own, each with the inputs that its specialists require. */
-export async function templatesOf(folder: string | undefined, builtIn: TemplateSource[]): Promise<Template[]> {
+export async function readTemplates(folder: string | undefined, builtIn: TemplateSource[]): Promise<Template[]> {
   const specialists = await readSpecialists(folder);
   const templates = new Map(builtIn.map((source) => [source.name, { place: source.name, ...template.parse(source) }]));
   for (const file of (await filesByName('templates', /\.(ya?ml|json)$/, folder)).values()) {

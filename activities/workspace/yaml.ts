@@ -26,7 +26,7 @@ const PASTED: [RegExp, string][] = [
 export interface YamlDocument {
   value: unknown;
   /** The file and line of a key or, if it is missing, of the nearest thing around it. */
-  placeOf(path: PropertyKey[]): string;
+  describePlace(path: PropertyKey[]): string;
   /** A scalar as it was typed: `1.10` and `007`, which as values are 1.1 and 7. */
   typedAt(path: PropertyKey[]): string | undefined;
 }
@@ -55,22 +55,22 @@ function refuseOversized(text: string, file: string): void {
 }
 
 /** Where a key stands in the text or, if it is missing, where the nearest thing around it does. */
-function offsetOf(document: Document, path: PropertyKey[]): number | undefined {
+function findOffset(document: Document, path: PropertyKey[]): number | undefined {
   if (!path.length) return document.contents?.range?.[0];
   const parent = path.length > 1 ? document.getIn(path.slice(0, -1), true) : document.contents;
   const node = isMap(parent)
     ? parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1))?.key
     : document.getIn(path, true);
-  return isNode(node) ? node.range?.[0] : offsetOf(document, path.slice(0, -1));
+  return isNode(node) ? node.range?.[0] : findOffset(document, path.slice(0, -1));
 }
 
-function valueIn(document: Document, lineAt: (offset?: number) => string): unknown {
+function valueIn(document: Document, findLine: (offset?: number) => string): unknown {
   visit(document, {
     // The parser's own search for repeated keys is quadratic.
     Map(_, { items }) {
       const seen = new Set<unknown>();
       for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
-        if (seen.has(value)) throw new BadInput(`${lineAt(range?.[0])}: "${value}" is there twice. Remove one.`);
+        if (seen.has(value)) throw new BadInput(`${findLine(range?.[0])}: "${value}" is there twice. Remove one.`);
         seen.add(value);
       }
     },
@@ -81,13 +81,13 @@ function valueIn(document: Document, lineAt: (offset?: number) => string): unkno
     },
     Alias(_, { source, range }, around) {
       if (!around.some((node) => isCollection(node) && node.anchor === source)) return;
-      throw new BadInput(`${lineAt(range?.[0])}: *${source} stands inside the value that it names. Remove it.`);
+      throw new BadInput(`${findLine(range?.[0])}: *${source} stands inside the value that it names. Remove it.`);
     },
   });
   try {
     return document.toJS();
   } catch (problem) {
-    throw new BadInput(`${lineAt(offsetOf(document, []))}: ${(problem as Error).message}. Mend the aliases.`);
+    throw new BadInput(`${findLine(findOffset(document, []))}: ${(problem as Error).message}. Mend the aliases.`);
   }
 }
 
@@ -96,17 +96,17 @@ export function readYaml(text: string, file: string): YamlDocument[] {
   refuseOversized(text, file);
   const lineCounter = new LineCounter();
   const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, intAsBigInt: true };
-  const lineAt = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
+  const findLine = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
   const documents = parseAllDocuments(text, { ...options, logLevel: 'error' }).map((document): YamlDocument => {
     const [error] = document.errors;
-    if (error?.code === 'RESOURCE_EXHAUSTION') throw tooDeep(lineAt(error.pos[0]));
+    if (error?.code === 'RESOURCE_EXHAUSTION') throw tooDeep(findLine(error.pos[0]));
     if (error) {
       const advice = PASTED.find(([sign]) => sign.test(text))?.[1] ?? 'Mend the YAML there.';
-      throw new BadInput(`${lineAt(error.pos[0])}: ${error.message.slice(0, 200)}. ${advice}`);
+      throw new BadInput(`${findLine(error.pos[0])}: ${error.message.slice(0, 200)}. ${advice}`);
     }
     return {
-      value: valueIn(document, lineAt),
-      placeOf: (path) => lineAt(offsetOf(document, path)),
+      value: valueIn(document, findLine),
+      describePlace: (path) => findLine(findOffset(document, path)),
       typedAt(path) {
         const node = document.getIn(path, true);
         return isScalar(node) && node.value !== null ? node.source : undefined;
@@ -140,7 +140,7 @@ function tidied(value: unknown, path: PropertyKey[], reread: Map<string, unknown
 /** Parses YAML (or JSON) against a schema. An error names the file, the line and the key. */
 export function parseYaml<Schema extends z.ZodType>(schema: Schema, text: string, file: string): z.output<Schema> {
   const [document, second] = readYaml(text, file);
-  if (second) throw new BadInput(`${second.placeOf([])}: a second document starts here. Remove the "---".`);
+  if (second) throw new BadInput(`${second.describePlace([])}: a second document starts here. Remove the "---".`);
   if (!document) return parse(schema, {}, `${file}:1`);
   const reread = new Map<string, unknown>();
   const first = schema.safeParse(tidied(document.value, [], reread));
@@ -149,5 +149,5 @@ export function parseYaml<Schema extends z.ZodType>(schema: Schema, text: string
     const typed = document.typedAt(issue.path);
     if (issue.code === 'invalid_type' && typed) reread.set(issue.path.join('\0'), READ_AS[issue.expected]?.(typed));
   }
-  return parse(schema, tidied(document.value, [], reread), document.placeOf);
+  return parse(schema, tidied(document.value, [], reread), document.describePlace);
 }

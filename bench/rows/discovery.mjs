@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { discover } from '../../dist/activities/discovery/index.js';
-import { treeAt } from '../../dist/activities/store/tree.js';
+import { makeTree } from '../../dist/activities/store/tree.js';
 import { spellings } from '../../dist/activities/syntax/spellings.js';
 import { entityAt, FILES_AN_ENTITY } from '../entities.mjs';
 import { sideBySide, timed } from '../measure.mjs';
@@ -21,7 +21,7 @@ export async function measure(folder) {
     commit = git(dir, ['rev-parse', 'main']);
     const search = { unit: 'field', entity: [entity.name], follow: [entity.precedent], adds: [NEW_FIELD], until: [] };
     return timed(async () => {
-      const { route } = await discover([treeAt('all', dir, commit)], search);
+      const { route } = await discover([makeTree('all', dir, commit)], search);
       if (!route.some(({ path }) => path.endsWith(`fct_${entity.name}.sql`))) throw new Error('The route was missed.');
     });
   }

@@ -1,6 +1,6 @@
 import { diffOfRun, patchOfRun } from '../../activities/result/diff.js';
-import type { Options } from '../options.js';
-import { openWorkspaceOf, withRun } from '../session.js';
+import { type Options, openNamedWorkspace } from '../invocation/options.js';
+import { withRun } from '../session/open.js';
 import { printDiff } from '../terminal/diff.js';
 import { say } from '../terminal/print.js';
 

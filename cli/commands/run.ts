@@ -1,4 +1,4 @@
-import { templatesOf } from '../../activities/workspace/index.js';
+import { readTemplates } from '../../activities/workspace/index.js';
 import type { StartOptions } from '../../client.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Question, Result } from '../../contracts/result.js';
@@ -32,7 +32,7 @@ async function runOne(session: Session, start: StartOptions, source: string, opt
 
 export default async function run(words: string[], options: RunOptions): Promise<number> {
   const { workspace, folder } = await openNamedWorkspace(options);
-  const templates = await templatesOf(folder, TEMPLATES);
+  const templates = await readTemplates(folder, TEMPLATES);
   const asker = canAsk(options) ? askOrLeave : undefined;
   const { requests, batch, source } = await readRequests(words.join(' '), templates, asker);
   const start = { workspace: workspace.name, unattended: options.yes, dryRun: options.dryRun };

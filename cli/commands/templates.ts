@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { templatesOf } from '../../activities/workspace/index.js';
+import { readTemplates } from '../../activities/workspace/index.js';
 import type { Template } from '../../contracts/template.js';
 import { TEMPLATES } from '../../workflows/templates/index.js';
 import { DEFAULT_WORKSPACE, type Options, openNamedWorkspace } from '../invocation/options.js';
@@ -17,7 +17,7 @@ function printTemplate({ name, summary, stages, inputs }: Template): void {
 
 export default async function templates(options: Options): Promise<void> {
   const hasWorkspace = options.workspace !== undefined || existsSync(DEFAULT_WORKSPACE);
-  const all = await templatesOf(hasWorkspace ? (await openNamedWorkspace(options)).folder : undefined, TEMPLATES);
+  const all = await readTemplates(hasWorkspace ? (await openNamedWorkspace(options)).folder : undefined, TEMPLATES);
   if (!options.json) return all.forEach(printTemplate);
   printJson(
     all.map(({ name, summary, stages, inputs, example }) => ({

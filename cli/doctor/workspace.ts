@@ -3,10 +3,10 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { connectForge } from '../../activities/forge/index.js';
 import { git, withoutCredentials } from '../../activities/store/git.js';
-import { forget, parcelsOn } from '../../activities/store/remote.js';
-import { branchesOf, prepare, repositoryOf } from '../../activities/store/repository.js';
-import { openStore, remoteOf, storeFolder } from '../../activities/store/store.js';
-import { type OpenWorkspace, templatesOf } from '../../activities/workspace/index.js';
+import { forget, listParcels } from '../../activities/store/remote.js';
+import { listBranches, locateRepository, prepare } from '../../activities/store/repository.js';
+import { getRemote, openStore, storeFolder } from '../../activities/store/store.js';
+import { type OpenWorkspace, readTemplates } from '../../activities/workspace/index.js';
 import { readKnowledge } from '../../activities/workspace/pages.js';
 import { didYouMean } from '../../contracts/bad-input.js';
 import type { Repo } from '../../contracts/workspace.js';
@@ -15,17 +15,17 @@ import { type Condition, fault, note, ok, withinPatience } from './diagnosis.js'
 
 /** Reads what a run would: the specialists, the knowledge and the templates, with the workspace's own. */
 export async function checkPages({ file, folder, workspace }: OpenWorkspace): Promise<Condition> {
-  await Promise.all([templatesOf(folder, TEMPLATES), readKnowledge(folder)]);
+  await Promise.all([readTemplates(folder, TEMPLATES), readKnowledge(folder)]);
   return ok(`${workspace.name}, in ${file}.`);
 }
 
 export async function checkRepository(repo: Repo, { folder, home }: OpenWorkspace): Promise<Condition> {
-  const source = repositoryOf(repo, folder, home);
+  const source = locateRepository(repo, folder, home);
   // Git asks the far end for the right to push, and then sends nothing.
   const rehearsal = ['push', '-q', '--dry-run', source.source, `:refs/heads/fieldwork/${randomUUID()}`];
   await withinPatience(() => prepare(source));
   await withinPatience(() => git(source.dir, rehearsal));
-  const { tips, tracked, defaultBranch } = await withinPatience(() => branchesOf(source));
+  const { tips, tracked, defaultBranch } = await withinPatience(() => listBranches(source));
   const base = repo.base ?? defaultBranch;
   if (!base) return fault('It has no default branch with a commit.', 'Name the branch to start from in "base".');
   if (!tips.has(base) && !tracked.has(base)) {
@@ -43,7 +43,7 @@ export async function checkForge(repo: Repo): Promise<Condition> {
 /** Saves something as a run would, and takes it away again. */
 export async function checkStore(opened: OpenWorkspace): Promise<Condition> {
   const probe = `doctor-${randomUUID()}`;
-  const remote = remoteOf(opened);
+  const remote = getRemote(opened);
   try {
     const trial = openStore(opened, probe);
     await trial.put(probe);
@@ -55,7 +55,7 @@ export async function checkStore(opened: OpenWorkspace): Promise<Condition> {
     if (remote && refs) await git(remote.dir, ['update-ref', '--stdin'], { input: `${refs}\n` });
   }
   if (remote) {
-    await withinPatience(async () => forget(remote, await parcelsOn(remote, probe)));
+    await withinPatience(async () => forget(remote, await listParcels(remote, probe)));
     return ok(`${withoutCredentials(remote.url)} can be written to.`);
   }
   const writable = `${opened.home} can be written to.`;

@@ -56,7 +56,7 @@ async function readRequest(written: string | Record<string, unknown>, templates:
 /** Reads a YAML or JSON list of cases. An error names the file, the line and the key. */
 export async function readCases(file: string, templates: Template[]): Promise<Case[]> {
   const text = await readText(file);
-  const locateLine = readYaml(text, file)[0]?.placeOf ?? (() => file);
+  const locateLine = readYaml(text, file)[0]?.describePlace ?? (() => file);
   const cases: Case[] = [];
   for (const [index, written] of parseYaml(writtenCases, text, file).entries()) {
     const locateKey = (...path: PropertyKey[]) =>

@@ -1,5 +1,5 @@
 import { git } from '../../activities/store/git.js';
-import { type Base, initBare, pinBase, repositoryOf } from '../../activities/store/repository.js';
+import { type Base, initBare, locateRepository, pinBase } from '../../activities/store/repository.js';
 import type { OpenWorkspace } from '../../activities/workspace/index.js';
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Case } from './cases.js';
@@ -28,7 +28,7 @@ export interface Start {
 export async function openHistories({ workspace, folder, file }: OpenWorkspace, home: string): Promise<History[]> {
   const histories: History[] = [];
   for (const [index, repo] of workspace.repos.entries()) {
-    const repository = repositoryOf(repo, folder, home);
+    const repository = locateRepository(repo, folder, home);
     const base = await pinBase(repository, repo.base, 'eval').catch((error) => {
       throw error instanceof BadInput ? new BadInput(`${file}: repos[${index}].${error.message}`) : error;
     });

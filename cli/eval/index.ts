@@ -2,8 +2,8 @@
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { remove } from '../../activities/checks/folders.js';
-import { templatesOf } from '../../activities/workspace/index.js';
+import { remove } from '../../activities/checks/sandbox/folders.js';
+import { readTemplates } from '../../activities/workspace/index.js';
 import { readSettings } from '../../contracts/settings.js';
 import { TEMPLATES } from '../../workflows/templates/index.js';
 import { INTERRUPTED_EXIT } from '../invocation/exit-status.js';
@@ -26,7 +26,7 @@ interface EvalOptions extends Options {
 /** Finds every mistake in the file before a model is paid for any case. */
 async function layOut(file: string, scratch: string, options: EvalOptions): Promise<Replay[]> {
   const opened = await openNamedWorkspace(options);
-  const templates = await templatesOf(opened.folder, TEMPLATES);
+  const templates = await readTemplates(opened.folder, TEMPLATES);
   const cases = selectCases(await readCases(file, templates), options.only);
   const histories = await openHistories(opened, scratch);
   const settings = buildReplaySettings(opened, templates, options.checks ?? false);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { remove } from '../../activities/checks/sandbox/folders.js';
-import { treeAt } from '../../activities/store/tree.js';
+import { makeTree } from '../../activities/store/tree.js';
 import { matchesAny } from '../../activities/workspace/globs.js';
 import type { Fieldwork } from '../../client.js';
 import { NO_USAGE, type Result } from '../../contracts/result.js';
@@ -30,7 +30,7 @@ function buildIgnoreTest({ ignore, workspace }: Replay): IsIgnored {
 
 function readRealChange(replay: Replay): Promise<ComparedFile[]> {
   const steps = replay.starts.flatMap(({ history: { repo, dir }, real }) =>
-    real.map(({ id, parent }) => ({ before: treeAt(repo, dir, parent), after: treeAt(repo, dir, id) })),
+    real.map(({ id, parent }) => ({ before: makeTree(repo, dir, parent), after: makeTree(repo, dir, id) })),
   );
   return compareTrees(steps, buildIgnoreTest(replay));
 }
@@ -38,7 +38,7 @@ function readRealChange(replay: Replay): Promise<ComparedFile[]> {
 function readMadeChange(replay: Replay, { repos }: Result): Promise<ComparedFile[]> {
   const steps = repos.map(({ name, base, commit }) => {
     const dir = join(replay.folder, locateClone(name));
-    return { before: treeAt(name, dir, base), after: treeAt(name, dir, commit) };
+    return { before: makeTree(name, dir, base), after: makeTree(name, dir, commit) };
   });
   return compareTrees(steps, buildIgnoreTest(replay));
 }

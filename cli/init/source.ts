@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { GitError, git, withoutCredentials } from '../../activities/store/git.js';
-import { branchesOf, prepare, repositoryOf } from '../../activities/store/repository.js';
-import { type Tree, treeAt } from '../../activities/store/tree.js';
+import { listBranches, locateRepository, prepare } from '../../activities/store/repository.js';
+import { makeTree, type Tree } from '../../activities/store/tree.js';
 import { BadInput } from '../../contracts/bad-input.js';
 
 /** The default branch of a path or a git URL, opened in `scratch`. Of a URL, only the last commit is fetched. */
 export async function openSource(name: string, url: string, scratch: string): Promise<{ tree: Tree; base: string }> {
-  const repository = repositoryOf({ name, url }, process.cwd(), scratch);
+  const repository = locateRepository({ name, url }, process.cwd(), scratch);
   const { source, isLocal, dir } = repository;
   const shown = withoutCredentials(url);
   if (isLocal ? !existsSync(source) : source.startsWith('-')) {
@@ -14,11 +14,11 @@ export async function openSource(name: string, url: string, scratch: string): Pr
   }
   try {
     await prepare(repository);
-    const { defaultBranch: base, tips, tracked } = await branchesOf(repository);
+    const { defaultBranch: base, tips, tracked } = await listBranches(repository);
     const commit = base && (tips.get(base) ?? tracked.get(base));
     if (!commit) throw new BadInput(`${shown} has no default branch with a commit. Commit to one, and try again.`);
     if (!isLocal) await git(dir, ['fetch', '--quiet', '--no-tags', '--depth=1', source, `refs/heads/${base}`]);
-    return { tree: treeAt(name, dir, commit), base };
+    return { tree: makeTree(name, dir, commit), base };
   } catch (error) {
     // The store's messages start with the workspace file's key, and there is no such file yet.
     if (error instanceof BadInput) throw new BadInput(error.message.replace(/^url: /, ''));

@@ -1,4 +1,4 @@
-import { specialistOf } from '../../activities/state/pinned.js';
+import { getSpecialistName } from '../../activities/state/pinned.js';
 import { namesIn } from '../../contracts/request.js';
 import { checkKey, type Lesson, type Result, type SiteResult } from '../../contracts/result.js';
 
@@ -25,7 +25,7 @@ export const unique = <Item>(items: Item[]) => [...new Set(items)];
 /** Review reads every change, so it hears of what has no owner. */
 function findConcerned(sites: SiteResult[], owners = sites.flatMap(({ owner }) => owner ?? [])) {
   return {
-    specialists: owners.length ? unique(owners.map(specialistOf)) : ['review'],
+    specialists: owners.length ? unique(owners.map(getSpecialistName)) : ['review'],
     paths: unique(sites.map(({ path }) => path).filter((path) => path !== '.')),
   };
 }
@@ -34,7 +34,7 @@ const listChangedSites = ({ sites }: Result, repo: string) =>
   sites.filter((site) => site.outcome === 'changed' && (!repo || site.repo === repo));
 
 const listOwnedSites = ({ sites }: Result, specialist: string) =>
-  sites.filter(({ owner }) => owner !== undefined && specialistOf(owner) === specialist);
+  sites.filter(({ owner }) => owner !== undefined && getSpecialistName(owner) === specialist);
 
 /** The line of a log that says what is wrong, as against those that say what ran or how many failed. */
 function findErrorLine(log: string): string {
@@ -80,7 +80,7 @@ const observeDepartures = (result: Result): Seen[] =>
     .map(({ by, text }) => ({
       kind: 'departure',
       text,
-      ...findConcerned(listOwnedSites(result, specialistOf(by)), [by]),
+      ...findConcerned(listOwnedSites(result, getSpecialistName(by)), [by]),
     }));
 
 export function observeRun(result: Result): Observation[] {

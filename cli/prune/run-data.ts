@@ -7,8 +7,8 @@ import { writeWhole } from '../../activities/store/files.js';
 import { refuseNewerFormat } from '../../activities/store/format.js';
 import { git } from '../../activities/store/git.js';
 import { RUN_TRAILER } from '../../activities/store/push.js';
-import { forget, type Parcel, parcelsOn } from '../../activities/store/remote.js';
-import { remoteOf, storeFolder } from '../../activities/store/store.js';
+import { forget, listParcels, type Parcel } from '../../activities/store/remote.js';
+import { getRemote, storeFolder } from '../../activities/store/store.js';
 import type { OpenWorkspace } from '../../activities/workspace/index.js';
 
 /** Git leaves younger objects alone, which protects those that a run has just written and not yet given a ref. */
@@ -72,8 +72,8 @@ export async function listRunData(opened: OpenWorkspace): Promise<RunData[]> {
   for (const dir of await listGitDirs(opened)) {
     for (const ref of await listRefs(dir)) register(ref.name.split('/')[2] ?? '').refs.push(ref);
   }
-  const remote = remoteOf(opened);
-  for (const parcel of remote ? await parcelsOn(remote) : [])
+  const remote = getRemote(opened);
+  for (const parcel of remote ? await listParcels(remote) : [])
     register(parcel.runId, parcel.sentAt).parcels.push(parcel);
   return [...stored.values()].sort((a, b) => a.savedAt - b.savedAt);
 }
@@ -98,7 +98,7 @@ export async function free(opened: OpenWorkspace, { folder, refs, parcels }: Run
     await mkdir(locateTrash(opened), { recursive: true });
     await rename(folder, join(locateTrash(opened), randomUUID()));
   }
-  const remote = remoteOf(opened);
+  const remote = getRemote(opened);
   if (remote) await forget(remote, parcels);
   for (const dir of new Set(refs.map((ref) => ref.dir))) {
     await dropRefs(

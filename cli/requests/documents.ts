@@ -22,9 +22,9 @@ export function readDocuments(text: string, file: string, templates: Template[])
   };
 }
 
-const selectPart = ({ placeOf, typedAt }: YamlDocument, key: PropertyKey, value: unknown): YamlDocument => ({
+const selectPart = ({ describePlace, typedAt }: YamlDocument, key: PropertyKey, value: unknown): YamlDocument => ({
   value,
-  placeOf: (path) => placeOf([key, ...path]),
+  describePlace: (path) => describePlace([key, ...path]),
   typedAt: (path) => typedAt([key, ...path]),
 });
 
@@ -41,28 +41,28 @@ const withoutBlanks = (written: Record<string, unknown>) =>
   );
 
 /** The field's type says what a default or a sample is, where YAML would go by its look. */
-function readField({ value, placeOf, typedAt }: YamlDocument): unknown {
+function readField({ value, describePlace, typedAt }: YamlDocument): unknown {
   if (!isObject(value)) return value;
   const field = parseFlags(withoutBlanks(value));
   for (const key of ['default', 'sample']) {
     const typed = typedAt([key]);
     const isSettled = !field.type || /^null$/i.test(typed ?? '') || /^(json|variant|object)/i.test(String(field.type));
     if (typed !== undefined && !isSettled)
-      field[key] = requireTypedValue(typed, field.type, `${placeOf([key])}: ${key}`);
+      field[key] = requireTypedValue(typed, field.type, `${describePlace([key])}: ${key}`);
   }
   return field;
 }
 
 function buildRequest(document: YamlDocument, templates: Template[]): Request {
-  const { value: written, placeOf } = document;
+  const { value: written, describePlace } = document;
   if (!isObject(written)) {
-    throw new BadInput(`${placeOf([])}: is not a request. Write keys and values, starting with "template: …".`);
+    throw new BadInput(`${describePlace([])}: is not a request. Write keys and values, starting with "template: …".`);
   }
   if (Object.keys(written).length > LIMITS.fields)
-    throw new BadInput(`${placeOf([])}: has too many keys for a request.`);
+    throw new BadInput(`${describePlace([])}: has too many keys for a request.`);
   const misspelt = !('template' in written) && Object.keys(written).find((key) => didYouMean(key, ['template']));
-  if (misspelt) throw new BadInput(`${placeOf([misspelt])}: unknown key "${misspelt}". Did you mean "template"?`);
-  const { name, inputs } = findTemplate(written.template, templates, placeOf(['template']));
+  if (misspelt) throw new BadInput(`${describePlace([misspelt])}: unknown key "${misspelt}". Did you mean "template"?`);
+  const { name, inputs } = findTemplate(written.template, templates, describePlace(['template']));
   const request = withoutBlanks({ ...written, template: name });
   for (const [key, value] of Object.entries(request)) {
     const part = selectPart(document, key, value);
@@ -75,5 +75,5 @@ function buildRequest(document: YamlDocument, templates: Template[]): Request {
       request[key] = part.typedAt([]) ?? value;
     }
   }
-  return parseRequest(inputs, request, placeOf);
+  return parseRequest(inputs, request, describePlace);
 }

@@ -63,11 +63,11 @@ const listOwners = ({ usageBySpecialist, sites, lessons }: Result) =>
     ...Object.keys(usageBySpecialist),
     ...sites.flatMap(({ owner }) => owner ?? []),
     ...lessons.flatMap(({ specialist }) => specialist ?? []),
-  ].map(specialistOf);
+  ].map(getSpecialistName);
 
 function summariseSpecialist(specialist: string, all: Result[]) {
   const results = all.filter((result) => listOwners(result).includes(specialist));
-  const isOwn = (owner = '') => specialistOf(owner) === specialist;
+  const isOwn = (owner = '') => getSpecialistName(owner) === specialist;
   const usage = results
     .flatMap(({ usageBySpecialist }) => Object.entries(usageBySpecialist))
     .flatMap(([owner, used]) => (isOwn(owner) ? used : []));

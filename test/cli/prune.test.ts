@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pinBase, repositoryOf } from '../../activities/store/repository.js';
+import { locateRepository, pinBase } from '../../activities/store/repository.js';
 import { collectGarbage, listFolders, listRunData } from '../../cli/prune/run-data.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
 
@@ -9,7 +9,7 @@ test('a run that has made no commit yet can still read a shallow base after a pr
   commit(origin, { a: 'second' });
   const url = join(scratch(), 'clone');
   git(origin, 'clone', '-q', '--depth=1', `file://${origin}`, url);
-  const repository = repositoryOf({ name: 'repo', url }, '/', home);
+  const repository = locateRepository({ name: 'repo', url }, '/', home);
   const base = await pinBase(repository, undefined, 'run');
 
   expect(await collectGarbage({ home })).toEqual([]);

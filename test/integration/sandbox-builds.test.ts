@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { placesIn, runCommand } from '../../activities/checks/index.js';
+import { findPlaces, runCommand } from '../../activities/checks/index.js';
 import { changed, command, pipeline } from '../activities/checks/pipeline.js';
 
 /** Each project prints 42 from `source`. None needs a registry. */
@@ -55,7 +55,7 @@ it.each(Object.entries(PROJECTS))('builds %s, and blames a wrong edit', async (_
   const wrong = edited('nothing');
   const failure = await run(wrong);
   expect(failure.passed).toBe(false);
-  expect((await placesIn(failure.log, wrong.trees, 'app'))[0], failure.log).toEqual({
+  expect((await findPlaces(failure.log, wrong.trees, 'app'))[0], failure.log).toEqual({
     repo: 'app',
     path: source,
     line: 3,

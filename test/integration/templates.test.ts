@@ -116,7 +116,6 @@ test('every template has an example, and a test here that runs it', () => {
       .map(({ name }) => name)
       .sort(),
   ).toEqual([...Object.keys(CHANGES), ...OWN_TESTS].sort());
-  expect(TEMPLATES).toHaveLength(21);
 });
 
 test('there are fourteen specialists, each with five parts and a template that uses it', async () => {

@@ -3,7 +3,7 @@ import { chmod, lstat, mkdir, rm } from 'node:fs/promises';
 import { promisify } from 'node:util';
 
 /** What is at `path` itself, never what a symbolic link there points to. */
-export const entryAt = (path: string | Buffer) => lstat(path).catch(() => undefined);
+export const statEntry = (path: string | Buffer) => lstat(path).catch(() => undefined);
 
 export const isWithin = (path: string, folder: string) =>
   path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
@@ -13,7 +13,7 @@ export async function remove(path: string | Buffer): Promise<void> {
   try {
     await rm(path, { recursive: true, force: true });
   } catch (error) {
-    if (!(await entryAt(path))?.isDirectory()) throw error;
+    if (!(await statEntry(path))?.isDirectory()) throw error;
     await promisify(execFile)('chmod', ['-R', 'u+rwx', path.toString()]);
     await rm(path, { recursive: true, force: true, maxRetries: 3 });
   }
@@ -21,7 +21,7 @@ export async function remove(path: string | Buffer): Promise<void> {
 
 /** Makes `path` a real, writable folder, whatever a command put in its place. */
 export async function ensureFolder(path: string): Promise<void> {
-  const entry = await entryAt(path);
+  const entry = await statEntry(path);
   if (!entry?.isDirectory()) {
     await remove(path);
     await mkdir(path, { recursive: true });

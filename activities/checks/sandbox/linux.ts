@@ -1,6 +1,6 @@
 import type { PathRule, Sandbox } from './policy.js';
 
-function mountOf({ path, access, isFolder }: PathRule): string[] {
+function findMount({ path, access, isFolder }: PathRule): string[] {
   if (access === 'none') return isFolder ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
   return [access === 'write' ? '--bind' : '--ro-bind', path, path];
 }
@@ -19,7 +19,7 @@ export const linux: Sandbox = {
   wrap: ({ rules, network, cwd, tmp }, argv) => [
     ...['bwrap', '--unshare-all', ...(network ? ['--share-net'] : []), '--cap-drop', 'ALL'],
     ...['--die-with-parent', '--new-session', '--proc', '/proc', '--dev', '/dev', '--bind', tmp, '/tmp'],
-    ...rules.flatMap(mountOf),
+    ...rules.flatMap(findMount),
     ...rules.flatMap(({ path, access, isFolder }) => (access === 'none' && isFolder ? ['--remount-ro', path] : [])),
     ...['--remount-ro', '/', '--chdir', cwd],
     // With a shell as process 1, bubblewrap exits only once the kernel has ended every other process inside.

@@ -46,7 +46,7 @@ const FILES = `(allow file-read-metadata file-test-existence file-map-executable
  * files, and the list by which xcrun finds git. This name moves them to a folder within. Set-up has the network, so it
  * must not meet what a model's code left there.
  */
-const subfolderOf = ({ network }: Policy) => (network ? 'fieldwork-online' : 'fieldwork-offline');
+const getSubfolder = ({ network }: Policy) => (network ? 'fieldwork-online' : 'fieldwork-offline');
 
 const NETWORK = `(allow network* (local ip) (remote ip))
 (allow network-outbound (literal "/private/var/run/mDNSResponder"))
@@ -78,7 +78,7 @@ function wrap(policy: Policy, argv: string[]): string[] {
   const rules: PathRule[] = [...policy.rules, { path: policy.tmp, access: 'write', isFolder: true }];
   const profile = [
     ...['(version 1)', '(deny default)', PROCESSES, SERVICES, FILES],
-    `(allow file-read* file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/[0TC]/${subfolderOf(policy)}(/|$)"))`,
+    `(allow file-read* file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/[0TC]/${getSubfolder(policy)}(/|$)"))`,
     ...(policy.network ? [NETWORK] : []),
     ...rules.flatMap(clausesOf),
   ];
@@ -95,7 +95,7 @@ export const macos: Sandbox = {
   ],
   // Homebrew's servers keep their data in the last two.
   secrets: ['/etc/ssh', '/etc/master.passwd', '/etc/krb5.keytab', '/opt/homebrew/var', '/usr/local/var'],
-  variablesFor: (policy) => ({ TMPDIR: policy.tmp, DIRHELPER_USER_DIR_SUFFIX: subfolderOf(policy) }),
+  variablesFor: (policy) => ({ TMPDIR: policy.tmp, DIRHELPER_USER_DIR_SUFFIX: getSubfolder(policy) }),
   wrap,
   advice: 'macOS cannot start a sandbox inside another: run Fieldwork from a plain terminal.',
 };

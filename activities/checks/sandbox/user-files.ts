@@ -2,7 +2,7 @@ import { readdir, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { ensureFolder, entryAt, isWithin } from './folders.js';
+import { ensureFolder, isWithin, statEntry } from './folders.js';
 
 /** `.git` is among them, since its settings may hold a remote's password. */
 const isSecret = picomatch(
@@ -19,13 +19,13 @@ const SEARCH_DEPTH = 4;
 const INSTALLED_PACKAGES = ['node_modules', '.venv', 'venv'];
 
 /** The files and folders in `folder` that usually hold secrets. */
-export async function secretsIn(folder: string, depth = SEARCH_DEPTH): Promise<string[]> {
+export async function findSecrets(folder: string, depth = SEARCH_DEPTH): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const found = entries.map((entry) => {
     const path = join(folder, entry.name);
     if (isSecret(entry.name)) return [path];
     return entry.isDirectory() && depth > 1 && !INSTALLED_PACKAGES.includes(entry.name)
-      ? secretsIn(path, depth - 1)
+      ? findSecrets(path, depth - 1)
       : [];
   });
   return (await Promise.all(found)).flat();
@@ -37,13 +37,13 @@ export const resolveFrom = (folder: string, path: string) =>
 
 /** Makes a path of the user's home appear at the same place in the private one, unless set-up put something there. */
 export async function linkIntoHome(home: string, path: string): Promise<void> {
-  if (!isWithin(path, homedir()) || !(await entryAt(path))) return;
+  if (!isWithin(path, homedir()) || !(await statEntry(path))) return;
   const inside = relative(homedir(), path);
   let folder = home;
   for (const name of dirname(inside).split('/')) {
     folder = join(folder, name);
-    if ((await entryAt(folder))?.isDirectory() === false) return;
+    if ((await statEntry(folder))?.isDirectory() === false) return;
     await ensureFolder(folder);
   }
-  if (!(await entryAt(join(home, inside)))) await symlink(path, join(home, inside));
+  if (!(await statEntry(join(home, inside)))) await symlink(path, join(home, inside));
 }

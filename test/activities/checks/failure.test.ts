@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { excerptOf, placesIn } from '../../../activities/checks/index.js';
+import { cutExcerpt, findPlaces } from '../../../activities/checks/index.js';
 import { makeTree } from '../../support/repos.js';
 
 const filled = (...paths) => Object.fromEntries(paths.map((path) => [path, '']));
@@ -68,12 +68,12 @@ FAILED tests/test_rows.py::test_row - KeyError: 'code'`,
 
 describe('the places in a log', () => {
   it.each(Object.entries(LOGS))('are found for %s', async (_, [log, expected]) => {
-    const places = await placesIn(log, trees, 'app');
+    const places = await findPlaces(log, trees, 'app');
     expect(places.map(({ repo, path, line }) => `${repo}/${path}:${line}`)).toEqual(expected);
   });
 
   it('are found with no repository to start from, where only one has the file', async () => {
-    const places = await placesIn('load.py:1: error\ngen/row.h:2: error', trees);
+    const places = await findPlaces('load.py:1: error\ngen/row.h:2: error', trees);
     expect(places).toEqual([{ repo: 'lib', path: 'gen/row.h', line: 2 }]);
   });
 });
@@ -82,7 +82,7 @@ describe('an excerpt', () => {
   const noise = (count, text) => Array.from({ length: count }, (_, number) => `${text} ${number}`);
 
   it('is the whole of a short log', () => {
-    expect(excerptOf('one\n\ntwo\n')).toBe('one\ntwo');
+    expect(cutExcerpt('one\n\ntwo\n')).toBe('one\ntwo');
   });
 
   it('holds the first error with its context, and the end', () => {
@@ -93,14 +93,14 @@ describe('an excerpt', () => {
       ...noise(500, 'a.c:10:1: error: consequence'),
       'make: *** Error 1',
     ];
-    const lines = excerptOf(log.join('\n')).split('\n');
+    const lines = cutExcerpt(log.join('\n')).split('\n');
     expect(lines.length).toBeLessThanOrEqual(40);
     expect(lines.slice(2, 5)).toEqual(['In function fill:', 'a.c:9:1: error: the cause', '  9 | row.code = 1;']);
     expect(lines.at(-1)).toBe('make: *** Error 1');
   });
 
   it('is the end of a log that names no error, with long lines cut', () => {
-    const excerpt = excerptOf([...noise(100, 'step'), 'x'.repeat(100_000)].join('\n'));
+    const excerpt = cutExcerpt([...noise(100, 'step'), 'x'.repeat(100_000)].join('\n'));
     expect(excerpt).toMatch(/^…\nstep 62\n[^…]*step 99\nx{300}…$/);
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fitted } from '../../../activities/result/fit.js';
+import { fitResult } from '../../../activities/result/fit.js';
 import { queued, resultFrom } from '../../../client/execution.js';
 import { LIMITS } from '../../../contracts/limits.js';
 
@@ -9,15 +9,15 @@ const resultWith = (all) => ({ ...resultFrom(queued('run'), {}, ''), repos: [{ b
 
 test('a result within the limit is left alone', () => {
   const result = resultWith(sites('skipped', 100));
-  expect(fitted(result)).toBe(result);
+  expect(fitResult(result)).toBe(result);
 });
 
 test('a result past the limit loses skipped sites first and open ones last, and says so', () => {
-  expect(fitted(resultWith([...sites('skipped', 2000), ...sites('changed', 500)])).sites).toEqual(
+  expect(fitResult(resultWith([...sites('skipped', 2000), ...sites('changed', 500)])).sites).toEqual(
     sites('changed', 500),
   );
 
-  const result = fitted(resultWith([...sites('changed', 2000), ...sites('open', 1)]));
+  const result = fitResult(resultWith([...sites('changed', 2000), ...sites('open', 1)]));
 
   expect(Buffer.byteLength(JSON.stringify(result))).toBeLessThan(LIMITS.payloadBytes);
   expect(result).toMatchObject({ repos: [{ branch: 'kept' }], warnings: [expect.stringContaining('too large')] });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { versionOf } from '../../../activities/ship/releases.js';
+import { parseVersion } from '../../../activities/ship/releases.js';
 
 test.each([
   ['v1.10.0', undefined, '1.10.0'],
@@ -11,5 +11,5 @@ test.each([
   ['@acme/schemas@3.1.0', '*schemas*', '3.1.0'],
   ['other-v1.2.0', 'schemas-v*', undefined],
 ])('the tag %s, where releases are %s, has the version %s', (tag, pattern, version) => {
-  expect(versionOf(tag, pattern)).toBe(version);
+  expect(parseVersion(tag, pattern)).toBe(version);
 });

@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { pushBranch } from '../../../activities/store/push.js';
-import { pinBase, repositoryOf } from '../../../activities/store/repository.js';
-import { changedFiles, treeAt } from '../../../activities/store/tree.js';
+import { locateRepository, pinBase } from '../../../activities/store/repository.js';
+import { changedFiles, makeTree } from '../../../activities/store/tree.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../../support/repos.js';
 
 const STAMP = { keptBy: 'run', date: 1_700_000_000_000, message: 'Edit\n\nFieldwork-Run: run' };
 
 async function open(url, named) {
-  const repository = repositoryOf({ name: 'repo', url }, '/', scratch());
+  const repository = locateRepository({ name: 'repo', url }, '/', scratch());
   const base = await pinBase(repository, named, 'run');
-  return { repository, base, tree: treeAt('repo', repository.dir, base.commit) };
+  return { repository, base, tree: makeTree('repo', repository.dir, base.commit) };
 }
 
 const edit = (tree, path = 'a.txt', text = 'new') => commitFiles(tree, [{ path, content: Buffer.from(text) }], STAMP);
@@ -66,7 +66,7 @@ test("a person's commit is not overwritten, even from under one of Fieldwork's",
   const dir = makeRepo({ 'a.txt': 'old' });
   const { repository, tree } = await open(dir);
   git(dir, 'switch', '-qc', 'theirs');
-  const theirs = treeAt('repo', repository.dir, commit(dir, { 'b.txt': 'mine' }));
+  const theirs = makeTree('repo', repository.dir, commit(dir, { 'b.txt': 'mine' }));
   await pushBranch(repository, 'fieldwork/run', (await edit(theirs)).commit, 'run');
 
   const { branch } = await pushBranch(repository, 'fieldwork/run', (await edit(tree, 'a.txt', 'newer')).commit, 'run');

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { commitFiles, commitFrom } from '../../../activities/store/commit.js';
 import { pushBranch, pushWithLease } from '../../../activities/store/push.js';
-import { pinBase, repositoryOf } from '../../../activities/store/repository.js';
+import { locateRepository, pinBase } from '../../../activities/store/repository.js';
 import { openStore } from '../../../activities/store/store.js';
-import { diffText, treeAt } from '../../../activities/store/tree.js';
-import { unseenIn } from '../../../activities/store/unseen.js';
+import { diffText, makeTree } from '../../../activities/store/tree.js';
+import { findUnseen } from '../../../activities/store/unseen.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../../support/repos.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -15,9 +15,9 @@ const STAMP = { keptBy: 'run', date: 1_700_000_000_000, message: 'Café\n\nField
 const BRANCH = 'fieldwork/run';
 
 async function open(url, named) {
-  const repository = repositoryOf({ name: 'repo', url }, '/', scratch());
+  const repository = locateRepository({ name: 'repo', url }, '/', scratch());
   const base = await pinBase(repository, named, 'run');
-  return { repository, base, tree: treeAt('repo', repository.dir, base.commit) };
+  return { repository, base, tree: makeTree('repo', repository.dir, base.commit) };
 }
 
 const edit = (tree, paths) =>
@@ -118,11 +118,11 @@ test('submodules and LFS pointers are published as they were, and the run is tol
   const { tree } = await publish(`file://${dir}`);
 
   expect(changes(dir)).toEqual(['M\ta.txt']);
-  expect(await unseenIn(tree)).toEqual([
+  expect(await findUnseen(tree)).toEqual([
     expect.stringContaining('In repo, submodules (vendor/lib) are not searched'),
     expect.stringContaining('In repo, Git LFS files (*.csv) are not searched'),
   ]);
-  expect(await unseenIn((await open(makeRepo({ '.gitattributes': '* text=auto\n' }))).tree)).toEqual([]);
+  expect(await findUnseen((await open(makeRepo({ '.gitattributes': '* text=auto\n' }))).tree)).toEqual([]);
 });
 
 test("the user's hooks, signing and other settings of git change nothing", async () => {

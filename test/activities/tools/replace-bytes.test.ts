@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { linesOf, numbered } from '../../../activities/text/listing.js';
+import { decodeLines, numbered } from '../../../activities/text/listing.js';
 import { replaceOnce, rewrite } from '../../../activities/tools/replace-bytes.js';
 
 const bytes = (text) => Buffer.from(text, 'latin1');
@@ -63,7 +63,7 @@ const files = fc
     const join = (some) =>
       bom + some.map(({ text, ending }, at) => text + (isOpenEnded && at === some.length - 1 ? '' : ending)).join('');
     if (isOpenEnded) lines.at(-1).ending = lines.at(-2).ending;
-    return { lines, join, isOpenEnded, shown: linesOf(bytes(join(lines))) };
+    return { lines, join, isOpenEnded, shown: decodeLines(bytes(join(lines))) };
   });
 
 /** Each gives the lines that take the place of one, as bytes and as a model writes them. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { matchesAny } from '../../../activities/workspace/globs.js';
-import { openWorkspace, templatesOf } from '../../../activities/workspace/index.js';
+import { openWorkspace, readTemplates } from '../../../activities/workspace/index.js';
 import { protectedGlobs } from '../../../activities/workspace/protect.js';
 import { scratch, writeFiles } from '../../support/repos.js';
 
@@ -95,11 +95,11 @@ test("a workspace's broken specialist or template is named", async () => {
   const specialist = {
     'fieldwork.d/specialists/extra.md': '---\nsummary: More.\ntools: [read]\n---\n## Knowledge\nNone.\n',
   };
-  await expect(templatesOf(folderWith(specialist), [])).rejects.toThrow(/extra.md: lacks the part "## Inputs"/);
+  await expect(readTemplates(folderWith(specialist), [])).rejects.toThrow(/extra.md: lacks the part "## Inputs"/);
 
   const template =
     'name: own\nsummary: s\ngoal: g\ninputs: {}\nalreadyThere: { rule: gone, meaning: m }\nowner: schema\nstages: [{ name: one, specialists: shema }]\n';
-  await expect(templatesOf(folderWith({ 'fieldwork.d/templates/own.yaml': template }), [])).rejects.toThrow(
+  await expect(readTemplates(folderWith({ 'fieldwork.d/templates/own.yaml': template }), [])).rejects.toThrow(
     /own.yaml: stages\[0\].specialists: there is no specialist "shema". Did you mean "schema"/,
   );
 });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { openWorkspace, templatesOf } from '../../../activities/workspace/index.js';
+import { openWorkspace, readTemplates } from '../../../activities/workspace/index.js';
 import { readCases, selectCases } from '../../../cli/eval/cases.js';
 import { cloneStart, findStarts, openHistories } from '../../../cli/eval/history.js';
 import { buildReplaySettings, writeWorkspace } from '../../../cli/eval/workspace.js';
@@ -10,7 +10,7 @@ import { commit, git, scratch, writeFiles } from '../../support/repos.js';
 import { makeVisits } from '../../support/visits.js';
 
 const REQUEST = 'request: add campaign to visits like referrer';
-const templates = await templatesOf(undefined, TEMPLATES);
+const templates = await readTemplates(undefined, TEMPLATES);
 
 function read(text) {
   const folder = scratch();

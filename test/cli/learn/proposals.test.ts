@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyPatch } from 'diff';
 import { describe, expect, it } from 'vitest';
-import { knowledgeFor } from '../../../activities/owners/knowledge.js';
-import { scoreOf } from '../../../activities/owners/patterns.js';
+import { chooseKnowledge } from '../../../activities/owners/knowledge.js';
+import { scoreMatch } from '../../../activities/owners/patterns.js';
 import { readKnowledge, readSpecialists } from '../../../activities/workspace/pages.js';
 import { accept, propose } from '../../../cli/learn/proposals.js';
 import { scratch, writeFiles } from '../../support/repos.js';
@@ -104,7 +104,7 @@ describe('proposals', () => {
     const knowledge = await readKnowledge(folder);
     const run = { snapshot: { specialists, knowledge }, template: { knowledge: [] } };
     for (const { name } of specialists) {
-      const pages = knowledgeFor(run, name, [{ path: MODEL.path, text: 'select 1' }]);
+      const pages = chooseKnowledge(run, name, [{ path: MODEL.path, text: 'select 1' }]);
       expect(pages.map(({ body }) => body).join(), name).toContain(`Mind ${name.replace('-', '')}.`);
     }
     const bodyOf = (pages) => pages.find(({ name }) => name === 'practices/documentation').body;
@@ -122,7 +122,7 @@ describe('proposals', () => {
 
     const page = (await readKnowledge(folder)).find(({ name }) => name === 'schemas/learnt');
     expect(page.patterns).toEqual({ paths: ['**/*.sql'], content: [] });
-    expect(scoreOf(page.patterns, { path: 'app.py', text: '' })).toBe(0);
+    expect(scoreMatch(page.patterns, { path: 'app.py', text: '' })).toBe(0);
     const [, , line, ...rest] = page.body.split('\n');
     expect(rest).toEqual([]);
     expect(line.length).toBeLessThan(700);

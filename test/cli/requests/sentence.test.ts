@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { templatesOf } from '../../../activities/workspace/index.js';
+import { readTemplates } from '../../../activities/workspace/index.js';
 import { readRequests } from '../../../cli/requests/index.js';
 import { BadInput } from '../../../contracts/bad-input.js';
 import { parseRequest } from '../../../contracts/request.js';
@@ -22,7 +22,7 @@ const retention = {
   stages: [{ name: 'storage', specialists: ['storage'] }],
   owner: 'storage',
 };
-const templates = await templatesOf(undefined, [...TEMPLATES, retention]);
+const templates = await readTemplates(undefined, [...TEMPLATES, retention]);
 const read = async (sentence, ask) => (await readRequests(sentence, templates, ask)).requests[0];
 
 describe.each(templates)('sentences for $name', ({ name, inputs }) => {

@@ -1,6 +1,7 @@
-// Temporal finds a workflow type by the name of its export.
-import { workflowOf } from '../orchestrator.js';
-import { BUILT_IN } from './index.js';
+// Temporal finds a workflow type by the name of its export. These were released as exports; a later template needs no
+// line here, since the default export finds it by name.
+import { workflowOf } from './orchestrator.js';
+import { BUILT_IN } from './templates/index.js';
 
 /** Runs the template that the request names, from the workspace's own folder. */
 export const workspaceTemplate = workflowOf(undefined);
