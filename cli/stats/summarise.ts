@@ -1,4 +1,4 @@
-import { specialistOf } from '../../activities/run/checkpoint.js';
+import { getSpecialistName } from '../../activities/state/pinned.js';
 import { addUsage, type Landing, NO_USAGE, type Result, tokensOf, type Usage } from '../../contracts/result.js';
 import type { RunRecord } from './gather.js';
 
