@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
+import { makeTree as openTree } from '../../activities/store/tree.js';
 
 const folders = [];
 afterAll(() => {
@@ -46,6 +47,6 @@ export function makeRepo(files, dir = scratch()) {
   return dir;
 }
 
-export const headTree = (dir, name = 'repo') => makeTree(name, join(dir, '.git'), git(dir, 'rev-parse', 'HEAD'));
+export const headTree = (dir, name = 'repo') => openTree(name, join(dir, '.git'), git(dir, 'rev-parse', 'HEAD'));
 
 export const makeTree = (files, name = 'repo') => headTree(makeRepo(files), name);
