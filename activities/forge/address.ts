@@ -1,6 +1,6 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Repo } from '../../contracts/workspace.js';
-import type { Provider } from './forge.js';
+import type { Provider } from './driver/forge.js';
 
 /** The API and the project: as the workspace states them, else as the repository's URL implies. */
 export function resolveAddress({ name, url, forge }: Repo, provider: Provider): { api: string; project: string } {

@@ -2,11 +2,11 @@ import type { Repo } from '../../contracts/workspace.js';
 import { hash } from '../store/hash.js';
 import { cut, paragraphs } from '../text/markdown.js';
 import { resolveAddress } from './address.js';
-import { ForgeError, unlessRefused } from './error.js';
-import type { Comment, Driver, Forge, ListedComment, Proposal } from './forge.js';
+import { ForgeError, unlessRefused } from './driver/error.js';
+import type { Comment, Driver, Forge, ListedComment, Proposal } from './driver/forge.js';
+import { createHttp } from './driver/http.js';
+import { runInTurn } from './driver/turns.js';
 import { FORGES } from './forges/index.js';
-import { createHttp } from './http.js';
-import { runInTurn } from './turns.js';
 
 /** All three forges take 255 characters. The rest is room for the prefix of a draft. */
 const LONGEST_TITLE = 240;

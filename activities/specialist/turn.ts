@@ -38,7 +38,7 @@ async function nextReply(run: PinnedRun, work: Work, before: Message[], told: st
   );
   const messages = [...before, ...notes];
   // The client takes a while to import, and a run with no model never needs it.
-  const { complete } = await import('../model/complete.js');
+  const { complete } = await import('../model/call/complete.js');
   const tools = defineTools(run, work.owner);
   const { reply, usage } = await complete({
     model: chooseModel(model, work.owner),

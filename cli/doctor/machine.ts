@@ -29,7 +29,7 @@ export async function checkModel(model: ModelSettings | undefined): Promise<Cond
   if (!model) {
     return note('There is none, so runs have only the draft.', 'Set FIELDWORK_MODEL and OPENAI_API_KEY to use one.');
   }
-  const { complete } = await import('../../activities/model/complete.js');
+  const { complete } = await import('../../activities/model/call/complete.js');
   const parameters = { type: 'object', properties: {}, required: [], additionalProperties: false };
   const { reply, usage } = await complete({
     model: { ...model, timeoutSeconds: Math.min(model.timeoutSeconds, 2 * PATIENCE_SECONDS) },

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { createHttp } from '../../activities/forge/driver/http.js';
 import { gitea as kind } from '../../activities/forge/forges/gitea.js';
-import { createHttp } from '../../activities/forge/http.js';
 import { writePullRequestBody } from '../../activities/forge/index.js';
 import { forgeAt, PROPOSAL } from '../support/forges/connect.js';
 import { startGitea } from '../support/forges/gitea.js';

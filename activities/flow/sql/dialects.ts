@@ -1,6 +1,6 @@
 import { type FieldType, itemType, type Scalar } from '../../../contracts/field.js';
 import type { SqlDialect } from '../../../contracts/workspace.js';
-import { WAREHOUSES } from '../../warehouses/index.js';
+import { WAREHOUSES } from '../../warehouses/dialects/index.js';
 import { SCALARS, type Warehouse } from '../../warehouses/warehouse.js';
 
 export type DialectName = SqlDialect;

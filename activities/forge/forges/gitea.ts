@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { unlessRefused } from '../error.js';
-import type { CommitStatus, Driver, Http, ListedComment, Proposal, Provider } from '../forge.js';
+import { unlessRefused } from '../driver/error.js';
+import type { CommitStatus, Driver, Http, ListedComment, Proposal, Provider } from '../driver/forge.js';
 
 const user = z.object({ id: z.number(), login: z.string() });
 const named = z.object({ name: z.string() });

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { unlessRefused } from '../error.js';
-import type { CommitStatus, Driver, Http, Proposal, Provider } from '../forge.js';
+import { unlessRefused } from '../driver/error.js';
+import type { CommitStatus, Driver, Http, Proposal, Provider } from '../driver/forge.js';
 
 const user = z.object({ id: z.number(), username: z.string() });
 

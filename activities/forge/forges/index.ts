@@ -1,5 +1,5 @@
 import type { ForgeKind } from '../../../contracts/workspace.js';
-import type { Provider } from '../forge.js';
+import type { Provider } from '../driver/forge.js';
 import { gitea } from './gitea.js';
 import { github } from './github/index.js';
 import { gitlab } from './gitlab.js';

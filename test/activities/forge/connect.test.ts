@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { ForgeError } from '../../../activities/forge/error.js';
+import { ForgeError } from '../../../activities/forge/driver/error.js';
 import { forgeAt, mocked, PROPOSAL } from '../../support/forges/connect.js';
 import { Answer, TOKEN } from '../../support/forges/server.js';
 

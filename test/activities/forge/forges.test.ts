@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { createHttp } from '../../../activities/forge/driver/http.js';
 import { FORGES } from '../../../activities/forge/forges/index.js';
-import { createHttp } from '../../../activities/forge/http.js';
 import { FORGE_KINDS } from '../../../contracts/workspace.js';
 
 const CALLS = [

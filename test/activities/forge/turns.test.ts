@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { runInTurn } from '../../../activities/forge/turns.js';
+import { runInTurn } from '../../../activities/forge/driver/turns.js';
 
 it('keeps the gap between the tasks of one key, after a failure too', async ({ onTestFinished }) => {
   vi.useFakeTimers();

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { complete } from '../../../activities/model/complete.js';
+import { complete } from '../../../activities/model/call/complete.js';
 import { MODEL_APIS, readSettings } from '../../../contracts/settings.js';
 import { call, startEndpoint } from '../../support/endpoint.js';
 

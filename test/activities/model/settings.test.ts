@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { complete } from '../../../activities/model/complete.js';
+import { complete } from '../../../activities/model/call/complete.js';
 import { chooseModel } from '../../../activities/model/settings.js';
 import { addUsage, NO_USAGE, usageSince } from '../../../contracts/result.js';
 import { MODEL_APIS, readSettings } from '../../../contracts/settings.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { loadSqlParser, parseSql } from '../../../activities/flow/sql/parser.js';
-import { WAREHOUSES } from '../../../activities/warehouses/index.js';
+import { WAREHOUSES } from '../../../activities/warehouses/dialects/index.js';
 import { SCALARS } from '../../../activities/warehouses/warehouse.js';
 import { SQL_DIALECTS } from '../../../contracts/workspace.js';
 
@@ -20,7 +20,9 @@ const view = { kind: 'view', written: 'v', head: 'CREATE VIEW v AS ', text: 'CRE
 
 it('has each warehouse in its folder, in the list, in the contract and in the published schema', () => {
   const names = SQL_DIALECTS.toSorted();
-  expect(readdirSync('activities/warehouses/dialects').sort()).toEqual(names.map((name) => `${name}.ts`));
+  expect(readdirSync('activities/warehouses/dialects').sort()).toEqual(
+    [...names, 'index'].map((name) => `${name}.ts`).sort(),
+  );
   expect(Object.keys(WAREHOUSES).sort()).toEqual(names);
   expect(readFileSync('schemas/workspace.json', 'utf8').replace(/\s/g, '')).toContain(JSON.stringify(SQL_DIALECTS));
   expect(new Set(Object.values(WAREHOUSES).map(({ ddl }) => ddl.name)).size).toBe(names.length);

@@ -1,8 +1,8 @@
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import { ForgeError, unlessRefused } from '../../error.js';
-import type { Driver, Http, ListedComment, Proposal, Provider } from '../../forge.js';
-import { RATE_LIMIT_PAUSE_MS } from '../../http.js';
+import { ForgeError, unlessRefused } from '../../driver/error.js';
+import type { Driver, Http, ListedComment, Proposal, Provider } from '../../driver/forge.js';
+import { RATE_LIMIT_PAUSE_MS } from '../../driver/http.js';
 import { listStatuses } from './statuses.js';
 
 const user = z.object({ login: z.string() });

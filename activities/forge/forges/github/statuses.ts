@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { unlessRefused } from '../../error.js';
-import type { CommitStatus, Http } from '../../forge.js';
+import { unlessRefused } from '../../driver/error.js';
+import type { CommitStatus, Http } from '../../driver/forge.js';
 
 /** A check run, or a job of GitHub Actions, which has the id of its check run. */
 const job = z.object({

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Dispatcher, Response } from 'undici';
 import { z } from 'zod';
-import { maskSecrets } from '../text/secrets.js';
+import { maskSecrets } from '../../text/secrets.js';
 import { ForgeError } from './error.js';
 import type { Http, Method, Provider } from './forge.js';
 import { runInTurn } from './turns.js';

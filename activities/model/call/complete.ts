@@ -1,11 +1,11 @@
 import OpenAI, { type ClientOptions } from 'openai';
 import { EnvHttpProxyAgent, fetch } from 'undici';
-import type { Usage } from '../../contracts/result.js';
-import type { Completion, Prompt } from './api.js';
-import { APIS } from './apis/index.js';
-import { finalFault, modelFaultOf } from './faults.js';
-import { addCost } from './settings.js';
-import { type Call, type Message, nameOrigin, type Reply } from './transcript.js';
+import type { Usage } from '../../../contracts/result.js';
+import type { Completion, Prompt } from '../api.js';
+import { APIS } from '../apis/index.js';
+import { finalFault, modelFaultOf } from '../faults.js';
+import { addCost } from '../settings.js';
+import { type Call, type Message, nameOrigin, type Reply } from '../transcript.js';
 
 /** Node's own fetch gives up after 300 s of silence, whatever the time limit of the call. */
 const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
