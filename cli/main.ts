@@ -32,6 +32,7 @@ const DETACH_FLAG = ['--detach', 'leave the run going in the background'] as con
 program.commandsGroup('Making a change:');
 command('init <repo...>', 'look at repositories and write a workspace file')
   .option('--out <file>', `where to write it (default: ${DEFAULT_WORKSPACE})`)
+  .option('--try', 'run the set-up and each check on the base, and say which work')
   .option('--no-checks', 'write no command of any kind');
 command('templates', 'list the templates, with their stages and inputs').option(...JSON_FLAG);
 command('run <request...>', 'carry out a request: a JSON, YAML or CSV file, - for standard input, or a sentence')

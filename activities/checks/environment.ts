@@ -32,6 +32,8 @@ const UNATTENDED = {
   TERM: 'dumb',
   NO_COLOR: '1',
   GIT_TERMINAL_PROMPT: '0',
+  // With no network, dbt would wait for its usage statistics to be sent.
+  DO_NOT_TRACK: '1',
   // Python trusts bytecode whose source has the same size and second, which two commits checked out in a row can have.
   PYTHONDONTWRITEBYTECODE: '1',
 };

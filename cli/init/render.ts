@@ -38,17 +38,17 @@ function renderList(key: string, steps: Partial<Step>[]): string[] {
 
 function renderSetup(repo: SurveyedRepo): string[] {
   if (!repo.setup.length) return [];
-  const line = repo.setup.join(' &&\n');
-  const isLong = repo.setup.length > 1 && line.length > 100 && !/\p{Cc}/u.test(repo.setup.join(''));
+  const line = repo.setup.join(' && ').replaceAll(/ && (?=\S)/g, ' &&\n');
+  const isLong = line.length > 100 && !/\p{Cc}/u.test(repo.setup.join(''));
   const lines = isLong ? ['setup: >-', ...indented(line.split('\n'))] : [`setup: ${inline(repo.setup.join(' && '))}`];
   if (runsAnything(repo)) return lines;
   return repo.checks.length ? lines.map(commented) : [];
 }
 
 function renderNeeds({ needs }: SurveyedRepo): string[] {
-  const items = needs.flatMap(({ repo, ...commands }) => [
+  const items = needs.flatMap(({ repo, link, bump }) => [
     `- repo: ${inline(repo)}`,
-    ...indented(Object.entries(commands).flatMap(([key, line]) => (line ? `${key}: ${inline(line)}` : []))),
+    ...indented(Object.entries({ link, bump }).flatMap(([key, line]) => (line ? `${key}: ${inline(line)}` : []))),
   ]);
   return items.length ? ['needs:', ...indented(items)] : [];
 }

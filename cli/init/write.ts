@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import pluralize from 'pluralize';
-import which from 'which';
 import { localPath } from '../../activities/store/repository.js';
 import type { Tree } from '../../activities/store/tree.js';
 import { shellPath } from '../../activities/syntax/shell.js';
@@ -11,6 +10,7 @@ import { BadInput } from '../../contracts/bad-input.js';
 import { DEFAULT_WORKSPACE } from '../invocation/options.js';
 import { chooseFreeName } from './names.js';
 import { findNeeds, sortUpstreamFirst } from './recognisers/needs.js';
+import { openProject, type Project } from './recognisers/project.js';
 import { readShipping } from './recognisers/shipping.js';
 import { render, type SurveyedRepo } from './render.js';
 import { openSource } from './source.js';
@@ -34,64 +34,95 @@ function suggestNames(source: string): string[] {
   return [own, `${parent}-${own}`];
 }
 
-async function surveyAll(sources: string[], folder: string, withCommands: boolean): Promise<SurveyedRepo[]> {
-  const scratch = await mkdtemp(join(tmpdir(), 'fieldwork-init-'));
+async function surveyAll(sources: string[], folder: string, withCommands: boolean, scratch: string) {
+  const opened: { name: string; url: string; tree: Tree; top: Project }[] = [];
+  for (const source of sources) {
+    const url = formatUrl(folder, source);
+    if (opened.some((repo) => repo.url === url)) continue;
+    const taken = opened.map((repo) => repo.name);
+    const name = chooseFreeName(suggestNames(localPath(source, '.') ?? url), taken);
+    const { tree, base } = await openSource(name, source, scratch);
+    opened.push({ name, url, tree, top: openProject(tree, await tree.paths(), base) });
+  }
+  const pinning = sortUpstreamFirst(
+    await Promise.all(opened.map(async (repo) => ({ ...repo, needs: await findNeeds(repo, opened, withCommands) }))),
+  );
+  const linkNeeds = pinning.flatMap(({ needs }) => needs.flatMap((need) => need.linkNeeds));
   const repos: SurveyedRepo[] = [];
-  const trees: Tree[] = [];
+  for (const { name, url, tree, top, needs } of pinning) {
+    const links = withCommands ? linkNeeds.filter(({ repo }) => repo === name) : undefined;
+    const shipping = withCommands ? await readShipping(top, url) : undefined;
+    repos.push({ name, url, base: top.base, needs, shipping, ...(await survey(tree, top, links)) });
+  }
+  return { repos, trees: pinning.map(({ tree }) => tree) };
+}
+
+/** A workspace file that has just been written, and the base commits that it was written from. */
+export interface Written {
+  out: string;
+  name: string;
+  withCommands: boolean;
+  repos: SurveyedRepo[];
+  trees: Tree[];
+}
+
+/** Writes a workspace file for the repositories, given as paths or git URLs. Their trees last as long as `body`. */
+export async function withWrittenWorkspace<Value>(
+  sources: string[],
+  { out, checks }: { out: string; checks: boolean },
+  body: (written: Written) => Value | Promise<Value>,
+): Promise<Value> {
+  if (!sources.length) throw new BadInput('Name at least one repository: a path or a git URL.');
+  if (existsSync(out)) throw new BadInput(`${out} exists already. Edit it, or name another file with --out.`);
+  const folder = dirname(resolve(out));
+  const scratch = await mkdtemp(join(tmpdir(), 'fieldwork-init-'));
   try {
-    for (const source of sources) {
-      const url = formatUrl(folder, source);
-      if (repos.some((repo) => repo.url === url)) continue;
-      const name = chooseFreeName(
-        suggestNames(localPath(source, '.') ?? url),
-        repos.map((repo) => repo.name),
-      );
-      const { tree, base } = await openSource(name, source, scratch);
-      trees.push(tree);
-      const shipping = withCommands ? await readShipping(tree, url) : undefined;
-      repos.push({ name, url, base, needs: [], shipping, ...(await survey(tree, base, withCommands)) });
+    const { repos, trees } = await surveyAll(sources, folder, checks, scratch);
+    const name = chooseFreeName([(repos.length === 1 && repos[0]?.name) || basename(folder)]);
+    try {
+      await mkdir(folder, { recursive: true });
+      await writeFile(out, render(name, repos, checks), { flag: 'wx' });
+    } catch (error) {
+      throw new BadInput(`${out} cannot be written (${(error as Error).message}). Name another file with --out.`);
     }
-    for (const [index, repo] of repos.entries())
-      repo.needs = await findNeeds(trees[index] as Tree, trees, withCommands);
-    return sortUpstreamFirst(repos);
+    return await body({ out, name, withCommands: checks, repos, trees });
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
+/** Writes the file again with some checks commented out, unless a person has edited it meanwhile. */
+export async function holdChecks(written: Written, checks: { repo: string; check: string }[], held: string) {
+  const { out, name, withCommands } = written;
+  if ((await readFile(out, 'utf8')) !== render(name, written.repos, withCommands)) return false;
+  const repos = written.repos.map((repo) => ({
+    ...repo,
+    checks: repo.checks.map((step) =>
+      checks.some((each) => each.repo === repo.name && each.check === step.name) ? { ...step, held } : step,
+    ),
+  }));
+  await writeFile(out, render(name, repos, withCommands));
+  return true;
+}
+
 function summariseRepo(repo: SurveyedRepo): string {
   const held = repo.checks.filter((check) => check.held).length;
-  const missing = runsAnything(repo) ? repo.programs.filter((program) => !which.sync(program, { nothrow: true })) : [];
   const parts = [
     pluralize('check', repo.checks.length - held, true),
     pluralize('generator', repo.generate.filter((step) => step.run).length, true),
     repo.needs.length && `pins ${repo.needs.map((need) => need.repo).join(' and ')}`,
     held && `${pluralize('check', held, true)} commented out`,
-    missing.length && `needs ${missing.join(' and ')}, which this machine lacks`,
+    runsAnything(repo) && repo.lacks.length && `needs ${repo.lacks.join(' and ')}, which this machine lacks`,
   ];
   return `  ${repo.name}: ${parts.filter(Boolean).join(', ')}`;
 }
 
-/** Writes a workspace file for the repositories, given as paths or git URLs, and returns what to tell the user. */
-export async function writeWorkspace(
-  sources: string[],
-  { out, checks }: { out: string; checks: boolean },
-): Promise<string> {
-  if (!sources.length) throw new BadInput('Name at least one repository: a path or a git URL.');
-  if (existsSync(out)) throw new BadInput(`${out} exists already. Edit it, or name another file with --out.`);
-  const folder = dirname(resolve(out));
-  const repos = await surveyAll(sources, folder, checks);
-  const name = chooseFreeName([(repos.length === 1 && repos[0]?.name) || basename(folder)]);
-  try {
-    await mkdir(folder, { recursive: true });
-    await writeFile(out, render(name, repos, checks), { flag: 'wx' });
-  } catch (error) {
-    throw new BadInput(`${out} cannot be written (${(error as Error).message}). Name another file with --out.`);
-  }
+export function summariseWorkspace({ out, repos, withCommands }: Written): string {
+  const head = `Wrote ${out}, with ${pluralize('repository', repos.length, true)}`;
+  return withCommands ? [`${head}:`, ...repos.map(summariseRepo)].join('\n') : `${head} and no commands.`;
+}
+
+export function suggestDryRun({ out }: Written): string {
   const option = resolve(out) === resolve(DEFAULT_WORKSPACE) ? '' : ` --workspace ${shellPath(out)}`;
-  return [
-    `Wrote ${out}, with ${pluralize('repository', repos.length, true)}${checks ? ':' : ' and no commands.'}`,
-    ...(checks ? repos.map(summariseRepo) : []),
-    `Read it, then see what a request would change: fieldwork run REQUEST --dry-run${option}`,
-  ].join('\n');
+  return `Read it, then see what a request would change: fieldwork run REQUEST --dry-run${option}`;
 }

@@ -1,8 +1,12 @@
 import { z } from 'zod';
 import { shellWord } from '../../../activities/syntax/shell.js';
-import type { CheckStep, Project, Recipe, Toolchain } from './project.js';
-import { inEnvironment, python } from './python.js';
-import { dbt, sqlfluff } from './sql.js';
+import { dataform } from './dataform.js';
+import { dbt, sqlfluff } from './dbt.js';
+import { alembic, django } from './migrations.js';
+import { type CheckStep, joinLines, type Project, type Recipe, relativise, TOOLS, type Toolchain } from './project.js';
+import { python } from './python.js';
+import { hasEnvironment, isOnPath, runInAnyPython } from './python-environment.js';
+import { sqlmesh } from './sqlmesh.js';
 
 export const needsDocker = (script: string) => /\bdocker\b/.test(script);
 const heldIfDocker = (script: string) =>
@@ -46,16 +50,20 @@ export async function readMakeTargets(project: Project): Promise<Map<string, str
   return new Map([...rules].map(([, target = '', commands = '']) => [target, commands]));
 }
 
+/** A target or a script may run anything that the repository depends on. */
+const needAnyPython = (project: Project, checks: CheckStep[]) =>
+  checks.length && hasEnvironment(project) ? { packages: [], importsCode: true } : undefined;
+
 async function make(project: Project): Promise<Recipe> {
   const targets = await readMakeTargets(project);
   const checks = Object.entries({ lint: ['lint'], build: ['build'], test: ['test', 'tests', 'check'] }).flatMap(
     ([name, usual]) => {
       const target = usual.find((each) => targets.has(each));
       if (!target) return [];
-      return { name, run: inEnvironment(project, `make ${target}`), held: heldIfDocker(targets.get(target) ?? '') };
+      return { name, run: runInAnyPython(project, `make ${target}`), held: heldIfDocker(targets.get(target) ?? '') };
     },
   );
-  return { programs: ['make'], checks };
+  return { programs: ['make'], python: needAnyPython(project, checks), checks };
 }
 
 const SCRIPTS = ['lint.py', 'lint.sh', 'build.sh', 'check.py', 'check.sh', 'test.sh', 'run_tests.py', 'run_tests.sh'];
@@ -63,19 +71,23 @@ const SCRIPTS = ['lint.py', 'lint.sh', 'build.sh', 'check.py', 'check.sh', 'test
 function scripts(project: Project): Recipe {
   const checks = SCRIPTS.filter((file) => project.has(file)).map((file) => ({
     name: file.replace(/^run_|s?\.\w+$/g, ''),
-    run: file.endsWith('.py') ? inEnvironment(project, `python3 ${file}`) : `bash ${file}`,
+    run: file.endsWith('.py') ? runInAnyPython(project, `python3 ${file}`) : `bash ${file}`,
   }));
-  return { programs: [], checks };
+  return { programs: [], python: needAnyPython(project, checks), checks };
 }
 
+export const locateBuf = () => (isOnPath('buf') ? 'buf' : `${TOOLS}/node_modules/.bin/buf`);
+
 function buf(project: Project): Recipe {
-  const git = project.top ? `${project.folder.replace(/[^/]+/g, '..')}/.git` : '.git';
-  const against = shellWord(`${git}#branch=${project.base}${project.top ? `,subdir=${project.folder}` : ''}`);
+  const program = locateBuf();
+  const subdir = project.folder === '.' ? '' : `,subdir=${project.folder}`;
+  const against = shellWord(`${relativise(project, '.git')}#branch=${project.base}${subdir}`);
   const checks: CheckStep[] = [
-    { name: 'buf-lint', run: 'buf lint', after: 'schema' },
-    { name: 'buf-breaking', run: `buf breaking --against ${against}`, after: 'schema' },
+    { name: 'buf-lint', run: `${program} lint`, after: 'schema' },
+    { name: 'buf-breaking', run: `${program} breaking --against ${against}`, after: 'schema' },
   ];
-  return { programs: ['buf'], setup: project.has('buf.lock') ? 'buf build' : undefined, checks };
+  const install = program !== 'buf' && `npm install --prefix ${TOOLS} --no-audit --no-fund @bufbuild/buf`;
+  return { programs: [], setup: joinLines(install, project.has('buf.lock') && `${program} build`), checks };
 }
 
 function cmake(project: Project): Recipe {
@@ -96,9 +108,13 @@ function gradle(project: Project): Recipe {
 /** Set-ups run in this order. Maven and Gradle download what tests need only when they run them. */
 export const TOOLCHAINS: Toolchain[] = [
   python,
+  alembic,
+  django,
   { name: 'node', marks: ['package.json'], recipe: node },
   { name: 'buf', marks: ['buf.yaml'], recipe: buf },
   dbt,
+  sqlmesh,
+  dataform,
   sqlfluff,
   {
     name: 'go',

@@ -3,23 +3,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { parse } from 'yaml';
-import { writeWorkspace } from '../../cli/init/write.js';
-import { BadInput } from '../../contracts/bad-input.js';
-import { workspace } from '../../contracts/workspace.js';
-import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
+import { withWrittenWorkspace } from '../../../cli/init/write.js';
+import { BadInput } from '../../../contracts/bad-input.js';
+import { workspace } from '../../../contracts/workspace.js';
+import { commit, git, makeRepo, scratch, writeFiles } from '../../support/repos.js';
+import { forFiles, linesOf, onMachineWith, written } from './fixture.js';
 
-async function written(sources, { checks = true, folder = scratch() } = {}) {
-  const out = join(folder, 'fieldwork.yaml');
-  const said = await writeWorkspace(sources, { out, checks });
-  const text = readFileSync(out, 'utf8');
-  const { name, repos } = workspace.parse(parse(text));
-  return { said, text, name, repos, repo: repos[0] };
-}
-
-const forFiles = (files, options = {}) => written([makeRepo(files)], options);
-const linesOf = (repo) => Object.fromEntries(repo.checks.map(({ name, run }) => [name, run]));
 const packageWith = (scripts) => JSON.stringify({ scripts });
-const profile = (settings) => `shop:\n  outputs:\n    dev:\n      ${settings}\n`;
 
 const PROJECTS = {
   npm: [
@@ -33,21 +23,6 @@ const PROJECTS = {
     { build: 'pnpm run build' },
   ],
   'a broken package.json': [{ 'package.json': '{' }, undefined, {}],
-  uv: [
-    { 'pyproject.toml': 'dev = ["pytest>=8", "ruff"]', 'uv.lock': '', 'tests/test_a.py': '' },
-    'uv sync --frozen',
-    { lint: 'uv run --no-sync ruff check', test: 'uv run --no-sync python -m pytest -q' },
-  ],
-  poetry: [
-    { 'pyproject.toml': '[tool.poetry.dev-dependencies]\npytest = "^8"', 'poetry.lock': '', 'test_a.py': '' },
-    'poetry install --no-interaction',
-    { test: 'poetry run python -m pytest -q' },
-  ],
-  pip: [
-    { 'requirements.txt': 'requests\n', 'test_a.py': '' },
-    'python3 -m venv .venv && .venv/bin/pip install -q -r requirements.txt && .venv/bin/pip install -q pytest',
-    { test: '. .venv/bin/activate && python -m pytest -q' },
-  ],
   'Go, not its Makefile': [
     { 'go.mod': '', Makefile: 'test:\n\tgo test\n' },
     'go mod download',
@@ -75,33 +50,20 @@ const PROJECTS = {
       'proto-buf-breaking': "cd proto && buf breaking --against '../.git#branch=main,subdir=proto'",
     },
   ],
-  'dbt on a local file': [
-    { 'dbt_project.yml': '', 'packages.yml': '', 'profiles.yml': profile('type: duckdb'), '.sqlfluff': '' },
-    'dbt deps',
-    { parse: 'dbt parse', build: 'dbt build', sqlfluff: 'sqlfluff lint models' },
-  ],
 };
 
 describe('commands', () => {
   it.each(Object.entries(PROJECTS))('are recognised for %s', async (_, [files, setup, checks]) => {
+    onMachineWith({ buf: '' });
     const { repo } = await forFiles(files);
     expect(repo.setup?.run).toEqual(setup);
     expect(linesOf(repo)).toEqual(checks);
   });
 
-  it('that need credentials are commented out with the reason, and are valid once uncommented', async () => {
-    const remote = profile(`type: bigquery\n      project: "{{ env_var('PROJECT') }}"`);
-    const { repo, text } = await forFiles({ 'dbt_project.yml': '', 'profiles.yml': remote });
-    expect(repo.checks).toEqual([]);
-    expect(text).toContain("# Needs the warehouse's credentials");
-    const [enabled] = workspace.parse(parse(text.replace(/^ {4}# /gm, '    '))).repos;
-    expect(enabled.checks).toMatchObject([{ run: 'dbt build', network: true, env: ['PROJECT'] }]);
-  });
-
   it('of several toolchains share one set-up, and have names of their own', async () => {
-    const { repo } = await forFiles({ ...PROJECTS.pip[0], 'Cargo.toml': '' });
-    expect(repo.setup.run).toBe(`${PROJECTS.pip[1]} && cargo fetch`);
-    expect(Object.keys(linesOf(repo))).toEqual(['test', 'cargo-test']);
+    const { repo } = await forFiles({ 'go.mod': '', 'Cargo.toml': '' });
+    expect(repo.setup.run).toBe('go mod download && cargo fetch');
+    expect(Object.keys(linesOf(repo))).toEqual(['build', 'test', 'cargo-test']);
   });
 
   it('hand a formatter only the files of its language', async () => {
@@ -188,7 +150,7 @@ describe('repositories', () => {
     ['unreachable', () => `file://${scratch()}/absent`, /cannot be read/],
   ])('that are %s are bad input, and no file is written', async (_, source, message) => {
     const out = join(scratch(), 'fieldwork.yaml');
-    const error = await writeWorkspace([source()], { out, checks: true }).catch((thrown) => thrown);
+    const error = await withWrittenWorkspace([source()], { out, checks: true }, () => {}).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(BadInput);
     expect(error.message).toMatch(message);
     expect(existsSync(out)).toBe(false);
@@ -250,11 +212,28 @@ describe('how changes are shipped', () => {
     expect((await pair(own, pinning, { checks: false })).repos[1].needs).toEqual([{ repo: 'schemas' }]);
   });
 
+  it('installs the build backend that a link needs, though the repository has no check', async () => {
+    const own = { 'pyproject.toml': '[build-system]\nrequires = ["hatchling>=1"]\n[project]\nname = "shapes"\n' };
+    const { repos } = await pair(own, { 'requirements.txt': 'shapes==1.0\n' });
+    expect(repos[1].setup.run).toMatch(/-r requirements.txt && .venv\/bin\/pip install -q 'hatchling>=1'$/);
+  });
+
+  it('installs and builds a linked Node package in its own checkout', async () => {
+    const own = { 'package.json': '{ "name": "@acme/shapes", "scripts": { "build": "echo built > index.js" } }' };
+    const { repos, app, folder } = await pair(own, {
+      'package.json': '{ "dependencies": { "@acme/shapes": "1.0.0" } }',
+    });
+    expect(repos[0].setup.run).toBe('npm install --no-package-lock');
+    runIn(app, repos[1].needs[0].link.run, { FIELDWORK_REPOS: folder });
+    expect(readFileSync(join(app, 'node_modules/@acme/shapes/index.js'), 'utf8')).toBe('built\n');
+  });
+
   it('takes up a changelog, and offers the forge, its jobs and a part for migrations in lines that can be switched on', async () => {
     const { text, repo } = await forFiles({
       'CHANGELOG.md': '# Log\n\n## [Unreleased]\n\n* Old\n',
       'db/migrations/V1__start.sql': '',
-      '.github/workflows/ci.yml': 'on: [pull_request]\njobs:\n  lint: {}\n  test: { name: Tests, strategy: {} }\n',
+      '.github/workflows/ci.yml':
+        'on: [pull_request]\njobs:\n  lint: {}\n  test: { name: Tests, strategy: { matrix: {} } }\n',
       '.github/workflows/merged.yml': 'on: { pull_request: { types: [closed] } }\njobs:\n  announce: {}\n',
       '.github/workflows/style.yml': 'on: { pull_request: }\njobs:\n  style: {}\n',
       '.github/workflows/release.yml': 'on: { push: {} }\njobs:\n  publish: {}\n',
@@ -262,7 +241,7 @@ describe('how changes are shipped', () => {
     expect(repo).toMatchObject({ changelog: { under: '## [Unreleased]', entry: { default: '* {title}' } }, ci: [] });
     expect(workspace.parse(parse(text.replace(/# (?=(forge|ci|parts):)/g, ''))).repos[0]).toMatchObject({
       forge: { kind: 'github' },
-      ci: ['lint', 'Tests*', 'style'],
+      ci: ['lint', 'Tests (*)', 'style'],
       parts: [{ name: 'migration', paths: ['db/migrations/**'] }],
     });
   });
