@@ -11,6 +11,7 @@ export { runIdOf, type WrittenRequest } from './client/run-id.js';
 export { BadInput } from './contracts/bad-input.js';
 export type { Decisions } from './contracts/decisions.js';
 export type { Field } from './contracts/field.js';
+export type { Outage } from './contracts/outage.js';
 export type { Request } from './contracts/request.js';
 export type {
   CheckResult,

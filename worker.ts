@@ -12,7 +12,9 @@ import { WORKFLOW_BUNDLE } from './worker/bundle.js';
 import { observe } from './worker/observe.js';
 import { installRuntime, type Telemetry } from './worker/runtime.js';
 import { ensureSearchAttributes } from './worker/search-attributes.js';
+import { stopwatch } from './worker/stopwatch.js';
 import { impatientClient, temporalProblem } from './worker/temporal.js';
+import { buildDeploymentOptions, warnUnlessCurrent } from './worker/versioning.js';
 
 export interface WorkerSetup extends Telemetry {
   /** The files of the workspaces to serve. */
@@ -55,7 +57,8 @@ function createWorkers(
     Worker.create({
       connection,
       namespace,
-      interceptors: { activity: [observe] },
+      interceptors: { activity: [observe, stopwatch] },
+      workerDeploymentOptions: settings.versioning && buildDeploymentOptions(settings.versioning),
       maxHeartbeatThrottleInterval: '1s',
       shutdownGraceTime: settings.graceSeconds * 1000,
       ...more,
@@ -129,7 +132,9 @@ export async function startWorker({ env = process.env, ...setup }: WorkerSetup):
     namespace: target.namespace,
     taskQueue: settings.taskQueue,
     model: settings.model?.name ?? null,
+    ...settings.versioning,
   });
+  if (settings.versioning) await warnUnlessCurrent(temporal, settings.versioning, log);
   return {
     done,
     log,

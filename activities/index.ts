@@ -83,7 +83,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       });
     } catch (error) {
       context.cancellationSignal.throwIfAborted();
-      throw failureOf(error, context.info);
+      throw failureOf(error, context.info, settings);
     } finally {
       clearInterval(beat);
     }

@@ -6,8 +6,9 @@ import { LIMITS } from '../contracts/limits.js';
 import type { Request } from '../contracts/request.js';
 import type { Result } from '../contracts/result.js';
 import type { Progress } from '../contracts/run.js';
-import { isOpen, lastExecution, outcomeOf, progressOf, queued, resultFrom } from './execution.js';
+import { isOpen, lastExecution, outcomeOf, queued, resultFrom } from './execution.js';
 import { hashOf, runIdOf, type WrittenRequest } from './run-id.js';
+import { fetchProgress } from './stalled.js';
 import { hasPolledSince, noWorker, untakenSince } from './unavailable.js';
 
 export interface BatchOptions {
@@ -68,7 +69,9 @@ export async function waitForBatch(
       throw noWorker(execution, `The batch ${batchId} stays queued until then.`);
     }
     const going = await Promise.all((progress?.active ?? []).map((id) => lastExecution(temporal, id)));
-    const active = going.flatMap((each) => (each && isOpen(each) ? progressOf(each) : []));
+    const active = await Promise.all(
+      going.flatMap((each) => (each && isOpen(each) ? fetchProgress(temporal, each) : [])),
+    );
     onProgress?.(active);
     const allWait = going.length > 0 && active.filter(({ waitingFor }) => waitingFor).length === going.length;
     const isEarly = progress && (until === 'taken' || (until === 'waiting' && allWait));

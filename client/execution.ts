@@ -8,6 +8,7 @@ import {
 } from '@temporalio/client';
 import { fromPayloadsAtIndex } from '@temporalio/common';
 import { BadInput } from '../contracts/bad-input.js';
+import { describeOutage, type Outage } from '../contracts/outage.js';
 import type { Request } from '../contracts/request.js';
 import { NO_USAGE, type Result, type Status } from '../contracts/result.js';
 import { BAD_INPUT, type Progress, type RunInput } from '../contracts/run.js';
@@ -47,7 +48,7 @@ export function progressOf(execution: Execution | WorkflowExecutionInfo): Progre
   // An execution that was terminated, or cancelled before it began, had no chance to write a last memo.
   const cutShort = progress.status === 'running' || progress.status === 'waiting';
   const ending: Status = execution.status.name === 'CANCELLED' ? 'cancelled' : 'failed';
-  return { ...progress, status: cutShort ? ending : progress.status, working: [], waitingFor: null };
+  return { ...progress, status: cutShort ? ending : progress.status, working: [], waitingFor: null, outage: undefined };
 }
 
 export async function inputOf(temporal: Client, { workflowId, runId }: Execution): Promise<RunInput> {
@@ -101,13 +102,16 @@ async function resultSoFar(temporal: Client, execution: Execution, summary: stri
   return { ...resultFrom(progressOf(execution), input?.request as Request, summary), seconds };
 }
 
-/** The result of an execution, open or closed. `badInput` is set if its input was refused. */
+/** The result of an execution, open or closed. `badInput` is set if its input was refused. `stall` is from `findStall`. */
 export async function outcomeOf(
   temporal: Client,
   execution: Execution,
+  stall?: Outage,
 ): Promise<{ result: Result; badInput?: BadInput }> {
   if (isOpen(execution)) {
-    const { waitingFor, step } = progressOf(execution);
+    const { waitingFor, step, outage: own } = progressOf(execution);
+    const outage = stall ?? own;
+    if (outage) return { result: { ...(await resultSoFar(temporal, execution, describeOutage(outage))), outage } };
     const summary = waitingFor ? `The run waits for ${waitingFor.kind}.` : `The run is going on: ${step}.`;
     return { result: await resultSoFar(temporal, execution, summary) };
   }

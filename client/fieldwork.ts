@@ -23,6 +23,7 @@ import { type BatchOptions, type BatchWaitOptions, type StartedBatch, startBatch
 import { type Execution, inputOf, isOpen, lastExecution, outcomeOf, progressOf, queued } from './execution.js';
 import { asFollowed, hasMovedOn } from './following.js';
 import { describeRequest, type RunIdentity, runIdOf, type WrittenRequest } from './run-id.js';
+import { fetchProgress, findStall } from './stalled.js';
 import { hasPolledSince, noWorker, untakenSince } from './unavailable.js';
 
 interface ExecutionOptions {
@@ -52,6 +53,8 @@ export type ListedRun = Progress & { startedAt: Date; endedAt: Date | undefined 
 
 /** Without a digest, a reply is to whatever the run waits for now. Pass the one that the person was shown. */
 type Reply<Argument> = Omit<Argument, 'digest'> & { digest?: string };
+
+const QUIET_MILLISECONDS = 5000;
 
 /** A run that has just moved is looked at again soon; one in a long call or build, seldom. */
 const pauseAfter = (quietMilliseconds: number) => Math.min(2000, 100 + quietMilliseconds / 5);
@@ -105,7 +108,9 @@ export class Fieldwork {
     let taken = false;
     for (;;) {
       const execution = await this.#find(runId);
-      const progress = progressOf(execution);
+      // Looking for a bug costs a call for each specialist, so a run that is moving is spared it.
+      const mayBeStalled = shown?.outage || Date.now() - movedAt > QUIET_MILLISECONDS;
+      const progress = mayBeStalled ? await fetchProgress(this.temporal, execution) : progressOf(execution);
       if (!isDeepStrictEqual(progress, shown)) {
         onProgress?.(progress);
         movedAt = Date.now();
@@ -140,11 +145,13 @@ export class Fieldwork {
 
   /** The result if the run has ended, else as much of one as is known, with the status `running` or `waiting`. */
   async status(runId: string): Promise<Result> {
-    return asFollowed(this.temporal, (await outcomeOf(this.temporal, await this.#find(runId))).result);
+    const execution = await this.#find(runId);
+    const { result } = await outcomeOf(this.temporal, execution, await findStall(this.temporal, execution));
+    return asFollowed(this.temporal, result);
   }
 
   async progress(runId: string): Promise<Progress> {
-    return progressOf(await this.#find(runId));
+    return fetchProgress(this.temporal, await this.#find(runId));
   }
 
   /** Each run once, as its newest execution has it, newest first. */

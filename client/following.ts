@@ -1,7 +1,9 @@
 import type { Client } from '@temporalio/client';
 import { type Following, followIdOf, RETRYING } from '../contracts/follow.js';
+import { describeOutage } from '../contracts/outage.js';
 import type { Result } from '../contracts/result.js';
-import { isOpen, lastExecution, progressOf } from './execution.js';
+import { isOpen, lastExecution } from './execution.js';
+import { fetchProgress } from './stalled.js';
 
 async function followerOf(temporal: Client, { runId, repos }: Result) {
   const follower = repos.some(({ pullRequest }) => pullRequest) && (await lastExecution(temporal, followIdOf(runId)));
@@ -12,9 +14,10 @@ async function followerOf(temporal: Client, { runId, repos }: Result) {
 export async function asFollowed(temporal: Client, result: Result): Promise<Result> {
   const { follower, standing, landings } = (await followerOf(temporal, result)) ?? {};
   if (!follower) return result;
-  const { waitingFor, step } = progressOf(follower);
+  const { waitingFor, step, outage } = await fetchProgress(temporal, follower);
   const isLeft = !isOpen(follower) && landings?.some(({ state }) => state === 'open');
-  const fault = step.startsWith(RETRYING) && `Its pull requests are not up to date. It ${step}`;
+  const delay = outage ? describeOutage(outage) : step.startsWith(RETRYING) && `It ${step}`;
+  const fault = delay && `Its pull requests are not up to date. ${delay}`;
   const warning = isLeft ? 'Its pull requests are no longer followed, so this is how they last stood.' : fault;
   // A monitor's breach, or a cancel, is the run's own word, of which the pull requests know nothing.
   const isOwnWord = result.status === 'cancelled' || result.rollout.some(({ kind }) => kind === 'revert');

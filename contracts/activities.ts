@@ -116,6 +116,11 @@ export interface Look {
   plan: Plan;
 }
 
+/** How long an activity was at work. The results of 0.1.0 lack this. */
+export interface Timed {
+  seconds?: number;
+}
+
 type Advance<Input extends unknown[] = [], More = unknown> = (run: RunRef, ...input: Input) => Promise<Step & More>;
 
 /** Quick work on git objects and the store. */
@@ -141,7 +146,7 @@ export interface RunActivities {
   useTools(
     run: RunRef,
     work: string,
-  ): Promise<{ work: string; finished: boolean } & Pick<Handback, 'question' | 'stopped'>>;
+  ): Promise<{ work: string; finished: boolean } & Pick<Handback, 'question' | 'stopped'> & Timed>;
 }
 
 /** Work that runs the workspace's commands. */
@@ -161,5 +166,5 @@ export interface ModelActivities {
     work: string,
     told: string[],
     parent: { workflowId: string; runId: string } | undefined,
-  ): Promise<{ work: string; usage: Usage; tools: string[]; runsCommands: boolean }>;
+  ): Promise<{ work: string; usage: Usage; tools: string[]; runsCommands: boolean } & Timed>;
 }

@@ -1,4 +1,5 @@
 import type { Decisions } from './decisions.js';
+import type { Outage } from './outage.js';
 import type { Request } from './request.js';
 import type { Basis, FileRef, Finding, Impact, Outcome } from './site.js';
 
@@ -216,6 +217,8 @@ export interface Result {
   approvals: Approval[];
   lessons: Lesson[];
   waitingFor: WaitingFor | null;
+  /** What holds up a run that is `running`. */
+  outage?: Outage;
   usage: Usage;
   usageBySpecialist: Record<string, Usage>;
   /** The hash of each specialist and knowledge file that was read. */

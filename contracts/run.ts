@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { keyed } from './bad-input.js';
 import { prose } from './field.js';
+import type { Outage } from './outage.js';
 import { branchName } from './request.js';
 import type { StageResult, Status, Usage, WaitingFor } from './result.js';
 
@@ -69,6 +70,8 @@ export interface Progress {
   /** The specialists that are at work now. */
   working: string[];
   waitingFor: WaitingFor | null;
+  /** Set while a service that is down, or a bug, holds the run up. */
+  outage?: Outage;
   usage: Usage;
   checkpoint?: string;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { BadInput, parse } from './bad-input.js';
+import { duration } from './command.js';
 import { DEFAULT_TASK_QUEUE } from './run.js';
 
 export const MODEL_APIS = ['responses', 'chat'] as const;
@@ -48,6 +49,19 @@ const environment = z.object({
   FIELDWORK_MODEL_CONCURRENCY: z.coerce.number().int().positive().default(20),
   FIELDWORK_MODEL_RPM: z.coerce.number().positive().optional(),
   FIELDWORK_CHECK_CONCURRENCY: z.coerce.number().int().positive().optional(),
+  FIELDWORK_OUTAGE_WAIT: z
+    .preprocess((value) => (value === '0' ? '1ms' : value), duration)
+    .refine((seconds) => seconds <= 7 * 86_400, 'is at most 7d.')
+    .default(12 * 3600),
+  FIELDWORK_DEPLOYMENT: z
+    .string()
+    .regex(/^[\w-]+$/, 'use letters, digits, "_" and "-".')
+    .optional(),
+  FIELDWORK_BUILD_ID: z
+    .string()
+    .regex(/^[\w.+-]+$/, 'use letters, digits, "_", ".", "+" and "-".')
+    .optional(),
+  FIELDWORK_VERSIONING: z.enum(['pinned', 'auto-upgrade']).default('pinned'),
   FIELDWORK_GRACE: z.coerce.number().min(0).default(30),
   FIELDWORK_LOG: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'silent']).default('info'),
   FIELDWORK_SANDBOX: z.enum(['on', 'off']).default('on'),
@@ -70,6 +84,14 @@ export interface ModelSettings {
   prices?: Record<string, Price>;
 }
 
+/** The worker's place in Temporal's Worker Versioning. */
+export interface Versioning {
+  deployment: string;
+  buildId: string;
+  /** A run stays on the version that it began on. */
+  isPinned: boolean;
+}
+
 /** What belongs to a machine, never to a workspace or a request. */
 export interface Settings {
   model: ModelSettings | undefined;
@@ -81,9 +103,20 @@ export interface Settings {
   /** How long a worker that is told to stop lets its activities go on. */
   graceSeconds: number;
   logLevel: string;
+  /** How long a step waits for a service that is down. */
+  outageSeconds: number;
+  versioning: Versioning | undefined;
 }
 
 const SPEAKS_RESPONSES = /^https:\/\/([\w-]+\.)*api\.openai\.com\/|\/openai\/v1\/?$/;
+
+function readVersioning(env: z.output<typeof environment>): Versioning | undefined {
+  const { FIELDWORK_DEPLOYMENT: deployment, FIELDWORK_BUILD_ID: buildId } = env;
+  if (!deployment) return undefined;
+  if (!buildId)
+    throw new BadInput('environment: FIELDWORK_DEPLOYMENT needs FIELDWORK_BUILD_ID, which names this build.');
+  return { deployment, buildId, isPinned: env.FIELDWORK_VERSIONING === 'pinned' };
+}
 
 export function readSettings(variables: Record<string, string | undefined>): Settings {
   const set = Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
@@ -115,5 +148,7 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     checksAtOnce: env.FIELDWORK_CHECK_CONCURRENCY,
     graceSeconds: env.FIELDWORK_GRACE,
     logLevel: env.FIELDWORK_LOG,
+    outageSeconds: env.FIELDWORK_OUTAGE_WAIT,
+    versioning: readVersioning(env),
   };
 }

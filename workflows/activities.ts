@@ -1,7 +1,9 @@
 import { type ActivityOptions, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { CommandActivities, ModelActivities, RunActivities, RunRef, Step } from '../contracts/activities.js';
+import { OUTAGE } from '../contracts/outage.js';
 import { queuesOf } from '../contracts/run.js';
-import { writeBeforeWork } from './progress.js';
+import { waitOutOutages } from './outages.js';
+import { showOutage, writeBeforeWork } from './progress.js';
 import { buildRef, type TrackedRun } from './run.js';
 
 /** Every activity heartbeats, so the work of a killed worker moves on after this long, not after its time limit. */
@@ -9,11 +11,11 @@ const HEARTBEAT = '5s';
 
 /**
  * Work that was lost with its worker goes on at once, however often that happens. An activity that fails names its own
- * pause, which grows.
+ * pause, which grows. An outage comes back to the workflow, which can show it and wait for longer.
  */
 const common: ActivityOptions = {
   heartbeatTimeout: HEARTBEAT,
-  retry: { initialInterval: '100ms', backoffCoefficient: 1, maximumAttempts: 10 },
+  retry: { initialInterval: '100ms', backoffCoefficient: 1, maximumAttempts: 10, nonRetryableErrorTypes: [OUTAGE] },
 };
 
 const queues = () => queuesOf(workflowInfo().taskQueue);
@@ -34,10 +36,13 @@ export const model = (summary: string, callSeconds: number) =>
     startToCloseTimeout: (callSeconds + 60) * 1000,
   });
 
-/** Every activity of a run goes through here, so that what was last shown is written before the work starts. */
+/** Every activity of a run goes through here, so that what was last shown is written first, and outages are waited out. */
 export function perform<Out>(run: TrackedRun, activity: () => Promise<Out>): Promise<Out> {
   writeBeforeWork(run);
-  return activity();
+  return waitOutOutages(activity, {
+    announce: (outage) => showOutage(run, run.id, outage),
+    isStopping: () => run.isStopping,
+  });
 }
 
 /** Runs an activity on the current checkpoint, and moves the run to the one that it returns. */

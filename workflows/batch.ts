@@ -5,6 +5,7 @@ import { type BatchInput, type BatchProgress, batchInput } from '../contracts/ba
 import type { Result } from '../contracts/result.js';
 import type { RunInput } from '../contracts/run.js';
 import { act } from './activities.js';
+import { isBug } from './failures.js';
 import { workflowTypeOf } from './templates/index.js';
 
 const RUNS_AT_ONCE = 8;
@@ -37,7 +38,7 @@ async function runOne({ workspace, unattended, dryRun, stacks }: Batch, row: Row
           (await executeChild(workflowTypeOf(row.request.template), { ...options, staticSummary: row.id })) as Result
         ).repos;
     } catch (error) {
-      if (isCancellation(error)) throw error;
+      if (isCancellation(error) || isBug(error)) throw error;
       // One failure stops no other. The run itself holds the cause.
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) return [];
     }

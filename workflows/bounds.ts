@@ -1,5 +1,5 @@
 // Temporal retries a workflow task for ever if it throws a plain error, meets a payload that it cannot decode, or
-// sends one that is too large. What is here turns each of those into a failure with a cause, for every workflow type.
+// sends one that is too large. That is right for a bug. What is here gives bad input a failure with a cause instead.
 import { defaultPayloadConverter, type Payload, type PayloadConverter, TemporalFailure } from '@temporalio/common';
 import {
   ApplicationFailure,
@@ -12,7 +12,7 @@ import { BadInput } from '../contracts/bad-input.js';
 import { BATCH_WORKFLOW } from '../contracts/batch.js';
 import { inKilobytes, LIMITS } from '../contracts/limits.js';
 import { BAD_INPUT } from '../contracts/run.js';
-import { findCause, isBadInput } from './failures.js';
+import { findCause, isBadInput, isBug } from './failures.js';
 
 const LONGEST_MESSAGE = 8000;
 
@@ -43,7 +43,7 @@ function refuseOver(limit: number, args: unknown[], what: string): void {
 function toFailure(error: unknown): unknown {
   const message = findCause(error);
   const isFailure = error instanceof TemporalFailure && message.length <= LONGEST_MESSAGE;
-  if (isFailure || error instanceof ContinueAsNew || isCancellation(error)) return error;
+  if (isFailure || error instanceof ContinueAsNew || isCancellation(error) || isBug(error)) return error;
   const details = error instanceof ApplicationFailure ? (error.details ?? []) : [];
   const type = isBadInput(error) ? BAD_INPUT : 'Failed';
   return ApplicationFailure.nonRetryable(message.slice(0, LONGEST_MESSAGE), type, ...details);

@@ -56,7 +56,10 @@ async function sideBySide(run: TrackedRun, assignments: Assignment[]): Promise<H
 async function runSpecialist(run: TrackedRun, before: Handback, tokens: number, answers: Record<string, unknown>) {
   const { owner, label, childId, work, question } = before;
   const notes = run.notes.filter((note) => isAddressedTo(owner, note)).map(({ text }) => text);
-  if (question) notes.push(`In answer to "${question.text}": ${answers[question.id]}`);
+  if (question) {
+    const answer = answers[question.id];
+    notes.push(`In answer to "${question.text}": ${typeof answer === 'string' ? answer : JSON.stringify(answer)}`);
+  }
   const { turns, seconds, callSeconds } = run.plan;
   const budget = { turns: turns - before.usage.modelCalls, seconds, tokens, callSeconds: callSeconds ?? 0 };
   // A reset draws new random numbers, so its children never collide with those that it left behind.
@@ -70,5 +73,6 @@ async function runSpecialist(run: TrackedRun, before: Handback, tokens: number, 
     return { ...after, usage: addUsage(before.usage, after.usage) };
   } finally {
     run.working.delete(owner);
+    run.outages.delete(workflowId);
   }
 }

@@ -1,13 +1,15 @@
+import { describeOutage } from '../contracts/outage.js';
 import type { Progress } from '../contracts/run.js';
 
 /** Markdown that shows any text as text, a span a line. The web UI wraps a span, but cuts a block of code off. */
-const verbatim = (text: string) => text.replaceAll('`', "'").replace(/[^\r\n]+/g, (line) => `\` ${line} \``);
+export const verbatim = (text: string) => text.replaceAll('`', "'").replace(/[^\r\n]+/g, (line) => `\` ${line} \``);
 
 /** What the web UI shows of a run. */
-export function renderDetails({ runId, title, status, step, stages, waitingFor }: Progress): string {
+export function renderDetails({ runId, title, status, step, stages, waitingFor, outage }: Progress): string {
   const lines = [
     verbatim(title),
     status === 'running' ? `**running**: ${verbatim(step)}` : `**${status}**`,
+    ...(outage ? [verbatim(describeOutage(outage))] : []),
     stages.map((stage) => `- ${stage.name}: ${stage.status}`).join('\n'),
   ];
   if (waitingFor?.kind === 'approval') {

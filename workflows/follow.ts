@@ -1,14 +1,16 @@
 import { continueAsNew, isCancellation, upsertMemo, workflowInfo } from '@temporalio/workflow';
+import { z } from 'zod';
 import { REPAIR, type RunRef, type Step } from '../contracts/activities.js';
+import { parse } from '../contracts/bad-input.js';
 import { type Following, RETRYING } from '../contracts/follow.js';
-import { addUsage, type Landing, NO_USAGE, usageSince, type WaitingFor } from '../contracts/result.js';
+import { addUsage, type Landing, NO_USAGE, type Usage, usageSince, type WaitingFor } from '../contracts/result.js';
 import { runInput } from '../contracts/run.js';
 import { act, advance } from './activities.js';
 import { workOn } from './delegate.js';
-import { endOn, findCause, isBadInput } from './failures.js';
+import { endOn, findCause, isBadInput, isBug } from './failures.js';
 import { listen, pause, recordApprovals } from './people.js';
-import { answerQueries, matchOldHistory, show } from './progress.js';
-import { buildRef, startRun, type TrackedRun } from './run.js';
+import { matchOldHistory, show, trackProgress } from './progress.js';
+import { buildRef, runRef, startRun, type TrackedRun } from './run.js';
 import { gate } from './steps.js';
 import { checkAll } from './verify.js';
 
@@ -16,6 +18,19 @@ const HISTORY_EVENTS = 1000;
 /** With pauses that double up to a day, this is about three weeks. */
 const MOST_FAULTS = 30;
 const DAY_SECONDS = 86_400;
+
+const count = z.number().min(0);
+
+/** What one execution hands to the next. */
+const carried = z
+  .object({
+    everySeconds: z.number().positive().default(60),
+    faults: count.default(0),
+    dropped: z
+      .looseObject({ modelCalls: count, inputTokens: count, cachedTokens: count, outputTokens: count })
+      .default({ ...NO_USAGE }),
+  })
+  .prefault({});
 
 async function update(run: TrackedRun) {
   // A release calls for the generators, though no commit has changed.
@@ -29,12 +44,18 @@ async function update(run: TrackedRun) {
 
 /** Follows a run's pull requests until each is merged or closed, however long that takes, or a person rejects a step. */
 export async function followPullRequests(
-  ref: RunRef,
-  { everySeconds = 60, faults = 0, dropped = NO_USAGE } = {},
+  argument: RunRef,
+  earlier?: { everySeconds: number; faults: number; dropped: Usage },
 ): Promise<Landing[]> {
+  const ref = parse(runRef, argument, "The workflow's argument");
+  let { everySeconds, faults, dropped }: NonNullable<typeof earlier> = parse(
+    carried,
+    earlier,
+    "The workflow's second argument",
+  );
   const run = startRun(runInput.parse({ workspace: ref.workspace, request: {}, unattended: true }), '', ref.id);
   run.last.checkpoint = ref.checkpoint;
-  answerQueries(run);
+  trackProgress(run);
   listen(run);
   let landings: Landing[] = [];
   let question: WaitingFor | undefined;
@@ -58,7 +79,7 @@ export async function followPullRequests(
       show(run, 'waiting for review and merge');
       matchOldHistory(run);
     } catch (error) {
-      if (isCancellation(error)) throw error;
+      if (isCancellation(error) || isBug(error)) throw error;
       if (run.isRejected) return landings;
       if (
         faults >= MOST_FAULTS ||

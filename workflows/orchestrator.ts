@@ -5,9 +5,10 @@ import type { Result } from '../contracts/result.js';
 import { BAD_INPUT, type RunInput, runInput } from '../contracts/run.js';
 import type { TemplateSource } from '../contracts/template.js';
 import { act, perform } from './activities.js';
-import { Ended, findCause, isBadInput } from './failures.js';
+import { Ended, findCause, isBadInput, isBug } from './failures.js';
+import { isOutage } from './outages.js';
 import { listen } from './people.js';
-import { answerQueries, show, writeProgress } from './progress.js';
+import { show, trackProgress, writeProgress } from './progress.js';
 import { buildRef, startRun, type TrackedRun } from './run.js';
 import { collect, delegate, discover, gate, handleResult, load, lookForTarget } from './steps.js';
 import { BUILT_IN } from './templates/index.js';
@@ -31,14 +32,18 @@ export function workflowOf(template: TemplateSource | undefined) {
     let run: TrackedRun | undefined;
     try {
       const input = parse(runInput, argument, "The workflow's argument");
-      run = startRun(input, template?.name ?? String(input.request.template));
-      answerQueries(run);
+      run = startRun(
+        input,
+        template?.name ?? (typeof input.request.template === 'string' ? input.request.template : ''),
+      );
+      trackProgress(run);
       listen(run);
       const ending = await carryOut(run, template).catch((error) =>
         error instanceof Ended ? error.ending : Promise.reject(error),
       );
       return await conclude(run, ending);
     } catch (error) {
+      if (isBug(error)) throw error;
       return CancellationScope.nonCancellable(() => stopShort(run, error));
     }
   };
@@ -54,18 +59,24 @@ async function conclude(run: TrackedRun, ending: Ending | undefined): Promise<Re
   return result;
 }
 
-/** Any error but a Temporal failure would leave the run "Running" for ever, so each becomes one. */
+/** Ends a run that was cancelled or has failed, with as much of a result as there is. */
 async function stopShort(run: TrackedRun | undefined, error: unknown): Promise<Result> {
   const summary = findCause(error);
   const hasWork = run !== undefined && run.last.checkpoint !== '';
+  if (run && isOutage(error)) run.isStopping = true;
   if (isCancellation(error)) {
     if (!run || !hasWork) throw error;
-    return conclude(run, { status: 'cancelled', summary: 'The run was cancelled.' });
+    const caveat = run.isPublishing
+      ? ' Publishing had begun, so there may be branches or pull requests that are not listed.'
+      : '';
+    return conclude(run, { status: 'cancelled', summary: `The run was cancelled.${caveat}` });
   }
   const isRefused = isBadInput(error) && !run?.reached;
   const result =
     run && hasWork && !isRefused
-      ? await conclude(run, { status: 'failed', summary }).catch(() => undefined)
+      ? await conclude(run, { status: 'failed', summary }).catch((next) =>
+          isBug(next) ? Promise.reject(next) : undefined,
+        )
       : undefined;
   if (run && !result) {
     Object.assign(run, { status: 'failed', waitingFor: null });

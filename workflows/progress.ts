@@ -1,5 +1,6 @@
 // Showing is not history. `show` and the wording here issue no command, so they can change while runs are open. The memo
 // is written at fixed places, whatever was shown since: before each activity, child, timer or wait, and at the end.
+
 import type { SearchAttributeUpdatePair } from '@temporalio/common';
 import {
   defineQuery,
@@ -9,8 +10,11 @@ import {
   upsertMemo,
   upsertSearchAttributes,
 } from '@temporalio/workflow';
+import { z } from 'zod';
+import { type Outage, outage } from '../contracts/outage.js';
 import { type Progress, SEARCH_ATTRIBUTES } from '../contracts/run.js';
 import { renderDetails } from './details.js';
+import { outageChanged } from './outages.js';
 import type { TrackedRun } from './run.js';
 
 /** Says what the run does next. Add, drop, move or reword a call at will. */
@@ -33,12 +37,20 @@ function describeProgress(run: TrackedRun): Progress {
     stages: stages.map((stage, index) => ({ ...stage, status: overrideStatus(index) ?? stage.status })),
     working: [...run.working.keys()],
     waitingFor: run.waitingFor,
+    outage: [...run.outages.values()][0],
     usage,
     checkpoint: checkpoint || undefined,
   };
 }
 
-export function answerQueries(run: TrackedRun): void {
+const outageNews = z.object({ childId: z.string(), outage: outage.optional() });
+
+/** Answers the query, and hears from specialists what they wait for. */
+export function trackProgress(run: TrackedRun): void {
+  setHandler(outageChanged, (sent) => {
+    const { data } = outageNews.safeParse(sent);
+    if (data && [...run.working.values()].includes(data.childId)) showOutage(run, data.childId, data.outage);
+  });
   setHandler(defineQuery<Progress>('progress'), () => describeProgress(run));
 }
 
@@ -63,6 +75,13 @@ export function writeProgress(run: TrackedRun): void {
     value: values[name as keyof typeof values],
   }));
   upsertSearchAttributes(pairs as SearchAttributeUpdatePair[]);
+}
+
+/** Records what the run or one of its children waits for. It writes the memo, since the wait has begun already. */
+export function showOutage(run: TrackedRun, workflowId: string, outage: Outage | undefined): void {
+  if (outage) run.outages.set(workflowId, outage);
+  else run.outages.delete(workflowId);
+  writeProgress(run);
 }
 
 /** False only while the part of a history that 0.1.0 made is replayed. */

@@ -1,5 +1,7 @@
-import { workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, workflowInfo } from '@temporalio/workflow';
+import { z } from 'zod';
 import type { Plan, RunRef, Step } from '../contracts/activities.js';
+import type { Outage } from '../contracts/outage.js';
 import { type Approval, NO_USAGE, type Status, type WaitingFor } from '../contracts/result.js';
 import type { Note, runInput } from '../contracts/run.js';
 
@@ -31,10 +33,15 @@ export interface TrackedRun {
   indexed?: string;
   /** The child workflow of each owner that is at work. */
   working: Map<string, string>;
+  /** What the run and its children wait for, by workflow id. */
+  outages: Map<string, Outage>;
+  /** It was cancelled or has given up, and so waits out no more outages. */
+  isStopping: boolean;
+  isPublishing: boolean;
 }
 
 export function startRun(input: Input, template: string, id = workflowInfo().workflowId): TrackedRun {
-  return {
+  const run: TrackedRun = {
     id,
     input,
     template,
@@ -63,8 +70,24 @@ export function startRun(input: Input, template: string, id = workflowInfo().wor
     isRejected: false,
     notes: [],
     working: new Map(),
+    outages: new Map(),
+    isStopping: false,
+    isPublishing: false,
   };
+  CancellationScope.current().cancelRequested.catch(() => {
+    run.isStopping = true;
+  });
+  return run;
 }
+
+/** For the workflows that take one as their argument, since any client can start them. */
+export const runRef = z.looseObject({
+  id: z.string(),
+  workspace: z.string(),
+  startedAt: z.number(),
+  unattended: z.boolean(),
+  checkpoint: z.string(),
+});
 
 export const buildRef = (run: TrackedRun): RunRef => ({
   id: run.id,

@@ -1,15 +1,22 @@
 import {
   ApplicationFailure,
   defineSignal,
+  getExternalWorkflowHandle,
   isCancellation,
   setCurrentDetails,
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { Assignment, Handback, RunRef } from '../contracts/activities.js';
+import { z } from 'zod';
+import type { Assignment, Handback, RunRef, Timed } from '../contracts/activities.js';
+import { parse } from '../contracts/bad-input.js';
+import { describeOutage, type Outage } from '../contracts/outage.js';
 import { addUsage, NO_USAGE, tokensOf, type Usage } from '../contracts/result.js';
 import { act, command, model } from './activities.js';
-import { findCause } from './failures.js';
+import { verbatim } from './details.js';
+import { findCause, isBug } from './failures.js';
+import { outageChanged, waitOutOutages } from './outages.js';
+import { runRef } from './run.js';
 
 export const told = defineSignal<[text: string]>('told');
 
@@ -21,16 +28,47 @@ export interface SpecialistInput {
   budget: { turns: number; seconds: number; tokens: number; callSeconds: number };
 }
 
+const specialistInput = z.object({
+  run: runRef,
+  assignment: z.looseObject({ owner: z.string(), label: z.string(), childId: z.string(), work: z.string() }),
+  notes: z.array(z.string()),
+  budget: z.object({ turns: z.number(), seconds: z.number(), tokens: z.number(), callSeconds: z.number().min(0) }),
+});
+
+/** People watch the run, not its specialists. */
+async function tellRun(outage: Outage | undefined): Promise<void> {
+  const { parent, workflowId: childId } = workflowInfo();
+  // A run that has ended cannot be told, and need not be.
+  if (parent)
+    await Promise.allSettled([getExternalWorkflowHandle(parent.workflowId).signal(outageChanged, { childId, outage })]);
+}
+
 /** One specialist's loop: a model call, then that turn's tool calls, until it finishes, asks or runs out. */
-export async function specialist({ run, assignment, notes, budget }: SpecialistInput): Promise<Handback> {
+export async function specialist(argument: SpecialistInput): Promise<Handback> {
+  const { run, assignment, notes, budget } = parse(specialistInput, argument, "The workflow's argument");
   const handback: Handback = { ...assignment, usage: NO_USAGE };
-  const deadline = Date.now() + budget.seconds * 1000;
-  setHandler(told, (text) => void notes.push(text));
+  let workedSeconds = 0;
+  setHandler(told, (text) => {
+    if (typeof text === 'string') notes.push(text);
+  });
+
+  /** Only an activity's own time counts against the budget: no outage, queue or absent worker does. */
+  async function spendTime<Out extends Timed>(turn: string, activity: () => Promise<Out>): Promise<Out> {
+    const startedAt = Date.now();
+    const out = await waitOutOutages(activity, {
+      announce(outage) {
+        setCurrentDetails(outage ? `${turn}\n\n${verbatim(describeOutage(outage))}` : turn);
+        return tellRun(outage);
+      },
+    });
+    workedSeconds += out.seconds ?? (Date.now() - startedAt) / 1000;
+    return out;
+  }
 
   function spent(): string | undefined {
     if (handback.usage.modelCalls >= budget.turns) return `its ${budget.turns} turns (budget.turns)`;
     if (tokensOf(handback.usage) >= budget.tokens) return "its share of the run's tokens (budget.tokens)";
-    return Date.now() >= deadline ? `its ${budget.seconds} seconds (budget.time)` : undefined;
+    return workedSeconds >= budget.seconds ? `its ${budget.seconds} seconds (budget.time)` : undefined;
   }
 
   try {
@@ -38,18 +76,19 @@ export async function specialist({ run, assignment, notes, budget }: SpecialistI
       const turn = `${assignment.label}, turn ${handback.usage.modelCalls + 1}`;
       setCurrentDetails(turn);
       const { callModel } = model(turn, budget.callSeconds);
-      const reply = await callModel(run, handback.work, notes.splice(0), workflowInfo().parent);
+      const news = notes.splice(0);
+      const reply = await spendTime(turn, () => callModel(run, handback.work, news, workflowInfo().parent));
       handback.usage = addUsage(handback.usage, reply.usage);
 
       const summary = `${turn}: ${reply.tools.join(', ') || 'no tool'}`;
       const useTools = reply.runsCommands ? command(summary).useToolsWithCommands : act(summary).useTools;
-      const { work, finished, question, stopped } = await useTools(run, reply.work);
+      const { work, finished, question, stopped } = await spendTime(turn, () => useTools(run, reply.work));
       handback.work = work;
       if (question || stopped || (finished && !notes.length)) return { ...handback, question, stopped };
     }
     return { ...handback, stopped: `It used up ${spent()}.` };
   } catch (error) {
-    if (isCancellation(error)) throw error;
+    if (isCancellation(error) || isBug(error)) throw error;
     // A refusal is paid for like any other reply.
     const { cause } = error as Error;
     const [paid = NO_USAGE] = (cause instanceof ApplicationFailure && (cause.details as Usage[] | null)) || [];

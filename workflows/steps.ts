@@ -71,12 +71,15 @@ export async function handleResult(run: TrackedRun): Outcome {
   if (ending) return ending;
   show(run, 'publishing');
   matchOldHistory(run);
-  // A cancel waits for this, so that the result names every branch and pull request that there is.
+  // A cancel waits for this, so that the result names every branch and pull request that there is. It does not
+  // wait for an outage to end.
+  run.isPublishing = true;
   await CancellationScope.nonCancellable(async () => {
     ({ ending } = await advance(run, act('Publish the branches').publish));
     if (!run.plan.proposes || ending?.status === 'failed') return;
     await advance(run, act('Open the pull requests').openPullRequests);
   });
+  run.isPublishing = false;
   for (const stage of run.plan.stages) if (stage.watch) ending ??= await watch(run, stage.watch);
   return ending;
 }

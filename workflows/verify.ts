@@ -71,7 +71,7 @@ export async function review(run: TrackedRun): Promise<void> {
 export async function watch(run: TrackedRun, { name, everySeconds, windowSeconds }: NonNullable<StagePlan['watch']>) {
   const end = Date.now() + windowSeconds * 1000;
   for (;;) {
-    show(run, `watching ${name} until ${new Date(end).toISOString()}`);
+    show(run, `watching ${name} until ${new Date(end).toJSON()}`);
     matchOldHistory(run);
     const ending = await untilApproved(run, () => advance(run, command(`Run ${name}`).watch, name));
     if (ending || Date.now() >= end) return ending;

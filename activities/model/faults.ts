@@ -1,4 +1,5 @@
 import { ApplicationFailure } from '@temporalio/activity';
+import { OUTAGE } from '../../contracts/outage.js';
 import type { Usage } from '../../contracts/result.js';
 import type { ModelSettings } from '../../contracts/settings.js';
 import { maskSecrets } from '../text/secrets.js';
@@ -20,9 +21,6 @@ const OVERFLOW =
 const OVER_ALLOWANCE = /request too large/i;
 /** Codes of a reply that failed with the status 200, and would again. */
 const REJECTED = /^invalid_|_policy|_mismatch$/;
-
-/** A run that slept for longer would only look stuck. */
-const LONGEST_DELAY_MS = 15 * 60_000;
 
 const CONTEXT_FULL = 'ContextFull';
 
@@ -46,7 +44,7 @@ export function faultInReply({ message, code }: { message?: string; code?: unkno
 }
 
 /** How long the endpoint asks us to wait, in milliseconds. */
-function delayOf(headers: Headers | undefined): number | undefined {
+function parseDelay(headers: Headers | undefined): number | undefined {
   const after = headers?.get('retry-after') ?? '';
   const delays = [
     Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
@@ -57,12 +55,12 @@ function delayOf(headers: Headers | undefined): number | undefined {
   return delay === undefined ? undefined : Math.max(1, Math.ceil(delay));
 }
 
-const rootOf = (fault: Fault): Fault => (fault.cause?.message ? rootOf(fault.cause) : fault);
+const findRootCause = (fault: Fault): Fault => (fault.cause?.message ? findRootCause(fault.cause) : fault);
 
-/** Says whether a fault will pass, for Temporal to retry, or is final, and what to do about it. */
-export function modelFaultOf(error: unknown, model: ModelSettings): ApplicationFailure {
+/** Says whether a fault will pass, and is worth waiting for, or is final, and what to do about it. */
+export function classifyModelFault(error: unknown, model: ModelSettings): ApplicationFailure {
   const { status, code, type, headers } = error as Fault;
-  const { message } = rootOf(error as Fault);
+  const { message } = findRootCause(error as Fault);
   const masked = maskSecrets(model.apiKey ? message.replaceAll(model.apiKey, '***') : message)
     .slice(0, 500)
     .trim();
@@ -72,12 +70,11 @@ export function modelFaultOf(error: unknown, model: ModelSettings): ApplicationF
     const advice = 'The context is full: use a model that takes a longer one, or split the request.';
     return ApplicationFailure.nonRetryable(`${said} ${advice}`, CONTEXT_FULL);
   }
-  if (status ? status < 500 && ![408, 409, 429].includes(status) : REJECTED.test(code ?? ''))
+  if (status ? (status < 500 && ![408, 409, 429].includes(status)) || status === 501 : REJECTED.test(code ?? ''))
     return finalFault(`${said} ${ADVICE[status ?? 0] ?? ''}`.trim());
-  const delay = delayOf(headers);
-  if (delay && delay > LONGEST_DELAY_MS)
-    return finalFault(
-      `${said} It asks for a pause of ${Math.ceil(delay / 60_000)} minutes: resume the run after that.`,
-    );
-  return ApplicationFailure.create({ message: said, type: 'ModelFault', nextRetryDelay: delay });
+  // A whole answer that cannot be read shows an endpoint that is up, so it gets only a few more tries.
+  const isUnreadable = error instanceof SyntaxError || (error instanceof TypeError && !error.cause);
+  if (isUnreadable) return ApplicationFailure.create({ message: said, type: 'ModelFault' });
+  const details = [{ awaited: 'the model' }];
+  return ApplicationFailure.create({ message: said, type: OUTAGE, details, nextRetryDelay: parseDelay(headers) });
 }

@@ -19,10 +19,27 @@ export interface GitOptions {
 const REFUSED =
   /\[remote rejected\]|Authentication failed|could not read (Username|Password)|Permission denied \(|Permission to .* denied|Host key verification failed|repository .*not found|could not be found|does not appear to be a git repository|not allowed to push|returned error: 40[134]|dubious ownership|Unable to find remote helper/i;
 
+/** What they say when the other side cannot be reached, breaks off, or is out of order. */
+const DOWN =
+  /Could not resolve (host|proxy)|Connection (refused|reset|closed)|(Failed|unable) to connect|No route to host|Network is unreachable|timed out|was silent|Broken pipe|Empty reply|early EOF|unexpected disconnect|hung up unexpectedly|non-properly terminated|SSL_ERROR_SYSCALL|SSL certificate problem|certificate verification failed|Could not read from remote repository/i;
+const OUT_OF_ORDER =
+  /(returned error:|RPC failed; HTTP) (408|429|5\d\d)|\[remote rejected\].*\(Internal Server Error\)/i;
+/** Such as a push that is too large. Git goes on to say that the remote hung up. */
+const HTTP_REFUSAL = /RPC failed; HTTP 4\d\d/;
+
 export class GitError extends Error {
   override readonly name = 'GitError';
   /** Trying again cannot help until a person mends the cause. */
-  readonly final = REFUSED.test(this.message);
+  readonly final = (REFUSED.test(this.message) || HTTP_REFUSAL.test(this.message)) && !OUT_OF_ORDER.test(this.message);
+  /** The remote, if it is down. */
+  awaited?: string;
+  /** It has never answered this machine. */
+  isFirstContact = false;
+}
+
+function classifyTransfer(error: GitError): GitError {
+  const isDown = !error.final && (DOWN.test(error.message) || OUT_OF_ORDER.test(error.message));
+  return isDown ? Object.assign(error, { awaited: 'a git remote' }) : error;
 }
 
 /** The commands that talk to another repository, each with the flags that make it tell of its progress. */
@@ -74,7 +91,7 @@ async function transfer(command: string, argv: string[], { env, input, signal }:
     return { ...end, errors: lines.join('\n') };
   } catch (error) {
     if (!stalled.signal.aborted) throw error;
-    throw new GitError(`git ${command}: the remote was silent for ${SILENT_SECONDS} seconds.`);
+    throw classifyTransfer(new GitError(`git ${command}: the remote was silent for ${SILENT_SECONDS} seconds.`));
   } finally {
     clearTimeout(silence);
     tether.destroy();
@@ -94,9 +111,10 @@ export async function gitBytes(dir: string, [command = '', ...args]: string[], o
     : findEnd(spawn('git', [...start, ...args], { env: { ...gitEnvironment(), ...env }, signal }), input);
   const { output, errors, status } = await ending.finally(() => signal?.throwIfAborted());
   if (status === 0 || options.allow?.includes(status ?? -1)) return output;
-  throw new GitError(
+  const error = new GitError(
     withoutCredentials(`git ${command}: ${errors.trim() || output.toString().trim() || `status ${status}`}`),
   );
+  throw progress ? classifyTransfer(error) : error;
 }
 
 /** As `gitBytes`, as text without its last line break. */

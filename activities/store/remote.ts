@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { importCommit, inlineFile } from './commit.js';
 import { makeOnce, writeWhole } from './files.js';
-import { git, gitBytes } from './git.js';
+import { GitError, type GitOptions, git, gitBytes } from './git.js';
 import { hash } from './hash.js';
 import { initBare } from './repository.js';
 
@@ -30,18 +30,40 @@ const toLabel = (names: string[]) => hash(names.toSorted()).slice(0, 20);
 
 export const holdsJust = ({ ref }: Parcel, names: string[]) => ref.endsWith(`-${toLabel(names)}`);
 
+/** The remotes that were down when this process last called them. */
+const down = new Set<string>();
+
+async function callRemote({ url, dir }: Remote, args: string[], options?: GitOptions): Promise<string> {
+  try {
+    const output = await git(dir, args, options);
+    down.delete(url);
+    return output;
+  } catch (error) {
+    if (error instanceof GitError && error.awaited) {
+      error.awaited = 'the remote store';
+      down.add(url);
+    }
+    throw error;
+  }
+}
+
+/** Throws if the remote was down and still is. A model call or a build whose result cannot be shared would be wasted. */
+export async function requireRemote(remote: Remote, runId: string): Promise<void> {
+  if (down.has(remote.url)) await listParcels(remote, runId);
+}
+
 export async function send({ url, dir }: Remote, runId: string, folder: string, names: string[]): Promise<void> {
   await makeOnce(dir, initBare);
   const files = await Promise.all(names.map(async (name) => inlineFile(name, await readFile(join(folder, name)))));
   const date = Date.now();
   const commit = await importCommit(dir, undefined, files.flat(), { keptBy: runId, date, message: runId });
-  await git(dir, ['push', url, `${commit}:${RUNS}/${runId}/${date}-${toLabel(names)}`]);
+  await callRemote({ url, dir }, ['push', url, `${commit}:${RUNS}/${runId}/${date}-${toLabel(names)}`]);
 }
 
 /** The parcels of one run, or of all. */
 export async function listParcels({ url, dir }: Remote, runId = '*'): Promise<Parcel[]> {
   await makeOnce(dir, initBare);
-  const listing = await git(dir, ['ls-remote', '--heads', url, `${RUNS}/${runId}/*`]);
+  const listing = await callRemote({ url, dir }, ['ls-remote', '--heads', url, `${RUNS}/${runId}/*`]);
   return [...listing.matchAll(PARCEL)].map(([, commit = '', ref = '', owner = '', sentAt]) => ({
     ref,
     commit,
@@ -60,7 +82,7 @@ export async function receive(remote: Remote, runId: string, folder: string, isW
     .filter(({ commit }) => !held.includes(commit))
     .map(({ ref }) => `${ref}:${local}/${randomUUID()}`);
   if (refspecs.length) {
-    await git(dir, ['fetch', '--no-tags', '--no-write-fetch-head', '--stdin', url], {
+    await callRemote(remote, ['fetch', '--no-tags', '--no-write-fetch-head', '--stdin', url], {
       input: `${refspecs.join('\n')}\n`,
     });
   }

@@ -37,7 +37,11 @@ export const initBare = (dir: string, ...flags: string[]) =>
 
 /** Git cannot fetch between object formats, and an empty directory would take the usual one. */
 async function initLike(source: string, dir: string): Promise<void> {
-  const isSha256 = /^\w{64}\t/.test(await git(tmpdir(), ['ls-remote', '--heads', source]));
+  const heads = await git(tmpdir(), ['ls-remote', '--heads', source]).catch((error) => {
+    if (error instanceof GitError) error.isFirstContact = true;
+    throw error;
+  });
+  const isSha256 = /^\w{64}\t/.test(heads);
   await initBare(dir, `--object-format=${isSha256 ? 'sha256' : 'sha1'}`);
 }
 

@@ -8,7 +8,7 @@ import { writeWhole } from './files.js';
 import { markFolder, refuseNewerFormat } from './format.js';
 import { git, gitBytes } from './git.js';
 import { hash } from './hash.js';
-import { holdsJust, listParcels, type Remote, receive, send } from './remote.js';
+import { holdsJust, listParcels, type Remote, receive, requireRemote, send } from './remote.js';
 import { type Base, fetchCommit, hasCommit, localPath, prepare, type Repository } from './repository.js';
 
 /** Where a workspace keeps its store: in `home`, and on the remote that its file names. */
@@ -55,6 +55,7 @@ export function openStore(opened: StoreSettings, runId: string): Store {
   }
 
   async function read(name: string): Promise<Buffer> {
+    if (remote) await requireRemote(remote, runId);
     const isAbsent = (each: string) => !existsSync(join(folder, each));
     if (remote && isAbsent(name)) await receive(remote, runId, folder, isAbsent);
     if (!isAbsent(name)) return readFile(join(folder, name));

@@ -12,12 +12,16 @@ export class ForgeError extends Error {
   readonly status?: number;
   /** How long the forge asks to be left alone. */
   readonly retryAfterMs?: number;
+  /** Set if the forge is down, or limits the rate of calls. */
+  readonly awaited?: string;
 
   constructor(message: string, { final, status, retryAfterMs }: Details) {
     super(message);
     this.final = final;
     this.status = status;
     this.retryAfterMs = retryAfterMs;
+    const isDown = status === undefined || status === 408 || status >= 500 || retryAfterMs !== undefined;
+    if (!final && isDown) this.awaited = 'the forge';
   }
 }
 

@@ -3,7 +3,7 @@ import { EnvHttpProxyAgent, fetch } from 'undici';
 import type { Usage } from '../../../contracts/result.js';
 import type { Completion, Prompt } from '../api.js';
 import { APIS } from '../apis/index.js';
-import { finalFault, modelFaultOf } from '../faults.js';
+import { classifyModelFault, finalFault } from '../faults.js';
 import { addCost } from '../settings.js';
 import { type Call, type Message, nameOrigin, type Reply } from '../transcript.js';
 
@@ -49,7 +49,7 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
   }).catch((error) => {
     prompt.signal.throwIfAborted();
     const late = new Error(`no reply within ${model.timeoutSeconds} s (FIELDWORK_MODEL_TIMEOUT).`);
-    throw modelFaultOf(deadline.aborted ? late : error, model);
+    throw classifyModelFault(deadline.aborted ? late : error, model);
   });
 
   const taken = new Set(

@@ -150,7 +150,7 @@ describe.each(MODEL_APIS)('over %s', (api) => {
       /context is full/,
     ],
     ['a 413', { status: 413 }, /context is full/],
-    ['a pause of a day', { status: 429, headers: { 'retry-after': '86400' } }, /pause of 1440 minutes: resume/],
+    ['a method that is not implemented', { status: 501 }, /501/],
     ['an error in a list', answer(400, [{ error: { message: 'No such tool' } }]), /400 No such tool\.$/],
     [
       'an error at the top',
