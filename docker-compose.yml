@@ -116,6 +116,7 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       # These come from your shell, where it has them.
+      FIELDWORK_OUTAGE_WAIT:
       FIELDWORK_MODEL:
       FIELDWORK_MODEL_API:
       FIELDWORK_MODEL_BY_SPECIALIST:

@@ -1,4 +1,4 @@
-import { continueAsNew, isCancellation, upsertMemo, workflowInfo } from '@temporalio/workflow';
+import { isCancellation, makeContinueAsNewFunc, upsertMemo, workflowInfo } from '@temporalio/workflow';
 import { z } from 'zod';
 import { REPAIR, type RunRef, type Step } from '../contracts/activities.js';
 import { parse } from '../contracts/bad-input.js';
@@ -94,6 +94,13 @@ export async function followPullRequests(
       matchOldHistory(run);
     }
     await pause(run, Math.min(everySeconds * 2 ** faults, DAY_SECONDS), question);
+    if (workflowInfo().targetWorkerDeploymentVersionChanged && !run.approvals.length) break;
   }
-  return continueAsNew<typeof followPullRequests>(buildRef(run), { everySeconds, faults, dropped });
+  // Pull requests stay open for weeks, which is too long to keep the workers of a pinned version for.
+  const initialVersioningBehavior = workflowInfo().targetWorkerDeploymentVersionChanged ? 'AUTO_UPGRADE' : undefined;
+  return makeContinueAsNewFunc<typeof followPullRequests>({ initialVersioningBehavior })(buildRef(run), {
+    everySeconds,
+    faults,
+    dropped,
+  });
 }

@@ -14,7 +14,7 @@ export async function withOwnService<Value>(
 ): Promise<Value> {
   const server = await startServer({ ui: false });
   try {
-    const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('TEMPORAL_'));
+    const inherited = Object.entries(process.env).filter(([name]) => !/^(TEMPORAL_|FIELDWORK_DEPLOYMENT$)/.test(name));
     const env = { ...Object.fromEntries(inherited), TEMPORAL_ADDRESS: server.address, FIELDWORK_GRACE: '0' };
     const worker = await startWorker({ workspaces, env, logFile: join(scratch, 'worker.log') });
     try {

@@ -76,7 +76,8 @@ function fail(error: Error): Promise<void> {
 async function startWorking({ address }: Server) {
   const { startWorker } = await import('../../worker.js');
   // A person waits for `stop`, so activities are cancelled at once, and retried by the next worker.
-  const env = { ...process.env, FIELDWORK_GRACE: '0.5' };
+  // A deployment is a cluster's: nobody would make this worker's version current here.
+  const env = { ...process.env, FIELDWORK_GRACE: '0.5', FIELDWORK_DEPLOYMENT: '' };
   const started = await startWorker({ workspaces: [workspaceFile], env, address, logFile: files.workerLog });
   started.done.catch(console.error).then(() => leave());
   return started;

@@ -1,4 +1,5 @@
 import type { BatchOptions, Progress } from '../../client.js';
+import { describeOutage } from '../../contracts/outage.js';
 import type { Result } from '../../contracts/result.js';
 import { INTERRUPTED_EXIT } from '../invocation/exit-status.js';
 import { formatCommand, type Options } from '../invocation/options.js';
@@ -12,8 +13,14 @@ export async function runBatch(session: Session, start: BatchOptions, options: O
   const batch = await session.use((fieldwork) => fieldwork.startBatch({ ...start, memo: session.memo }));
   say(`Started ${batch.batchId}, with ${batch.runs.length} runs`);
   const said = new Set<string>();
+  const warned = new Set<string>();
   function onProgress(active: Progress[]) {
     for (const { runId } of active.filter((run) => !said.has(run.runId))) say(`  ${said.add(runId).size}. ${runId}`);
+    for (const { runId, outage } of active) {
+      const warning = outage && `  ${runId}: ${describeOutage(outage)}`;
+      if (warning && !warned.has(warning)) say(warning, 'yellow');
+      if (warning) warned.add(warning);
+    }
   }
   function leave() {
     say(`\nThe batch goes on. The same command rejoins it.\n  ${formatCommand(options, 'list')}  # see its runs`);

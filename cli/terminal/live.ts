@@ -1,3 +1,4 @@
+import { describeOutage } from '../../contracts/outage.js';
 import type { StageResult } from '../../contracts/result.js';
 import type { Progress } from '../../contracts/run.js';
 import { type Style, say } from './print.js';
@@ -13,10 +14,11 @@ export function showProgress(): (progress: Progress) => void {
   const began = Date.now();
   const ended = new Map<string, string>();
   let lastDoing = '';
+  let lastOutage = '';
   const line = (text: string, style: Style) =>
     say(`${`${Math.round((Date.now() - began) / 1000)}s`.padStart(5)}  ${text.replace(/\s+/g, ' ')}`, style);
 
-  return ({ status, step, stages, working }) => {
+  return ({ status, step, stages, working, outage }) => {
     // A run that finds its target there already never came to its stages.
     for (const stage of status === 'exists' ? [] : stages) {
       const ending = ENDINGS[stage.status];
@@ -28,5 +30,9 @@ export function showProgress(): (progress: Progress) => void {
     const doing = working.length ? `${step}: ${working.join(', ')}` : step;
     if (status === 'running' && doing !== lastDoing) line(`· ${doing}`, 'dim');
     lastDoing = doing;
+    const held = outage ? describeOutage(outage) : '';
+    if (held && held !== lastOutage) line(`! ${held}`, 'yellow');
+    if (!held && lastOutage && status === 'running') line('· going on', 'dim');
+    lastOutage = held;
   };
 }

@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { Worker } from '@temporalio/worker';
+import { vi } from 'vitest';
 import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
 
 export const BUNDLE = readFileSync(WORKFLOW_BUNDLE, 'utf8');
@@ -26,3 +28,14 @@ export const RESHOWN = {
   'every show doubled': changeBundle([SHOW, "$1(run, 'about to go on'); $&"]),
   'no show at all': changeBundle([SHOW, '']),
 };
+
+/** Adds a worker that is Fieldwork's own in all but its workflows. */
+export async function addWorkerWith(service, code, env) {
+  const create = Worker.create.bind(Worker);
+  const spy = vi
+    .spyOn(Worker, 'create')
+    .mockImplementation((options) =>
+      create(options.workflowBundle ? { ...options, workflowBundle: { code } } : options),
+    );
+  return service.addWorker(env).finally(() => spy.mockRestore());
+}
