@@ -6,14 +6,14 @@ import { openWorkspace } from './activities/workspace/index.js';
 import { Unavailable } from './client/unavailable.js';
 import { BadInput } from './contracts/bad-input.js';
 import { type ConnectionOptions, connectionOptions } from './contracts/connection.js';
-import { queuesOf } from './contracts/run.js';
+import { nameQueues } from './contracts/run.js';
 import { readSettings, type Settings } from './contracts/settings.js';
 import { WORKFLOW_BUNDLE } from './worker/bundle.js';
 import { observe } from './worker/observe.js';
 import { installRuntime, type Telemetry } from './worker/runtime.js';
 import { ensureSearchAttributes } from './worker/search-attributes.js';
 import { stopwatch } from './worker/stopwatch.js';
-import { impatientClient, temporalProblem } from './worker/temporal.js';
+import { createImpatientClient, findTemporalProblem } from './worker/temporal.js';
 import { buildDeploymentOptions, warnUnlessCurrent } from './worker/versioning.js';
 
 export interface WorkerSetup extends Telemetry {
@@ -35,7 +35,7 @@ export interface RunningWorker {
   log: Logger;
 }
 
-async function workspacesByName(files: string[]): Promise<Map<string, string>> {
+async function indexWorkspaces(files: string[]): Promise<Map<string, string>> {
   const byName = new Map<string, string>();
   for (const { workspace, file } of await Promise.all(files.map(openWorkspace))) {
     const other = byName.get(workspace.name);
@@ -52,7 +52,7 @@ function createWorkers(
   settings: Settings,
   activities: ReturnType<typeof createActivities>,
 ): Promise<Worker[]> {
-  const queues = queuesOf(settings.taskQueue);
+  const queues = nameQueues(settings.taskQueue);
   const create = (more: WorkerOptions) =>
     Worker.create({
       connection,
@@ -94,10 +94,10 @@ const isPolling = (worker: Worker) =>
 /** Resolves once the worker polls. Throws `Unavailable` if Temporal cannot be reached, or refuses it. */
 export async function startWorker({ env = process.env, ...setup }: WorkerSetup): Promise<RunningWorker> {
   const settings = readSettings(env);
-  const workspaces = await workspacesByName(setup.workspaces);
+  const workspaces = await indexWorkspaces(setup.workspaces);
   const target = connectionOptions(setup.address ? { ...env, TEMPORAL_ADDRESS: setup.address } : env, readFileSync);
-  const temporal = impatientClient(target);
-  const problem = await temporalProblem(temporal, target.address);
+  const temporal = createImpatientClient(target);
+  const problem = await findTemporalProblem(temporal, target.address);
   if (problem) {
     await temporal.connection.close();
     throw new Unavailable(problem);
@@ -143,6 +143,6 @@ export async function startWorker({ env = process.env, ...setup }: WorkerSetup):
       return done;
     },
     problem: async () =>
-      workers.every(isPolling) ? temporalProblem(temporal, target.address) : 'The worker has stopped polling.',
+      workers.every(isPolling) ? findTemporalProblem(temporal, target.address) : 'The worker has stopped polling.',
   };
 }

@@ -1,6 +1,6 @@
 import type { RunRef, Step } from '../contracts/activities.js';
 import { type COMPUTING, compute } from './computing.js';
-import { faultOf } from './failure.js';
+import { describeFault } from './failure.js';
 import type { ActivityContext } from './state/pinned.js';
 import { openRun } from './state/run.js';
 import { openStore } from './store/store.js';
@@ -12,7 +12,7 @@ export interface Task {
   around: Omit<ActivityContext, 'store' | 'signal'>;
 }
 
-export type Outcome = { step: Step } | { fault: ReturnType<typeof faultOf> };
+export type Outcome = { step: Step } | { fault: ReturnType<typeof describeFault> };
 
 /** What a thread of the pool does. It needs no signal, since a cancel ends the whole thread. */
 export default async function work({ name, ref, input, around }: Task): Promise<Outcome> {
@@ -23,6 +23,6 @@ export default async function work({ name, ref, input, around }: Task): Promise<
     await store.share();
     return { step };
   } catch (error) {
-    return { fault: faultOf(error) };
+    return { fault: describeFault(error) };
   }
 }

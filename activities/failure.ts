@@ -27,7 +27,7 @@ interface Classified extends Error {
 }
 
 /** What Temporal needs to know of an error, as plain data that can pass between threads. */
-export function faultOf(error: unknown): ApplicationFailureOptions {
+export function describeFault(error: unknown): ApplicationFailureOptions {
   if (error instanceof ApplicationFailure) {
     const { message, type, nonRetryable, nextRetryDelay, details } = error;
     return {
@@ -53,8 +53,8 @@ export function faultOf(error: unknown): ApplicationFailureOptions {
  * A fault is final, or an outage, which the workflow waits out, or else gets the few tries of the retry policy. No cause
  * is attached: its message and stack would enter history unmasked.
  */
-export function failureOf(error: unknown, { activityType, attempt }: Info, settings: Settings): ApplicationFailure {
-  const fault = faultOf(error);
+export function toFailure(error: unknown, { activityType, attempt }: Info, settings: Settings): ApplicationFailure {
+  const fault = describeFault(error);
   const message = fault.message ?? '';
   const [first, longest] = PAUSES[activityType === 'callModel' ? 'model' : 'other'];
   const nextRetryDelay = fault.nextRetryDelay ?? Math.min(first * 2 ** (attempt - 1), longest);
@@ -73,7 +73,7 @@ export function failureOf(error: unknown, { activityType, attempt }: Info, setti
 }
 
 /** Before a run has begun, a remote that has never answered most likely has a wrong URL. One that has is waited for. */
-export function unreachableAsBadInput(error: unknown, { attempt }: Info): never {
+export function refuseUnreachable(error: unknown, { attempt }: Info): never {
   if (!(error instanceof GitError) || (error.awaited && !error.isFirstContact)) throw error;
   if (attempt < FEW_TRIES && !MISCONFIGURED.test(error.message)) throw new GitError(error.message);
   throw new BadInput(

@@ -4,7 +4,7 @@ import { BadInput, didYouMean } from '../contracts/bad-input.js';
 import type { Settings } from '../contracts/settings.js';
 import { computeAside } from './aside.js';
 import { type COMPUTING, compute } from './computing.js';
-import { failureOf, unreachableAsBadInput } from './failure.js';
+import { refuseUnreachable, toFailure } from './failure.js';
 import { look } from './follow/look.js';
 import { propose } from './follow/propose.js';
 import { update } from './follow/update.js';
@@ -83,7 +83,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       });
     } catch (error) {
       context.cancellationSignal.throwIfAborted();
-      throw failureOf(error, context.info, settings);
+      throw toFailure(error, context.info, settings);
     } finally {
       clearInterval(beat);
     }
@@ -115,7 +115,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
     load: (input) =>
       within(input, async (around) => {
         await waitWhilePruned(input.id);
-        return load(around, input).catch((error) => unreachableAsBadInput(error, Context.current().info));
+        return load(around, input).catch((error) => refuseUnreachable(error, Context.current().info));
       }),
     lookForTarget: computing('lookForTarget'),
     collect: advancing(collect),

@@ -1,8 +1,8 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import type { RunActivities, RunRef } from '../contracts/activities.js';
-import { FOLLOW_WORKFLOW, followIdOf } from '../contracts/follow.js';
-import { pruningIdOf } from '../contracts/pruning.js';
+import { FOLLOW_WORKFLOW, toFollowId } from '../contracts/follow.js';
+import { toPruningId } from '../contracts/pruning.js';
 import type { Result } from '../contracts/result.js';
 import type { Progress } from '../contracts/run.js';
 import type { Settings } from '../contracts/settings.js';
@@ -24,7 +24,7 @@ export async function stopIfOrphaned(parent: { workflowId: string; runId: string
 /** It takes the place of one that followed an earlier execution of the run. */
 export async function startFollowing(ref: RunRef, { taskQueue, model }: Settings): Promise<void> {
   await workflows().start(FOLLOW_WORKFLOW, {
-    workflowId: followIdOf(ref.id),
+    workflowId: toFollowId(ref.id),
     taskQueue,
     args: [ref],
     memo: model && { model: model.name },
@@ -35,7 +35,7 @@ export async function startFollowing(ref: RunRef, { taskQueue, model }: Settings
 
 /** `prune` may have judged the run's last execution just before this one began. It frees nothing once it sees this one. */
 export async function waitWhilePruned(runId: string): Promise<void> {
-  while ((await lookUpRun(pruningIdOf(runId))).isOpen) await Context.current().sleep(200);
+  while ((await lookUpRun(toPruningId(runId))).isOpen) await Context.current().sleep(200);
 }
 
 export const lookUpRun: RunActivities['lookUpRun'] = async (id) => {

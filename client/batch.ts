@@ -6,10 +6,10 @@ import { LIMITS } from '../contracts/limits.js';
 import type { Request } from '../contracts/request.js';
 import type { Result } from '../contracts/result.js';
 import type { Progress } from '../contracts/run.js';
-import { isOpen, lastExecution, outcomeOf, queued, resultFrom } from './execution.js';
-import { hashOf, runIdOf, type WrittenRequest } from './run-id.js';
+import { buildResult, fetchLastExecution, fetchOutcome, isOpen, queued } from './execution.js';
+import { hashValue, runIdOf, type WrittenRequest } from './run-id.js';
 import { fetchProgress } from './stalled.js';
-import { hasPolledSince, noWorker, untakenSince } from './unavailable.js';
+import { findQueuedTime, hasPolledSince, noWorker } from './unavailable.js';
 
 export interface BatchOptions {
   workspace: string;
@@ -41,7 +41,7 @@ export async function startBatch(temporal: Client, taskQueue: string, options: B
       `A batch holds at most ${LIMITS.batchRows} requests and ${LIMITS.batchBytes / 1024} KB. Split it.`,
     );
   }
-  const batchId = `batch-${hashOf(runs.map(({ id }) => id))}`;
+  const batchId = `batch-${hashValue(runs.map(({ id }) => id))}`;
   await temporal.workflow.start(BATCH_WORKFLOW, {
     workflowId: batchId,
     taskQueue,
@@ -61,14 +61,14 @@ export async function waitForBatch(
 ): Promise<Result[]> {
   const patientUntil = Date.now() + workerSeconds * 1000;
   for (; ; await sleep(300)) {
-    const execution = await lastExecution(temporal, batchId);
+    const execution = await fetchLastExecution(temporal, batchId);
     if (!execution) throw new BadInput(`There is no batch "${batchId}".`);
     const progress = execution.memo?.batch as BatchProgress | undefined;
-    const since = progress ? undefined : untakenSince(execution);
+    const since = progress ? undefined : findQueuedTime(execution);
     if (since !== undefined && Date.now() > patientUntil && !(await hasPolledSince(temporal, execution, since))) {
       throw noWorker(execution, `The batch ${batchId} stays queued until then.`);
     }
-    const going = await Promise.all((progress?.active ?? []).map((id) => lastExecution(temporal, id)));
+    const going = await Promise.all((progress?.active ?? []).map((id) => fetchLastExecution(temporal, id)));
     const active = await Promise.all(
       going.flatMap((each) => (each && isOpen(each) ? fetchProgress(temporal, each) : [])),
     );
@@ -82,12 +82,12 @@ export async function waitForBatch(
     const results: Result[] = [];
     for (const [index, { id, request }] of runs.entries()) {
       const isQueued = !isDone && (!progress || progress.queued.includes(id) || index >= runs.length - progress.later);
-      const run = isQueued ? undefined : await lastExecution(temporal, id);
+      const run = isQueued ? undefined : await fetchLastExecution(temporal, id);
       const unstarted = { ...queued(id), template: request.template, status } as const;
       results.push(
         run
-          ? (await outcomeOf(temporal, run)).result
-          : resultFrom(unstarted, request as Request, `It has not started: ${batchId} has earlier runs to end first.`),
+          ? (await fetchOutcome(temporal, run)).result
+          : buildResult(unstarted, request as Request, `It has not started: ${batchId} has earlier runs to end first.`),
       );
     }
     return results;

@@ -18,7 +18,7 @@ export type Execution = WorkflowExecutionDescription;
 
 export const isOpen = (execution: Execution | WorkflowExecutionInfo) => execution.closeTime === undefined;
 
-export async function lastExecution(temporal: Client, runId: string): Promise<Execution | undefined> {
+export async function fetchLastExecution(temporal: Client, runId: string): Promise<Execution | undefined> {
   try {
     return await temporal.workflow.getHandle(runId).describe();
   } catch (error) {
@@ -42,7 +42,7 @@ export const queued = (runId: string): Progress => ({
   usage: NO_USAGE,
 });
 
-export function progressOf(execution: Execution | WorkflowExecutionInfo): Progress {
+export function readProgress(execution: Execution | WorkflowExecutionInfo): Progress {
   const progress = (execution.memo?.progress as Progress | undefined) ?? queued(execution.workflowId);
   if (isOpen(execution)) return progress;
   // An execution that was terminated, or cancelled before it began, had no chance to write a last memo.
@@ -51,7 +51,7 @@ export function progressOf(execution: Execution | WorkflowExecutionInfo): Progre
   return { ...progress, status: cutShort ? ending : progress.status, working: [], waitingFor: null, outage: undefined };
 }
 
-export async function inputOf(temporal: Client, { workflowId, runId }: Execution): Promise<RunInput> {
+export async function fetchInput(temporal: Client, { workflowId, runId }: Execution): Promise<RunInput> {
   const { history } = await temporal.workflowService.getWorkflowExecutionHistory({
     namespace: temporal.options.namespace,
     execution: { workflowId, runId },
@@ -64,7 +64,7 @@ export async function inputOf(temporal: Client, { workflowId, runId }: Execution
 }
 
 /** A result that holds only what the memo does. */
-export function resultFrom(progress: Progress, request: Request, summary: string): Result {
+export function buildResult(progress: Progress, request: Request, summary: string): Result {
   const { runId, template, status, stages, waitingFor, usage, checkpoint } = progress;
   return {
     runId,
@@ -96,24 +96,24 @@ export function resultFrom(progress: Progress, request: Request, summary: string
   };
 }
 
-async function resultSoFar(temporal: Client, execution: Execution, summary: string): Promise<Result> {
-  const input = await inputOf(temporal, execution);
+async function buildResultSoFar(temporal: Client, execution: Execution, summary: string): Promise<Result> {
+  const input = await fetchInput(temporal, execution);
   const seconds = ((execution.closeTime?.getTime() ?? Date.now()) - execution.startTime.getTime()) / 1000;
-  return { ...resultFrom(progressOf(execution), input?.request as Request, summary), seconds };
+  return { ...buildResult(readProgress(execution), input?.request as Request, summary), seconds };
 }
 
 /** The result of an execution, open or closed. `badInput` is set if its input was refused. `stall` is from `findStall`. */
-export async function outcomeOf(
+export async function fetchOutcome(
   temporal: Client,
   execution: Execution,
   stall?: Outage,
 ): Promise<{ result: Result; badInput?: BadInput }> {
   if (isOpen(execution)) {
-    const { waitingFor, step, outage: own } = progressOf(execution);
+    const { waitingFor, step, outage: own } = readProgress(execution);
     const outage = stall ?? own;
-    if (outage) return { result: { ...(await resultSoFar(temporal, execution, describeOutage(outage))), outage } };
+    if (outage) return { result: { ...(await buildResultSoFar(temporal, execution, describeOutage(outage))), outage } };
     const summary = waitingFor ? `The run waits for ${waitingFor.kind}.` : `The run is going on: ${step}.`;
-    return { result: await resultSoFar(temporal, execution, summary) };
+    return { result: await buildResultSoFar(temporal, execution, summary) };
   }
   try {
     return { result: await temporal.workflow.result(execution.workflowId, execution.runId) };
@@ -122,11 +122,11 @@ export async function outcomeOf(
     const { message } = error.cause ?? error;
     const failure = error.cause instanceof ApplicationFailure ? error.cause : undefined;
     if (failure?.type === BAD_INPUT) {
-      return { result: await resultSoFar(temporal, execution, message), badInput: new BadInput(message) };
+      return { result: await buildResultSoFar(temporal, execution, message), badInput: new BadInput(message) };
     }
     const summary = execution.status.name === 'TERMINATED' ? `The run was terminated: ${message}` : message;
     return {
-      result: (failure?.details?.[0] as Result | undefined) ?? (await resultSoFar(temporal, execution, summary)),
+      result: (failure?.details?.[0] as Result | undefined) ?? (await buildResultSoFar(temporal, execution, summary)),
     };
   }
 }

@@ -8,7 +8,7 @@ import {
   WorkflowUpdateRPCTimeoutOrCancelledError,
 } from '@temporalio/client';
 import { BadInput } from '../contracts/bad-input.js';
-import { followIdOf } from '../contracts/follow.js';
+import { toFollowId } from '../contracts/follow.js';
 import type { Result, WaitingFor } from '../contracts/result.js';
 import {
   type Answers,
@@ -20,11 +20,19 @@ import {
 } from '../contracts/run.js';
 import { TEMPLATES, workflowTypeOf } from '../workflows/templates/index.js';
 import { type BatchOptions, type BatchWaitOptions, type StartedBatch, startBatch, waitForBatch } from './batch.js';
-import { type Execution, inputOf, isOpen, lastExecution, outcomeOf, progressOf, queued } from './execution.js';
-import { asFollowed, hasMovedOn } from './following.js';
+import {
+  type Execution,
+  fetchInput,
+  fetchLastExecution,
+  fetchOutcome,
+  isOpen,
+  queued,
+  readProgress,
+} from './execution.js';
+import { applyFollowing, hasMovedOn } from './following.js';
 import { describeRequest, type RunIdentity, runIdOf, type WrittenRequest } from './run-id.js';
 import { fetchProgress, findStall } from './stalled.js';
-import { hasPolledSince, noWorker, untakenSince } from './unavailable.js';
+import { findQueuedTime, hasPolledSince, noWorker } from './unavailable.js';
 
 interface ExecutionOptions {
   /** Nobody is there: specialists assume rather than ask, and a missing input is an error. */
@@ -57,7 +65,7 @@ type Reply<Argument> = Omit<Argument, 'digest'> & { digest?: string };
 const QUIET_MILLISECONDS = 5000;
 
 /** A run that has just moved is looked at again soon; one in a long call or build, seldom. */
-const pauseAfter = (quietMilliseconds: number) => Math.min(2000, 100 + quietMilliseconds / 5);
+const choosePause = (quietMilliseconds: number) => Math.min(2000, 100 + quietMilliseconds / 5);
 
 /** Starts and steers runs. `progress`, `status` and `list` need no worker. */
 export class Fieldwork {
@@ -72,12 +80,12 @@ export class Fieldwork {
   async start(options: StartOptions): Promise<Started> {
     const { workspace, request, unattended, dryRun, key, memo } = options;
     const runId = runIdOf(options);
-    const last = await lastExecution(this.temporal, runId);
-    const holder = last && progressOf(last).workspace;
+    const last = await fetchLastExecution(this.temporal, runId);
+    const holder = last && readProgress(last).workspace;
     if (holder && holder !== workspace)
       throw new BadInput(`key: "${key}" names a run of the workspace ${holder}. Use another.`);
     if (last && (isOpen(last) || key !== undefined)) return { runId, joined: true };
-    const ended = last && (await outcomeOf(this.temporal, last)).result;
+    const ended = last && (await fetchOutcome(this.temporal, last)).result;
     if (ended && (await hasMovedOn(this.temporal, ended))) return { runId, joined: true };
     const previous = ended?.checkpoint;
     return this.#execute(runId, { workspace, request, unattended, dryRun, previous }, memo, key !== undefined);
@@ -87,7 +95,7 @@ export class Fieldwork {
   async resume(runId: string, { unattended, memo }: ExecutionOptions = {}): Promise<Started> {
     const last = await this.#find(runId);
     if (isOpen(last)) return { runId, joined: true };
-    const [input, { result }] = await Promise.all([inputOf(this.temporal, last), outcomeOf(this.temporal, last)]);
+    const [input, { result }] = await Promise.all([fetchInput(this.temporal, last), fetchOutcome(this.temporal, last)]);
     if (await hasMovedOn(this.temporal, result)) {
       throw new BadInput(
         `The pull requests of ${runId} have moved on since it ended, and resuming would open them a second time. Comment on them, or close them first.`,
@@ -110,18 +118,18 @@ export class Fieldwork {
       const execution = await this.#find(runId);
       // Looking for a bug costs a call for each specialist, so a run that is moving is spared it.
       const mayBeStalled = shown?.outage || Date.now() - movedAt > QUIET_MILLISECONDS;
-      const progress = mayBeStalled ? await fetchProgress(this.temporal, execution) : progressOf(execution);
+      const progress = mayBeStalled ? await fetchProgress(this.temporal, execution) : readProgress(execution);
       if (!isDeepStrictEqual(progress, shown)) {
         onProgress?.(progress);
         movedAt = Date.now();
       }
       shown = progress;
 
-      const since = untakenSince(execution);
+      const since = findQueuedTime(execution);
       taken ||= since === undefined;
       const early = (until === 'taken' && taken) || (until !== 'ended' && progress.waitingFor !== null);
       if (early || !isOpen(execution)) {
-        const { result, badInput } = await outcomeOf(this.temporal, execution);
+        const { result, badInput } = await fetchOutcome(this.temporal, execution);
         if (badInput) throw badInput;
         return result;
       }
@@ -129,7 +137,7 @@ export class Fieldwork {
         taken = await hasPolledSince(this.temporal, execution, since);
         if (!taken) throw noWorker(execution, `The run ${runId} stays queued until then.`);
       }
-      await sleep(pauseAfter(Date.now() - movedAt), undefined, { signal });
+      await sleep(choosePause(Date.now() - movedAt), undefined, { signal });
     }
   }
 
@@ -146,8 +154,8 @@ export class Fieldwork {
   /** The result if the run has ended, else as much of one as is known, with the status `running` or `waiting`. */
   async status(runId: string): Promise<Result> {
     const execution = await this.#find(runId);
-    const { result } = await outcomeOf(this.temporal, execution, await findStall(this.temporal, execution));
-    return asFollowed(this.temporal, result);
+    const { result } = await fetchOutcome(this.temporal, execution, await findStall(this.temporal, execution));
+    return applyFollowing(this.temporal, result);
   }
 
   async progress(runId: string): Promise<Progress> {
@@ -162,7 +170,7 @@ export class Fieldwork {
     for await (const execution of this.temporal.workflow.list({ query })) {
       const { workflowId, startTime: startedAt, closeTime: endedAt } = execution;
       const seen = runs.get(workflowId);
-      if (!seen || seen.startedAt < startedAt) runs.set(workflowId, { ...progressOf(execution), startedAt, endedAt });
+      if (!seen || seen.startedAt < startedAt) runs.set(workflowId, { ...readProgress(execution), startedAt, endedAt });
     }
     return [...runs.values()]
       .filter((run) => workspace === undefined || run.workspace === workspace)
@@ -195,7 +203,7 @@ export class Fieldwork {
   }
 
   async #find(runId: string): Promise<Execution> {
-    const execution = await lastExecution(this.temporal, runId);
+    const execution = await fetchLastExecution(this.temporal, runId);
     if (!execution) throw new BadInput(`There is no run "${runId}". \`fieldwork list\` shows the runs.`);
     return execution;
   }
@@ -203,7 +211,7 @@ export class Fieldwork {
   async #findOpen(runId: string): Promise<Execution> {
     const execution = await this.#find(runId);
     if (isOpen(execution)) return execution;
-    const { status } = progressOf(execution);
+    const { status } = readProgress(execution);
     throw new BadInput(`The run ${runId} has ended (${status}). \`fieldwork resume ${runId}\` opens it again.`);
   }
 
@@ -236,10 +244,11 @@ export class Fieldwork {
   }
 
   async #reply(runId: string, update: string, kind: WaitingFor['kind'], reply: { digest?: string }): Promise<void> {
-    const follower = await lastExecution(this.temporal, followIdOf(runId));
-    const isFollowers = follower && progressOf(follower).waitingFor && !progressOf(await this.#find(runId)).waitingFor;
+    const follower = await fetchLastExecution(this.temporal, toFollowId(runId));
+    const isFollowers =
+      follower && readProgress(follower).waitingFor && !readProgress(await this.#find(runId)).waitingFor;
     const execution = isFollowers ? follower : await this.#findOpen(runId);
-    const { waitingFor } = progressOf(execution);
+    const { waitingFor } = readProgress(execution);
     if (waitingFor?.kind !== kind) {
       throw new BadInput(
         `The run ${runId} does not wait for ${kind}. \`fieldwork status ${runId}\` shows where it is.`,

@@ -1,18 +1,19 @@
 import type { Client } from '@temporalio/client';
-import { type Following, followIdOf, RETRYING } from '../contracts/follow.js';
+import { type Following, RETRYING, toFollowId } from '../contracts/follow.js';
 import { describeOutage } from '../contracts/outage.js';
 import type { Result } from '../contracts/result.js';
-import { isOpen, lastExecution } from './execution.js';
+import { fetchLastExecution, isOpen } from './execution.js';
 import { fetchProgress } from './stalled.js';
 
-async function followerOf(temporal: Client, { runId, repos }: Result) {
-  const follower = repos.some(({ pullRequest }) => pullRequest) && (await lastExecution(temporal, followIdOf(runId)));
+async function fetchFollower(temporal: Client, { runId, repos }: Result) {
+  const follower =
+    repos.some(({ pullRequest }) => pullRequest) && (await fetchLastExecution(temporal, toFollowId(runId)));
   return follower ? { follower, ...(follower.memo?.following as Partial<Following> | undefined) } : undefined;
 }
 
 /** A result as its pull requests have left it: CI reports, pins are raised and parts are merged after the run ends. */
-export async function asFollowed(temporal: Client, result: Result): Promise<Result> {
-  const { follower, standing, landings } = (await followerOf(temporal, result)) ?? {};
+export async function applyFollowing(temporal: Client, result: Result): Promise<Result> {
+  const { follower, standing, landings } = (await fetchFollower(temporal, result)) ?? {};
   if (!follower) return result;
   const { waitingFor, step, outage } = await fetchProgress(temporal, follower);
   const isLeft = !isOpen(follower) && landings?.some(({ state }) => state === 'open');
@@ -27,7 +28,7 @@ export async function asFollowed(temporal: Client, result: Result): Promise<Resu
 
 /** Whether pull requests are still followed, and have a commit or a merge that a new execution would know nothing of. */
 export async function hasMovedOn(temporal: Client, result: Result): Promise<boolean> {
-  const { follower, standing = result, landings = [] } = (await followerOf(temporal, result)) ?? {};
+  const { follower, standing = result, landings = [] } = (await fetchFollower(temporal, result)) ?? {};
   const tips = ({ repos }: Pick<Result, 'repos'>) => String(repos.map(({ commit }) => commit));
   const isMerged = landings.some(({ state }) => state === 'merged');
   return follower !== undefined && isOpen(follower) && (isMerged || tips(standing) !== tips(result));

@@ -24,10 +24,10 @@ const inKeyOrder = (_key: string, value: unknown) =>
     ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
     : value;
 
-export const hashOf = (value: unknown) =>
+export const hashValue = (value: unknown) =>
   createHash('sha256').update(JSON.stringify(value, inKeyOrder)).digest('hex').slice(0, 10);
 
-const slugOf = (text: string) =>
+const slugify = (text: string) =>
   (text.toLowerCase().match(/[a-z0-9]+/g) ?? ['run']).join('-').slice(0, 48).replace(/-$/, '');
 
 /**
@@ -52,7 +52,7 @@ export function describeRequest(written: WrittenRequest): { request: WrittenRequ
 /** The id that `start` gives a run. It is also the workflow's id, and part of the names of its branches. */
 export function runIdOf({ workspace, request: written, key, dryRun }: RunIdentity): string {
   const prefix = dryRun ? 'plan-' : '';
-  if (key !== undefined) return prefix + (SAFE_IN_A_REF.test(key) ? key : `${slugOf(key)}-${hashOf(key)}`);
+  if (key !== undefined) return prefix + (SAFE_IN_A_REF.test(key) ? key : `${slugify(key)}-${hashValue(key)}`);
   const { request, title } = describeRequest(written);
-  return `${prefix}${slugOf(title)}-${hashOf([workspace, request])}`;
+  return `${prefix}${slugify(title)}-${hashValue([workspace, request])}`;
 }

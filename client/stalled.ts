@@ -2,7 +2,7 @@ import type { Client } from '@temporalio/client';
 import { optionalTsToMs } from '@temporalio/common/lib/time';
 import { formatTime, type Outage, shortenCause } from '../contracts/outage.js';
 import type { Progress } from '../contracts/run.js';
-import { type Execution, isOpen, lastExecution, progressOf } from './execution.js';
+import { type Execution, fetchLastExecution, isOpen, readProgress } from './execution.js';
 
 /** Temporal tries a failed workflow task again for ever, and records only the first failure. */
 async function findFailedTask(temporal: Client, { workflowId, runId, raw }: Execution): Promise<Outage | undefined> {
@@ -29,7 +29,7 @@ async function findFailedTask(temporal: Client, { workflowId, runId, raw }: Exec
 export async function findStall(temporal: Client, execution: Execution): Promise<Outage | undefined> {
   if (!isOpen(execution)) return undefined;
   const children = (execution.raw.pendingChildren ?? []).map(({ workflowId }) =>
-    lastExecution(temporal, workflowId ?? ''),
+    fetchLastExecution(temporal, workflowId ?? ''),
   );
   const executions = [execution, ...(await Promise.all(children))];
   return (await Promise.all(executions.map((each) => each && findFailedTask(temporal, each)))).find(Boolean);
@@ -38,5 +38,5 @@ export async function findStall(temporal: Client, execution: Execution): Promise
 /** The memo, with a stall as its outage. */
 export async function fetchProgress(temporal: Client, execution: Execution): Promise<Progress> {
   const outage = await findStall(temporal, execution);
-  return { ...progressOf(execution), ...(outage && { outage }) };
+  return { ...readProgress(execution), ...(outage && { outage }) };
 }

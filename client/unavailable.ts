@@ -13,7 +13,7 @@ export const noWorker = ({ taskQueue }: Execution, outcome: string) =>
   );
 
 /** When the execution's next step was put on the queue, if no worker has taken it. */
-export function untakenSince({ raw: { pendingWorkflowTask: task } }: Execution): number | undefined {
+export function findQueuedTime({ raw: { pendingWorkflowTask: task } }: Execution): number | undefined {
   return task && !optionalTsToMs(task.startedTime) ? optionalTsToMs(task.scheduledTime) : undefined;
 }
 

@@ -6,7 +6,7 @@ export const FOLLOW_WORKFLOW = 'followPullRequests';
 /** How that workflow's `step` begins after a fault. */
 export const RETRYING = 'will try again';
 
-export const followIdOf = (runId: string) => `${runId}/pull-requests`;
+export const toFollowId = (runId: string) => `${runId}/pull-requests`;
 
 /** What in a run's result can change after it has ended, as CI reports and pull requests are merged. */
 export type Standing = Pick<Result, 'status' | 'verified' | 'summary' | 'repos' | 'checks' | 'warnings'>;

@@ -8,7 +8,7 @@ import type { StageResult, Status, Usage, WaitingFor } from './result.js';
 export const DEFAULT_TASK_QUEUE = 'fieldwork';
 
 /** Model calls and commands have queues of their own, so that builds do not starve calls. */
-export const queuesOf = (taskQueue: string) => ({ model: `${taskQueue}-model`, checks: `${taskQueue}-checks` });
+export const nameQueues = (taskQueue: string) => ({ model: `${taskQueue}-model`, checks: `${taskQueue}-checks` });
 
 /** The workflow type of every template that a workspace defines. */
 export const WORKSPACE_TEMPLATE = 'workspaceTemplate';

@@ -12,7 +12,7 @@ export interface Telemetry {
 }
 
 /** In the SDK's lines, `runId` is an execution's. In ours it is the run's, with which the id of every child begins. */
-function loggerOf(level: string, logFile: string | undefined): Logger {
+function createLogger(level: string, logFile: string | undefined): Logger {
   // A log on a full disk must not end the worker. Unless it is `sync`, pino would try for ever to write it at exit.
   const destination = pino.destination({ dest: logFile ?? 2, sync: true, maxLength: 1_000_000 }).on('error', () => {});
   const logger = pino({ level, hooks: { streamWrite: (line) => maskSecrets(line) } }, destination);
@@ -42,7 +42,7 @@ export function installRuntime(level: string, { logFile, metrics }: Telemetry): 
   if (installed) return installed;
   // On a large machine V8 lets a heap grow to four times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=50');
-  const logger = loggerOf(level, logFile);
+  const logger = createLogger(level, logFile);
   const exporter = metrics && {
     prometheus: { bindAddress: metrics, countersTotalSuffix: true, unitSuffix: true, useSecondsForDurations: true },
   };

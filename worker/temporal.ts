@@ -11,7 +11,7 @@ const ADVICE: Record<number, string> = {
 };
 
 /** A client for questions about the server itself. It never tries again, so a fault shows at once. */
-export function impatientClient({ namespace, ...target }: ConnectionOptions): Client {
+export function createImpatientClient({ namespace, ...target }: ConnectionOptions): Client {
   const channelArgs = { 'grpc.max_reconnect_backoff_ms': 5000 };
   return new Client({ connection: Connection.lazy({ ...target, channelArgs, interceptors: [] }), namespace });
 }
@@ -19,11 +19,11 @@ export function impatientClient({ namespace, ...target }: ConnectionOptions): Cl
 export const promptly = <Value>(temporal: Client, call: () => Promise<Value>) =>
   temporal.withDeadline(Date.now() + ANSWER_SECONDS * 1000, call);
 
-export const reasonOf = (error: unknown) =>
+export const extractReason = (error: unknown) =>
   (isGrpcServiceError(error) ? error.details : (error as Error).message).replace(/\.? ?(Resolution note:.*)?$/s, '');
 
 /** Why the namespace cannot be used, and what to do about it; nothing if it can. */
-export async function temporalProblem(temporal: Client, address: string): Promise<string | undefined> {
+export async function findTemporalProblem(temporal: Client, address: string): Promise<string | undefined> {
   const { namespace } = temporal.options;
   try {
     await promptly(temporal, () => temporal.workflowService.describeNamespace({ namespace }));
@@ -31,7 +31,7 @@ export async function temporalProblem(temporal: Client, address: string): Promis
   } catch (error) {
     const advice = isGrpcServiceError(error) && ADVICE[error.code];
     return advice
-      ? `Temporal at ${address} refuses the namespace "${namespace}" (${reasonOf(error)}). ${advice}`
-      : `Temporal cannot be reached at ${address} (${reasonOf(error)}). Check TEMPORAL_ADDRESS and TEMPORAL_TLS.`;
+      ? `Temporal at ${address} refuses the namespace "${namespace}" (${extractReason(error)}). ${advice}`
+      : `Temporal cannot be reached at ${address} (${extractReason(error)}). Check TEMPORAL_ADDRESS and TEMPORAL_TLS.`;
   }
 }

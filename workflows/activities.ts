@@ -1,7 +1,7 @@
 import { type ActivityOptions, proxyActivities, workflowInfo } from '@temporalio/workflow';
 import type { CommandActivities, ModelActivities, RunActivities, RunRef, Step } from '../contracts/activities.js';
 import { OUTAGE } from '../contracts/outage.js';
-import { queuesOf } from '../contracts/run.js';
+import { nameQueues } from '../contracts/run.js';
 import { waitOutOutages } from './outages.js';
 import { showOutage, writeBeforeWork } from './progress.js';
 import { buildRef, type TrackedRun } from './run.js';
@@ -18,7 +18,7 @@ const common: ActivityOptions = {
   retry: { initialInterval: '100ms', backoffCoefficient: 1, maximumAttempts: 10, nonRetryableErrorTypes: [OUTAGE] },
 };
 
-const queues = () => queuesOf(workflowInfo().taskQueue);
+const queues = () => nameQueues(workflowInfo().taskQueue);
 
 /** The activities, each time with the words that label the call in the web UI. */
 export const act = (summary: string) =>

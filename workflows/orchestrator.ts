@@ -27,7 +27,7 @@ async function carryOut(run: TrackedRun, template: TemplateSource | undefined): 
 }
 
 /** The workflow of a template. With none, the request names one that the workspace defines. */
-export function workflowOf(template: TemplateSource | undefined) {
+export function defineWorkflow(template: TemplateSource | undefined) {
   return async (argument: RunInput): Promise<Result> => {
     let run: TrackedRun | undefined;
     try {
@@ -90,7 +90,7 @@ async function stopShort(run: TrackedRun | undefined, error: unknown): Promise<R
 export async function workflowByName(argument: RunInput): Promise<Result> {
   const { workflowType } = workflowInfo();
   const [, template] = Object.entries(BUILT_IN).find(([type]) => type === workflowType) ?? [];
-  if (template) return workflowOf(template)(argument);
+  if (template) return defineWorkflow(template)(argument);
   const advice = didYouMean(workflowType, Object.keys(BUILT_IN)) || " Use a template's name in camel case.";
   throw ApplicationFailure.nonRetryable(`There is no workflow type "${workflowType}".${advice}`, BAD_INPUT);
 }

@@ -4,7 +4,7 @@ import { optionalTsToMs } from '@temporalio/common/lib/time';
 import { connectionOptions } from '../../contracts/connection.js';
 import type { Settings } from '../../contracts/settings.js';
 import { hasSearchAttributes } from '../../worker/search-attributes.js';
-import { impatientClient, promptly, temporalProblem } from '../../worker/temporal.js';
+import { createImpatientClient, findTemporalProblem, promptly } from '../../worker/temporal.js';
 import { openHostSession } from '../host/index.js';
 import type { Options } from '../invocation/options.js';
 import { type Condition, type Diagnosis, examine, fault, note, ok } from './diagnosis.js';
@@ -59,8 +59,8 @@ export async function checkCluster({ taskQueue }: Settings): Promise<Diagnosis[]
   let temporal: Client | undefined;
   const reached = await examine('temporal', async () => {
     const target = connectionOptions(process.env, readFileSync);
-    temporal = impatientClient(target);
-    const problem = await temporalProblem(temporal, target.address);
+    temporal = createImpatientClient(target);
+    const problem = await findTemporalProblem(temporal, target.address);
     return problem ? fault(problem) : ok(`${target.address}, namespace "${target.namespace}".`);
   });
   const client = reached.outcome === 'ok' && temporal;

@@ -43,12 +43,12 @@ async function attach(options: HostOptions): Promise<Attachment> {
 
 /** The runs that would go on now and were started with a model, each with that model's name. */
 async function findRunsWithModel({ temporal }: Fieldwork, { run, ending }: WorkerNeed): Promise<Map<string, unknown>> {
-  const { lastExecution, progressOf } = await import('../../client/execution.js');
+  const { fetchLastExecution, readProgress } = await import('../../client/execution.js');
   const found = new Map<string, unknown>();
   for await (const execution of temporal.workflow.list({ query: "ExecutionStatus = 'Running'" })) {
-    if (progressOf(execution).status === 'running') found.set(execution.workflowId, execution.memo?.model);
+    if (readProgress(execution).status === 'running') found.set(execution.workflowId, execution.memo?.model);
   }
-  if (run) found.set(run, (await lastExecution(temporal, run))?.memo?.model);
+  if (run) found.set(run, (await fetchLastExecution(temporal, run))?.memo?.model);
   return new Map([...found].filter(([runId, model]) => model && runId !== ending));
 }
 

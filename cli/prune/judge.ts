@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
-import { isOpen, lastExecution, progressOf } from '../../client/execution.js';
-import { followIdOf } from '../../contracts/follow.js';
+import { fetchLastExecution, isOpen, readProgress } from '../../client/execution.js';
+import { toFollowId } from '../../contracts/follow.js';
 import type { Status } from '../../contracts/result.js';
 import type { RunData } from './run-data.js';
 
@@ -28,15 +28,15 @@ export async function judge(temporal: Client, { runId, savedAt }: RunData, reten
   const isOld = (time: number) => retention.before !== undefined && time < retention.before;
 
   // In this order: a run starts to follow its pull requests before it ends.
-  const execution = await lastExecution(temporal, runId);
+  const execution = await fetchLastExecution(temporal, runId);
   if (execution && isOpen(execution)) return keep('it is open');
-  const following = await lastExecution(temporal, followIdOf(runId));
+  const following = await fetchLastExecution(temporal, toFollowId(runId));
   if (following && isOpen(following)) return keep('its pull requests are still followed');
   if (!execution) {
     if (retention.isShared) return keep("it may belong to another workspace file's host");
     return (isOld(savedAt) ? free : keep)('Temporal does not know it');
   }
-  const { status, workspace } = progressOf(execution);
+  const { status, workspace } = readProgress(execution);
   if (retention.workspace && workspace && workspace !== retention.workspace) return keep(`it belongs to ${workspace}`);
   if (!RESUMABLE.includes(status) || isOld(execution.closeTime?.getTime() ?? 0)) return free(status);
   return keep(`it can be resumed (${status})`);

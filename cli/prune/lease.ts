@@ -1,7 +1,7 @@
 import { type Client, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { withGitSignal } from '../../activities/store/git.js';
 import { BadInput } from '../../contracts/bad-input.js';
-import { pruningIdOf } from '../../contracts/pruning.js';
+import { toPruningId } from '../../contracts/pruning.js';
 
 const LEASE_SECONDS = 60;
 const WORK_SECONDS = 50;
@@ -13,7 +13,7 @@ const WORK_SECONDS = 50;
 export async function holdOffStarts<Value>(temporal: Client, runId: string, work: () => Promise<Value>) {
   const lease = await temporal.workflow
     .start('pruning', {
-      workflowId: pruningIdOf(runId),
+      workflowId: toPruningId(runId),
       taskQueue: 'fieldwork-pruning',
       workflowExecutionTimeout: LEASE_SECONDS * 1000,
     })

@@ -2,8 +2,8 @@
 import type { Client } from '@temporalio/client';
 import type { History } from '@temporalio/common/lib/proto-utils';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { lastExecution } from '../../client/execution.js';
-import { followIdOf } from '../../contracts/follow.js';
+import { fetchLastExecution } from '../../client/execution.js';
+import { toFollowId } from '../../contracts/follow.js';
 import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
 import type { Options } from '../invocation/options.js';
 import { withRun } from '../session/open.js';
@@ -16,7 +16,7 @@ async function listExecutions(temporal: Client, workflowId: string): Promise<Set
     found.push(each);
   }
   // The listing lags a moment behind.
-  const last = await lastExecution(temporal, workflowId);
+  const last = await fetchLastExecution(temporal, workflowId);
   if (last) found.push(last);
   return new Set(found.sort((a, b) => a.startTime.getTime() - b.startTime.getTime()).map(({ runId }) => runId));
 }
@@ -25,7 +25,7 @@ async function listExecutions(temporal: Client, workflowId: string): Promise<Set
 async function fetchHistories(temporal: Client, runId: string) {
   const histories = [];
   // The loop also visits the ids that it adds.
-  const workflowIds = new Set([runId, followIdOf(runId)]);
+  const workflowIds = new Set([runId, toFollowId(runId)]);
   for (const workflowId of workflowIds) {
     for (const execution of await listExecutions(temporal, workflowId)) {
       const history = await temporal.workflow.getHandle(workflowId, execution).fetchHistory();

@@ -30,9 +30,9 @@ export async function withSession<Value>(
 }
 
 async function resolveRunId(fieldwork: Fieldwork, prefix: string): Promise<string> {
-  const { lastExecution } = await import('../../client/execution.js');
+  const { fetchLastExecution } = await import('../../client/execution.js');
   if (!prefix) throw new BadInput('RUN is empty. `fieldwork list` shows the runs.');
-  if (await lastExecution(fieldwork.temporal, prefix)) return prefix;
+  if (await fetchLastExecution(fieldwork.temporal, prefix)) return prefix;
   const ids = (await fieldwork.list()).map(({ runId }) => runId);
   const [match, ...others] = ids.filter((id) => id.startsWith(prefix));
   if (!match) {

@@ -1,8 +1,8 @@
 import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
-import { inputOf, lastExecution, outcomeOf } from '../../client/execution.js';
+import { fetchInput, fetchLastExecution, fetchOutcome } from '../../client/execution.js';
 import type { Fieldwork } from '../../client.js';
-import { type Following, followIdOf } from '../../contracts/follow.js';
+import { type Following, toFollowId } from '../../contracts/follow.js';
 import { type Landing, type Result, tokensOf, type Usage } from '../../contracts/result.js';
 import type { Progress } from '../../contracts/run.js';
 
@@ -31,11 +31,11 @@ async function fetchRecord(temporal: Client, runId: string, executionIds: string
   const described = await Promise.all(executionIds.map((id) => temporal.workflow.getHandle(runId, id).describe()));
   const executions = described.sort((a, b) => a.startTime.getTime() - b.startTime.getTime());
   const [first] = executions;
-  if (!first || (await inputOf(temporal, first))?.dryRun) return undefined;
-  const outcomes = await Promise.all(executions.map((execution) => outcomeOf(temporal, execution)));
+  if (!first || (await fetchInput(temporal, first))?.dryRun) return undefined;
+  const outcomes = await Promise.all(executions.map((execution) => fetchOutcome(temporal, execution)));
   const newest = outcomes.findLast(({ badInput }) => !badInput);
   if (!newest) return undefined;
-  const { memo } = (await lastExecution(temporal, followIdOf(runId))) ?? {};
+  const { memo } = (await fetchLastExecution(temporal, toFollowId(runId))) ?? {};
   const { usage = newest.result.usage } = (memo?.progress as Progress | undefined) ?? {};
   return {
     result: newest.result,

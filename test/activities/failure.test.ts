@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failureOf } from '../../activities/failure.js';
+import { toFailure } from '../../activities/failure.js';
 import { ForgeError } from '../../activities/forge/error.js';
 import { classifyModelFault } from '../../activities/model/faults.js';
 import { git } from '../../activities/store/git.js';
@@ -8,7 +8,7 @@ import { makeRepo } from '../support/repos.js';
 import { mockSsh } from './store/ssh.js';
 
 function classify(error) {
-  const { type, nonRetryable, details } = failureOf(error, { activityType: 'publish', attempt: 1 }, readSettings({}));
+  const { type, nonRetryable, details } = toFailure(error, { activityType: 'publish', attempt: 1 }, readSettings({}));
   return nonRetryable ? 'final' : type === 'Outage' ? details[0].awaited : 'a few tries';
 }
 

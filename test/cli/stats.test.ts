@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { summarise } from '../../cli/stats/summarise.js';
-import { followIdOf } from '../../contracts/follow.js';
+import { toFollowId } from '../../contracts/follow.js';
 import { NO_USAGE, tokensOf } from '../../contracts/result.js';
 import { agreeable } from '../support/scripts.js';
 import { eventually, serve } from '../support/service.js';
@@ -88,7 +88,7 @@ test('stats counts each run once, leaves out dry runs and bad input, and reads w
   await service.run(requestFor('depot'));
   const landings = [{ ...merged(1), mergedAt: new Date(Date.now() + 2 * HOUR).toISOString() }, merged(9)];
   const follower = await service.fieldwork.temporal.workflow.start('following', {
-    workflowId: followIdOf(result.runId),
+    workflowId: toFollowId(result.runId),
     taskQueue: 'nobody',
     memo: { following: { landings }, progress: { usage: usage(tokensOf(result.usage)) } },
   });

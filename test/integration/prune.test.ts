@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { followIdOf } from '../../contracts/follow.js';
+import { toFollowId } from '../../contracts/follow.js';
 import { fieldwork, fieldworkJson, makeHeldWorkspace, makeWorkspace, requestFor } from '../cli/fixture.js';
 import { git, writeFiles } from '../support/repos.js';
 import { editWorkspace, serve } from '../support/service.js';
@@ -26,7 +26,7 @@ test('prune frees ended runs here and on the remote, and keeps what is still nee
   const open = (await gated('approve', 'dock')).runId;
   const followed = (await gated(undefined, 'bay')).runId;
   const follower = await client.temporal.workflow.start('following', {
-    workflowId: followIdOf(followed),
+    workflowId: toFollowId(followed),
     taskQueue: 'nobody',
   });
   const home = join(folder, '.fieldwork');

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { fitResult } from '../../../activities/result/fit.js';
-import { queued, resultFrom } from '../../../client/execution.js';
+import { buildResult, queued } from '../../../client/execution.js';
 import { LIMITS } from '../../../contracts/limits.js';
 
 const sites = (outcome, length) =>
   Array.from({ length }, (_, line) => ({ repo: 'app', path: 'é'.repeat(500), line, outcome, reason: 'Why.' }));
-const resultWith = (all) => ({ ...resultFrom(queued('run'), {}, ''), repos: [{ branch: 'kept' }], sites: all });
+const resultWith = (all) => ({ ...buildResult(queued('run'), {}, ''), repos: [{ branch: 'kept' }], sites: all });
 
 test('a result within the limit is left alone', () => {
   const result = resultWith(sites('skipped', 100));

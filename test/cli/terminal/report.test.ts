@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { printJson } from '../../../cli/terminal/print.js';
 import { printReport } from '../../../cli/terminal/report.js';
-import { queued, resultFrom } from '../../../client/execution.js';
+import { buildResult, queued } from '../../../client/execution.js';
 
 function captured(print) {
   const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
@@ -12,7 +12,7 @@ function captured(print) {
 }
 
 const repo = (name) => ({ name, base: 'a', baseBranch: 'main', branch: 'b', commit: 'c', draft: false });
-const blank = resultFrom(queued('run-1'), { template: 'field-onboarding' }, 'Done.');
+const blank = buildResult(queued('run-1'), { template: 'field-onboarding' }, 'Done.');
 const reportOf = (changes, options = {}) =>
   captured(() => printReport({ ...blank, status: 'succeeded', ...changes }, options));
 
