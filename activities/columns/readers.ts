@@ -15,7 +15,8 @@ export const findReaders = (flow: Flow, from: Relation[]) =>
   [...new Set(from.flatMap((each) => flow.findReaders(each)))].filter((reader) => !from.includes(reader));
 
 /** A test that is declared on the old relation goes on testing it. */
-const isOwnTest = ({ kind, place }: Relation) => kind === 'test' && !place.path.endsWith('.sql');
+const isOwnTest = ({ kind, place, definitions }: Relation) =>
+  kind === 'test' && (/\.ya?ml$/.test(place.path) || definitions.some(({ testOf }) => testOf));
 
 export function findMovers(flow: Flow, from: Relation[], to: Relation[]): Relation[] {
   const feeders = findFeeders(flow, to);

@@ -6,6 +6,7 @@ import { findStops, locateAll, recallRoute, rememberColumns } from '../../activi
 import type { Flow } from '../../activities/flow/graph/flow.js';
 import { buildFlow } from '../../activities/flow/index.js';
 import { findNamed } from '../../activities/flow/questions/entity.js';
+import { findUses } from '../../activities/flow/questions/impact.js';
 import { type ColumnForm, getRelation, type NewField } from '../../activities/flow/questions/route.js';
 import type { DialectName } from '../../activities/flow/sql/dialects.js';
 import { type Expectation, judge, type Verdict } from '../../activities/flow/verdict/index.js';
@@ -116,4 +117,21 @@ export async function expectDraft(marked: Files, asked: Asked = {}, open: RegExp
     open: open.map((reason) => expect.stringMatching(reason)),
   });
   if (!open.length) expect(listObjections(await judgeField(before, after, asked))).toEqual([]);
+}
+
+/** What uses `ship_code` of `parcels`, each as `relation.column edge path:line`, with `BREAKS` or a cause after it. */
+export async function listImpact(files: Files, entity = 'parcels', field = 'ship_code'): Promise<string[]> {
+  const flow = await flowOf(files);
+  const { columns } = locateAll(flow, [findNamed(flow, entity)], field, false);
+  return findUses(flow, columns).map(({ relation, column, edge, place, breaks, cause }) =>
+    [
+      `${relation.name}.${column}`,
+      edge,
+      `${place.path.split('/').at(-1)}:${flow.findLine(place)}`,
+      breaks && 'BREAKS',
+      cause,
+    ]
+      .filter(Boolean)
+      .join(' '),
+  );
 }

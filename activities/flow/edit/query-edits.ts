@@ -12,7 +12,7 @@ import type { Name } from '../sql/syntax.js';
 import { renaming, spell } from './item.js';
 import type { Needs, PlannedColumn } from './needs.js';
 import { editSelect } from './select.js';
-import { type IsShared, insertItems, joinEdits } from './source.js';
+import { copyWithin, type IsShared, insertItems, joinEdits } from './source.js';
 
 /** What one step needs. It has no `edits` where no file has a place for them. */
 export interface QueryEdit {
@@ -49,14 +49,32 @@ function sharingTest({ flow, relations }: Route): IsShared {
   };
 }
 
-function editItems({ flow, columns }: Route, step: SelectStep, gains: PlannedColumn[], isShared: IsShared): QueryEdit {
+/** Has an extractor write the items of a select that it made up. */
+function declareItems({ owner }: SelectStep, gains: PlannedColumn[], added: Needs['columns']): Edit[] | undefined {
+  const items = gains.flatMap(({ column, name, item }) => {
+    const form = added.find((each) => each.column.shape.relation === owner.relation && each.form.name === name)?.form;
+    const sql = typeof item === 'object' ? copyWithin(owner.sql.text, item.of, item.changes) : item;
+    return form && sql ? { like: column.name, column: form, sql } : [];
+  });
+  return items.length === gains.length ? owner.query.declareItems?.(items) : undefined;
+}
+
+function editItems(
+  { flow, columns }: Route,
+  step: SelectStep,
+  gains: PlannedColumn[],
+  added: Needs['columns'],
+  isShared: IsShared,
+): QueryEdit {
   const { column, item } = gains.find((each) => each.item) ?? (gains[0] as PlannedColumn);
   const does = column.inputs.some(({ from }) => columns.has(from)) ? 'passed on' : 'given its value';
   const beside = columns.has(column)
     ? `${column.name} is ${does} here.`
     : 'This select goes by position with one that has the precedent.';
   const reason = item ? beside : 'This select groups or orders by columns that * gives.';
-  const edits = editSelect(flow, step, gains, isShared);
+  const edits = step.owner.query.declareItems
+    ? declareItems(step, gains, added)
+    : editSelect(flow, step, gains, isShared);
   return { owner: step.owner, column, place: placeInQuery(flow, column), reason, edits };
 }
 
@@ -93,12 +111,14 @@ function qualify({ step: { owner }, reference, qualifier }: Needs['qualifiers'][
   };
 }
 
-export function editQueries(route: Route, { gains, names, qualifiers }: Needs): QueryEdit[] {
+export function editQueries(route: Route, { gains, names, qualifiers, columns }: Needs): QueryEdit[] {
   const isShared = sharingTest(route);
   const listed = new Map<Step, Needs['names']>();
   for (const entry of names) pushTo(listed, entry.step, entry);
   return [
-    ...[...gains].flatMap(([{ step }, own]) => (step?.kind === 'select' ? editItems(route, step, own, isShared) : [])),
+    ...[...gains].flatMap(([{ step }, own]) =>
+      step?.kind === 'select' ? editItems(route, step, own, columns, isShared) : [],
+    ),
     ...[...listed].map(([step, entries]) => editNames(route, step, entries, isShared)),
     ...qualifiers.map(qualify),
   ].filter(({ edits }) => edits?.length !== 0);

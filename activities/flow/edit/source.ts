@@ -31,7 +31,7 @@ const TYPE_MACROS: Partial<Record<FieldType, string>> = {
   timestamp: 'timestamp',
 };
 
-function copyWithin(text: string, whole: Span, changes: Change[]): string {
+export function copyWithin(text: string, whole: Span, changes: Change[]): string {
   const moved = changes.map((each) => ({ ...each, start: each.start - whole.start, end: each.end - whole.start }));
   return applyEdits(text.slice(whole.start, whole.end), moved);
 }
@@ -98,7 +98,7 @@ function isRepeated(sql: Sql, item: Span): boolean {
 /** The call that gave an item, if it gives nothing but items from there on. */
 function findListCall(flow: Flow, sql: Sql, item: Span): Place | undefined {
   const tag = findPiece(sql, item.end - 1)?.tag;
-  if (!tag || !flow.readText(tag).startsWith('{{', tag.start)) return undefined;
+  if (!tag || !/^(\{\{|\$\{|@)/.test(flow.readText(tag).slice(tag.start, tag.start + 2))) return undefined;
   const next = sql.pieces.find((piece) => piece.at >= item.end && piece.tag?.start !== tag.start);
   return /\b(from|select)\b|,\s*$/i.test(sql.text.slice(item.end, next?.at)) ? undefined : tag;
 }

@@ -37,6 +37,13 @@ export interface Extracted {
   unknowns: Unknown[];
 }
 
+export const joinExtracted = (parts: Partial<Extracted>[]): Extracted => ({
+  paths: parts.flatMap(({ paths = [] }) => paths),
+  definitions: parts.flatMap(({ definitions = [] }) => definitions),
+  lists: parts.flatMap(({ lists = [] }) => lists),
+  unknowns: parts.flatMap(({ unknowns = [] }) => unknowns),
+});
+
 export type RelationKind =
   | 'table'
   | 'view'
@@ -52,7 +59,8 @@ export type RelationKind =
   | 'record'
   | 'semantic-model'
   | 'metric'
-  | 'exposure';
+  | 'exposure'
+  | 'dashboard';
 
 /** One place's word on a relation. The flow joins those that name the same table. */
 export interface Definition {
@@ -74,6 +82,8 @@ export interface Definition {
   isHistory?: boolean;
   /** It stands in a program's string, and the program takes its rows or gives it values. */
   inProgram?: boolean;
+  /** For a test: the relation that it is declared on, and goes on testing when readers move to another. */
+  testOf?: string;
   /** The relations that it depends on as a whole, as an exposure does. */
   dependsOn?: string[];
   /** Columns that its tool appends to those of the query, such as a snapshot's `dbt_valid_to`. */
@@ -115,6 +125,17 @@ export interface Query {
   compiled?: Sql;
   /** For a template that asks for another relation's columns: the same query, once the flow can answer. */
   withColumns?(listColumns: (id: string) => string[]): Query;
+  /** For a select that stands for declarations in another language: declares new ones. Nothing if it cannot. */
+  declareItems?(items: DeclaredItem[]): Edit[] | undefined;
+}
+
+/** A new item of a select that stands for declarations. */
+export interface DeclaredItem {
+  /** The name of the item that it follows. */
+  like: string;
+  column: NewColumn;
+  /** With its alias. */
+  sql: string;
 }
 
 /** A list of one relation's columns outside any query: a table's DDL, a message, YAML, a fixture, a key. */

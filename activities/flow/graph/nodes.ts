@@ -159,5 +159,5 @@ export const formatColumn = ({ shape, name }: Column) =>
 
 /** A relation that only looks at others, and that nobody adds a column to: a script's `SELECT` is one. */
 export const isConsumer = ({ kind, table, definitions }: Relation) =>
-  ['test', 'semantic-model', 'metric', 'exposure'].includes(kind) ||
+  ['test', 'semantic-model', 'metric', 'exposure', 'dashboard'].includes(kind) ||
   (kind === 'query' && !table && !definitions[0]?.inProgram);

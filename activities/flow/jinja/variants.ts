@@ -5,6 +5,7 @@ import { LimitError, withBudget } from './budget.js';
 import { type Host, Interpreter } from './interpreter.js';
 import { toSql } from './sql.js';
 import type { Statement } from './syntax.js';
+import type { Text } from './text.js';
 import { toText, type Value } from './values.js';
 
 const MAX_RENDERINGS = 24;
@@ -33,6 +34,20 @@ export function renderVariants(
   own: Place,
   provide: (interpreter: Interpreter, report: (unknown: Unknown) => void) => (name: string) => Value,
 ): Rendered {
+  let interpreter: Interpreter | undefined;
+  const render = (way: Way) => {
+    interpreter = new Interpreter({ ...way, lookUp: (name) => lookUp(name) }, own);
+    const lookUp = provide(interpreter, way.report);
+    return toText(interpreter.render(body));
+  };
+  return followWays(own, render, () => interpreter?.tag ?? own);
+}
+
+/** What a rendering, in any language, asks of the way that it is on. */
+export type Way = Required<Omit<Host, 'lookUp'>>;
+
+/** Calls `render` once for each way. `findTag` says where it has got to when it stops. */
+export function followWays(own: Place, render: (way: Way) => Text, findTag = () => own): Rendered {
   const variants = new Map<string, Sql>();
   const unknowns = new Map<string, Unknown>();
   const branches = new Map<Place, boolean>();
@@ -43,8 +58,7 @@ export function renderVariants(
   const report = (unknown: Unknown) => void unknowns.set(`${unknown.place.start} ${unknown.cause}`, unknown);
 
   const follow = (way: string[]): boolean => {
-    const host: Host = {
-      lookUp: (name) => lookUp(name),
+    const host: Way = {
       report,
       visit: (branch, taken) => branches.set(branch, taken || Boolean(branches.get(branch))),
       decide: (key, site) => {
@@ -56,19 +70,17 @@ export function renderVariants(
         return false;
       },
     };
-    const interpreter: Interpreter = new Interpreter(host, own);
-    const lookUp = provide(interpreter, report);
     try {
-      const { sql, unknowns } = toSql(toText(interpreter.render(body)), own);
+      const { sql, unknowns } = toSql(render(host), own);
       const words = sql.text.replace(/\s+/g, ' ').trim();
       if (words && !variants.has(words)) variants.set(words, sql);
       unknowns.forEach(report);
     } catch (error) {
       if (!(error instanceof RaisedError)) {
-        report({ place: interpreter.tag, cause: explainLimit(error) });
+        report({ place: findTag(), cause: explainLimit(error) });
         return false;
       }
-      raised.push({ place: interpreter.tag, cause: error.message });
+      raised.push({ place: findTag(), cause: error.message });
     }
     return true;
   };

@@ -1,7 +1,7 @@
 /** Puts new items into a list with commas, in the style that the list has. */
 import { detectLineBreak, type Edit, findLineEnd, findLineStart, makeInsertion, type Place } from './place.js';
 
-const AFTER_ITEM = /^[ \t]*(,?)[ \t]*(?:--.*|#.*|\/\*.*\*\/[ \t]*|\{#.*#\}[ \t]*)?$/;
+const AFTER_ITEM = /^[ \t]*(,?)[ \t]*(?:--.*|#.*|\/\/.*|\/\*.*\*\/[ \t]*|\{#.*#\}[ \t]*)?$/;
 
 /** `text` is that of the item's file. Items go on lines of their own where the one before them has its own. */
 export function insertAfter(text: string, item: Place, items: string[]): Edit[] {

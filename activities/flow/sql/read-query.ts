@@ -1,4 +1,4 @@
-import { OTHER_COLUMNS } from '../source/pieces.js';
+import { OTHER_COLUMNS, UNKNOWN_VALUE } from '../source/pieces.js';
 import type { DialectName } from './dialects.js';
 import { child, listNodes, type Node, unwrap } from './parser.js';
 import { listExpressions, QUERIES, readExpression, readName, readNames, readPosition } from './read-expression.js';
@@ -52,11 +52,14 @@ export function isQuery(node: Node | undefined): boolean {
   return QUERIES.has(type) || (WRAPPERS.has(type) && isQuery(child(body, 'this')));
 }
 
+/** A part of a table's name, unless only a run knows it. */
+export const keepKnown = (part: string | undefined) => (part?.includes(UNKNOWN_VALUE) ? undefined : part || undefined);
+
 /** BigQuery lets one pair of quotes hold all the parts. */
 export function readTable(table: Node | undefined): NonNullable<Source['table']> {
   const parts = readNames([table?.catalog, table?.schema, table?.name]);
   const [name = '', schema, database] = parts.flatMap(({ text }) => text.split('.')).reverse();
-  return { name, schema: schema || undefined, database, parts };
+  return { name, schema: keepKnown(schema), database: keepKnown(database), parts };
 }
 
 export function readQuery(reading: Reading, node: Node | undefined): QueryNode {

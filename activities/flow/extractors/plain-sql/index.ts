@@ -24,7 +24,7 @@ const scripts = new LRUCache<string, Script>({
 const defined = new WeakMap<Script, ReturnType<typeof defineTables>>();
 
 /** A statement that another way through the template gives differently is a variant of it. */
-function readVariants([first, ...others]: Sql[], dialect: DialectName): Change[] {
+export function readVariants([first, ...others]: Sql[], dialect: DialectName): Change[] {
   const changes = first ? readScript(first, dialect) : [];
   for (const other of others) {
     const unmatched = new Set(changes);

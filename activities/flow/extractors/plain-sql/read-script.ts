@@ -1,9 +1,9 @@
 /** What each statement of a script does to the tables. */
-import { type Sql, sliceSql, UNKNOWN_VALUE } from '../../source/pieces.js';
+import { type Sql, sliceSql } from '../../source/pieces.js';
 import type { DialectName } from '../../sql/dialects.js';
 import { child, listNodes, type Node, parseSql, type Token, unwrap } from '../../sql/parser.js';
 import { readName } from '../../sql/read-expression.js';
-import { readTable } from '../../sql/read-query.js';
+import { keepKnown, readTable } from '../../sql/read-query.js';
 import type { TableName } from '../../sql/syntax.js';
 import { listOutermost, readKeyword, splitList } from '../../sql/tokens.js';
 import { findObjectKind, type ScriptStatement, splitScript } from './split.js';
@@ -28,12 +28,10 @@ export type Change = { cut: ScriptStatement; table: TableName; written: string }
   | { does: 'drop' | 'write' | 'use' | 'comment' | 'query' | 'redefine' }
 );
 
-const known = (part: string | undefined) => (part?.includes(UNKNOWN_VALUE) ? undefined : part || undefined);
-
 const toTableName = ({ name, schema, database }: TableName): TableName => ({
   name,
-  schema: known(schema),
-  database: known(database),
+  schema: keepKnown(schema),
+  database: keepKnown(database),
 });
 
 const NOISE = /^(IF|NOT|EXISTS|ONLY|INTO|TABLES?|OVERWRITE|FROM|OR|REPLACE|IGNORE|COLUMN)$/;

@@ -1,6 +1,7 @@
 /** The rows that a unit test gives to a model and expects of it. */
 import { posix } from 'node:path';
 import { readHeader } from '../../../formats/csv.js';
+import { addToSqlFixture, readSqlFixture } from '../../../formats/sql-fixture.js';
 import {
   asText,
   entries,
@@ -15,7 +16,6 @@ import {
 import type { ColumnList, ListedColumn } from '../../../graph/extractor.js';
 import { makePlace, type TextFile } from '../../../source/place.js';
 import { isDisabled, type Reading, resolveReference } from './project.js';
-import { addToSqlFixture, readSqlFixture } from './sql-fixture.js';
 
 /** Or the cause of their being unknown. */
 type Rows = Pick<ColumnList, 'columns' | 'mustBeWhole' | 'add'> | string;

@@ -1,7 +1,6 @@
 /** A unit test's rows as SQL: selects of literals, joined by unions. */
 
-import { isSameName, refuseType, refuseUnlisted, spellNameLike, spellTypeLike } from '../../../formats/spelling.js';
-import type { Addition, ListedColumn, NewColumn } from '../../../graph/extractor.js';
+import type { Addition, ListedColumn, NewColumn } from '../graph/extractor.js';
 import {
   detectLineBreak,
   type Edit,
@@ -11,9 +10,10 @@ import {
   readIndent,
   type Span,
   type TextFile,
-} from '../../../source/place.js';
-import { type DialectName, spellSqlType } from '../../../sql/dialects.js';
-import { loadSqlParser, type Token, tokenizeSql } from '../../../sql/parser.js';
+} from '../source/place.js';
+import { type DialectName, spellSqlType } from '../sql/dialects.js';
+import { loadSqlParser, type Token, tokenizeSql } from '../sql/parser.js';
+import { isSameName, refuseType, refuseUnlisted, spellNameLike, spellTypeLike } from './spelling.js';
 
 /** One selected value. Its tokens leave out its alias. */
 interface Cell extends Span {
