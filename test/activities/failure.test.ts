@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { toFailure } from '../../activities/failure.js';
-import { ForgeError } from '../../activities/forge/error.js';
+import { ForgeError } from '../../activities/forge/driver/error.js';
 import { classifyModelFault } from '../../activities/model/faults.js';
 import { git } from '../../activities/store/git.js';
 import { readSettings } from '../../contracts/settings.js';
