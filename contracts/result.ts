@@ -97,6 +97,8 @@ export interface RolloutStep {
   repo: string;
   part?: string;
   path?: string;
+  /** The kind of database that it is for, such as `PostgreSQL`. */
+  database?: string;
   /** What to do, and why. */
   text: string;
   command?: string;

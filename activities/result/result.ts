@@ -2,8 +2,10 @@ import type { Ending } from '../../contracts/activities.js';
 import type { Result, RolloutStep } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { findGenerator } from '../owners/choose.js';
+import { orderSteps } from '../rollout/plan/order.js';
 import { outOfSight } from '../search/sight.js';
 import { mergeSteps, revertSteps } from '../ship/merge-steps.js';
+import { findPart } from '../ship/parts.js';
 import { getDecisions } from '../state/decisions.js';
 import type { Run } from '../state/run.js';
 import { readDiscovery } from '../state/sites.js';
@@ -30,7 +32,8 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
       text: `See whether ${repo}/${path} must be generated again: the workspace does not say how.`,
     }),
   );
-  return [...generate, ...mergeSteps(run), ...(await planRollout(run)), ...run.specialists.rollout];
+  const steps = orderSteps(mergeSteps(run), await planRollout(run), ({ repo, path }) => findPart(run, repo, path));
+  return [...generate, ...steps, ...run.specialists.rollout];
 }
 
 function describeReview(run: Run<'sites' | 'evidence'>): Result['review'] {

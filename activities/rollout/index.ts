@@ -1,31 +1,75 @@
+/** Works out what people must run for a change to reach live data. `order.ts` sets that among the merges. */
 import type { Decisions } from '../../contracts/decisions.js';
-import type { RolloutStep } from '../../contracts/result.js';
+import type { Request } from '../../contracts/request.js';
+import { type FileRef, fileKey } from '../../contracts/site.js';
+import type { Repo } from '../../contracts/workspace.js';
 import type { Flow } from '../flow/graph/flow.js';
 import { sortUpstreamFirst } from '../flow/questions/walk.js';
 import { findTouched } from '../flow/verdict/index.js';
-import { type RepoChange, readDiff } from '../syntax/diff.js';
-import { backfillSteps } from './backfills.js';
-import { bigQuerySteps } from './bigquery.js';
-import { dbtSteps } from './dbt.js';
-import { migrationSteps } from './migrations.js';
-import { registrySteps } from './registries.js';
-import type { StepsOf } from './step.js';
-import { tableSteps } from './tables.js';
-import { viewSteps } from './views.js';
+import { changesCode, type RepoChange, readDiff } from '../syntax/diff.js';
+import { recogniseMigration } from '../syntax/migration-tools.js';
+import { planDatabases } from './database/index.js';
+import type { Plan } from './plan/order.js';
+import { type Change, type Intent, isLive, type PlannedStep, type Planner } from './plan/step.js';
+import { planAppends } from './tools/appends.js';
+import { planBackfills } from './tools/backfills.js';
+import { planBigQuerySchemas } from './tools/bigquery.js';
+import { planDataform } from './tools/dataform.js';
+import { planDbt } from './tools/dbt.js';
+import { planMigrations } from './tools/migrations.js';
+import { planRegistries } from './tools/registries.js';
+import { planSqlMesh } from './tools/sqlmesh.js';
 
-/** In the order to run them: a column exists before a view reads it, and is filled before models are rebuilt from it. */
-const KINDS: StepsOf[] = [registrySteps, migrationSteps, tableSteps, bigQuerySteps, viewSteps, backfillSteps, dbtSteps];
+const SCHEMA_FILE = /\.(proto|avsc|avdl|thrift)$/;
 
-/** What people must run, once the branches are merged, for the change to reach live data. */
-export async function rolloutOf(
-  changes: RepoChange[],
-  decisions: Decisions,
-  flows: { base: Flow; change: Flow },
-): Promise<RolloutStep[]> {
-  const touched = sortUpstreamFirst(flows.change, findTouched(flows.base, flows.change));
-  const diffs = (await Promise.all(changes.map(readDiff))).map((diff) => ({ ...diff, ...flows, touched }));
-  const steps = KINDS.flatMap((stepsOf) =>
-    diffs.map(async (diff) => (await stepsOf(diff, decisions)).map((step) => ({ ...step, repo: diff.repo }))),
+/** Any changed file may be a job that uses the change as soon as it is merged, unless it only declares things. */
+function listCode({ diffs, change }: Change): FileRef[] {
+  const onlyDeclares = new Map<string, boolean>();
+  for (const { place, creation, inProgram } of change.relations.flatMap(({ definitions }) => definitions))
+    onlyDeclares.set(fileKey(place), onlyDeclares.get(fileKey(place)) !== false && !!creation && !inProgram);
+  return diffs.flatMap(({ repo, edits }) =>
+    edits.flatMap((edit) => {
+      const { path, after = edit.before } = edit;
+      const declares = SCHEMA_FILE.test(path) || onlyDeclares.get(fileKey({ repo, path })) || recogniseMigration(after);
+      return after && isLive(after) && !declares && changesCode(edit) ? { repo, path } : [];
+    }),
   );
-  return (await Promise.all(steps)).flat();
+}
+
+export async function planSteps(
+  changes: RepoChange[],
+  intent: Intent,
+  flows: { base: Flow; change: Flow },
+): Promise<Plan> {
+  const touched = sortUpstreamFirst(flows.change, findTouched(flows.base, flows.change));
+  const change: Change = { ...intent, ...flows, touched, diffs: await Promise.all(changes.map(readDiff)) };
+  async function plan(...planners: Planner[]): Promise<PlannedStep[]> {
+    const steps = planners.flatMap((planner) =>
+      change.diffs.map(async (diff) => (await planner(diff, change)).map((step) => ({ ...step, repo: diff.repo }))),
+    );
+    return (await Promise.all(steps)).flat();
+  }
+  // Within a phase, a column exists before a view reads it, and is filled before models are rebuilt from it.
+  const { beforeTables, tables, afterTables } = await planDatabases(change);
+  const steps = [
+    ...(await plan(planRegistries)),
+    ...beforeTables,
+    ...(await plan(planMigrations)),
+    ...tables,
+    ...(await plan(planBigQuerySchemas, planAppends)),
+    ...afterTables,
+    ...(await plan(planBackfills, planDbt, planDataform, planSqlMesh)),
+  ];
+  return { steps, code: listCode(change) };
+}
+
+export function readIntent({ template, field, to }: Request, decisions: Decisions, repos: Repo[]): Intent {
+  const dialects = Object.fromEntries(repos.map(({ name, dialect }) => [name, dialect]));
+  if (typeof field !== 'string' || typeof to !== 'string') return { decisions, dialects };
+  return {
+    decisions,
+    dialects,
+    renamed: template === 'rename-field' ? { from: field, to } : undefined,
+    widened: template === 'widen-type' ? field : undefined,
+  };
 }

@@ -15,7 +15,7 @@ export function mergeOrder({ snapshot, template }: PinnedRun): PartRef[] {
 }
 
 /** The first part whose `paths` match, else the one for all other files. */
-function findPart(run: PinnedRun, repo: string, path: string): string | undefined {
+export function findPart(run: PinnedRun, repo: string, path: string): string | undefined {
   const { parts } = getRepo(run, repo);
   return (parts.find(({ paths }) => paths && matchesAny(paths, path)) ?? parts.find(({ paths }) => !paths))?.name;
 }

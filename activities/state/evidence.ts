@@ -3,6 +3,7 @@
 import type { Ending } from '../../contracts/activities.js';
 import type { CheckResult, Evidence as FlowEvidence, Result } from '../../contracts/result.js';
 import { checkKey } from '../../contracts/result.js';
+import type { Plan } from '../rollout/plan/order.js';
 import { hash } from '../store/hash.js';
 import type { WithChange } from './change.js';
 import type { Owned } from './owned.js';
@@ -20,7 +21,7 @@ export interface Evidence {
   review?: { summary: string; on: string };
   reports: Result['reports'];
   /** The steps that code finds, with a hash of the commits that call for them. */
-  plannedRollout?: { key: string; steps: Result['rollout'] };
+  plannedRollout?: Plan & { key: string };
   warnings: string[];
   /** What a watched command printed when it failed. */
   breach?: string;

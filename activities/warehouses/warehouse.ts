@@ -89,7 +89,7 @@ export interface View {
 export interface Commands {
   sql?: string[];
   note?: string;
-  /** What the rows that are there will hold, if that is not the usual. */
+  /** What the rows that are there will hold, if that is not the usual. For a new column, it is the value alone. */
   oldRows?: string;
 }
 
@@ -100,6 +100,10 @@ export interface Ddl {
   claims?: RegExp;
   /** A view keeps a column that it uses from being dropped or retyped, and a view that it reads from being dropped. */
   viewsLockColumns?: boolean;
+  /** An index is named within its table, not its schema. */
+  indexesByTable?: boolean;
+  /** What `DROP` calls a view of this kind, if not the kind itself. */
+  nameView?(kind: View['kind']): string;
   add(column: Column, change: TableChange): Commands;
   rename(old: Column, column: Column, change: TableChange): Commands;
   retype(old: Column, column: Column, change: TableChange): Commands;

@@ -1,193 +1,289 @@
-import { execFile, spawnSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { copyExample } from '../../examples/copy.mjs';
-import { call } from '../support/endpoint.js';
-import { startGitea } from '../support/forges/gitea.js';
-import { hostOn } from '../support/forges/hosting.js';
-import { commit, git, scratch } from '../support/repos.js';
-import { agreeable, finish } from '../support/scripts.js';
-import { readYaml, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
+/** A rollout's commands, run in order on databases that have rows, must leave what the new definitions make. */
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { asAfter, asBefore, edit, planFor } from '../activities/rollout/steps.js';
+import { startClickHouse, startDuckDb, startPostgres, startSqlite } from '../support/databases.js';
 
-const STAGING = 'models/stg_visits.sql';
+const RENAMED = { renamed: { from: 'memo', to: 'note' } };
 
-let gitea;
-beforeAll(async () => {
-  gitea = await startGitea();
-});
-afterAll(() => gitea.stop());
+const ROWS = "insert into orders (id, qty, memo) values (1, 5, 'one'), (2, 7, 'two');";
 
-/** An update runs the example's real builds again. */
-const eventually = (look) => vi.waitUntil(look, { timeout: 600_000, interval: 300 });
+/** A table, a view that lists its columns, a view on that one, and a view of all its columns. */
+const shop = ({
+  columns = 'qty integer, memo text',
+  listed = 'qty, memo',
+  id = 'integer',
+  more = '',
+  entries = '',
+}) => `
+create table orders (id ${id} primary key, ${columns}, total integer${entries});
+create view listed as select id, ${listed}, total from orders;
+create view outer_view as select id, total from listed;
+create view starred as select * from orders;
+create view apart as select total from orders;
+${more}`;
 
-const isDraft = async (repo, number) => (await repo.pull(number)).title.startsWith('WIP');
-const untilReady = (repo, number) => eventually(async () => !(await isDraft(repo, number)));
+/** `between` is what old and new code write while both are live. `expected` maps queries to their rows at the end. */
+const COMMON = {
+  'adds a column in mid-list': {
+    schema: shop({
+      columns: "qty integer, «tip integer, kind text not null default 'a;b', »memo text",
+      listed: 'qty, «tip, »memo',
+    }),
+    expected: { 'select id, tip, kind, memo from starred': ['1||a;b|one', '2||a;b|two'] },
+  },
+  'adds a column with an index, a check and a view of its own': {
+    schema: shop({
+      columns: 'qty integer, memo text«, tip integer»',
+      entries: '«, constraint tip_is_given check (tip > 0)»',
+      more: '«create index by_tip on orders (tip); create view tips as select tip from starred;»',
+    }),
+    expected: { 'select count(*) from tips': ['2'] },
+  },
+  'adds a unique column': { schema: shop({ columns: 'qty integer, memo text«, code text unique»' }) },
+  'renames a column': {
+    schema: shop({
+      columns: 'qty integer, «memo→note» text',
+      listed: 'qty, «memo→note»',
+      more: 'create index by_memo on orders («memo→note»);',
+    }),
+    intent: RENAMED,
+    expected: { 'select note from listed': ['one', 'two'] },
+  },
+  'adds a new name beside a required column, and copies the values': {
+    schema: shop({ columns: 'qty integer, memo text not null«, note text not null»', listed: 'qty, memo«, note»' }),
+    intent: RENAMED,
+    between:
+      "insert into orders (id, memo) values (3, 'old'); insert into orders (id, memo, note) values (4, 'new', 'new');",
+    expected: { 'select note from listed': ['new', 'old', 'one', 'two'] },
+  },
+  'widens a column that views use': {
+    schema: shop({ columns: 'qty «integer→bigint» not null default 1, memo «varchar(5)→varchar(50)»' }),
+    between: "insert into orders (id, qty, memo) values (3, 5000000000, 'a longer one');",
+    expected: { 'select qty from listed': ['5', '5000000000', '7'] },
+  },
+  'widens a key': {
+    schema: shop({ id: '«int→bigint»', more: 'create index by_qty on orders (qty);' }),
+    between: 'insert into orders (id) values (5000000000);',
+    expected: { 'select id from outer_view': ['1', '2', '5000000000'] },
+  },
+  'widens a cast in a view': {
+    schema: shop({ listed: 'cast(qty as «integer→real») / 2 as qty, memo' }),
+    expected: { 'select id from listed where qty = 2.5': ['1'] },
+  },
+  'removes a required column, its index and its view': {
+    schema: shop({
+      columns: 'qty integer«, memo text not null→»',
+      listed: 'qty«, memo→»',
+      more: '«create index by_memo on orders (memo); create view memos as select memo from listed;→»',
+    }),
+    between: "insert into orders (id, qty, memo) values (3, 8, 'old'); insert into orders (id, qty) values (4, 9);",
+    expected: { 'select qty from starred': ['5', '7', '8', '9'] },
+  },
+  'adds, widens and removes at once': {
+    schema: shop({ columns: '«tip integer, »qty «integer→bigint»«, memo text→»', listed: '«tip, »qty«, memo→»' }),
+    expected: { 'select id, qty from listed': ['1|5', '2|7'] },
+  },
+};
 
-function onBranch({ clone }, branch, path) {
-  git(clone, 'fetch', '-q', 'origin');
-  return git(clone, 'show', `origin/${branch}:${path}`);
-}
-
-test('the rides example goes from drafts through red CI, a deployment, a release and a raised pin to all merged', async () => {
-  const MIGRATION = 'migrations/V3__add_referral_code.sql';
-  const file = copyExample('rides', join(scratch(), 'rides'));
-  const { repos, writer, env } = await hostOn(gitea, file);
-  const { protos, producer, analytics } = repos;
-  const mend = { path: `analytics/${MIGRATION}`, old: 'add column', new: 'add column if not exists' };
-  const service = await serve(file, {
-    env,
-    script: (request) =>
-      request.text.includes('applied twice')
-        ? [call('replace', mend), finish(request, () => true)]
-        : agreeable(request),
-  });
-  const fieldwork = (...args) =>
-    promisify(execFile)(process.execPath, ['dist/cli/main.js', ...args, '--workspace', file], {
-      env: { ...process.env, ...service.env },
-    });
-
-  /** Does what the repository's workflow does, on the commit that a pull request has now. */
-  async function runCi(number) {
-    const { head } = await analytics.pull(number);
-    git(analytics.clone, 'fetch', '-q', 'origin');
-    git(analytics.clone, 'switch', '-q', '--detach', head.sha);
-    const { status, stdout } = spawnSync('sh', ['ci/staging.sh'], { cwd: analytics.clone, encoding: 'utf8' });
-    const state = status ? 'failure' : 'success';
-    await analytics.setStatus(head.sha, { name: 'ci / staging (pull_request)', state, description: stdout });
-    return state;
-  }
-  const untilMoved = (number, from) => eventually(async () => (await analytics.pull(number)).head.sha !== from);
-
-  const result = await service.run(readYaml(join(dirname(file), 'requests/referral-code.yaml')));
-
-  expect(result).toMatchObject({ status: 'succeeded', verified: false, proof: 'passed' });
-  const drafts = () =>
-    Promise.all([isDraft(protos, 1), isDraft(analytics, 1), isDraft(analytics, 2), isDraft(producer, 1)]);
-  expect(await drafts()).toEqual([false, true, true, true]);
-  expect((await producer.pull(1)).body).toMatch(
-    /a release of protos.*1\. \[protos.*migration.*4\. producer \(this one\)/s,
-  );
-  const [migration, models] = result.repos[2].parts;
-  expect((await analytics.pull(2)).base.ref).toBe(migration.branch);
-
-  expect(await runCi(1)).toBe('failure');
-  await untilMoved(1, migration.commit);
-  await untilMoved(2, models.commit);
-  expect(onBranch(analytics, models.branch, MIGRATION)).toContain('if not exists');
-  expect(service.requests.find(({ text }) => text.includes('applied twice')).specialist).toBe('storage');
-  expect([await runCi(1), await runCi(2)]).toEqual(['success', 'success']);
-  await eventually(async () => (await service.fieldwork.status(result.runId)).verified);
-  expect(await drafts()).toEqual([false, true, true, true]);
-
-  await protos.merge(writer, 1, 'squash');
-  await untilReady(analytics, 1);
-  const { head } = await analytics.pull(2);
-  await analytics.merge(writer, 1, 'squash');
-  await untilMoved(2, head.sha);
-  await eventually(async () => (await service.fieldwork.status(result.runId)).waitingFor);
-  await runCi(2);
-  expect((await fieldwork('status', result.runId)).stdout).toContain('waits for the deployment of analytics/migration');
-  expect(await isDraft(analytics, 2)).toBe(true);
-  expect((await fieldwork('approve', result.runId, '--by', 'Ann')).stdout).toContain('analytics/migration is deployed');
-  await untilReady(analytics, 2);
-  expect((await analytics.pull(2)).base.ref).toBe('main');
-  await analytics.merge(writer, 2);
-
-  const waits = async () => (await service.fieldwork.status(result.runId)).repos[1].waitsFor;
-  await eventually(async () => String(await waits()) === 'a release of protos');
-  expect(await isDraft(producer, 1)).toBe(true);
-  git(protos.clone, 'pull', '-q', 'origin', 'main');
-  git(protos.clone, 'tag', 'v1.2.0');
-  git(protos.clone, 'push', '-q', 'origin', 'v1.2.0');
-  await untilReady(producer, 1);
-  expect(onBranch(producer, result.repos[1].branch, 'package.json')).toContain('protos#v1.2.0');
-  await producer.merge(writer, 1);
-
-  const landings = await service.fieldwork.temporal.workflow.result(`${result.runId}/pull-requests`);
-  expect(landings.map(({ repo, part, state }) => [repo, part, state])).toEqual([
-    ['protos', undefined, 'merged'],
-    ['analytics', 'migration', 'merged'],
-    ['analytics', undefined, 'merged'],
-    ['producer', undefined, 'merged'],
-  ]);
-  expect(await service.fieldwork.status(result.runId)).toMatchObject({ verified: true, waitingFor: null });
-}, 1_500_000);
-
-test("a person's commit to an earlier part reaches the later, which waits for a patch and a deployment", async () => {
-  const live = join(scratch(), 'live');
-  const file = makeVisits({
-    tracker: { readOnly: true, checks: [{ name: 'ok', run: 'test -d src' }] },
-    warehouse: {
-      checks: [{ name: 'ok', run: 'test -d models' }],
-      labels: ['schema', 'part: {part}'],
-      parts: [
-        { name: 'table', paths: ['tables/**'], deployed: `echo $FIELDWORK_COMMIT > ${live}.asked; test -f ${live}` },
-      ],
+const POSTGRES = {
+  ...COMMON,
+  'keeps the grants of views that need not be dropped': {
+    schema: `create table orders (id integer, qty «integer→bigint», memo text«, tip integer»);
+      create view appended as select id, memo«, tip» from orders;
+      create view apart as select id from orders;`,
+    rows: `${ROWS} grant select on appended, apart to public;`,
+    expected: {
+      "select table_name from information_schema.table_privileges where grantee = 'PUBLIC' and table_schema = 'public'":
+        ['apart', 'appended'],
     },
-    order: ['tracker', 'warehouse'],
+  },
+  'widens a serial and its sequence, under a materialized view and a filter': {
+    schema: `create table "Orders" (id «serial→bigserial», memo text);
+      create materialized view totals as select max(id) as last from "Orders";
+      create view filtered as select memo from "Orders" where id > 0;`,
+    rows: `insert into "Orders" (memo) values ('one');`,
+    expected: { 'select last from totals': ['1'], 'select data_type from pg_sequences': ['bigint'] },
+  },
+};
+
+const SQLITE = {
+  ...COMMON,
+  'keeps the rows that refer to a table that it rebuilds': {
+    schema: shop({
+      columns: 'qty integer, memo text«, seen text default current_timestamp»',
+      more: 'create table items (id integer, order_id integer references orders (id) on delete cascade);',
+    }),
+    rows: `${ROWS} insert into items values (1, 1);`,
+    expected: { 'select id from items': ['1'], 'select count(seen) from orders': ['2'] },
+  },
+};
+
+/** A table that feeds another through a materialized view, with a plain view on that. */
+const feed = ({
+  columns = 'qty Int32, memo String',
+  selected = 'id, qty, memo',
+  key = 'id',
+  id = 'UInt32',
+  entries = '',
+}) => `
+create table orders (id ${id}, ${columns}${entries}) engine = MergeTree order by ${key};
+create table kept (id ${id}, ${columns}) engine = ReplacingMergeTree order by ${key};
+create materialized view feed to kept as select ${selected} from orders;
+create view starred as select * from kept;`;
+
+const CLICKHOUSE = {
+  'adds a column in mid-list, with an index': {
+    schema: feed({
+      columns: 'qty Int32, «tip Int32, »memo String',
+      selected: 'id, qty, «tip, »memo',
+      entries: '«, index by_tip tip type minmax granularity 1»',
+    }),
+    later: "insert into orders values (3, 1, 9, 'new');",
+    expected: { 'select id, tip from starred': ['1|0', '2|0', '3|9'] },
+  },
+  'adds a column to the end of the sort key, with no copy': {
+    schema: feed({ columns: 'qty Int32, memo String«, shop String»', selected: '*', key: '«id→(id, shop)»' }),
+    later: "insert into orders values (1, 1, 'new', 'north');",
+    expected: { 'select id, shop from kept final': ['1|', '1|north', '2|'], "show tables like '%old'": [] },
+  },
+  'adds a column to the middle of the sort key': {
+    schema: feed({
+      columns: 'qty Int32, memo String«, shop String»',
+      selected: 'id, qty, memo«, shop»',
+      key: '(id, «shop, »qty)',
+    }),
+    later: "insert into orders values (3, 1, 'new', 'north');",
+    expected: { 'select id, shop from starred': ['1|', '2|', '3|north'] },
+  },
+  ...Object.fromEntries(
+    Object.entries({ 'a column': 'id', 'a column of the sort key': '(id, «memo→note»)' }).map(([what, key]) => [
+      `renames ${what}`,
+      {
+        schema: feed({ columns: 'qty Int32, «memo→note» String', selected: 'id, qty, «memo→note»', key }),
+        intent: RENAMED,
+        later: "insert into orders values (3, 1, 'new');",
+        expected: { 'select note from starred': ['new', 'one', 'two'] },
+      },
+    ]),
+  ),
+  'adds a new name, and copies the values': {
+    schema: feed({ columns: 'qty Int32, memo String«, note String»', selected: 'id, qty, memo«, note»' }),
+    intent: RENAMED,
+    expected: { 'select note from starred': ['one', 'two'] },
+  },
+  'widens a column': {
+    schema: feed({ columns: 'qty «Int32→Int64», memo String' }),
+    later: "insert into orders values (3, 5000000000, '');",
+    expected: { 'select qty from starred': ['5', '5000000000', '7'] },
+  },
+  'widens the sort key': {
+    schema: feed({ id: '«UInt32→UInt64»' }),
+    later: "insert into orders values (5000000000, 1, '');",
+    expected: { 'select id from starred': ['1', '2', '5000000000'] },
+  },
+  ...Object.fromEntries(
+    Object.entries({
+      'a column and its index': {
+        selected: 'id, qty«, memo→»',
+        entries: '«, index by_memo memo type set(9) granularity 1→»',
+      },
+      'a column under a star': { selected: '*' },
+      'a column of the sort key': { selected: 'id, qty«, memo→»', key: '(id«, memo→», qty)' },
+    }).map(([what, own]) => [
+      `removes ${what}`,
+      {
+        schema: feed({ columns: 'qty Int32«, memo String→»', ...own }),
+        between: 'insert into orders (id, qty) values (3, 8);',
+        later: 'insert into orders values (4, 9);',
+        expected: { 'select qty from starred': ['5', '7', '8', '9'] },
+      },
+    ]),
+  ),
+  'fills a materialized view that stores its own rows again': {
+    schema: `create table orders (id UInt32, qty Int32, memo String) engine = MergeTree order by id;
+      create materialized view sums engine = MergeTree order by id as select id, «memo, »qty from orders;`,
+    expected: { 'select id, memo from sums': ['1|one', '2|two'] },
+  },
+};
+
+/** Each `catalog` lists the columns, keys and indexes of all tables and views. */
+const DATABASES = {
+  postgresql: {
+    start: startPostgres,
+    scenarios: POSTGRES,
+    catalog: [
+      `select relname, attname, format_type(atttypid, atttypmod), attnotnull, pg_get_expr(adbin, adrelid)
+       from pg_class join pg_attribute on attrelid = pg_class.oid left join pg_attrdef on (adrelid, adnum) = (attrelid, attnum)
+       where relnamespace = 'public'::regnamespace and relkind in ('r', 'v', 'm') and attnum > 0 and not attisdropped`,
+      "select indexdef from pg_indexes where schemaname = 'public'",
+      "select pg_get_constraintdef(oid) from pg_constraint where connamespace = 'public'::regnamespace",
+      "select attname, attnum from pg_attribute where attrelid = to_regclass('listed')",
+    ],
+  },
+  duckdb: {
+    start: startDuckDb,
+    scenarios: COMMON,
+    catalog: [
+      'select table_name, column_name, data_type, is_nullable, column_default from information_schema.columns',
+      'select index_name, expressions from duckdb_indexes()',
+      'select table_name, constraint_text from duckdb_constraints()',
+    ],
+  },
+  sqlite: {
+    start: startSqlite,
+    scenarios: SQLITE,
+    catalog: [
+      'select m.name, c.name, c.type, c."notnull", c.dflt_value, c.pk from sqlite_master m, pragma_table_info(m.name) c',
+      "select m.name, c.name from sqlite_master m, pragma_index_info(m.name) c where m.type = 'index' and m.sql is not null",
+      "select name from sqlite_master where sql like '%check (%' or sql like '%unique%'",
+    ],
+  },
+  clickhouse: {
+    start: startClickHouse,
+    scenarios: CLICKHOUSE,
+    catalog: [
+      "select table, position, name, type, is_in_sorting_key from system.columns where database = 'shop' and not match(table, '_old$|^.inner')",
+      "select table, name, expr from system.data_skipping_indices where database = 'shop' and table not like '%_old'",
+    ],
+  },
+};
+
+describe.each(Object.entries(DATABASES))('%s', (dialect, { start, scenarios, catalog }) => {
+  let database;
+  beforeAll(async () => {
+    database = await start();
   });
-  const { repos, writer, env } = await hostOn(gitea, file, ['tracker']);
-  const { warehouse } = repos;
-  const service = await serve(file, { env });
+  afterAll(() => database?.stop());
 
-  const result = await service.run(ADD_CAMPAIGN);
+  async function queryAll(queries) {
+    const answers = {};
+    for (const sql of queries) answers[sql] = (await database.query(sql)).sort();
+    return answers;
+  }
 
-  const [table, rest] = result.repos[0].parts;
-  expect((await warehouse.pull(1)).labels.map(({ name }) => name).sort()).toEqual(['part: table', 'schema']);
-  git(warehouse.clone, 'fetch', '-q', 'origin');
-  git(warehouse.clone, 'switch', '-q', table.branch);
-  const theirs = commit(warehouse.clone, { [STAGING]: `-- Apply at night.\n${VISITS.warehouse[STAGING]}` });
-  git(warehouse.clone, 'push', '-q', 'origin', table.branch);
-  await eventually(async () => (await warehouse.pull(2)).head.sha !== rest.commit);
-  expect(onBranch(warehouse, rest.branch, STAGING)).toMatch(/^-- Apply at night.*campaign/s);
-  expect(git(warehouse.clone, 'rev-parse', `origin/${table.branch}`)).toBe(theirs);
-  expect(await isDraft(warehouse, 1)).toBe(true);
-  await eventually(async () => (await service.fieldwork.status(result.runId)).repos[0].commit !== rest.commit);
-  expect(await service.fieldwork.start({ workspace: service.workspace, request: ADD_CAMPAIGN })).toMatchObject({
-    joined: true,
-  });
-  await expect(service.fieldwork.resume(result.runId)).rejects.toThrow('have moved on');
+  it.each(Object.entries(scenarios))(
+    '%s',
+    async (_, { schema, rows = ROWS, intent, between, later, expected = {} }) => {
+      const { steps } = await planFor([await edit({ 'schema.sql': schema })], { dialect, ...intent });
+      expect(steps).not.toEqual([]);
+      expect(steps.filter(({ command }) => !command)).toEqual([]);
+      const runPhase = async (wanted) => {
+        for (const { command } of steps.filter(({ phase }) => phase === wanted)) await database.run(command);
+      };
+      await database.reset();
+      await database.run(asAfter(schema));
+      const defined = await queryAll(catalog);
 
-  const tracker = join(service.folder, 'tracker');
-  spawnSync('git', ['apply'], { cwd: tracker, input: result.patches[0].diff });
-  commit(tracker, {});
-  await untilReady(warehouse, 1);
-  await warehouse.merge(writer, 1, 'rebase');
-  await eventually(() => existsSync(`${live}.asked`));
-  await eventually(async () => (await warehouse.pull(2)).base.ref === 'main');
-  expect(await isDraft(warehouse, 2)).toBe(true);
-  writeFileSync(live, '');
-  await untilReady(warehouse, 2);
-  expect((await warehouse.pull(2)).changed_files).toBe(3);
-});
+      await database.reset();
+      await database.run(asBefore(schema) + rows);
+      await runPhase('prepare');
+      if (between) await database.run(between);
+      await runPhase('fill');
+      await runPhase('clean up');
+      if (later) await database.run(later);
 
-test("a person's mend closes an open site, and a red job on a merged part holds nothing back", async () => {
-  const checks = [{ name: 'ok', run: 'test -d .' }];
-  const warehouse = { checks, ci: 'build', protect: ['docs/**'], parts: [{ name: 'table', paths: ['tables/**'] }] };
-  const file = makeVisits({ tracker: { checks }, warehouse });
-  const { repos, writer, env } = await hostOn(gitea, file, ['tracker']);
-  const { clone, setStatus } = repos.warehouse;
-  const service = await serve(file, { env });
-  const result = await service.run(ADD_CAMPAIGN);
-  const [table, rest] = result.repos[1].parts;
-  const now = () => service.fieldwork.status(result.runId);
-  expect(result.status).toBe('needs-attention');
-
-  git(clone, 'fetch', '-q', 'origin');
-  git(clone, 'switch', '-q', rest.branch);
-  const theirs = commit(clone, { 'docs/visits.md': `${VISITS.warehouse['docs/visits.md']}| campaign | Ours. |\n` });
-  git(clone, 'push', '-q', 'origin', rest.branch);
-  await eventually(async () => (await now()).status === 'succeeded');
-  await setStatus(table.commit, { name: 'build', state: 'failure' });
-  await eventually(async () => (await repos.warehouse.pull(2)).body.includes('**failed**'));
-  await gitea.call(writer, 'PATCH', `${repos.warehouse.path}/pulls/1`, { title: 'Merged over a red job' });
-  await repos.warehouse.merge(writer, 1, 'squash');
-  await eventually(async () => (await repos.warehouse.pull(2)).head.sha !== theirs);
-  await setStatus((await repos.warehouse.pull(2)).head.sha, { name: 'build', state: 'success' });
-
-  await untilReady(repos.warehouse, 2);
-  expect(onBranch(repos.warehouse, rest.branch, 'docs/visits.md')).toContain('Ours.');
+      expect(await queryAll(catalog)).toEqual(defined);
+      expect(await queryAll(Object.keys(expected))).toEqual(expected);
+    },
+  );
 });

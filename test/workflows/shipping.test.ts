@@ -41,7 +41,8 @@ describe('a repository that pins another', () => {
     ]);
     expect(service.changed(result)).toContain('warehouse/copy');
     expect(service.show(result, 'warehouse/pin')).toBe('1.0.0\n');
-    expect(result.rollout.slice(0, 4).map(({ kind, repo }) => `${kind} ${repo}`)).toEqual([
+    expect(result.rollout.slice(0, 5).map(({ kind, repo }) => `${kind} ${repo}`)).toEqual([
+      'ddl warehouse',
       'merge tracker',
       'release tracker',
       'bump warehouse',
@@ -134,8 +135,9 @@ describe('parts', () => {
     ]);
     expect(tracker.waitsFor).toEqual(['the merge of warehouse/table', 'the merge of warehouse']);
     expect(result.checks).toContainEqual(expect.objectContaining({ part: 'table', outcome: 'passed' }));
-    expect(result.rollout.slice(0, 4).map(({ kind, repo, part }) => [kind, repo, part])).toEqual([
+    expect(result.rollout.slice(0, 5).map(({ kind, repo, part }) => [kind, repo, part])).toEqual([
       ['merge', 'warehouse', 'table'],
+      ['ddl', 'warehouse', undefined],
       ['deploy', 'warehouse', 'table'],
       ['merge', 'warehouse', undefined],
       ['merge', 'tracker', undefined],

@@ -101,6 +101,8 @@ export interface Creation {
   written: string;
   text: string;
   dialect: DialectName;
+  /** Neither the workspace nor the SQL shows that dialect. */
+  isGuessed?: boolean;
 }
 
 export interface Build {

@@ -123,14 +123,15 @@ export const clickhouse: Warehouse = {
     add,
     rebuild,
     createView,
+    nameView: () => 'VIEW',
     retype: (_, { written, type }, { table }) => alter(table, `MODIFY COLUMN ${written} ${type}`),
     setRequired: undefined,
     setDefault: ({ written, default: value }, { table }) =>
       alter(table, `MODIFY COLUMN ${written} ${value ? `DEFAULT ${value}` : 'REMOVE DEFAULT'}`),
     copy: (from, to, table) =>
-      /MergeTree/.test(table.tail)
-        ? alter(table, `UPDATE ${to.written} = ${from.written} WHERE 1 SETTINGS mutations_sync = 2`)
-        : { sql: [] },
+      /\bengine\b/i.test(table.tail) && !/MergeTree|Memory/.test(table.tail)
+        ? { sql: [] }
+        : alter(table, `UPDATE ${to.written} = ${from.written} WHERE 1 SETTINGS mutations_sync = 2`),
     coversTail: (change) => findKeyExtension(change) !== undefined,
     replaceView: (view) =>
       writesToTable(view)

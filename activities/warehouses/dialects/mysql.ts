@@ -16,6 +16,7 @@ export const mysql: Warehouse = {
   ddl: {
     ...STANDARD,
     name: 'MySQL',
+    indexesByTable: true,
     add(column, { table }) {
       const previous = table.columns[table.columns.indexOf(column) - 1];
       return alter(table, `ADD COLUMN ${declare(column)} ${previous ? `AFTER ${previous.written}` : 'FIRST'}`);

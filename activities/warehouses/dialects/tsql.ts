@@ -24,6 +24,7 @@ export const tsql: Warehouse = {
   ddl: {
     ...STANDARD,
     name: 'SQL Server',
+    indexesByTable: true,
     add: (column, { table }) => ({
       ...alter(table, `ADD ${declare(column)}`),
       oldRows: column.default && !column.isRequired ? 'null, unless you add WITH VALUES' : undefined,

@@ -25,10 +25,12 @@ export const deciding = (...fields) => ({
 });
 
 /** The flows of the base and of the change, with the SQL in every program. */
-export async function flowsOf(changes) {
+export async function flowsOf(changes, dialect) {
   const open = async (side) =>
     openFlow(
-      await Promise.all(changes.map(async (each) => ({ tree: each[side], programs: await each[side].paths() }))),
+      await Promise.all(
+        changes.map(async (each) => ({ tree: each[side], dialect, programs: await each[side].paths() })),
+      ),
     );
   return { base: await open('before'), change: await open('after') };
 }

@@ -1,7 +1,7 @@
 import { expect, it, vi } from 'vitest';
 import { findIncompatibilities } from '../../../activities/compatibility/index.js';
 import { judge } from '../../../activities/flow/verdict/index.js';
-import { rolloutOf } from '../../../activities/rollout/index.js';
+import { planSteps } from '../../../activities/rollout/index.js';
 import { changeOf, deciding, flowsOf } from '../compatibility/change.js';
 
 const parser = vi.hoisted(() => ({ loads: 0 }));
@@ -21,7 +21,7 @@ async function review(base, edits) {
   const changes = [await changeOf(base, edits)];
   const flows = await flowsOf(changes);
   await findIncompatibilities(changes, deciding({ name: 'note', type: 'string' }), flows.change);
-  await rolloutOf(changes, deciding(), flows);
+  await planSteps(changes, { decisions: deciding() }, flows);
   return judge(flows.base, flows.change).compared.map(({ name }) => name);
 }
 

@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { changeOf, deciding } from '../compatibility/change.js';
-import { stepsFor } from './steps.js';
+import { editing, stepsFor } from './steps.js';
 
 const PROJECT = { 'dbt_project.yml': 'name: shop\n' };
 const model = (config, columns = 'id') => `{{ config(${config}) }}\nselect ${columns} from {{ ref('stg') }}\n`;
 const INCREMENTAL = "materialized='incremental'";
 const rollout = async (base, edits) =>
-  stepsFor([await changeOf({ ...PROJECT, ...base }, edits)], deciding({ name: 'tip' }));
+  stepsFor([await changeOf({ ...PROJECT, ...base }, edits)], { decisions: deciding({ name: 'tip' }) });
 const PATH = 'models/marts/orders.sql';
 const addingTip = (config, others = {}) =>
   rollout({ [PATH]: model(config), ...others }, { [PATH]: model(config, 'id, tip') });
@@ -103,4 +103,30 @@ it('refreshes a seed whose columns changed, and keeps its path text in the comma
   const base = { "it's/dbt_project.yml": 'seed-paths: [data]\n', "it's/data/$(rates).csv": 'id\n1\n' };
   const [step] = await rollout(base, { "it's/data/$(rates).csv": 'id,tip\n1,2\n' });
   expect(step.command).toBe(`dbt seed --select '$(rates)' --full-refresh --project-dir './it'\\''s'`);
+});
+
+it('refreshes an incremental model that a widened column reaches, though its own text is the same', async () => {
+  const files = {
+    ...PROJECT,
+    'models/stg.sql': 'select id, cast(qty as «int→bigint») as qty from raw',
+    [PATH]: model(INCREMENTAL, 'id, qty'),
+    'models/other.sql': model(INCREMENTAL),
+  };
+  expect(await editing(files, { widened: 'qty' })).toMatchObject([
+    { path: PATH, kind: 'refresh', text: expect.stringContaining('old type of qty') },
+  ]);
+});
+
+it('says that a dbt view locks a PostgreSQL column that is retyped', async () => {
+  const files = {
+    ...PROJECT,
+    'models/sources.yml': 'sources:\n  - { name: raw, tables: [{ name: orders }] }\n',
+    'models/stg.sql': "select qty from {{ source('raw', 'orders') }}",
+    'ddl/orders.sql': 'create table raw.orders (qty «int→bigint»);',
+  };
+  expect(await editing(files, { dialect: 'postgresql' })).toMatchObject([
+    { text: expect.stringContaining('drop the view stg') },
+    { command: 'ALTER TABLE raw.orders ALTER COLUMN qty TYPE bigint;' },
+    { text: expect.stringContaining('have stg and what reads it built again') },
+  ]);
 });

@@ -2,16 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { HOSTILE } from '../../support/hostile.js';
 import { changeOf } from '../compatibility/change.js';
-import { stepsFor } from './steps.js';
+import { editing, stepsFor } from './steps.js';
 
 const rollout = async (base, edits) => stepsFor([await changeOf(base, edits)]);
-
-/** In each text, `«...»` is what the change added. */
-function editing(files) {
-  const version = (pattern) =>
-    Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace(pattern, '')]));
-  return rollout(version(/«[^»]*»/g), version(/[«»]/g));
-}
 
 describe('a CREATE TABLE edited in place', () => {
   it('yields an ALTER that runs, and leaves old rows as it says', async () => {
@@ -22,7 +15,7 @@ describe('a CREATE TABLE edited in place', () => {
     const program =
       'import sqlite3,sys; db=sqlite3.connect(":memory:"); db.executescript(sys.argv[1]); print(db.execute("select * from orders").fetchall())';
     expect(execFileSync('python3', ['-c', program, script], { encoding: 'utf8' }).trim()).toBe("[(1, 'a,  b', None)]");
-    expect(oldRows).toBe("note is its default, 'a,  b'; tip is null.");
+    expect(oldRows).toBe("note is its default, 'a,  b'. tip is null.");
   });
 
   it('keeps a hostile default as text', async () => {
@@ -47,21 +40,51 @@ describe('a CREATE TABLE edited in place', () => {
       'CREATE EXTERNAL TABLE orders (id INT«, tip INT») STORED AS PARQUET',
       'ALTER TABLE orders ADD COLUMNS (tip INT);',
     ],
-    ['t.sql', 'CREATE TABLE {{ db }}.orders (id INT«, tip INT»)', 'ALTER TABLE {{ db }}.orders ADD COLUMN tip INT;'],
+    ['t.sql', 'CREATE TABLE orders (id VARCHAR2(9)«, tip INT»)', 'ALTER TABLE orders ADD tip INT;'],
     ['t.sql', 'CREATE TABLE dbo.orders (id INT«, tip INT»)', 'ALTER TABLE dbo.orders ADD tip INT;'],
   ])('is altered in the dialect of %s: %s', async (path, text, command) => {
     expect(await editing({ [path]: text })).toMatchObject([{ kind: 'ddl', path, command }]);
   });
 
-  it('lists a new type and a dropped column', async () => {
-    const steps = await rollout(
-      { 't.sql': 'create table t (id int, fax text)' },
-      { 't.sql': 'create table t (id bigint)' },
-    );
-    expect(steps).toMatchObject([
-      { text: expect.stringContaining('id to bigint') },
-      { command: 'ALTER TABLE t DROP COLUMN fax;' },
+  it('says which database each step is for, and when that is a guess', async () => {
+    const files = { 'a.sql': 'create table t (id int«, tip int»)' };
+    expect(await editing(files, { dialect: 'duckdb' })).toMatchObject([
+      { database: 'DuckDB', text: 'In the DuckDB database of repo/a.sql, alter the table t: add tip.' },
     ]);
+    expect((await editing(files))[0].text).toContain('taken for PostgreSQL until');
+  });
+
+  it.each([
+    ['t.sql', 'CREATE TABLE {{ db }}.orders (id INT«, tip INT»)', '{{ db }}'],
+    ['t.sql', 'CREATE TABLE $\u007bschema}.orders (id INT«, tip INT»)', '$\u007bschema}'],
+    ['job.py', 'db.run(f"CREATE TABLE {schema}.orders (id INT«, tip INT»)")', '{schema}'],
+    ['job.py', 'db.run(f"CREATE TABLE IF NOT EXISTS {target} (id INT«, tip INT»)")', '{target}'],
+    ['job.py', 'DDL = """CREATE TABLE {target} (id INT«, tip INT»)"""\ndb.run(DDL.format(target=name))', '{target}'],
+    ['t.sql', 'CREATE TABLE {{ params.table }} (id INT«, tip INT»)', '{{ params.table }}'],
+  ])('gives no command that has a blank in it, for %s: %s', async (path, text, blank) => {
+    const [step, ...others] = await editing({ [path]: text });
+    expect([step.command, others]).toEqual([undefined, []]);
+    expect(step.text).toContain(`Put in what ${blank} stands for`);
+    expect(step.text).toContain('ADD COLUMN tip INT');
+  });
+
+  it('renames only what the request renames', async () => {
+    const files = { 't.sql': 'create table t (id int, «fax→phone» text)' };
+    expect((await editing(files)).map(({ command }) => command)).toEqual([
+      'ALTER TABLE t ADD COLUMN phone text;',
+      'ALTER TABLE t DROP COLUMN fax;',
+    ]);
+    expect(await editing(files, { renamed: { from: 'fax', to: 'phone' } })).toMatchObject([
+      { command: 'ALTER TABLE t RENAME COLUMN fax TO phone;', text: expect.stringContaining('pause') },
+    ]);
+  });
+
+  it('is the same table in another file', async () => {
+    const steps = await rollout(
+      { 'a.sql': 'create table t (id int)' },
+      { 'a.sql': null, 'b.sql': 'create table t (id int, tip int)' },
+    );
+    expect(steps.map(({ command }) => command)).toEqual(['ALTER TABLE t ADD COLUMN tip int;']);
   });
 
   it('needs nothing as a fixture, a temporary table, or the dump of a new migration', async () => {
@@ -87,12 +110,13 @@ it('alters ClickHouse from the local table outwards', async () => {
     'd_local.sql': "CREATE TABLE local ON CLUSTER '{c}' (id UInt64«, tip Int64») ENGINE = MergeTree ORDER BY id;",
   });
   expect(steps.map(({ command }) => command)).toEqual([
+    'DROP VIEW mv;',
     "ALTER TABLE local ON CLUSTER '{c}' ADD COLUMN tip Int64 AFTER id;",
-    undefined,
     "ALTER TABLE everywhere ON CLUSTER '{c}' ADD COLUMN tip Int64 AFTER id;",
-    'ALTER TABLE mv MODIFY QUERY SELECT id, tip FROM queue;',
+    'DROP TABLE queue SYNC;\nCREATE TABLE queue (\n  id UInt64,\n  tip Int64\n) ENGINE = Kafka;',
+    'CREATE MATERIALIZED VIEW mv TO local AS SELECT id, tip FROM queue;',
   ]);
-  expect(steps[0].oldRows).toBe('tip is zero or empty, not null.');
+  expect(steps[1].oldRows).toBe('tip is zero or empty, not null.');
 });
 
 it('recreates a changed view, and an unchanged one that selects * from a changed table', async () => {
@@ -104,8 +128,8 @@ it('recreates a changed view, and an unchanged one that selects * from a changed
       create view elsewhere as select * from archive.orders;`,
   });
   expect(steps.slice(1)).toMatchObject([
-    { command: 'create or replace view listed as select id, tip from shop.orders;' },
-    { text: expect.stringContaining('Drop and recreate the view starred') },
+    { command: 'CREATE OR REPLACE view listed as select id, tip from shop.orders;' },
+    { command: 'CREATE OR REPLACE view starred as select * from shop.orders;' },
   ]);
 });
 
@@ -138,6 +162,34 @@ describe('new migrations', () => {
         text: expect.stringMatching(/9_a.up.sql and 10_b.up.sql .* before releasing/),
         oldRows: 'a is null; b is its default, 0.',
       },
+    ]);
+  });
+
+  it('run between the drop and the creation of a view that locks their column, in any repository', async () => {
+    const database = await changeOf(
+      { 'V1__t.sql': 'create table t (id int, qty int);' },
+      { 'V2__qty.sql': 'alter table t alter column qty type bigint;' },
+    );
+    const reports = await changeOf(
+      { 'v.sql': 'create view v as select qty from t;' },
+      { 'README.md': 'Hello' },
+      'reports',
+    );
+    expect((await stepsFor([database, reports], { dialect: 'postgresql' })).map(({ command }) => command)).toEqual([
+      'DROP VIEW v;',
+      'flyway migrate',
+      'create view v as select qty from t;',
+    ]);
+  });
+
+  it('are followed by a copy where they add a new name beside the old', async () => {
+    const change = await changeOf(
+      { 'V1__t.sql': 'create table t (fax text);' },
+      { 'V2__phone.sql': 'alter table t add phone text;' },
+    );
+    expect(await stepsFor([change], { renamed: { from: 'fax', to: 'phone' } })).toMatchObject([
+      { command: 'flyway migrate' },
+      { kind: 'backfill', command: 'UPDATE t SET phone = fax;' },
     ]);
   });
 

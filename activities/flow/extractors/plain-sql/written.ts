@@ -8,6 +8,7 @@ import type { ScriptStatement } from './split.js';
 interface Script {
   file: TextFile;
   dialect: Creation['dialect'];
+  isSure: boolean;
   inProgram?: boolean;
 }
 
@@ -30,6 +31,7 @@ export function quoteCreation({ cut, table, written }: Change, script: Script): 
     written: written.includes(UNKNOWN_VALUE) ? quote(cut, script, { start, end: start + written.length }) : written,
     text: quote(cut, script, { start: 0, end: cut.sql.text.length }),
     dialect: script.dialect,
+    isGuessed: !script.isSure,
   };
 }
 

@@ -1,8 +1,8 @@
-import { isAvro } from '../syntax/avro.js';
-import { guessCategory } from '../syntax/categories.js';
-import { changesCode, type Diff } from '../syntax/diff.js';
-import type { Source } from '../syntax/sources.js';
-import { isLive, type RepoStep, type StepsOf } from './step.js';
+import { isAvro } from '../../syntax/avro.js';
+import { guessCategory } from '../../syntax/categories.js';
+import { changesCode, type Diff } from '../../syntax/diff.js';
+import type { Source } from '../../syntax/sources.js';
+import { isLive, type Planner, type RepoStep } from '../plan/step.js';
 
 interface Registry {
   name: string;
@@ -43,7 +43,7 @@ const REGISTRIES: Registry[] = [
 ];
 
 /** A producer that may not register schemas itself fails until someone has. */
-export const registrySteps: StepsOf = async (diff) => {
+export const planRegistries: Planner = async (diff) => {
   let schemas = diff.edits.flatMap((edit) =>
     edit.after && isLive(edit.after) && changesCode(edit) ? [edit.after] : [],
   );
@@ -55,7 +55,18 @@ export const registrySteps: StepsOf = async (diff) => {
     const text = `Register this schema with ${registry.name}, before releasing a producer that writes it.`;
     const oldRows = 'Messages already written keep the schema that they were written with.';
     steps.push(
-      ...taken.map(({ path }) => ({ kind: 'deploy', path, text, command: registry.command, oldRows }) as const),
+      ...taken.map(
+        ({ path }) =>
+          ({
+            kind: 'deploy',
+            phase: 'prepare',
+            needsFiles: true,
+            path,
+            text,
+            command: registry.command,
+            oldRows,
+          }) as const,
+      ),
     );
   }
   return steps;

@@ -1,40 +1,50 @@
-import { shellWord } from '../syntax/shell.js';
+import { shellWord } from '../../syntax/shell.js';
+import { joinNames, type Planner, type RepoStep } from '../plan/step.js';
 import { type Altered, findAltered } from './dbt-changes.js';
-import { inWords, type RepoStep, type StepsOf } from './step.js';
 
 const REBUILT =
   'A full refresh rebuilds them from what the sources still hold; where those lack the value, it is null.';
 
 /** dbt rebuilds views and tables on every run. Incremental models, snapshots and seeds keep what they have. */
-export const dbtSteps: StepsOf = (change, decisions) =>
-  findAltered(change, decisions).flatMap((one) => {
-    if (one.kind === 'seed') return seedSteps(one);
-    if (one.kind === 'snapshot') return snapshotSteps(one);
-    return isIncremental(one, change.change.readText(one.place)) ? modelSteps(one) : [];
+export const planDbt: Planner = (diff, change) =>
+  findAltered(diff, change).flatMap((one) => {
+    if (one.kind === 'seed') return planSeed(one);
+    if (one.kind === 'snapshot') return planSnapshot(one);
+    return isIncremental(one, change.change.readText(one.place)) ? planModel(one) : [];
   });
 
-function command(verb: string, { name, build }: Altered, refresh = true): string {
+function writeCommand(verb: string, { name, build }: Altered, refresh = true): string {
   const folder = build.folder === '.' ? [] : ['--project-dir', shellWord(`./${build.folder}`)];
   return ['dbt', verb, '--select', shellWord(name), ...(refresh ? ['--full-refresh'] : []), ...folder].join(' ');
 }
 
-function seedSteps(seed: Altered): RepoStep[] {
-  const reshaped = seed.gained.length + seed.lost.length > 0;
+function planSeed(seed: Altered): RepoStep[] {
+  const reshaped = seed.gained.length + seed.lost.length > 0 || seed.widened !== undefined;
   const why = reshaped ? ' Its columns changed, and a plain dbt seed keeps the old table and fails.' : '';
   const text = `Load the seed ${seed.name} again.${why}`;
   const oldRows = "They are replaced by the file's.";
-  return [{ kind: 'refresh', path: seed.place.path, text, command: command('seed', seed, reshaped), oldRows }];
+  return [
+    {
+      kind: 'refresh',
+      phase: 'fill',
+      path: seed.place.path,
+      text,
+      command: writeCommand('seed', seed, reshaped),
+      oldRows,
+    },
+  ];
 }
 
-function snapshotSteps(snapshot: Altered): RepoStep[] {
+function planSnapshot(snapshot: Altered): RepoStep[] {
   if (!snapshot.gained.length) return [];
-  const names = inWords(snapshot.gained);
+  const names = joinNames(snapshot.gained);
   return [
     {
       kind: 'ddl',
+      phase: 'fill',
       path: snapshot.place.path,
       text: `The snapshot ${snapshot.name} gains ${names} on its next run. If its check_cols cover that, each row with a value gets a new version.`,
-      command: command('snapshot', snapshot, false),
+      command: writeCommand('snapshot', snapshot, false),
       oldRows: `Versions already recorded hold null in ${names} for good: a snapshot cannot be rebuilt.`,
     },
   ];
@@ -47,28 +57,33 @@ function isIncremental({ build: { materialized } }: Altered, text: string): bool
 }
 
 /** What the next ordinary run does with an incremental model's changed columns. */
-function nextRun({ gained, lost }: Altered, onSchemaChange = 'ignore'): { outcome: string; adapts: boolean } {
-  const [added, removed] = [inWords(gained), inWords(lost)];
+function predictNextRun(
+  { gained, lost, widened }: Altered,
+  onSchemaChange = 'ignore',
+): { outcome: string; adapts: boolean } {
+  const [added, removed] = [joinNames(gained), joinNames(lost)];
+  if (widened && onSchemaChange !== 'sync_all_columns')
+    return { outcome: `may keep the old type of ${widened} on a normal run`, adapts: false };
   if (!added && !removed) return { outcome: 'applies its changed query only to new rows', adapts: true };
   if (onSchemaChange === 'fail') return { outcome: 'has on_schema_change: fail, so its next run stops', adapts: false };
   if (/^(append_new_columns|sync_all_columns)$/.test(onSchemaChange)) {
     const removal =
       onSchemaChange === 'sync_all_columns' ? `drops ${removed}, data and all` : `stops filling ${removed}`;
-    const effects = inWords([added && `gains ${added}`, removed && removal].filter(Boolean));
+    const effects = joinNames([added && `gains ${added}`, removed && removal].filter(Boolean));
     return { outcome: `${effects} on its next run (on_schema_change: ${onSchemaChange})`, adapts: true };
   }
   const effect = removed ? `fails without ${removed}` : `passes and never adds ${added}`;
   return { outcome: `has no on_schema_change that adapts its table, so a normal run ${effect}`, adapts: false };
 }
 
-function modelSteps(model: Altered): RepoStep[] {
+function planModel(model: Altered): RepoStep[] {
   const { name, place, build, through, gained, lost } = model;
-  const { outcome, adapts } = nextRun(model, build.onSchemaChange);
+  const { outcome, adapts } = predictNextRun(model, build.onSchemaChange);
   const subject = `The incremental model ${name}${through ? `, changed through ${through},` : ''} ${outcome}.`;
-  const kept = gained.length ? `Null in ${inWords(gained)}` : 'As they were';
-  const step = { path: place.path };
+  const kept = gained.length ? `Null in ${joinNames(gained)}` : 'As they were';
+  const step = { phase: 'fill', path: place.path } as const;
   if (adapts && lost.length && !gained.length)
-    return [{ ...step, kind: 'ddl', text: subject, command: command('run', model, false) }];
+    return [{ ...step, kind: 'ddl', text: subject, command: writeCommand('run', model, false) }];
   if (build.refusesFullRefresh) {
     const byHand = adapts ? 'backfill it by hand if history matters' : 'alter its table by hand';
     const text = `${subject} It sets full_refresh: false, so ${byHand}.`;
@@ -79,7 +94,7 @@ function modelSteps(model: Altered): RepoStep[] {
       ...step,
       kind: adapts ? 'backfill' : 'refresh',
       text: `${subject} ${adapts ? 'Refresh it in full only if history matters.' : 'Refresh it in full, after the models that it reads.'}`,
-      command: command('run', model),
+      command: writeCommand('run', model),
       oldRows: adapts ? `${kept}, unless it is refreshed. ${REBUILT}` : REBUILT,
     },
   ];
