@@ -19,8 +19,8 @@ export interface Drafting {
   buildGoal(flow: Flow): Goal;
   /** The base's flow, with some files replaced. They are given by their keys. */
   flowWith(texts: Map<string, string>): Promise<Flow>;
-  /** Why a file must not be written, if it must not. */
-  whyLocked(edit: Edit): Promise<string | undefined>;
+  /** Why a file must not be written, if it must not. `beside` are the edits that are made with it. */
+  whyLocked(edit: Edit, beside: Edit[]): Promise<string | undefined>;
 }
 
 /** Each round refuses at least one relation, and one or two are usual. */
@@ -35,7 +35,7 @@ function applyAll(flow: Flow, tasks: Task[]): Map<string, string> {
 /** A list that cannot be written stays open by itself. A query or a declaration takes its relation with it. */
 async function refuseLocked(tasks: Task[], { whyLocked }: Drafting, refusals: Refusals): Promise<void> {
   for (const task of tasks) {
-    const locked = (await Promise.all(task.edits.map(whyLocked))).find(Boolean);
+    const locked = (await Promise.all(task.edits.map((edit) => whyLocked(edit, task.edits)))).find(Boolean);
     if (!locked) continue;
     const reason = `${task.reason} ${locked}`;
     if (task.list && task.role !== 'declares') Object.assign(task, { state: 'open', edits: [], reason });

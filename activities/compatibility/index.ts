@@ -5,7 +5,7 @@ import { type RepoChange, readDiff } from '../syntax/diff.js';
 import { avroDefaults } from './avro.js';
 import { csvInStep } from './csv.js';
 import { decisionsKept } from './decisions.js';
-import { migrationsInOrder, migrationsUntouched } from './migrations.js';
+import { migrationsInOrder, migrationsUntouched, modelsMigrated } from './migrations.js';
 import { numbersKept } from './numbers.js';
 import { stillParses } from './parsing.js';
 import type { Rule } from './rule.js';
@@ -17,6 +17,7 @@ const RULES: Rule[] = [
   avroDefaults,
   migrationsUntouched,
   migrationsInOrder,
+  modelsMigrated,
   csvInStep,
   decisionsKept,
   testsKept,

@@ -21,7 +21,7 @@ import { commitFiles } from '../store/commit.js';
 import { guessCategory, saysGenerated } from '../syntax/categories.js';
 import { decodeFile } from '../syntax/encoding.js';
 
-async function whyNotWritten(run: Run<'change'>, base: Flow, edit: Edit): Promise<string | undefined> {
+async function whyNotWritten(run: Run<'change'>, base: Flow, edit: Edit, beside: Edit[]): Promise<string | undefined> {
   const tree = openTree(run, edit.repo, run.snapshot.start);
   const bytes = await tree.read(edit.path);
   if (bytes && !decodeFile(bytes)?.encode(base.readText(edit) + edit.text))
@@ -37,7 +37,7 @@ async function whyNotWritten(run: Run<'change'>, base: Flow, edit: Edit): Promis
       .filter((stem) => /^V?\d.*_/.test(stem))
       .slice(-3),
   );
-  const listing = hits.find(({ path }) => !/\.(md|sql)$/.test(path));
+  const listing = hits.find(({ path }) => !/\.(md|sql)$/.test(path) && !beside.some((each) => each.path === path));
   return listing
     ? `This migration may have been applied, and ${listing.path} has to list the next: write a new one modelled on it.`
     : whyLocked(run, edit);
@@ -125,7 +125,7 @@ export async function draftInFlow(
         );
       return openFlow(sources.map((source) => ({ ...source, overlay: buildOverlay(source.tree.repo) })));
     },
-    whyLocked: (edit) => whyNotWritten(run, base, edit),
+    whyLocked: (edit, beside) => whyNotWritten(run, base, edit, beside),
   });
   const due = new Map(sites.map((site) => [fileKey(site), site]));
   const written = new Set<string>();

@@ -67,14 +67,22 @@ export async function settleMigrations(
     const last = series.sort((a, b) => inOrder(a.path, b.path)).at(-1);
     if (!best || !last) continue;
     const reason = `${best.reason} This migration may have been applied, so the change goes in a new one like it.`;
-    const model = { ...best, newFile: true, present: findAdded(series, entity, search), reason };
+    const model = {
+      ...best,
+      role: 'declares' as const,
+      newFile: true,
+      present: findAdded(series, entity, search),
+      reason,
+    };
     models.set(best, [model, ...(await findRegistries(sources, last))]);
   }
   const reason = 'This migration has been applied, and stays as it is.';
   return sites.flatMap((site): Site[] => {
     if (!applied.includes(site)) return [site];
     const rank = wanted.includes(site) ? 'consider' : 'elsewhere';
-    return models.get(site) ?? [{ ...site, rank, basis: 'fact', newFile: true, reason }];
+    // It will not run again, so it reads nothing.
+    const role = site.role === 'reads' ? 'describes' : site.role;
+    return models.get(site) ?? [{ ...site, rank, role, basis: 'fact', newFile: true, reason }];
   });
 }
 

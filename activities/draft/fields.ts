@@ -4,9 +4,10 @@ import { holds } from '../syntax/trees/tree.js';
 import { alignAsGofmt } from './align.js';
 import { copyDeclaration } from './declarations.js';
 import { copyDescriptor, DESCRIPTION_KEY, findNamePart, isDescriptor, readDescribedType } from './descriptors.js';
-import { findAll, insertion, replacement, slice, unquote } from './edits.js';
+import { type Edit, findAll, insertion, replacement, slice, unquote } from './edits.js';
 import { type Copy, copyComment, findNeighbours, insertAfter } from './insert.js';
 import { checkColumns, isListedName, refuseKeys } from './lists.js';
+import { writeMappedColumn } from './mapped.js';
 import { findMentions, isPrecedent, namesPrecedent, rename } from './names.js';
 import { retype, retypeWords, unknownType } from './retype.js';
 import { type Addition, ALREADY_THERE, byPosition, copyEach, type Drafted, open, skipped, type Task } from './task.js';
@@ -21,7 +22,7 @@ interface Choice extends Pick<Drafted, 'kind'> {
   after?: Entry;
 }
 
-const MAPPED = /\b(mapped_column|Column)\(|\bmodels\.\w+Field\(|@(\w+\.)?Column\b|\bgorm:"/;
+const MAPPED = /\b(mapped_column|Column)\(|\bMapped\[|\bmodels\.\w+Field\(|@(\w+\.)?Column\b|\bgorm:"/;
 const ASSERTION = /^(assert\w*|expect|EXPECT_\w+|ASSERT_\w+|(self|assert|require)\.(assert|[A-Z])\w*)\b(?!\s*[:=])/;
 const ACCESSOR_BODY = /^[^{]*\{\s*(return )?[\w.]+( = \w+)?;?\s*(return this;\s*)?\}$/;
 
@@ -238,6 +239,8 @@ export function draftField(task: Task, outline: Outline, mention: Written): Draf
     throw open(`${task.precedent} has an anchor here: add the new field wherever that is used`);
   }
   const own = findMentions(task, findNamePart(entry) ?? entry)[0];
+  const isModel = kind === 'mapped column' && task.language.name === 'python';
+  const imports: Edit[] = [];
   const copied: Addition[] = [];
   const { copies, ...result } = copyEach(task, (addition): Copy => {
     const name = own
@@ -254,13 +257,16 @@ export function draftField(task: Task, outline: Outline, mention: Written): Draf
         : sameName(other.key?.name ?? nameEntry(other) ?? '', name));
     if (scope.entries.some(isThere)) throw skipped(ALREADY_THERE);
     const made = {
-      text: copy(addition),
+      text: isModel ? writeMappedColumn(task, addition, entry, () => copy(addition), imports) : copy(addition),
       ...(scope.kind === 'type' && entry.key && copyComment(task.text, entry, addition.description)),
     };
     copied.push(addition);
     return made;
   });
-  const edits = insertAfter(task, scope, after, copies);
+  const edits = [
+    ...new Map(imports.map((edit) => [edit.text, edit])).values(),
+    ...insertAfter(task, scope, after, copies),
+  ];
   const isPattern =
     scope.kind === 'record' &&
     /^[\s:]*[=A-Z]/.test(task.text.slice(scope.end, scope.end + 4)) &&

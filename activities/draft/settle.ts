@@ -1,7 +1,9 @@
 // What can be judged only once every file is drafted.
 import type { Site } from '../../contracts/site.js';
+import { findModelChanges } from '../migrations/index.js';
 import type { Tree } from '../store/tree.js';
 import { parseOutline } from '../syntax/outline.js';
+import { openSources } from '../syntax/sources.js';
 import { holds } from '../syntax/trees/tree.js';
 import { type Brief, type DraftedFile, listCopied, takeBack, writeText } from './file.js';
 import { ALREADY_THERE, type Drafted, type Use } from './task.js';
@@ -58,7 +60,18 @@ export async function settleUses(tree: Tree, { precedent, aliases }: Brief, file
   }
 }
 
-/** A model's new column is not in the database until a migration adds it. */
+/** The files whose new columns a migration tool knows to be its own. */
+async function listMigrated(tree: Tree, files: DraftedFile[]): Promise<string[]> {
+  const { repo } = tree;
+  const edits = files.map((file) => {
+    const before = { repo, path: file.task.path, text: file.task.text, category: 'source' as const };
+    return { path: before.path, status: 'modified' as const, before, after: { ...before, text: writeText(file) } };
+  });
+  const found = await findModelChanges({ repo, edits, after: await openSources([tree]) });
+  return found.flatMap(({ changes }) => changes.map(({ path }) => path));
+}
+
+/** A model's new column is not in the database until a migration adds it. Where no tool's is written, that stays open. */
 export async function askForMigration(tree: Tree, files: DraftedFile[], everySite: Site[]): Promise<void> {
   const isMapped = ({ kind, outcome }: Drafted) => kind === 'mapped column' && outcome === 'changed';
   const models = files.filter(({ units }) => units.some(isMapped));
@@ -68,7 +81,8 @@ export async function askForMigration(tree: Tree, files: DraftedFile[], everySit
   const folders = named.length
     ? named
     : [...new Set((await tree.paths()).flatMap((path) => MIGRATIONS.exec(path)?.[0] ?? []))];
-  for (const { task, units } of models) {
+  const migrated = await listMigrated(tree, models);
+  for (const { task, units } of models.filter(({ task }) => !migrated.includes(task.path))) {
     const shared = (folder: string) => [...folder].findIndex((letter, at) => letter !== task.path[at]);
     const [nearest] = folders.toSorted((a, b) => shared(b) - shared(a));
     if (nearest === undefined) return;

@@ -1,5 +1,6 @@
 import type { Assignment } from '../../contracts/activities.js';
 import { canEdit } from '../../contracts/specialist.js';
+import { draftMigrations } from '../copy/migrations.js';
 import { getGoal } from '../goals/index.js';
 import { toLabel } from '../owners/choose.js';
 import { startWork } from '../specialist/brief.js';
@@ -19,7 +20,10 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
     (site) => owners.includes(site.owner ?? '') && (site.origin !== 'task' || site.stage <= upToStage),
   );
   const undrafted = sites.filter((site) => site.origin === 'search' && site.rank === 'edit' && !site.draft);
-  if (run.template.draft && undrafted.length) await getGoal(run.template).draft?.(run, undrafted);
+  if (run.template.draft && undrafted.length) {
+    await getGoal(run.template).draft?.(run, undrafted);
+    await draftMigrations(run);
+  }
   if (!run.snapshot.hasModel) {
     for (const site of sites) settleWithoutModel(run, site);
     return { assignments: [] };

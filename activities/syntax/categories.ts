@@ -32,6 +32,7 @@ const BY_PATH: [FileCategory, RegExp, RegExp?][] = [
     /(^|\/)(\w*migrations?|migrate|versions|changelogs?)\/(.*\/)?([vV]?\d|[\da-f]{12}_)[^/]*(\/\w+\.sql)?$/,
   ],
   ['migration', /(^|\/)(V\d[\d._]*__[^/]*|\d+_[^/]*\.(up|down))\.sql$/],
+  ['migration', /(^|\/)(alembic|migrations?)\/versions\/(?!__init__)[^/]*\.py$/],
   ['released', /(^|\/)v?\d+[.-]\d+[.-]\d+(\/[^/]+\.(json|avsc|proto|ya?ml))?$/],
 ];
 

@@ -1,5 +1,6 @@
 /** Plans the lists beside a relation's queries that have the precedent: each gains the fields that it lacks. */
 import type { Role } from '../../../contracts/site.js';
+import type { Purpose } from '../../migrations/index.js';
 import type { Addition, ColumnList, ListedColumn, NewColumn } from '../graph/extractor.js';
 import type { Column, Relation } from '../graph/nodes.js';
 import { normaliseName } from '../questions/counterparts.js';
@@ -22,17 +23,24 @@ const ROLES: Record<ColumnList['role'], Role> = {
 const findListed = (columns: ListedColumn[] | undefined, { name }: NewColumn) =>
   columns?.find((each) => normaliseName(each.name) === normaliseName(name));
 
-function addTo(relation: Relation, list: ColumnList, like: string, forms: NewColumn[], isLast: boolean): Addition {
+function addTo(
+  relation: Relation,
+  list: ColumnList,
+  like: string,
+  forms: NewColumn[],
+  isLast: boolean,
+  purpose: Purpose,
+): Addition {
   const reserved = forms.map((form) => findListed(list.reserved, form)).find(Boolean);
   if (reserved) {
     const fact = `${reserved.name} is reserved in ${relation.name}: it was a field once.`;
     return { refusal: `${fact} Give the new one another name.` };
   }
   const refusal = `${like} is in ${list.label} of ${relation.name}. It must list every column.`;
-  return list.add?.(forms, like, isLast ? 'last' : undefined) ?? { refusal };
+  return list.add?.(forms, like, isLast ? 'last' : undefined, purpose) ?? { refusal };
 }
 
-function planList(column: Column, list: ColumnList, wanted: Wanted[], isLast: boolean): Task[] {
+function planList(column: Column, list: ColumnList, wanted: Wanted[], isLast: boolean, purpose: Purpose): Task[] {
   const entry = list.columns.find(({ name }) => name.toLowerCase() === column.key);
   const like = entry ?? (list.mustBeWhole ? list.columns.at(-1) : undefined);
   if (!like || !(list.add || list.role === 'declares' || list.mustBeWhole)) return [];
@@ -45,11 +53,11 @@ function planList(column: Column, list: ColumnList, wanted: Wanted[], isLast: bo
   if (!lacking.length) return present;
   const fields = lacking.map(({ field }) => field);
   const forms = lacking.map(({ form }) => form);
-  const addition = addTo(relation, list, like.name, forms, isLast);
+  const addition = addTo(relation, list, like.name, forms, isLast, purpose);
   if ('refusal' in addition)
     return [...present, { ...task, fields, state: 'open', needs: 'edit', reason: addition.refusal }];
   return addition.edits.length ? [...present, { ...task, ...addition, fields, state: 'edit' }] : present;
 }
 
-export const planLists = (column: Column, wanted: Wanted[], isLast: boolean): Task[] =>
-  getRelation(column).lists.flatMap((list) => planList(column, list, wanted, isLast));
+export const planLists = (column: Column, wanted: Wanted[], isLast: boolean, purpose: Purpose): Task[] =>
+  getRelation(column).lists.flatMap((list) => planList(column, list, wanted, isLast, purpose));

@@ -1,5 +1,6 @@
 /** Plans the edits that give new fields their precedent's route, and says what code cannot do. */
 import type { Role } from '../../../contracts/site.js';
+import type { Purpose } from '../../migrations/index.js';
 import { type Column, isOpen, type Relation, type Resolved } from '../graph/nodes.js';
 import type { Counterparts } from '../questions/counterparts.js';
 import { findUnseen, locateColumn } from '../questions/impact.js';
@@ -46,17 +47,32 @@ function attemptRoute(route: Route, fields: NewField[], refused: Map<Relation, S
   return { route, suppliers, needs, stops };
 }
 
-function planQueryEdit(
-  { route, suppliers, stops }: Attempt,
-  { owner, column, place, reason, edits }: QueryEdit,
-): Task[] {
+const describePurpose = ({ route, suppliers }: Attempt): Purpose => ({
+  does: 'add',
+  names: suppliers.map(({ field }) => field.name),
+  like: route.like,
+});
+
+function planQueryEdit(attempt: Attempt, { owner, column, place, reason, edits }: QueryEdit, all: QueryEdit[]): Task[] {
+  const { route, suppliers, stops } = attempt;
   const { relation, definition } = owner;
   const fields = suppliers.map(({ field }) => field.name);
   const task = { relation, place, role: 'carries' as const, name: column?.name || route.like, fields };
   if (edits && !definition.isHistory) return [{ ...task, reason, state: 'edit', edits }];
-  const cause = definition.isHistory
-    ? 'It stands in a migration that may have been applied: redefine it in a new one.'
-    : 'It is put together by a template or a program, and no file has a place for the edit.';
+  const own = all.filter((each) => each.owner.definition === definition);
+  // Each of a query's tasks has the whole of its new statement, which is then written once.
+  const redefined = own.every((each) => each.edits)
+    ? definition.redefine?.(
+        own.flatMap((each) => each.edits ?? []),
+        describePurpose(attempt),
+      )
+    : undefined;
+  if (redefined && 'edits' in redefined) return [{ ...task, reason, state: 'edit', edits: redefined.edits }];
+  const cause = redefined
+    ? redefined.refusal
+    : definition.isHistory
+      ? 'It stands in a migration that may have been applied: redefine it in a new one.'
+      : 'It is put together by a template or a program, and no file has a place for the edit.';
   const stopped = column ?? findAnyColumn(route, relation);
   if (!stopped) return [{ ...task, reason: `${reason} ${cause}`, state: 'open', needs: 'edit', edits: [] }];
   for (const own of stops) own.push(new Stop(stopped, 'edit', `${reason} ${cause}`));
@@ -67,7 +83,7 @@ function planQueries(attempt: Attempt): Task[] {
   const leftOpen = new Set(attempt.suppliers.flatMap(({ unfilled }) => unfilled.map(({ writer }) => writer)));
   return editQueries(attempt.route, attempt.needs)
     .filter(({ owner }) => !leftOpen.has(owner.definition))
-    .flatMap((edit) => planQueryEdit(attempt, edit));
+    .flatMap((edit, _, all) => planQueryEdit(attempt, edit, all));
 }
 
 /** The fields that are to stand beside a relation's column. Of two copies of the precedent that share a counterpart, one answers for it. */
@@ -86,7 +102,7 @@ function planColumn(attempt: Attempt, column: Column, isLast: boolean, isEdited:
   const relation = getRelation(column);
   const wanted = listWanted(attempt, column);
   if (!wanted.length) return [];
-  const tasks = planLists(column, wanted, isLast);
+  const tasks = planLists(column, wanted, isLast, describePurpose(attempt));
   const declaring = tasks.filter(({ role }) => role === 'declares');
   for (const [index, { field }] of suppliers.entries()) {
     const open = declaring.find(({ state, fields }) => state === 'open' && fields.includes(field.name));

@@ -38,20 +38,26 @@ const hasValue = (from: Column): boolean =>
 const fills = ({ step }: Writer, column: Column | undefined) =>
   column?.inputs.some(({ from }) => from.shape === step.from) ?? false;
 
+/** It stands in a migration, and the next cannot plainly give it another query. */
+const isFrozen = ({ step: { owner } }: Writer) => owner.definition.isHistory && !owner.definition.redefine;
+
 /** A table has the field, and a statement that fills the precedent leaves the field empty. */
 export function lacksWriter(supplier: Supplier, column: Column, counterpart: Column): boolean {
   const { relation } = column.shape;
   if (!relation) return false;
   const writers = listWriters(supplier, column);
-  const isLacking = (each: Writer) =>
-    each.from && hasValue(each.from) && !each.step.owner.definition.isHistory && !fills(each, counterpart);
+  const isLacking = (each: Writer) => each.from && hasValue(each.from) && !isFrozen(each) && !fills(each, counterpart);
   return isStored(relation, writers) && writers.some(isLacking);
 }
 
-function refuseHistory(supplier: Supplier, column: Column, { step, from }: Writer): void {
-  if (!step.owner.definition.isHistory) return;
+function refuseHistory(supplier: Supplier, column: Column, writer: Writer): void {
+  if (!isFrozen(writer)) return;
   const fact = `${getRelation(column).name} is filled by a query in a migration that may have been applied.`;
-  throw new Stop(from ?? column, 'edit', `${fact} Redefine it in a new one, with ${supplier.getForm(column).name}.`);
+  throw new Stop(
+    writer.from ?? column,
+    'edit',
+    `${fact} Redefine it in a new one, with ${supplier.getForm(column).name}.`,
+  );
 }
 
 /** The field is asked for in the entity, so there a writer that lists its columns may be left open by itself. */

@@ -5,6 +5,7 @@ import { dataform } from './dataform/index.js';
 import { dbt } from './dbt/index.js';
 import { jsonSchema } from './json-schema/index.js';
 import { lookml } from './lookml/index.js';
+import { migrationHistory } from './migration-history.js';
 import { plainSql } from './plain-sql/index.js';
 import { protobuf } from './protobuf/index.js';
 import { sqlmesh } from './sqlmesh/index.js';
@@ -16,6 +17,7 @@ export const EXTRACTORS: Extractor[] = [
   sqlmesh,
   lookml,
   plainSql,
+  migrationHistory,
   bigquerySchemas,
   protobuf,
   avro,

@@ -1,5 +1,6 @@
 /** What an extractor gives the flow. It reads one format, and knows nothing of other formats or of requests. */
 import type { FieldType } from '../../../contracts/field.js';
+import type { Purpose } from '../../migrations/index.js';
 import type { Sql } from '../source/pieces.js';
 import type { Edit, Place, TextFile, Unknown } from '../source/place.js';
 import type { DialectName } from '../sql/dialects.js';
@@ -80,6 +81,8 @@ export interface Definition {
   query?: Query;
   /** It stands in a migration that may have been applied, and so is never edited. */
   isHistory?: boolean;
+  /** For such a one: has the next migration give it its query with these edits, which are of the old file. */
+  redefine?(edits: Edit[], purpose: Purpose): Addition;
   /** It stands in a program's string, and the program takes its rows or gives it values. */
   inProgram?: boolean;
   /** For a test: the relation that it is declared on, and goes on testing when readers move to another. */
@@ -162,8 +165,17 @@ export interface ColumnList {
   /** Names that no column may have. */
   reserved?: ListedColumn[];
   /** Absent where a new column has no business, as in a key or in another column's test. */
-  add?(columns: NewColumn[], like: string, where?: 'last'): Addition;
+  add?(columns: NewColumn[], like: string, where?: 'last', purpose?: Purpose): Addition;
+  /** For one that `isHistory`: has the next migration make these changes. Calls with one purpose fill one file. */
+  migrate?(changes: ListChange[], purpose: Purpose): Addition;
 }
+
+/** A change to a column that a list has. */
+export type ListChange = { name: string } & (
+  | { does: 'drop' }
+  | { does: 'rename'; to: string }
+  | ({ does: 'retype' } & Pick<NewColumn, 'type' | 'declaredType'>)
+);
 
 export interface ListedColumn {
   name: string;

@@ -12,6 +12,8 @@ export interface Place extends FileRef, Span {}
 /** Replaces a stretch of a file. An empty stretch inserts, and a path that is not there yet is created. */
 export interface Edit extends Place {
   text: string;
+  /** Of the edits at one offset, those with the lowest go first. Left out, it is 0. */
+  order?: number;
 }
 
 export interface TextFile extends FileRef {
@@ -49,10 +51,12 @@ export const readIndent = (text: string, offset: number) =>
 export const detectLineBreak = (text: string) => (text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n');
 
 /** Makes one file's edits. Those at one offset keep their order, and an edit that is listed twice is made once. */
-export function applyEdits(text: string, edits: (Span & { text: string })[]): string {
+export function applyEdits(text: string, edits: (Span & Pick<Edit, 'text' | 'order'>)[]): string {
   const distinct = new Map(edits.map((edit) => [`${edit.start} ${edit.end} ${edit.text}`, edit]));
   let [result, at] = ['', 0];
-  for (const edit of [...distinct.values()].sort((a, b) => a.start - b.start || a.end - b.end)) {
+  for (const edit of [...distinct.values()].sort(
+    (a, b) => a.start - b.start || a.end - b.end || (a.order ?? 0) - (b.order ?? 0),
+  )) {
     if (edit.start < at) continue;
     result += text.slice(at, edit.start) + edit.text;
     at = edit.end;

@@ -6,9 +6,9 @@ import { quoteColumn, quoteCreation } from '../../flow/extractors/plain-sql/writ
 import { UNKNOWN_VALUE } from '../../flow/source/pieces.js';
 import { detectDialect } from '../../flow/sql/dialects.js';
 import { loadSqlParser } from '../../flow/sql/parser.js';
+import { recogniseMigration } from '../../migrations/index.js';
 import { hash } from '../../store/hash.js';
 import { changesCode, type Diff } from '../../syntax/diff.js';
-import { recogniseMigration } from '../../syntax/migration-tools.js';
 import type { Source } from '../../syntax/sources.js';
 import { WAREHOUSES } from '../../warehouses/dialects/index.js';
 import { type Change, isLive, type PlannedStep } from '../plan/step.js';

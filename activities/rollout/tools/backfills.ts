@@ -1,4 +1,4 @@
-import { recogniseMigration } from '../../syntax/migration-tools.js';
+import { recogniseMigration } from '../../migrations/index.js';
 import { shellWord } from '../../syntax/shell.js';
 import { isLive, type Planner } from '../plan/step.js';
 

@@ -1,7 +1,7 @@
 import type { ListedColumn } from '../../flow/graph/extractor.js';
 import type { Place } from '../../flow/source/place.js';
 import { detectDialect } from '../../flow/sql/dialects.js';
-import { byVersion, recogniseMigration } from '../../syntax/migration-tools.js';
+import { byVersion, recogniseMigration } from '../../migrations/index.js';
 import { shellPath } from '../../syntax/shell.js';
 import type { Source } from '../../syntax/sources.js';
 import { WAREHOUSES } from '../../warehouses/dialects/index.js';

@@ -142,7 +142,7 @@ describe('a type', () => {
     ['p.py', 'class P(Base):\n    ship_code = Column(String(20))«\n    gift_note = Column(String(20))»\n'],
     [
       'p.py',
-      'class P(Model):\n    ship_code = models.CharField(max_length=20)«\n    gift_note = models.CharField(max_length=20)»\n',
+      'class P(Model):\n    ship_code = models.CharField(max_length=20)«\n    gift_note = models.CharField(max_length=20, null=True, blank=True)»\n',
     ],
     ['p.yml', 'columns:\n  - name: ship_code\n    type: VARCHAR(20)«\n  - name: gift_note\n    type: VARCHAR(20)»\n'],
     ['p.md', '| name | type |\n|-|-|\n| ship_code | VARCHAR(20) |«\n| gift_note | VARCHAR(20) |»\n'],

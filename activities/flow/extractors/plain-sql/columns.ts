@@ -28,7 +28,12 @@ export function readDefinition({ tokens, cut }: ColumnDefinition) {
 }
 
 /** The new column's definition, with none of its precedent's constraints; or why it cannot be written. */
-export function writeDefinition(column: NewColumn, precedent: ColumnDefinition, dialect: DialectName, isSure: boolean) {
+export function writeDefinition(
+  column: NewColumn,
+  precedent: ColumnDefinition,
+  dialect: DialectName,
+  isSure: boolean,
+): { name: string; type: string; definition: string } | { refusal: string } {
   const like = readDefinition(precedent);
   const refuse = (why: string) => ({ refusal: `${column.name} ${why}.` });
   if (like.isComputed) return refuse(`would follow ${precedent.name}, which the table computes: write its expression`);
@@ -57,5 +62,5 @@ export function writeDefinition(column: NewColumn, precedent: ColumnDefinition, 
     description && like.has(/^COMMENT$/) && `${cased('COMMENT')} ${description}`,
     description && like.has(/^OPTIONS$/) && `${cased('OPTIONS')}(description=${description})`,
   ];
-  return { name, definition: parts.filter(Boolean).join(' ') };
+  return { name, type, definition: parts.filter(Boolean).join(' ') };
 }

@@ -1,13 +1,13 @@
 /** The extractor of plain SQL: DDL, views, writes and migrations, in files of their own or in a program's strings. */
 import { LRUCache } from 'lru-cache';
+import { isWayDown, listSeries, listSeriesPaths, recogniseMigration } from '../../../migrations/index.js';
 import { findEmbeddedSql } from '../../../syntax/embedded-sql.js';
-import { recogniseMigration } from '../../../syntax/migration-tools.js';
 import type { Extractor } from '../../graph/extractor.js';
 import type { Sql } from '../../source/pieces.js';
 import type { TextFile } from '../../source/place.js';
 import { type DialectName, detectDialect } from '../../sql/dialects.js';
 import { loadSqlParser } from '../../sql/parser.js';
-import { findEndOfUp, sortIntoSeries } from './migrations.js';
+import { findEndOfUp } from './migrations.js';
 import { type Change, readScript } from './read-script.js';
 import type { Script } from './replay.js';
 import { defineTables } from './tables.js';
@@ -75,19 +75,28 @@ export const plainSql: Extractor = {
     const programs = candidates.filter(
       (file) => !recogniseMigration(file) && findEmbeddedSql(file.path, file.text).length,
     );
-    if (files.length || programs.length) await loadSqlParser();
+    const near = listSeriesPaths(repository.paths, ({ writeSql }) => Boolean(writeSql));
+    // Flyway's migrations in Java have their SQL in strings, and their versions count.
+    const isScript = ({ path }: TextFile) => isSqlFile(path) || /\.(java|kt)$/.test(path);
+    const beside = await repository.read(near.filter((path) => !isSqlFile(path) && isOwn(path)));
+    const series = listSeries([...files, ...beside]).filter(({ ups }) => ups.some(({ file }) => isScript(file)));
+    const applied = new Set(series.flatMap(({ ups }) => ups.map(({ file }) => file)));
+    const others = files.filter((file) => !applied.has(file) && !isWayDown(file.path));
+    // A tool's own schema file is edited along with its migrations.
+    const schemas = series.flatMap(({ tool, companions }) => (tool.models ? companions : []));
+    if (files.length || programs.length || series.length) await loadSqlParser();
     const usual = findUsualDialect(files);
     const open = (file: TextFile) => read(file, repository.dialect, usual);
-    const { series, others } = sortIntoSeries(files);
     const parts = [
-      ...series
-        .filter(({ ups }) => ups.length)
-        .map((each) =>
-          defineTables(
-            each.ups.map(({ file }) => open(file)),
-            each,
-          ),
+      ...series.map((each) =>
+        defineTables(
+          each.ups
+            .map(({ file }) => file)
+            .filter(isScript)
+            .map(open),
+          each,
         ),
+      ),
       ...[...others, ...programs].map(open).map((script) => {
         const part = defined.get(script) ?? defineTables([script]);
         defined.set(script, part);
@@ -95,7 +104,7 @@ export const plainSql: Extractor = {
       }),
     ];
     return {
-      paths: files.map(({ path }) => path),
+      paths: [...new Set([...files, ...[...applied].filter(isScript), ...schemas])].map(({ path }) => path),
       definitions: parts.flatMap(({ definitions }) => definitions),
       lists: parts.flatMap(({ lists }) => lists),
       unknowns: [],

@@ -11,7 +11,7 @@ import type { TableName } from '../../sql/syntax.js';
 import { listOutermost, readKeyword } from '../../sql/tokens.js';
 import { readSqlType, spellName, spellString } from '../../sql/words.js';
 import { readDefinition, writeDefinition } from './columns.js';
-import { refuseToEdit, type Series, writeMigration } from './migrations.js';
+import { addByMigration, changeByMigration, readCluster, redefineView, type SqlSeries } from './migrations.js';
 import { replay, type Script, type Scripted, same, type Table } from './replay.js';
 import type { ScriptStatement } from './split.js';
 import { quoteColumn, quoteCreation } from './written.js';
@@ -20,13 +20,7 @@ function locateSpan({ sql }: ScriptStatement, { file }: Script, span: Span = { s
   return findOwnPlace({ sql, definition: { place: makePlace(file, 0) } as Definition }, span);
 }
 
-function addColumns(
-  table: Table,
-  series: Series | undefined,
-  columns: NewColumn[],
-  like: string,
-  where?: 'last',
-): Addition {
+function addColumns(table: Table, columns: NewColumn[], like: string, where?: 'last'): Addition {
   const precedent = table.columns.find(({ name }) => same(name, like)) as Table['columns'][number];
   const { file, dialect, isSure } = precedent.script;
   const written = columns.map((column) => writeDefinition(column, precedent, dialect, isSure));
@@ -39,25 +33,11 @@ function addColumns(
       : precedent;
   const { sql, tokens } = after.cut;
   const cased = (words: string) => (/^[a-z]/.test(sql.text) ? words.toLowerCase() : words);
-  const cluster = / on cluster \S+/i.exec(sql.text.slice(0, 400).replace(/\s+/g, ' '))?.[0] ?? '';
-  const alter = `${cased('ALTER TABLE')} ${table.written}${cluster}`;
+  const alter = `${cased('ALTER TABLE')} ${table.written}${readCluster(sql.text)}`;
   const adds = made.map(
     ({ definition }) =>
       `${alter} ${cased(dialect === 'tsql' ? 'ADD' : 'ADD COLUMN')} ${definition.replace(/^(\S+) +/, '$1 ')};`,
   );
-  if (series) {
-    if (columns.some((column) => !column.nullable && column.default === undefined))
-      return refuseToEdit('rows that exist need a value for a NOT NULL column');
-    if (table.written.includes('__')) return refuseToEdit("a tool fills in its table's name");
-    const drops = made.map(({ name }) => `${alter} ${cased('DROP COLUMN')} ${name};`).reverse();
-    return writeMigration(
-      series,
-      file,
-      columns.map(({ name }) => name),
-      adds,
-      drops,
-    );
-  }
   const isAltered = readKeyword(tokens[0]) === 'ALTER';
   const place = findWritten(sql, isAltered ? { start: 0, end: sql.text.length } : readDefinition(after).span);
   if (!place || (isAltered && after.script.inProgram))
@@ -175,7 +155,7 @@ function nameTableByFile(path: string): TableName {
 }
 
 /** What one file, or one series of migrations, leaves standing. */
-export function defineTables(scripts: Script[], series?: Series): Pick<Extracted, 'definitions' | 'lists'> {
+export function defineTables(scripts: Script[], series?: SqlSeries): Pick<Extracted, 'definitions' | 'lists'> {
   const isHistory = series !== undefined;
   const { tables, queries } = replay(scripts, isHistory);
   const [{ file: home }] = scripts as [Script];
@@ -189,7 +169,7 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
   const lists: ColumnList[] = [];
   const define = (
     { cut, script }: Scripted,
-    own: Pick<Definition, 'id' | 'kind' | 'name' | 'table' | 'creation'>,
+    own: Pick<Definition, 'id' | 'kind' | 'name' | 'table' | 'creation' | 'redefine'>,
     sql?: Sql,
   ) => {
     const query = sql && { dialect: script.dialect, variants: [sql, ...(cut.variants ?? [])], relations, unknowns: [] };
@@ -214,7 +194,7 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
         into && change.does === 'redefine' ? `create materialized view v to ${formatTableName(into)} as ` : '';
       define(
         change,
-        change === origin ? created : own,
+        { ...(change === origin ? created : own), redefine: series && redefineView(table, change, series) },
         lead
           ? {
               text: lead + change.cut.sql.text,
@@ -237,7 +217,8 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
         type: readSqlType(readDefinition(column).type),
         written: quoteColumn(column, column.script),
       }));
-      const add: ColumnList['add'] = (added, like, where) => addColumns(table, series, added, like, where);
+      const add: ColumnList['add'] = (added, like, where, purpose) =>
+        series ? addByMigration(table, series, added, like, purpose) : addColumns(table, added, like, where);
       const role = origin.does === 'create' ? 'declares' : 'describes';
       lists.push({
         relation: id,
@@ -247,6 +228,7 @@ export function defineTables(scripts: Script[], series?: Series): Pick<Extracted
         columns,
         isHistory,
         add,
+        migrate: series && ((changes, purpose) => changeByMigration(table, series, changes, purpose, tables)),
       });
     }
     for (const use of table.uses)

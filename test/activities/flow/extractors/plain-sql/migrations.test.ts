@@ -30,7 +30,7 @@ describe('a folder of migrations', () => {
   test('gains a new one above all versions in its sub-folders, for the table as it is now called', async () => {
     const files = {
       'db/migration/a/V1__make.sql': CREATE.replace('parcels', 'packets'),
-      'db/migration/b/V9__other.sql': 'CREATE TABLE other (ship_code TEXT);\n',
+      'db/migration/b/V9__other.sql': 'CREATE TABLE other (label TEXT);\n',
       'db/migration/b/V10__rename.sql': 'ALTER TABLE packets RENAME TO parcels;\n',
     };
     expect((await draftField(files)).changed).toEqual({
@@ -56,7 +56,7 @@ CREATE TABLE parcels ON CLUSTER '{cluster}' AS parcels_local ENGINE = Distribute
 
   test.each([
     ['a required column with no default', { 'migrations/001_a.sql': CREATE }, { nullable: false }, /need a value/],
-    ["a tool's own marks", { 'migrations/001_a.sql': `-- migrate:up\n${CREATE}` }, {}, /marks of its own/],
+    ["a tool's own marks", { 'migrations/001_a.sql': `-- changeset a:1\n${CREATE}` }, {}, /marks of its own/],
   ])('is left to a person for %s', async (_, files, field, reason) => {
     expect(await draftField(files, { fields: [field] })).toMatchObject({
       changed: {},
