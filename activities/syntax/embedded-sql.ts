@@ -21,16 +21,17 @@ export const PLACEHOLDER = '__interpolated__';
 
 const KEYWORDS =
   /%sql|select[\s\\]|(?:insert|replace|merge|delete)\s[\w\s]{0,30}?(?:into|overwrite|from)\b|update\s[\s\S]{1,200}?set\s|(?:create|alter|drop)\s[\w\s]{0,60}?(?:table|view|index)\b/i;
-const LEADING = /^(?:\s|\(|--.*|\/\*[\s\S]*?\*\/)*/;
+const LEADING = /^(?:\s|\(|--.*|\{%.*?%\}|\{#.*?#\}|\/\*[\s\S]*?\*\/)*/;
 // Prose starts with these verbs too, so a statement must go on as SQL does.
 const STATEMENT =
-  /^(?:select\s[\s\S]*?\bfrom\s|with\s+(?:recursive\s+)?\S+\s*(?:\([^()]*\)\s*)?as\s*(?:not\s+)?(?:materialized\s*)?\(|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}(?:into|overwrite)\s|update\s+\S+\s+(?:\w+\s+){0,2}set\s+(?:[^\s=]+\s*=|__)|delete\s+from\s|(?:create|alter|drop)\s+(?:(?:or|replace|alter|temp|temporary|external|materialized|transient|unlogged|virtual|streaming|live|refresh|unique)\s+)*(?:table|view|index)\s)/i;
-const PREAMBLE = /^(?:begin|pragma|set|use|create)\b[^;]*;/i;
+  /^(?:select\s[\s\S]*?\bfrom\s|with\s+(?:recursive\s+)?\S+\s*(?:\([^()]*\)\s*)?as\s*(?:not\s+)?(?:materialized\s*)?\(|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}(?:into|overwrite)\s|update\s+\S+\s+(?:\w+\s+){0,2}set\s+(?:[^\s=]+\s*=|__)|delete\s+from\s|(?:create|alter|drop|cache)\s+(?:(?:lazy|or|replace|alter|temp|temporary|external|materialized|transient|unlogged|virtual|streaming|live|refresh|unique)\s+)*(?:table|view|index)\s)/i;
+const PREAMBLE = /^(?:begin|pragma|set|use|create|truncate)\b[^;]*;/i;
 const SENTENCE = /^[A-Z][a-z]+ (?:[^\n*=(_]*[.?!:]\s*(?:\n|$)|(?:an?|the|all|one|your|which) )/;
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|\r\n|[\s\S])/;
 const ESCAPED: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\n': '', '\r\n': '' };
 const INTERPOLATION = /^(interpolat(ion|ed_expression|ed_identifier)|template_substitution)$/;
-const FORMAT_MARK = /\$?\{[\w.]*\}|%(?:\(\w+\)|\[\d\])?[sdv](?!\w)/;
+// Two braces are Jinja's, which a scheduler fills in later.
+const FORMAT_MARK = /\$?(?<!\{)\{[\w.]*\}|%(?:\(\w+\)|\[\d\])?[sdv](?!\w)/;
 const MAGIC_LINE = /^(?:#|\/\/) MAGIC ?(.*\r?\n?)/gm;
 
 /** False only where `findEmbeddedSql` would find nothing. It loads no parser. */

@@ -18,7 +18,8 @@ import { planCopy, planTable } from './tables.js';
 function readUnnamed(source: Source, { dialects }: Change) {
   const { repo, path, text } = source;
   const [file, inProgram] = [{ repo, path, text, id: hash(text) }, !isSqlFile(path)];
-  return (inProgram ? readStrings(file) : renderScript(file).slice(0, 1)).flatMap((sql) => {
+  const texts = (inProgram ? readStrings(file) : [renderScript(file)]).flatMap((variants) => variants.slice(0, 1));
+  return texts.flatMap((sql) => {
     const shown = dialects?.[repo] ?? detectDialect(sql.text);
     const script = { file, dialect: shown ?? 'postgresql', isSure: shown !== undefined, inProgram };
     // A template's value is rendered as a call, which no table can be named. A word of its length keeps the offsets.

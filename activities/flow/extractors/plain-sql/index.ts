@@ -46,10 +46,18 @@ function read(file: TextFile, stated: DialectName | undefined, usual: DialectNam
   const known = scripts.get(key);
   if (known) return known;
   const inProgram = !isSqlFile(file.path);
-  const texts = inProgram ? readStrings(file) : renderScript(file, findEndOfUp(file));
-  const shown = stated ?? detectDialect(texts.map(({ text }) => text).join('\n')) ?? usual;
+  const texts = inProgram ? readStrings(file) : [renderScript(file, findEndOfUp(file))];
+  const shown =
+    stated ??
+    detectDialect(
+      texts
+        .flat()
+        .map(({ text }) => text)
+        .join('\n'),
+    ) ??
+    usual;
   const dialect = shown ?? 'postgresql';
-  const changes = inProgram ? texts.flatMap((sql) => readScript(sql, dialect)) : readVariants(texts, dialect);
+  const changes = texts.flatMap((variants) => readVariants(variants, dialect));
   const script = { file, changes, dialect, isSure: shown !== undefined, inProgram };
   scripts.set(key, script);
   return script;

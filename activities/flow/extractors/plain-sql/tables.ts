@@ -175,7 +175,8 @@ export function defineTables(scripts: Script[], series?: SqlSeries): Pick<Extrac
     const query = sql && { dialect: script.dialect, variants: [sql, ...(cut.variants ?? [])], relations, unknowns: [] };
     definitions.push({ ...own, place: locateSpan(cut, script), query, isHistory, inProgram: script.inProgram });
   };
-  for (const table of tables.filter((each) => each.table.name && !each.table.name.includes('__unknown'))) {
+  const isNamed = ({ table }: Table) => table.name !== '' && !table.name.includes('__unknown');
+  for (const table of tables.filter(isNamed)) {
     const { origin } = table;
     const into = origin.does === 'define' ? origin.into : undefined;
     const id = makeId(table);
@@ -235,7 +236,9 @@ export function defineTables(scripts: Script[], series?: SqlSeries): Pick<Extrac
       lists.push(...(use.does === 'comment' ? [describe(use, id, isHistory)] : listKeys(use, table, id, isHistory)));
   }
   const outer = queries.filter(({ cut }) => !cut.isInner);
-  for (const [index, change] of queries.entries()) {
+  // What fills a table that only a run can name reads its inputs all the same.
+  const unnamed = tables.filter((each) => !isNamed(each) && !isHistory).flatMap((each) => each.queries);
+  for (const [index, change] of [...queries, ...unnamed].entries()) {
     const { file, inProgram } = change.script;
     const table = outer.length === 1 && outer[0] === change && !inProgram ? nameTableByFile(file.path) : undefined;
     define(
