@@ -1,7 +1,6 @@
 /** `fieldwork init`: asks the recognisers what each repository is built with, writes a workspace file, and tries it. */
 
 import pluralize from 'pluralize';
-import { openWorkspace } from '../../activities/workspace/index.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { INTERRUPTED_EXIT } from '../invocation/exit-status.js';
 import { DEFAULT_WORKSPACE, type Options } from '../invocation/options.js';
@@ -29,7 +28,7 @@ async function mayTry({ out }: Written, options: InitOptions): Promise<boolean> 
 async function showTrials(written: Written, signal: AbortSignal): Promise<Trial[]> {
   say(`Trying each check on the base${(await canConfine()) ? '' : ', with no sandbox'}. The first waits for set-up.`);
   const trials: Trial[] = [];
-  for await (const trial of tryChecks(await openWorkspace(written.out), written.trees, signal)) {
+  for await (const trial of tryChecks(written, signal)) {
     const { outcome, repo, check, seconds, excerpt } = trial;
     print(`  ${outcome.padEnd(7)}  ${repo}/${check}${outcome === 'not-run' ? '' : ` (${seconds} s)`}`, STYLES[outcome]);
     if (excerpt) print(excerpt.replace(/^/gm, '      '));

@@ -77,7 +77,10 @@ function renderRepo(repo: SurveyedRepo, withCommands: boolean): string[] {
     ...(cannotRun ? ['# Outputs are never edited. Give an entry its "run" and "inputs" to have them made again.'] : []),
     ...renderList('generate', repo.generate),
     ...(repo.format ? [`format: ${inline(repo.format)}`] : []),
-    ...renderList('checks', repo.checks),
+    ...renderList(
+      'checks',
+      repo.checks.map((check) => ({ ...check, fallback: undefined })),
+    ),
     ...(withCommands && !repo.checks.length
       ? ['# No check was recognised. Add one:', '# checks: [{ name: test, run: make test }]']
       : []),

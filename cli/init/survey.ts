@@ -80,7 +80,11 @@ function nameChecks(found: Found[]): CheckStep[] {
       const prefix = project.folder === '.' ? '' : `${project.folder}-`;
       const taken = checks.map(({ name }) => name);
       const name = chooseFreeName([`${prefix}${check.name}`, `${prefix}${toolchain}-${check.name}`], taken);
-      checks.push({ ...check, name, run: prefixFolder(project.folder, check.run) });
+      const fallback = check.fallback && {
+        name: chooseFreeName([`${prefix}${check.fallback.name}`], taken),
+        run: prefixFolder(project.folder, check.fallback.run),
+      };
+      checks.push({ ...check, name, run: prefixFolder(project.folder, check.run), fallback });
     }
   }
   return checks;

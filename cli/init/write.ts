@@ -91,15 +91,17 @@ export async function withWrittenWorkspace<Value>(
   }
 }
 
-/** Writes the file again with some checks commented out, unless a person has edited it meanwhile. */
+/** Writes the file again with some checks commented out and their fallbacks in, unless a person has edited it meanwhile. */
 export async function holdChecks(written: Written, checks: { repo: string; check: string }[], held: string) {
   const { out, name, withCommands } = written;
   if ((await readFile(out, 'utf8')) !== render(name, written.repos, withCommands)) return false;
+  const isListed = (repo: SurveyedRepo, step: { name: string }) =>
+    checks.some((each) => each.repo === repo.name && each.check === step.name);
   const repos = written.repos.map((repo) => ({
     ...repo,
-    checks: repo.checks.map((step) =>
-      checks.some((each) => each.repo === repo.name && each.check === step.name) ? { ...step, held } : step,
-    ),
+    checks: repo.checks
+      .flatMap((step) => (step.fallback && isListed(repo, step) ? [step, step.fallback] : step))
+      .map((step) => (isListed(repo, step) ? { ...step, held } : step)),
   }));
   await writeFile(out, render(name, repos, withCommands));
   return true;

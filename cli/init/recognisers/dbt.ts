@@ -129,6 +129,8 @@ async function recipe(marked: Project): Promise<Recipe> {
   // A source may be a seed, and dbt does not know to load that first.
   const hasSeeds = project.paths.some((path) => path.endsWith('.csv') && !path.startsWith(installed));
   const build = hasSeeds ? runDbt('seed', 'build --exclude resource_type:seed') : runDbt('build');
+  // Sample data often fails a test that real data passes, and the models' SQL is still worth running.
+  const fallback = { name: 'models', run: hasSeeds ? runDbt('seed', 'run') : runDbt('run') };
   return {
     project,
     programs: [],
@@ -136,7 +138,7 @@ async function recipe(marked: Project): Promise<Recipe> {
     setup: joinLines(setup, needsPackages && `(${runDbt('deps')})`),
     checks: [
       { name: 'parse', run: runDbt('parse'), after: 'schema' },
-      local ? { name: 'build', run: build } : await holdForWarehouse(project, 'build', 'dbt build', targets),
+      local ? { name: 'build', run: build, fallback } : await holdForWarehouse(project, 'build', 'dbt build', targets),
     ],
   };
 }

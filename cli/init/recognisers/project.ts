@@ -31,6 +31,8 @@ export interface Step {
 export interface CheckStep extends Step {
   name: string;
   after?: 'schema';
+  /** A check that asks less, to stand in if this one is tried and fails on the base. */
+  fallback?: { name: string; run: string };
 }
 
 export interface GenerateStep extends Partial<Omit<Step, 'held'>> {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -37,4 +37,17 @@ test('without --try, nothing runs but on a yes at the terminal', async () => {
   expect(existsSync(mark)).toBe(false);
   atTerminal(folder, ['init', 'app'], [['which work', '\u001b[B\r']]);
   expect(existsSync(mark)).toBe(true);
+});
+
+test('a dbt build that fails gives way to running the models alone', async () => {
+  const profile = 'depot: { target: dev, outputs: { dev: { type: duckdb } } }';
+  const folder = layOut({ app: { 'dbt_project.yml': 'profile: depot', 'profiles.yml': profile } });
+  // This python3 makes an environment whose dbt fails only at building.
+  const environment = `mkdir -p .venv/bin && cd .venv/bin && echo 'dbt() { test $1 != build; }' > activate`;
+  const bin = scratch();
+  writeFileSync(join(bin, 'python3'), `#!/bin/sh\n${environment} && echo : > pip && chmod +x pip\n`, { mode: 0o755 });
+  const env = { PATH: `${bin}:${process.env.PATH}` };
+  const { stdout } = await fieldwork(folder, ['init', 'app', '--try'], { env });
+  expect(stdout).toMatch(/fails +app\/build.*works +app\/models/s);
+  expect(listChecks(folder)).toEqual([['parse', 'models']]);
 });
