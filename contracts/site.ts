@@ -34,6 +34,8 @@ export interface Site extends FileRef {
   inFlow?: boolean;
   /** The followed name as it is written here, which may be an alias. Absent where the place never names it. */
   name?: string;
+  /** The column's entry that it stands for, whether that is written yet or not. */
+  entry?: string;
   /** Its type, where the flow has read it from a declaration. */
   type?: FieldType;
   /** Those of the new names that this place has already. */

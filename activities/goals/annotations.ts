@@ -1,17 +1,10 @@
 import { isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { sameName } from '../syntax/spellings.js';
 
-/** What a YAML or JSON file says of one column. */
-export interface Entry {
-  /** The name of the nearest thing that holds it, such as its model. */
-  owner?: string;
-  properties: Record<string, unknown>;
-}
+/** What a YAML or JSON file outside the flow says of one column. */
+export type Entry = Record<string, unknown>;
 
 export const isStructured = (path: string) => /\.(ya?ml|json|avsc)$/.test(path);
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const getName = (node: unknown) => (isMap(node) ? node.get('name') : undefined);
 
@@ -29,9 +22,8 @@ export function readEntry(text: string, line: number, column: string): Entry | u
         if (!key && !isColumn(getName(node))) return;
         const [start = 0, end = 0] = [(isNode(key) ? key : node).range?.[0], node.range?.[1]];
         if (line < lineCounter.linePos(start).line || line > lineCounter.linePos(end - 1).line) return;
-        const owner = ancestors.map(getName).findLast((name) => typeof name === 'string');
         try {
-          entry = { owner, properties: node.toJS(document) };
+          entry = node.toJS(document);
         } catch {
           // An alias with no anchor, or too many of them: nothing is known of the entry.
         }
@@ -39,24 +31,6 @@ export function readEntry(text: string, line: number, column: string): Entry | u
     });
   }
   return entry;
-}
-
-/** What a value asserts: its words, and its keys unless they are switched off, as in `pii: false`. */
-export function listClaims(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(listClaims);
-  if (!isRecord(value)) return value && !/^(no|none|false|off)$/i.test(String(value)) ? [String(value)] : [];
-  return Object.entries(value).flatMap(([key, inner]) => {
-    const claims = listClaims(inner);
-    return claims.length ? [key, ...claims] : [];
-  });
-}
-
-/** The names of an entry's dbt tests. `isPlain`: it takes no argument that changes what it means. */
-export function listTests({ properties }: Entry): { name: string; isPlain: boolean }[] {
-  return [properties.tests, properties.data_tests].flat().flatMap((test) => {
-    const [name] = isRecord(test) ? Object.keys(test) : [test];
-    return typeof name === 'string' ? { name: name.split('.').at(-1) ?? name, isPlain: !isRecord(test) } : [];
-  });
 }
 
 const COMMENT_OR_ANNOTATION = /^\s*(#|\/\/|\/?\*|--|@)/;

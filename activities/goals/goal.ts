@@ -1,4 +1,4 @@
-import type { Discovery, Finding, Search, Subject } from '../../contracts/site.js';
+import type { Discovery, Finding, Search, Site, Subject } from '../../contracts/site.js';
 import type { Flow } from '../flow/graph/flow.js';
 import type { Expectation } from '../flow/verdict/index.js';
 import type { Run } from '../state/run.js';
@@ -20,6 +20,10 @@ export interface Comparison {
 export interface Goal {
   /** Whether it holds on the base, which ends the run as `exists`. It looks for the thing itself, and in doubt says no. */
   holdsAlready(run: GoalRun, found: Discovery): Promise<boolean>;
+  /** The sites, where it knows better than the search. `isWhole`: they stand for all the work, so no task need. */
+  locate?(run: GoalRun, found: Discovery): Promise<{ sites: Site[]; isWhole: boolean }>;
+  /** The place that a task points at: where the work belongs, or the file to model it on. */
+  findHome?(run: GoalRun, found: Discovery): Promise<Pick<Site, 'repo' | 'path' | 'line'> | undefined>;
   /** Makes the edits that need no model, and notes on each site what came of it, with `amendSite`. */
   draft?(run: GoalRun, sites: TrackedSite[]): Promise<void>;
   /** What the flow's verdict must show of the change, and what else may differ. */

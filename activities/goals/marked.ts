@@ -1,10 +1,12 @@
 import type { Discovery } from '../../contracts/site.js';
+import { listClaims } from '../flow/formats/labels.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { findName } from '../syntax/spellings.js';
-import { isStructured, listClaims, readAnnotatedLine } from './annotations.js';
+import { isStructured, readAnnotatedLine } from './annotations.js';
 import { expectOnlyAffected } from './expectations.js';
 import type { Goal } from './goal.js';
+import { findCheckedPlace } from './homes.js';
 import type { Place } from './places.js';
 import { holdsForEach } from './places.js';
 
@@ -17,7 +19,7 @@ interface Mark {
 /** A name says nothing of its column, and neither does a denial: `personal_email` is no tag, nor is "not personal". */
 function isMarked(run: PinnedRun, { pattern, keys }: Mark, { site, text, entry }: Place, column: string): boolean {
   if (isStructured(site.path) && entry) {
-    const said = Object.entries(entry.properties).filter(([key]) => (keys ? keys.includes(key) : key !== 'name'));
+    const said = Object.entries(entry).filter(([key]) => (keys ? keys.includes(key) : key !== 'name'));
     return listClaims(Object.fromEntries(said)).some((claim) => pattern.test(withoutNames(claim)));
   }
   return pattern.test(withoutNames(readAnnotatedLine(text, site.line)));
@@ -31,14 +33,16 @@ function isMarked(run: PinnedRun, { pattern, keys }: Mark, { site, text, entry }
   }
 }
 
-export const areAllMarked = (run: Run<'change'>, found: Discovery, mark: Mark) =>
-  holdsForEach(run, found, (places, column) => {
+/** `isInFlow`: the flow has answered for its own files, so only the others are read. */
+export const areAllMarked = (run: Run<'change'>, found: Discovery, mark: Mark, isInFlow = false) =>
+  holdsForEach(run, found, (all, column) => {
+    const places = all.filter(({ site }) => !(isInFlow && site.inFlow));
     const edit = run.template.search?.edit ?? [];
     const due = places.filter(({ site }) => site.rank === 'edit' && site.role && edit.includes(site.role));
     const marked = places.filter((place) => isMarked(run, mark, place, column));
     const isDone = (place: Place) =>
       place.entry ? marked.includes(place) : marked.some(({ site }) => site.repo === place.site.repo);
-    return marked.length > 0 && due.every(isDone);
+    return (isInFlow || marked.length > 0) && due.every(isDone);
   });
 
 /** What is said of each column matches the template's own `pattern`. */
@@ -47,5 +51,6 @@ export const marked: Goal = {
     const { pattern = '', keys } = run.template.alreadyThere;
     return areAllMarked(run, found, { pattern: new RegExp(pattern, 'i'), keys });
   },
+  findHome: findCheckedPlace,
   expect: expectOnlyAffected,
 };

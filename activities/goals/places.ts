@@ -1,10 +1,8 @@
 import type { Discovery, Site } from '../../contracts/site.js';
-import { buildEntityMatcher } from '../discovery/entity.js';
 import { readDeclaredType } from '../draft/index.js';
 import { nearby } from '../search/question.js';
 import { openTree } from '../state/change.js';
 import { warn } from '../state/evidence.js';
-import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { findName, sameName } from '../syntax/spellings.js';
 import { type Entry, isStructured, readEntry } from './annotations.js';
@@ -51,21 +49,6 @@ async function readPlaces(run: Run<'change'>, found: Discovery, column: string):
     places.push({ site, text, entry });
   }
   return places;
-}
-
-/** The entries of the entity itself, as opposed to those of the models before and after it. */
-export function keepOwnEntries(run: PinnedRun, places: Place[]): Place[] {
-  const asked = run.request.entity ?? [];
-  const entity = buildEntityMatcher(asked);
-  const entries = places.filter(({ entry }) => entry);
-  const named = entries.filter(({ entry }) => asked.some((name) => sameName(name, entry?.owner ?? '')));
-  return named.length ? named : entries.filter(({ entry }) => !entry?.owner || entity.fit(entry.owner).extra === 0);
-}
-
-/** Where a column's tests, tags and description are kept: its own entry in a YAML or JSON file. */
-export async function findEntry(run: Run<'change'>, found: Discovery): Promise<Site | undefined> {
-  const places = await readPlaces(run, found, found.follow[0] ?? '');
-  return (keepOwnEntries(run, places)[0] ?? places.find(({ entry }) => entry))?.site;
 }
 
 /** Whether something holds of the places of every followed name. */

@@ -9,7 +9,7 @@ export type Written = { edits: MigrationEdit[] } | { refusal: string };
 
 /** What a migration is named for. Calls with the same series and purpose write parts of the same file. */
 export interface Purpose {
-  does: ColumnChange['does'];
+  does: ColumnChange['does'] | 'comment on';
   names: string[];
   /** The precedent of an addition. */
   like?: string;

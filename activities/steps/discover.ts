@@ -1,6 +1,6 @@
 import type { Step } from '../../contracts/activities.js';
 import { type Discovery, fileKey, type Site } from '../../contracts/site.js';
-import { findEntry } from '../goals/places.js';
+import { getGoal } from '../goals/index.js';
 import { groupCandidates } from '../owners/candidates.js';
 import { assignOwners, bestOwner, findGenerator, findStage, isProtected, readSiteFiles } from '../owners/choose.js';
 import { findSource, sourceName, sourceNamed } from '../owners/patterns.js';
@@ -24,7 +24,8 @@ export async function discover(run: Run): Promise<Partial<Step>> {
   const refusal = refuse(run, found);
   if (refusal || run.decisions.agreed) return { ending: refusal };
 
-  const ranked = [...found.sites.map((site) => rerank(run, site)), ...(await namedSourceSites(run, found))];
+  const { sites, isWhole } = (await getGoal(template).locate?.(run, found)) ?? { sites: found.sites, isWhole: false };
+  const ranked = [...sites.map((site) => rerank(run, site)), ...(await namedSourceSites(run, found))];
   const settled = ranked.filter((site) => site.unread || !isCandidate(site));
   const candidates = groupCandidates(ranked.filter((site) => !site.unread && isCandidate(site)));
   const files = await readSiteFiles(
@@ -43,7 +44,7 @@ export async function discover(run: Run): Promise<Partial<Step>> {
     else settle(tracked, 'open', `${site.reason} The file is protected, so a person must look at it.`);
   }
   await addCandidates(run, candidates);
-  await addTasks(run, found);
+  if (!isWhole || !template.draft) await addTasks(run, found);
   for (const note of found.notes) warn(run, note);
   await writeReport(run, found);
   if (template.report === 'diff' || template.report === 'checks') await checkCompatibility(run);
@@ -75,7 +76,7 @@ function rerank(run: PinnedRun, site: Site): Site {
   const idle: Site = { ...site, rank: site.rank === 'edit' ? 'consider' : site.rank };
   if (report) return idle;
   const edit = search?.edit;
-  if (!edit || (site.role ? edit.includes(site.role) : edit.length > 0)) return site;
+  if (!edit || site.entry || (site.role ? edit.includes(site.role) : edit.length > 0)) return site;
   // Only its path says that a file is a test, so that cannot rule it out.
   if (!isCandidate(site) || (site.role === 'tests' && edit.length > 0)) return idle;
   return { ...idle, basis: 'fact', reason: `${site.reason} This kind of change leaves such places alone.` };
@@ -142,13 +143,16 @@ async function namedSourceSites(run: Run<'change'>, found: Discovery): Promise<S
   });
 }
 
-/** A task is a site that stands for no one place. It points at the column's entry, or else the entity's first file. */
-async function addTasks(run: Run<'sites' | 'change'>, found: Discovery): Promise<void> {
+/** A task is a site that stands for no one place. It points where its goal says, or else at the entity's own file. */
+async function addTasks(run: Run, found: Discovery): Promise<void> {
   const { template } = run;
   const own = found.sites.filter((site) => site.rank === 'edit' && !isCandidate(site));
-  const entry = template.search?.unit === 'field' && !template.search.adds ? await findEntry(run, found) : undefined;
   const wanted = template.search?.edit?.[0] ?? 'declares';
-  const anchor = entry ?? own.find(({ role }) => role === wanted) ?? own[0] ?? found.sites[0];
+  const anchor =
+    (await getGoal(template).findHome?.(run, found)) ??
+    own.find(({ role }) => role === wanted) ??
+    own[0] ??
+    found.sites[0];
   const { repo = run.snapshot.workspace.repos[0]?.name ?? '', path = '.', line = 1 } = anchor ?? {};
   const add = (owner: string, stage: number, reason: string) =>
     addSite(run, { repo, path, line, rank: 'edit', reason, origin: 'task', owner, stage });

@@ -62,7 +62,8 @@ const CHANGES = {
   'widen-type': { edits: [swap(PROTO, 'int32 page_count', 'int64 page_count'), swap(RAW, 'INTEGER', 'BIGINT')] },
   'deprecate-field': {
     edits: [
-      swap(PROTO, 'locale = 3', 'locale = 3 [deprecated = true]'),
+      swap(PROTO, 'string locale = 3', '// Deprecated. Browsers no longer send it.\n  string locale = 3 [deprecated = true]'),
+      swap(RAW, 'locale TEXT,', 'locale TEXT, -- Deprecated: Browsers no longer send it.'),
       swap(DOCS, 'The language', 'Deprecated. The language'),
     ],
   },
@@ -94,7 +95,8 @@ const CHANGES = {
   'document-columns': { edits: [swap(DOCS, '| page_count | |', '| page_count | Pages seen in the visit. |')] },
   'classify-personal-data': {
     edits: [
-      swap(PROTO, 'referrer = 2;', 'referrer = 2; // personal data'),
+      swap(PROTO, 'string referrer', '// Personal data.\n  string referrer'),
+      swap(RAW, 'referrer TEXT,', 'referrer TEXT, -- Personal data.'),
       swap(DOCS, 'led here.', 'led here. Personal data.'),
     ],
   },

@@ -101,7 +101,9 @@ test('a column has a tag, a test, a description or a monitor only if that very t
   for (const [template, there, absent] of pairs) {
     expect((await ask(template, there)).status, template).toBe('exists');
     const { status, sites } = await ask(template, absent);
-    expect(status, template).toBe('needs-attention');
-    expect(sites).toContainEqual(expect.objectContaining({ path: 'models/members.yml', outcome: 'open' }));
+    const isDrafted = template === 'classify-personal-data' || template === 'add-tests';
+    const path = template === 'add-monitor' ? 'monitors/young.sql' : 'models/members.yml';
+    expect(status, template).toBe(isDrafted ? 'succeeded' : 'needs-attention');
+    expect(sites).toContainEqual(expect.objectContaining({ path, outcome: isDrafted ? 'changed' : 'open' }));
   }
 });

@@ -11,6 +11,7 @@ export const addTests: TemplateSource = {
   search: { follow: 'columns', edit: [] },
   mustHold: 'tested',
   alreadyThere: { meaning: 'Each column has such a test already.' },
+  draft: true,
   stages: [{ name: 'testing', specialists: ['testing'], tasks: { testing: 'Write the tests.' } }],
   owner: 'testing',
   example: { entity: 'visits', columns: ['page_count'], expect: 'It is never negative.' },

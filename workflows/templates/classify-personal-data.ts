@@ -20,6 +20,7 @@ export const classifyPersonalData: TemplateSource = {
   search: { follow: 'columns', edit: ['declares', 'describes'] },
   mustHold: 'classified',
   alreadyThere: { meaning: 'Each column is tagged already.' },
+  draft: true,
   stages: [{ name: 'privacy', specialists: ['privacy'] }],
   owner: 'privacy',
   example: { entity: 'visits', columns: ['referrer'] },

@@ -11,6 +11,7 @@ export const deprecateField: TemplateSource = {
   search: { follow: 'field', edit: ['declares', 'describes'] },
   mustHold: 'deprecated',
   alreadyThere: { meaning: 'The field is marked as deprecated already.' },
+  draft: true,
   knowledge: ['practices/deprecation'],
   stages: [
     { name: 'schema', specialists: ['schema'] },

@@ -3,7 +3,7 @@ import { columns, entity } from './inputs.js';
 
 export const documentColumns: TemplateSource = {
   name: 'document-columns',
-  summary: 'Describes columns from what the code does with them.',
+  summary: 'Describes columns, in given words or from what the code does with them.',
   title: 'Document {columns} of {entity}',
   keywords: [
     'document',
@@ -15,11 +15,17 @@ export const documentColumns: TemplateSource = {
     'add description',
     'write description',
   ],
-  goal: 'Give each column a description, where this repository keeps descriptions. Change no code.',
-  inputs: { entity, columns },
+  goal: 'Give each column a description, in the requested words if there are any, where this repository keeps descriptions. Change no code.',
+  inputs: {
+    entity,
+    columns,
+    description: { kind: 'text', optional: true, ask: 'What should the description say?' },
+    descriptions: { kind: 'mapping', optional: true, ask: 'What should each description say?' },
+  },
   search: { follow: 'columns', edit: ['describes'] },
   mustHold: 'described',
   alreadyThere: { meaning: 'Each column has a description already.' },
+  draft: true,
   stages: [
     {
       name: 'documentation',

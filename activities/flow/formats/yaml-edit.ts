@@ -20,7 +20,7 @@ const KEYWORD = /^(y|n|yes|no|on|off|true|false|null)$/i;
 /** What YAML 1.1 takes for a line break, or does not allow unescaped. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\ufeff\ufffe\uffff]/gu;
 
-function spellScalar({ text, like }: NewScalar, inFlow: boolean): string {
+export function spellScalar({ text, like }: NewScalar, inFlow: boolean): string {
   const style = isScalar(like) ? like.type : 'PLAIN';
   if (style === 'QUOTE_SINGLE' && text.search(UNPRINTABLE) < 0) return `'${text.replaceAll("'", "''")}'`;
   const isPlain = PLAIN.test(text) && !KEYWORD.test(text) && !(inFlow && text.includes(','));
@@ -29,12 +29,12 @@ function spellScalar({ text, like }: NewScalar, inFlow: boolean): string {
 }
 
 const findStart = (node: Node) => node.range?.[0] ?? 0;
-const measureIndent = (text: string, node: Node) => findStart(node) - findLineStart(text, findStart(node));
-const isFlow = (node: Node) => isCollection(node) && node.flow === true;
+export const measureIndent = (text: string, node: Node) => findStart(node) - findLineStart(text, findStart(node));
+export const isFlow = (node: Node) => isCollection(node) && node.flow === true;
 const startsLine = (text: string, node: Node) => readIndent(text, findStart(node)).length === measureIndent(text, node);
 
 /** Where the last thing written in a node ends. A block's own range takes in the comments and blank lines after it. */
-function findEnd(text: string, node: unknown): number {
+export function findEnd(text: string, node: unknown): number {
   if (isPair(node)) return Math.max(findEnd(text, node.key), findEnd(text, node.value));
   if (!isNode(node) || !node.range) return 0;
   if (isCollection(node) && !node.flow) return findEnd(text, node.items.at(-1));
@@ -43,7 +43,7 @@ function findEnd(text: string, node: unknown): number {
 }
 
 /** The end of an entry's last line. Comments below it that are indented further are its own. */
-function findLastLineEnd(text: string, node: unknown, column: number): number {
+export function findLastLineEnd(text: string, node: unknown, column: number): number {
   const comment = /\r?\n( *)#[^\r\n]*/y;
   let end = findLineEnd(text, findEnd(text, node));
   for (comment.lastIndex = end; (comment.exec(text)?.[1]?.length ?? 0) > column; ) end = comment.lastIndex;

@@ -5,6 +5,7 @@ import type { Sql } from '../source/pieces.js';
 import type { Edit, Place, TextFile, Unknown } from '../source/place.js';
 import type { DialectName } from '../sql/dialects.js';
 import type { TableName } from '../sql/syntax.js';
+import type { Annotator } from './annotations.js';
 
 /** One repository at one commit. */
 export interface Repository {
@@ -95,6 +96,8 @@ export interface Definition {
   creation?: Creation;
   /** How dbt builds it. */
   build?: Build;
+  /** Reads and writes its columns' descriptions, marks and tests. */
+  annotator?: Annotator;
 }
 
 export interface Creation {

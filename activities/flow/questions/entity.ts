@@ -42,7 +42,9 @@ export function findNamed(flow: Flow, asked: string, isIn: (relation: Relation) 
   const isLayerName = (name: string) =>
     [withoutLayer(name).own, name.toLowerCase().replace(LAYER, '')].some((each) => nameKey(each) === key);
   const root = key.slice(0, Math.max(3, key.length - 2));
+  // An irregular plural, such as `people`, has no root in common with its key.
   const mayBe = (name: string) =>
+    name.toLowerCase().endsWith(bare.toLowerCase()) ||
     name
       .toLowerCase()
       .replace(/[^\p{L}\d]/gu, '')

@@ -1,5 +1,6 @@
 /** Avro: each record is a definition with one list of fields. */
 import { posix } from 'node:path';
+import { annotateObjects, openJsonObject } from '../../formats/field-objects.js';
 import { createReader, listPaths, nameByPath, otherNames, type Parsed } from '../../formats/files.js';
 import { locateName, locateNode } from '../../formats/json-tree.js';
 import { addOrRefuse } from '../../formats/new-columns.js';
@@ -71,12 +72,19 @@ export const avro: Extractor = {
           const at = makePlace(file, ...locateName(file.text, field.nameNode));
           return { name: field.name, place: at, type: readAvroType(readBranches(field.type)), record: target };
         });
+        const listFields = () =>
+          record.fields.map(({ name, node, nameNode }) => ({
+            name,
+            place: makePlace(file, ...locateName(file.text, nameNode)),
+            ...openJsonObject(file, node),
+          }));
         extracted.definitions.push({
           id,
           kind: 'record',
           name,
           aliases: otherNames(name, [record.fullName, stem]),
           place,
+          annotator: annotateObjects(listFields, { label: `the record ${name}`, descriptionKey: 'doc' }),
         });
         extracted.lists.push({
           relation: id,

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { type FieldType, itemType, readType } from '../../../../contracts/field.js';
+import { annotateObjects, type FieldObject, openJsonObject, openYamlObject } from '../../formats/field-objects.js';
 import { copyObject, findValue, insertAfter } from '../../formats/json-edit.js';
 import { isSameName, refuseType, refuseUnlisted } from '../../formats/spelling.js';
 import { entries, get, getText, items, locate, openYaml, type Value } from '../../formats/yaml.js';
@@ -18,6 +19,7 @@ interface Field {
   name: string;
   place: Place;
   read(key: string): string | undefined;
+  object: Pick<FieldObject, 'read' | 'merge'>;
   nested?: Fields;
 }
 
@@ -54,6 +56,7 @@ function readJsonFields(file: TextFile, list: Node, depth = 0): Fields {
       name: name.value,
       place: locateNode(name, 1),
       read: (key) => findValue(node, key)?.value?.toString(),
+      object: openJsonObject(file, node),
       nested: nested?.children?.length ? readJsonFields(file, nested, depth + 1) : undefined,
     };
   });
@@ -84,6 +87,7 @@ function readYamlFields(list: Value, budget: { fields: number }, depth = 0): Fie
       name: getText(item, 'name') ?? '',
       place: locate(get(item, 'name') ?? item),
       read: (key) => getText(item, key),
+      object: openYamlObject(item),
       nested: nested && isRecord ? readYamlFields(nested, budget, depth + 1) : undefined,
     };
   });
@@ -175,6 +179,12 @@ function addFields({ fields, insert }: Fields, columns: NewColumn[], like: strin
   return insert(added, index, atEnd);
 }
 
+const annotate = ({ fields }: Fields) =>
+  annotateObjects(() => fields.map(({ name, place, object }) => ({ name, place, ...object })), {
+    label: 'the BigQuery schema',
+    descriptionKey: 'description',
+  });
+
 /** Lists a table's fields, and defines each record among them. */
 function listFields(
   found: Extracted,
@@ -205,7 +215,7 @@ function listFields(
   for (const field of schema.fields) {
     if (!field.nested) continue;
     const record = { id: `${id}#${field.name}`, name: `${relation.name}.${field.name}`, place: field.place };
-    found.definitions.push({ ...record, kind: 'record' });
+    found.definitions.push({ ...record, kind: 'record', annotator: annotate(field.nested) });
     listFields(found, record, field.nested, true, atEnd);
   }
 }
@@ -248,7 +258,7 @@ export const bigquerySchemas: Extractor = {
           (table.schema !== undefined && keptInFolders.has(name));
       const relation = { id: `bigquery:${file.repo}/${file.path}`, name, place: makePlace(file, 0) };
       found.paths.push(file.path);
-      found.definitions.push({ ...relation, kind: 'table', table });
+      found.definitions.push({ ...relation, kind: 'table', table, annotator: annotate(schema) });
       listFields(found, relation, schema, !isGivenElsewhere);
     }
     return found;

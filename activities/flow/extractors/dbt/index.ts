@@ -7,7 +7,8 @@ import { defineNode } from './definitions.js';
 import { asDict, asName, readBlocks, readSettings } from './files.js';
 import type { Node } from './nodes.js';
 import { type FileKind, findProjects, type Package } from './projects.js';
-import { readProperties } from './properties/index.js';
+import { createAnnotators } from './properties/annotate.js';
+import { type ProjectView, readProperties } from './properties/index.js';
 
 /** The project file, and the files of macros and snapshots: what is wrong in them belongs to no one query. */
 function checkSharedFiles({ file: projectFile, files }: Package): Extracted {
@@ -32,28 +33,32 @@ function findCompiled({ project, place, kind }: Node, compiled: Map<string, Text
   );
 }
 
-function extractNodes(catalog: Catalog, compiled: Map<string, TextFile>): Extracted {
+function extractNodes(catalog: Catalog, view: ProjectView, compiled: Map<string, TextFile>): Extracted {
   const defined = catalog.nodes.map((node) => defineNode(node, catalog, findCompiled(node, compiled)));
   const implied = new Map<string, Definition>();
   for (const each of defined.flatMap((one) => one.implied)) if (!implied.has(each.id)) implied.set(each.id, each);
   const sources = [...catalog.sources.values()];
+  const annotate = createAnnotators(view, catalog.nodes);
+  const own = [...defined, ...sources].map(({ definition }) =>
+    definition.table ? { ...definition, annotator: annotate(definition.id) } : definition,
+  );
   return {
     // A file that gave no SQL is left to the search by name.
     paths: defined.flatMap(({ definition: { query, place } }) =>
       query?.variants.length && place.path.endsWith('.sql') ? [place.path] : [],
     ),
-    definitions: [...[...defined, ...sources].map(({ definition }) => definition), ...implied.values()],
+    definitions: [...own, ...implied.values()],
     lists: defined.flatMap(({ lists }) => lists),
     unknowns: [],
   };
 }
 
-function extractProperties(catalog: Catalog): Promise<Extracted> {
+function viewProject(catalog: Catalog): ProjectView {
   const { id, dialect, file: projectFile, files } = catalog.project;
   const select = (wanted: FileKind) => files.flatMap(({ kind, file }) => (kind === wanted && file ? [file] : []));
   const isEnforced = (node: Node) => asDict(catalog.peekConfig(node, 'contract')).get('enforced') === true;
   const contracts = new Set(catalog.nodes.filter(isEnforced).map((node) => node.id));
-  return readProperties({
+  return {
     repo: projectFile.repo,
     id,
     dialect,
@@ -66,7 +71,7 @@ function extractProperties(catalog: Catalog): Promise<Extracted> {
     findModel: (name, version) => catalog.resolveRef(name, undefined, version)?.[1].id,
     findSource: (source, table) => catalog.resolveSource(source, table)?.definition.id,
     listVersions: (name) => catalog.listVersions(name),
-  });
+  };
 }
 
 async function extract(repository: Repository): Promise<Extracted> {
@@ -76,7 +81,10 @@ async function extract(repository: Repository): Promise<Extracted> {
   for (const catalog of catalogs) catalog.matchSeeds();
   const compiled = new Map(repository.compiled?.map((file) => [file.path, file]));
   const parts = packages.map(checkSharedFiles);
-  for (const catalog of catalogs) parts.push(extractNodes(catalog, compiled), await extractProperties(catalog));
+  for (const catalog of catalogs) {
+    const view = viewProject(catalog);
+    parts.push(extractNodes(catalog, view, compiled), await readProperties(view));
+  }
   // Projects may share a folder, and each then finds the same faults in it.
   const unknowns = parts.flatMap((part) => part.unknowns);
   const byPlace = new Map(unknowns.map((each) => [`${each.place.path} ${each.place.start} ${each.cause}`, each]));

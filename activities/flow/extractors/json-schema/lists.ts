@@ -7,6 +7,7 @@ import { addOrRefuse } from '../../formats/new-columns.js';
 import type { ColumnList, Extracted, ListedColumn } from '../../graph/extractor.js';
 import { makePlace } from '../../source/place.js';
 import { addProperties, addRequired } from './add.js';
+import { annotateRecord } from './annotate.js';
 import { createResolver, findRecords, holdsSchemas, listProperties, type SchemaRecord } from './records.js';
 import { readSchemaType } from './types.js';
 
@@ -54,7 +55,14 @@ export function extractSchemas(documents: Parsed<Node>[]): Extracted {
         record: inner && identify(inner),
       });
     }
-    extracted.definitions.push({ id, kind: 'record', name, aliases: otherNames(name, aliases), place });
+    extracted.definitions.push({
+      id,
+      kind: 'record',
+      name,
+      aliases: otherNames(name, aliases),
+      place,
+      annotator: annotateRecord(record),
+    });
     extracted.lists.push(
       {
         relation: id,

@@ -10,6 +10,7 @@ import { detectLineBreak, findLineEnd, makeInsertion, makePlace, type Place, typ
 import type { TableName } from '../../sql/syntax.js';
 import { listOutermost, readKeyword } from '../../sql/tokens.js';
 import { readSqlType, spellName, spellString } from '../../sql/words.js';
+import { annotateTable } from './annotate.js';
 import { readDefinition, writeDefinition } from './columns.js';
 import { addByMigration, changeByMigration, readCluster, redefineView, type SqlSeries } from './migrations.js';
 import { replay, type Script, type Scripted, same, type Table } from './replay.js';
@@ -169,7 +170,7 @@ export function defineTables(scripts: Script[], series?: SqlSeries): Pick<Extrac
   const lists: ColumnList[] = [];
   const define = (
     { cut, script }: Scripted,
-    own: Pick<Definition, 'id' | 'kind' | 'name' | 'table' | 'creation' | 'redefine'>,
+    own: Pick<Definition, 'id' | 'kind' | 'name' | 'table' | 'creation' | 'redefine' | 'annotator'>,
     sql?: Sql,
   ) => {
     const query = sql && { dialect: script.dialect, variants: [sql, ...(cut.variants ?? [])], relations, unknowns: [] };
@@ -188,7 +189,7 @@ export function defineTables(scripts: Script[], series?: SqlSeries): Pick<Extrac
       table: isTemporary(table) ? undefined : (into ?? table.table),
     } as const;
     const isCreated = !isHistory && !isTemporary(table) && (origin.does === 'create' || origin.does === 'define');
-    const created = { ...own, creation: isCreated ? quoteCreation(origin, origin.script) : undefined };
+    const created = { ...own, creation: isCreated ? quoteCreation(origin, origin.script) : undefined, annotator: annotateTable(table, series) };
     if (origin.does !== 'define' && origin.does !== 'write') define(origin, created);
     for (const change of table.queries) {
       const lead =

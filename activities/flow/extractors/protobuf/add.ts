@@ -64,7 +64,7 @@ function findAnchor({ message, precedent }: TypeContext, number: number): Span {
 }
 
 /** A description as lines that cannot end a comment early, here or in the code that is generated from it. */
-function wrapComment(description: string, isWrapped: boolean): string[] {
+export function wrapComment(description: string, isWrapped: boolean): string[] {
   const text = description
     .replace(UNSEEN, ' ')
     .replace(/\s+/g, ' ')

@@ -6,6 +6,7 @@ import { addOrRefuse } from '../../formats/new-columns.js';
 import type { Extracted, Extractor, ListedColumn } from '../../graph/extractor.js';
 import { makePlace, type Span, type TextFile } from '../../source/place.js';
 import { addFields } from './add.js';
+import { annotateMessage } from './annotate.js';
 import { readFieldType, valueType } from './types.js';
 
 interface NamedType extends Parsed<ProtoFile> {
@@ -92,7 +93,14 @@ export const protobuf: Extractor = {
           return { name: member.name, place: place(member.nameSpan), type, record };
         });
         const aliases = otherNames(name, [qualified, message.name]);
-        extracted.definitions.push({ id, kind: 'message', name, aliases, place: place(message) });
+        extracted.definitions.push({
+          id,
+          kind: 'message',
+          name,
+          aliases,
+          place: place(message),
+          annotator: annotateMessage(file, message),
+        });
         extracted.lists.push({
           relation: id,
           role: 'declares',

@@ -47,8 +47,17 @@ export function findBlocks({ blocks }: Docs, description = ''): DocsBlock[] {
   return calls.flatMap((call) => blocks.get(parseCall(call)?.strings.at(-1) ?? '') ?? []);
 }
 
+/** A description as its readers see it, with the text of each of the project's blocks that it refers to. */
+export const renderDescription = (docs: Docs, description: string) =>
+  description.replace(/\{\{[^{}]*\}\}|\{\{ '\{' \}\}/g, (call) => {
+    const [block] = findBlocks(docs, call);
+    if (!block) return call === escapeJinja('{{').slice(0, -1) ? '{' : call;
+    const rest = block.file.text.slice(block.place.end, block.end);
+    return rest.slice(rest.indexOf('%}') + 2, rest.lastIndexOf('{%')).trim();
+  });
+
 /** dbt renders descriptions, so a brace that would open a tag is written as an expression that gives it. */
-const escapeJinja = (text: string) => text.replace(/\{(?=[{%#])/g, "{{ '{' }}");
+export const escapeJinja = (text: string) => text.replace(/\{(?=[{%#])/g, "{{ '{' }}");
 
 /** `orders_status` for `status` gives `orders_coupon` for `coupon`. */
 function nameBlock(block: string, like: string, name: string): string {
