@@ -110,7 +110,9 @@ async function planBatch(flow: Flow, all: Demand[], { whyLocked }: Annotating, r
       const found = readEntry(flow, demand);
       if (!found) throw new Refusal('Its entry is no longer there.');
       const amendment = { column: demand.column, ...demand.amend(found.entry) };
-      const locked = (await Promise.all(found.annotator.write([amendment]).map((edit, _, beside) => whyLocked(edit, beside)))).find(Boolean);
+      const locked = (
+        await Promise.all(found.annotator.write([amendment]).map((edit, _, beside) => whyLocked(edit, beside)))
+      ).find(Boolean);
       if (locked) throw new Refusal(locked);
       planned.set(demand, amendment);
       annotator = found.annotator;

@@ -21,7 +21,12 @@ import { commitFiles } from '../store/commit.js';
 import { guessCategory, saysGenerated } from '../syntax/categories.js';
 import { decodeFile } from '../syntax/encoding.js';
 
-export async function whyNotWritten(run: Run<'change'>, base: Flow, edit: Edit, beside: Edit[]): Promise<string | undefined> {
+export async function whyNotWritten(
+  run: Run<'change'>,
+  base: Flow,
+  edit: Edit,
+  beside: Edit[],
+): Promise<string | undefined> {
   const tree = openTree(run, edit.repo, run.snapshot.start);
   const bytes = await tree.read(edit.path);
   if (bytes && !decodeFile(bytes)?.encode(base.readText(edit) + edit.text))

@@ -62,7 +62,11 @@ const CHANGES = {
   'widen-type': { edits: [swap(PROTO, 'int32 page_count', 'int64 page_count'), swap(RAW, 'INTEGER', 'BIGINT')] },
   'deprecate-field': {
     edits: [
-      swap(PROTO, 'string locale = 3', '// Deprecated. Browsers no longer send it.\n  string locale = 3 [deprecated = true]'),
+      swap(
+        PROTO,
+        'string locale = 3',
+        '// Deprecated. Browsers no longer send it.\n  string locale = 3 [deprecated = true]',
+      ),
       swap(RAW, 'locale TEXT,', 'locale TEXT, -- Deprecated: Browsers no longer send it.'),
       swap(DOCS, 'The language', 'Deprecated. The language'),
     ],

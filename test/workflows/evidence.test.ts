@@ -70,7 +70,7 @@ test('a column has a tag, a test, a description or a monitor only if that very t
   const warehouse = {
     'dbt_project.yml': 'name: club\n',
     'models/members.sql': 'select id, personal_phone, city, age from raw.people\n',
-    'models/alerts.sql': "select city from {{ ref('members') }}\n",
+    'models/alerts.sql': "select count(city) as n from {{ ref('members') }}\n",
     'monitors/young.sql': 'select 1 from members where age < 18\n',
     'models/members.yml': `models:
   - name: members

@@ -33,7 +33,9 @@ export const nestUnder = (path: string[], value: unknown) =>
 /** `pii`, `contains_pii` and `x-personal-data` say no more than that. `pii_type: email` and a policy's name do. */
 const isGeneral = (word: unknown) =>
   typeof word === 'string' &&
-  /^((x|is|has|contains)_)*(pii|personal|sensitive)(_(data|info|information))?$/.test(snakeCase(word.replace(/.*\./, '')));
+  /^((x|is|has|contains)_)*(pii|personal|sensitive)(_(data|info|information))?$/.test(
+    snakeCase(word.replace(/.*\./, '')),
+  );
 
 /**
  * The tag that most of the neighbours with personal data have, for a column of some class. Nothing if none has one.

@@ -1,7 +1,7 @@
 /** The comments on a table's or a view's columns, in each dialect's own form. */
 import { writeStatements } from '../../../migrations/index.js';
-import { refuseToEdit, toAddition } from '../../formats/migrations.js';
 import { findLineComment } from '../../formats/line-comments.js';
+import { refuseToEdit, toAddition } from '../../formats/migrations.js';
 import { Refusal } from '../../formats/new-columns.js';
 import type { Amendment, Annotator } from '../../graph/annotations.js';
 import { findWritten } from '../../source/pieces.js';
@@ -184,7 +184,10 @@ export function annotateTable(table: Table, series: SqlSeries | undefined): Anno
       const old = stored ? stored.cut.sql.text.slice(stored.token.start, stored.token.end) : cased('NULL');
       return `${statement.slice(0, statement.search(/ is '/i) + 4)}${old};`;
     });
-    const migration = toAddition(file.repo, writeStatements(series, { up: added, down: undone, order: 1 }, { does: 'comment on', names }));
+    const migration = toAddition(
+      file.repo,
+      writeStatements(series, { up: added, down: undone, order: 1 }, { does: 'comment on', names }),
+    );
     if ('refusal' in migration) throw new Refusal(migration.refusal);
     return migration.edits;
   }

@@ -189,7 +189,11 @@ export function defineTables(scripts: Script[], series?: SqlSeries): Pick<Extrac
       table: isTemporary(table) ? undefined : (into ?? table.table),
     } as const;
     const isCreated = !isHistory && !isTemporary(table) && (origin.does === 'create' || origin.does === 'define');
-    const created = { ...own, creation: isCreated ? quoteCreation(origin, origin.script) : undefined, annotator: annotateTable(table, series) };
+    const created = {
+      ...own,
+      creation: isCreated ? quoteCreation(origin, origin.script) : undefined,
+      annotator: annotateTable(table, series),
+    };
     if (origin.does !== 'define' && origin.does !== 'write') define(origin, created);
     for (const change of table.queries) {
       const lead =

@@ -46,7 +46,8 @@ export interface TestStyle {
 export function writeTest({ dialect }: ProjectView, style: TestStyle, test: ColumnTest, stated: StatedTest[]): unknown {
   const { kind } = test;
   const isRival = (each: StatedTest) =>
-    each.name === kind && (test.kind !== 'relationships' || each.test?.kind !== 'relationships' || each.test.to === test.to);
+    each.name === kind &&
+    (test.kind !== 'relationships' || each.test?.kind !== 'relationships' || each.test.to === test.to);
   if (stated.some(isRival))
     throw new Refusal(`It has a ${kind} test with other settings, and which of the two is right takes a judgement.`);
   const withArguments = (given: object) => ({ [kind]: style.nestsArguments ? { arguments: given } : given });
