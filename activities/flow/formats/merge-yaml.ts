@@ -83,7 +83,7 @@ function append(parent: Value, added: Settings | unknown[]): Edit[] {
   }
   const column = measureIndent(text, node);
   const isSpaced = before && isNode(last) && /\n[ \t]*\r?\n/.test(text.slice(findEnd(text, before), last.range?.[0]));
-  const gap = isSpaced ? detectLineBreak(text) : '';
+  const gap = isSpaced || (isMap(node) && !column) ? detectLineBreak(text) : '';
   const parts = Array.isArray(added) ? added.map((item) => [item]) : [added];
   const written = parts.map((part) => gap + indentLines(file, column, writeLines(text, part)));
   return [makeInsertion(file, findLastLineEnd(text, last, column), written.join(''))];
