@@ -18,6 +18,9 @@ const SUBSTITUTION = /--.*|[$@]\{[^{}]*\}/g;
 /** A string, a reference, or else a word before a dot. */
 const QUALIFIER = /'[^'\n]*'|\$\{[^{}]*\}|(?<![\w.`"])([A-Za-z_]\w*)(?=\.[\w`"])/g;
 
+const NO_COLUMN = /\$\{(?!TABLE)[^{}]*\}|'[^']*'|\b(and|or|not|is|null)\b/gi;
+const NAMES_COLUMN = /[\p{L}_]/u;
+
 /** Where a query stands in the project. */
 export interface Setting {
   project: Project;
@@ -56,6 +59,10 @@ export class Composer {
     return name === view?.name ? view : project.findView(name, place.path, aliases);
   }
 
+  private findBase(): string {
+    return [...(this.setting.aliases?.keys() ?? [])][0] ?? '';
+  }
+
   /** With no `sql_table_name`, a view reads the table of its own name. */
   private spellTable(view: View): Text {
     const source = view.children.findLast(({ key }) => key === 'derived_table' || key === 'sql_table_name');
@@ -76,9 +83,7 @@ export class Composer {
   /** `field` or `view.field`, as a column. One that its view lacks resolves to nothing, as it does in Looker. */
   refer(written: string, place: Place): Text {
     const [name = '', qualifier] = written.trim().split('.').reverse();
-    const view = qualifier
-      ? this.findView(qualifier)
-      : (this.setting.view ?? this.findView([...(this.setting.aliases?.keys() ?? [])][0] ?? ''));
+    const view = qualifier ? this.findView(qualifier) : (this.setting.view ?? this.findView(this.findBase()));
     const field = view && findField(view, name);
     if (!view || (!field && view.absent.length))
       return leaveGap({
@@ -94,8 +99,8 @@ export class Composer {
     return standFor(place, `${alias}.${this.quote(field?.name ?? name)}`);
   }
 
-  /** The SQL of the last of some parameters, which may build on those before it. `isQuery`: it has its own `FROM`. */
-  embed(parameters: Parameter[], isQuery = false): Text {
+  /** The SQL of the last of some parameters, which may build on those before it. `isQuery`: it has its own `FROM`. `join` is the one that it stands in. */
+  embed(parameters: Parameter[], isQuery = false, join?: string): Text {
     const { file, value } = parameters.at(-1) ?? {};
     if (!file || !value) return plain('null');
     if (++this.depth > MAX_DEPTH) throw new LimitError('its views refer to each other in a circle');
@@ -105,6 +110,10 @@ export class Composer {
       return readValue((qualifier ? this.findView(qualifier) : view)?.fields.get(field), 'type') !== 'unquoted';
     };
     const text = renderLiquid(quoteFile(file, value), makePlace(file, value.start), this.way, isValue);
+    // In an explore, the table is that of the join, or else of the first view. A name by itself is one of its columns.
+    const table = view ? TABLE : (join ?? this.findBase());
+    const tableView = view ?? this.findView(table);
+    if (tableView && !isQuery && NAMES_COLUMN.test(text.value.replace(NO_COLUMN, ''))) this.readTable(tableView, table);
     // Looker's own query has each table under its view's name, so SQL may use that too.
     for (const [, alias] of isQuery ? [] : text.value.matchAll(QUALIFIER)) {
       const named = alias && this.findView(alias);
@@ -120,8 +129,7 @@ export class Composer {
           ? leaveGap({ place, cause: `the constant ${name} has no value here` })
           : standFor(place, known);
       }
-      if (name === 'TABLE' && view && !isQuery) this.readTable(view);
-      if (name === 'TABLE') return standFor(place, TABLE);
+      if (name === 'TABLE') return standFor(place, table);
       if (name === 'EXTENDED') return this.embed(parameters.slice(0, -1), isQuery);
       if (!/(^|\.)SQL_TABLE_NAME$/.test(name)) return this.refer(name, place);
       const named = name.includes('.') ? this.findView(name.split('.')[0] ?? '') : view;

@@ -16,9 +16,10 @@ const IS_EXPRESSION = /^sql_(on|where|always_where|always_having|distinct_key|la
 const MENTION =
   /\$\{\s*((?:\w+\.)?\w+)\s*\}|(?<![\w.])((?:\w+\.)?\w+)\._(?:value|rendered_value|linked_value|filterable_value|in_query|is_selected|is_filtered)\b|_filters\[\s*['"]([\w.]+)/g;
 
-function listMentions(composer: Composer, file: TextFile, { text, start }: Word): Text[] {
+function listMentions(composer: Composer, file: TextFile, { text, start }: Word, isSql: boolean): Text[] {
   return [...text.matchAll(MENTION)].flatMap(({ 0: written, 1: sql, 2: liquid, 3: filter, index }) => {
     const name = sql ?? liquid ?? filter ?? '';
+    if (sql && !isSql) return [];
     // A bare name before `_in_query` may be a view's.
     if (/^(TABLE|EXTENDED|_field)$|SQL_TABLE_NAME$/.test(name) || /^\w+\._in_query/.test(written)) return [];
     return composer.refer(name, makePlace(file, start + index, start + index + written.length));
@@ -26,12 +27,13 @@ function listMentions(composer: Composer, file: TextFile, { text, start }: Word)
 }
 
 /** What some parameters, and all those within them, use. */
-export function listUses(composer: Composer, parameters: Parameter[], parent = ''): Text[] {
+export function listUses(composer: Composer, parameters: Parameter[], parent?: Parameter): Text[] {
   return parameters.flatMap((parameter): Text[] => {
     const { file, key, value, items: listed, children } = parameter;
-    if (children.length) return listUses(composer, children, key);
-    if (IS_EXPRESSION.test(key) || (key === 'sql' && parent === 'when')) return [composer.embed([parameter])];
-    if (!NAMES_FIELD.test(key)) return value ? listMentions(composer, file, value) : [];
+    if (children.length) return listUses(composer, children, parameter);
+    if (IS_EXPRESSION.test(key) || (key === 'sql' && parent?.key === 'when'))
+      return [composer.embed([parameter], false, parent?.key === 'join' ? parent.value?.text : undefined)];
+    if (!NAMES_FIELD.test(key)) return value ? listMentions(composer, file, value, /^(sql|expression)/.test(key)) : [];
     // A name with a star is a set's, whose fields are listed where it is defined.
     return [value ?? [], listed].flat().flatMap(({ text, start, end }) => {
       const name = /^-?((?:\w+\.)?\w+)$/.exec(text)?.[1];

@@ -109,9 +109,7 @@ function defineField(project: Project, view: View, field: Merged): Definition {
   const { name, place, key } = field;
   const query = composeQuery(createSetting(project, { place, view }), (composer) => {
     const [sql, uses] = [composer.embedField(field), listUses(composer, lessSql(field))];
-    // A name that stands by itself is a column of the view's table.
-    if (sql && /[\p{L}_]/u.test((readValue(field, 'sql') ?? name).replace(/\$\{[^{}]*\}|'[^']*'/g, '')))
-      composer.readTable(view);
+    if (sql && !findChild(field, 'sql')) composer.readTable(view);
     const inputs = [sql ?? [], uses].flat();
     const isCopy = key !== 'measure' && sql && !uses.length;
     return composer.select([

@@ -58,6 +58,20 @@ describe('the impact of a column', () => {
     expect(await impact({ 'a.view.lkml': view(field) })).toEqual([`lookml.parcels.${use} a.view.lkml:3 BREAKS`]);
   });
 
+  it.each([
+    `sql_always_where: \${TABLE}.ship_code = 'A' ;;`,
+    "sql_always_where: ship_code = 'A' ;;",
+    `from: vans join: sent { from: parcels sql_on: \${TABLE}.ship_code = 'A' ;; }`,
+  ])("reaches an explore that names the table's column, in %s", async (body) => {
+    const files = { 'a.view.lkml': view('dimension: id {}'), 'a.model.lkml': `explore: parcels { ${body} }` };
+    expect(await impact(files)).toEqual(['explore parcels.ship_code logic a.model.lkml:1 BREAKS']);
+  });
+
+  it('takes no reference from a description', async () => {
+    const fields = `${CODE}\nmeasure: total { type: count description: "Not by \${code}." }`;
+    expect(await impact({ 'a.view.lkml': view(fields) })).toEqual([COPIED]);
+  });
+
   it("follows a group's timeframes", async () => {
     const fields = `dimension_group: sent { type: time sql: \${TABLE}.ship_code ;; }\nmeasure: first { type: min sql: \${sent_day_of_week} ;; }`;
     expect(await impact({ 'a.view.lkml': view(fields) })).toContain(
