@@ -1,4 +1,4 @@
-import type { RunRef, Step } from '../contracts/activities.js';
+import type { RunRef } from '../contracts/activities.js';
 import { type COMPUTING, compute } from './computing.js';
 import { describeFault } from './failure.js';
 import type { ActivityContext } from './state/pinned.js';
@@ -12,16 +12,16 @@ export interface Task {
   around: Omit<ActivityContext, 'store' | 'signal'>;
 }
 
-export type Outcome = { step: Step } | { fault: ReturnType<typeof describeFault> };
+export type Outcome = { answer: unknown } | { fault: ReturnType<typeof describeFault> };
 
 /** What a thread of the pool does. It needs no signal, since a cancel ends the whole thread. */
 export default async function work({ name, ref, input, around }: Task): Promise<Outcome> {
   try {
     const store = openStore(around.live, ref.id);
     const run = await openRun({ ...around, store, signal: new AbortController().signal }, ref);
-    const step = await compute(name, run, input);
+    const answer = await compute(name, run, input);
     await store.share();
-    return { step };
+    return { answer };
   } catch (error) {
     return { fault: describeFault(error) };
   }

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { SHARE_ENV } from 'node:worker_threads';
 import { ApplicationFailure } from '@temporalio/activity';
 import type { Piscina } from 'piscina';
-import type { Step } from '../contracts/activities.js';
 import type { Outcome, Task } from './aside-thread.js';
 import type { Run } from './state/run.js';
 import { PACKAGE_ROOT } from './workspace/package-root.js';
@@ -25,11 +24,11 @@ async function startPool(): Promise<Piscina<Task, Outcome>> {
 }
 
 /** As `compute`, on another thread, which leaves this one free to heartbeat. A cancel ends that thread at once. */
-export async function computeAside(name: Task['name'], run: Run, input: unknown[]): Promise<Step> {
+export async function computeAside(name: Task['name'], run: Run, input: unknown[]): Promise<unknown> {
   const { ref, live, settings, env, execution, isSearchable, signal } = run;
   const around = { live, settings, env: { ...env }, execution, isSearchable };
   pool ??= startPool();
   const outcome = await (await pool).run({ name, ref, input, around }, { signal });
   if ('fault' in outcome) throw ApplicationFailure.create(outcome.fault);
-  return outcome.step;
+  return outcome.answer;
 }

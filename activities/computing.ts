@@ -7,6 +7,7 @@ import { assign } from './steps/assign.js';
 import { discover } from './steps/discover.js';
 import { checkCompatibility } from './steps/judge.js';
 import { lookForTarget } from './steps/look-for-target.js';
+import { findComplaints, traceLineage } from './steps/questions.js';
 import { findUnseen } from './store/unseen.js';
 
 async function search(run: Run): Promise<Partial<Step>> {
@@ -14,12 +15,23 @@ async function search(run: Run): Promise<Partial<Step>> {
   return lookForTarget(run);
 }
 
-/** The activities that scan files, whose work grows with the repositories. They need nothing of Temporal. */
-export const COMPUTING = { lookForTarget: search, discover, assign, checkCompatibility };
+/** Does a step, and saves its checkpoint. */
+const saving =
+  <Input extends unknown[]>(work: (run: Run, ...input: Input) => Promise<object>) =>
+  async (run: Run, ...input: Input): Promise<Step> => {
+    const out = await work(run, ...input);
+    return { ...(await saveStep(run)), ...out };
+  };
 
-/** Does one of them, and saves its checkpoint. */
-export async function compute(name: keyof typeof COMPUTING, run: Run, input: unknown[]): Promise<Step> {
-  const work = COMPUTING[name] as (run: Run, ...input: unknown[]) => Promise<object>;
-  const out = await work(run, ...input);
-  return { ...(await saveStep(run)), ...out };
-}
+/** The work that grows with the repositories. It needs nothing of Temporal, and takes and gives plain data. */
+export const COMPUTING = {
+  lookForTarget: saving(search),
+  discover: saving(discover),
+  assign: saving(assign),
+  checkCompatibility: saving(checkCompatibility),
+  findComplaints,
+  traceLineage,
+};
+
+export const compute = (name: keyof typeof COMPUTING, run: Run, input: unknown[]): Promise<unknown> =>
+  (COMPUTING[name] as (run: Run, ...input: unknown[]) => Promise<unknown>)(run, ...input);

@@ -50,6 +50,15 @@ async function isLarge(run: Run): Promise<boolean> {
   return paths.length > MANY_FILES || paths.filter((path) => path.endsWith('.sql')).length > MANY_SQL_FILES;
 }
 
+/**
+ * Work that may take longer than heartbeats can wait gets a thread of its own if the repositories are large, or if it is
+ * being tried again, since a few huge files may be what ended the first try.
+ */
+async function computeSafely<Name extends keyof typeof COMPUTING>(name: Name, run: Run, input: unknown[]) {
+  const isLong = Context.current().info.attempt > 1 || (await isLarge(run));
+  return (await (isLong ? computeAside : compute)(name, run, input)) as Awaited<ReturnType<(typeof COMPUTING)[Name]>>;
+}
+
 export function createActivities({ workspaces, settings, env = process.env, isSearchable }: Dependencies) {
   const lastGood = new Map<string, OpenWorkspace>();
 
@@ -101,15 +110,15 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       return { ...(await saveStep(run)), ...out };
     });
 
-  /**
-   * One that may compute for longer than heartbeats can wait. It gets a thread of its own if the repositories are large,
-   * or if it is being tried again, since a few huge files may be what ended the first try.
-   */
-  const computing = <Name extends keyof typeof COMPUTING>(name: Name) =>
-    onRun(async (run, ...input: unknown[]) => {
-      const isLong = Context.current().info.attempt > 1 || (await isLarge(run));
-      return (isLong ? computeAside : compute)(name, run, input);
-    }) as RunActivities[Name];
+  const computing = <Name extends keyof typeof COMPUTING & keyof RunActivities>(name: Name) =>
+    onRun((run, ...input: unknown[]) => computeSafely(name, run, input)) as RunActivities[Name];
+
+  const usingTools = onRun((run, work: string) =>
+    useTools(run, work, {
+      findComplaints: (...input) => computeSafely('findComplaints', run, input),
+      traceLineage: (...input) => computeSafely('traceLineage', run, input),
+    }),
+  );
 
   const run: RunActivities = {
     load: (input) =>
@@ -137,7 +146,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
     updatePullRequests: advancing(update),
     lookUpRun,
     conclude: onRun(conclude),
-    useTools: onRun(useTools),
+    useTools: usingTools,
   };
   const commands: CommandActivities = {
     generate: advancing(generate),
@@ -145,7 +154,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
     check: advancing(check),
     prove: advancing(prove),
     watch: advancing(watch),
-    useToolsWithCommands: onRun(useTools),
+    useToolsWithCommands: usingTools,
   };
   const model: ModelActivities = {
     async callModel(ref, work, told, parent) {

@@ -24,7 +24,7 @@ export const specialistFrontMatter = keyed({
   inputs: z.record(identifier, input).default({}),
   /** The files that it is best placed to own; `roles` are those of the sites in them. */
   patterns: patterns.extend({ roles: z.array(role).default([]) }).prefault({}),
-  tools: z.array(z.enum(['read', 'search', 'replace', 'create', 'delete', 'check', 'ask'])),
+  tools: z.array(z.enum(['shell', 'read', 'search', 'replace', 'create', 'delete', 'check', 'ask'])),
   /** Runs once for each data source, with that source's knowledge only. */
   perSource: z.boolean().default(false),
   /** Starts with this task, sites or none, when a requested field is personal data. */
@@ -44,6 +44,8 @@ interface Page {
   body: string;
   /** A hash of the file. */
   version: string;
+  /** Its file is the workspace's, not the package's. */
+  isOwn?: boolean;
 }
 
 export type Specialist = Page & z.output<typeof specialistFrontMatter>;
@@ -51,3 +53,9 @@ export type Knowledge = Page & z.output<typeof knowledgeFrontMatter>;
 
 export const canEdit = (specialist: Specialist) =>
   specialist.tools.some((tool) => tool === 'replace' || tool === 'create');
+
+/** A workspace's own editor takes the files that it matches in any template, unless it needs inputs that only some have. */
+export const joinsEveryChange = (specialist: Specialist) =>
+  specialist.isOwn === true &&
+  canEdit(specialist) &&
+  Object.values(specialist.inputs).every(({ optional }) => optional);

@@ -183,6 +183,10 @@ export const workspace = keyed({
     )
     .default({})
     .describe('Commands that templates name, such as parity and monitor.'),
+  specialists: z
+    .enum(['needed', 'all'])
+    .optional()
+    .describe('With all, the specialists of each stage read their own files, even where code has confirmed the draft.'),
   follow: duration.default(120).describe('How often open pull requests are looked at.'),
   gates: z.array(gate).default([]),
   incidents: command.optional().describe('Prints the gates that hold right now, as JSON.'),

@@ -2,4 +2,4 @@ export { sandboxProblem } from './confine.js';
 export type { CommandContext, CommandRun } from './context.js';
 export { cutExcerpt } from './excerpt.js';
 export { findPlaces } from './places.js';
-export { runCommand, runTrusted, runWriter } from './run.js';
+export { runCommand, runShell, runTrusted, runWriter } from './run.js';

@@ -70,3 +70,25 @@ export async function runWriter(
 export async function runTrusted(folder: string, command: Command, signal: AbortSignal): Promise<CommandRun> {
   return toCommandRun(command, await runProcess(buildLaunch(command, folder), command.timeout, signal));
 }
+
+/** The most that a line may write to one file, in the 512-byte blocks of `ulimit`. */
+const LARGEST_FILE = 200_000;
+
+/**
+ * Runs a model's command line in the folder of the checkouts, and returns what it changed in each. It is confined as a
+ * check is that has no `env`, `files` or `network`, and no link runs before it, since a link may have them.
+ */
+export function runShell(context: CommandContext, line: string, timeout: number) {
+  const run = `ulimit -f ${LARGEST_FILE}; cd .. && exec "$(command -v bash || echo sh)" -c "$@"`;
+  return inSlot(context.home, context.signal, async (slot) => {
+    await prepareSlot(context, slot);
+    const invocation = { repo: context.trees[0]?.repo, args: [line] };
+    const done = await executeIn({ ...context, sandbox: true }, slot, { run, network: false, timeout }, invocation);
+    const changes: (Change & { repo: string })[] = [];
+    for (const tree of context.trees) {
+      const own = await listCheckoutChanges(slot, tree, await findKept(context, slot, tree));
+      changes.push(...own.map((change) => ({ ...change, repo: tree.repo })));
+    }
+    return { ...done, changes };
+  });
+}

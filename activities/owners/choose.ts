@@ -1,6 +1,6 @@
 import { capitalCase } from 'change-case';
 import { type FileRef, fileKey, type Site } from '../../contracts/site.js';
-import { canEdit, type Specialist } from '../../contracts/specialist.js';
+import { canEdit, joinsEveryChange, type Specialist } from '../../contracts/specialist.js';
 import { openTree } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import { getRepo, getSpecialist, getSpecialistName } from '../state/pinned.js';
@@ -10,10 +10,10 @@ import { matchesAny } from '../workspace/globs.js';
 import { best, findSource, scoreMatch, type TextFile } from './patterns.js';
 
 /**
- * A change with edit sites in this many files or fewer, of one repository and one source, is not split. In replays of
- * up to 14 files, splitting took more calls and saved no text. Past about 20, one brief has too little room for each.
+ * A change with edit sites in this many files or fewer, and one data source, is not split. In replays of public commits,
+ * splitting took more calls and made neighbours guess at each other's edits.
  */
-const SMALL_CHANGE = 20;
+const SMALL_CHANGE = 40;
 
 export type SiteFile = FileRef & TextFile & { sites: Pick<Site, 'role'>[] };
 
@@ -42,17 +42,29 @@ export const findGenerator = (run: PinnedRun, { repo, path }: FileRef) =>
 
 export const isProtected = (run: PinnedRun, { repo, path }: FileRef) => matchesAny(getRepo(run, repo).protect, path);
 
-export const findStage = (run: PinnedRun, owner: string) =>
-  run.template.stages.findIndex(({ specialists }) => specialists.includes(getSpecialistName(owner)));
+/** A specialist that the template does not name works in the stage of the template's owner. */
+export function findStage({ template }: PinnedRun, owner: string): number {
+  const find = (name: string) => template.stages.findIndex(({ specialists }) => specialists.includes(name));
+  const own = find(getSpecialistName(owner));
+  return own < 0 ? find(template.owner) : own;
+}
 
 function editors(run: PinnedRun): Specialist[] {
   const names = new Set(run.template.stages.flatMap((stage) => stage.specialists));
   return [...names].map((name) => getSpecialist(run, name)).filter(canEdit);
 }
 
-function chosenByWorkspace(run: PinnedRun, file: FileRef): Specialist | undefined {
-  return editors(run).find(({ name }) => matchesAny(getRepo(run, file.repo).owners[name] ?? [], file.path));
+/** By its `owners`, or by the patterns of a specialist that it has written. */
+function chosenByWorkspace(run: PinnedRun, file: SiteFile): Specialist | undefined {
+  const all = [...new Set([...editors(run), ...run.snapshot.specialists.filter(joinsEveryChange)])];
+  return (
+    all.find(({ name }) => matchesAny(getRepo(run, file.repo).owners[name] ?? [], file.path)) ??
+    best(all, ({ isOwn, patterns }) => (isOwn ? scoreMatch(patterns, file) : 0))
+  );
 }
+
+/** With no model an owner is only a label, and a label for each stage says more. */
+const mayOwnSeveralRepos = ({ snapshot }: PinnedRun) => snapshot.hasModel && snapshot.workspace.specialists !== 'all';
 
 function withSource(specialist: Specialist, source: string | undefined): string {
   return specialist.perSource && source ? `${specialist.name}:${source}` : specialist.name;
@@ -72,8 +84,8 @@ export function assignOwners(run: Run<'sites'>, files: SiteFile[]): void {
   const owners = files.map((file) => bestOwner(run, file));
   const sources = new Set(owners.flatMap((owner) => owner.split(':')[1] ?? []));
   const onlySource = sources.size === 1 ? [...sources][0] : undefined;
-  const isSmall =
-    files.length <= SMALL_CHANGE && new Set(files.map(({ repo }) => repo)).size === 1 && sources.size <= 1;
+  const repos = new Set(files.map(({ repo }) => repo));
+  const isSmall = files.length <= SMALL_CHANGE && sources.size <= 1 && (repos.size === 1 || mayOwnSeveralRepos(run));
   const whole = withSource(getSpecialist(run, run.template.owner), onlySource);
   for (const [index, file] of files.entries()) {
     const owner = owners[index] as string;
@@ -86,12 +98,14 @@ export function assignOwners(run: Run<'sites'>, files: SiteFile[]): void {
 export async function adopt(run: Run<'sites' | 'change'>, file: FileRef): Promise<string> {
   const { owners } = run.sites;
   const present = [...new Set(Object.values(owners))];
-  const [read] = await readSiteFiles(run, [file]);
-  const isUnsplit = present.length === 1 && Object.keys(owners).some((key) => key.startsWith(`${file.repo}/`));
+  const [read] = (await readSiteFiles(run, [file])) as [SiteFile];
+  const isUnsplit =
+    present.length === 1 &&
+    (mayOwnSeveralRepos(run) || Object.keys(owners).some((key) => key.startsWith(`${file.repo}/`)));
   const owner =
     owners[fileKey(file)] ??
-    (isUnsplit && !chosenByWorkspace(run, file) ? present[0] : undefined) ??
-    bestOwner(run, read as SiteFile);
+    (isUnsplit && !chosenByWorkspace(run, read) ? present[0] : undefined) ??
+    bestOwner(run, read);
   return claimFile(run, file, owner);
 }
 

@@ -1,11 +1,12 @@
 import type { Knowledge } from '../../contracts/specialist.js';
+import { canEdit } from '../../contracts/specialist.js';
 import type { PinnedRun } from '../state/pinned.js';
 import { getSpecialist } from '../state/pinned.js';
 import { matchesAny } from '../workspace/globs.js';
 import { isSource, scoreMatch, sourceName, type TextFile } from './patterns.js';
 
-/** More pages than this are left for the `knowledge` tool. */
-const MATCHED_PAGES = 4;
+/** More pages than this are left for the `knowledge` tool. The workspace's own come on top, since no model knows those. */
+const MATCHED_PAGES = { editor: 2, reader: 1, own: 4 };
 
 /** All that an owner may ever read. Of the data sources, that is its own alone. */
 export function listAllowedPages(run: PinnedRun, owner: string): Knowledge[] {
@@ -28,5 +29,11 @@ export function chooseKnowledge(run: PinnedRun, owner: string, files: TextFile[]
     .map((page) => ({ page, score: files.reduce((sum, file) => sum + scoreMatch(page.patterns, file), 0) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);
-  return [...fixed, ...matched.slice(0, MATCHED_PAGES).map(({ page }) => page)];
+  const pages = matched.map(({ page }) => page);
+  const most = MATCHED_PAGES[canEdit(getSpecialist(run, owner)) ? 'editor' : 'reader'];
+  return [
+    ...fixed,
+    ...pages.filter(({ isOwn }) => !isOwn).slice(0, most),
+    ...pages.filter(({ isOwn }) => isOwn).slice(0, MATCHED_PAGES.own),
+  ];
 }

@@ -13,7 +13,7 @@ import { totalUsage } from '../state/specialists.js';
 import { assessRun } from './assess.js';
 import { describeRepos, listPatches } from './branches.js';
 import { describeStages } from './progress.js';
-import { planRollout } from './rollout.js';
+import { listLiveSteps, planRollout } from './rollout.js';
 
 async function rollout(run: Run): Promise<RolloutStep[]> {
   const { published } = run.shipping;
@@ -39,13 +39,14 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
 function describeReview(run: Run<'sites' | 'evidence'>): Result['review'] {
   const findings = run.sites.all
     .filter(({ origin, raisedBy }) => origin === 'compatibility' || raisedBy === 'review')
-    .map(({ repo, path, line, raisedBy: rule = '', reason: message, outcome }) => ({
+    .map(({ repo, path, line, raisedBy: rule = '', reason: message, outcome, origin }) => ({
       rule,
       repo,
       path,
       line,
       message,
-      resolved: outcome === 'changed',
+      // A finding of the review is skipped only once the review has withdrawn it.
+      resolved: outcome === 'changed' || (outcome === 'skipped' && origin === 'finding'),
     }));
   const outcome = findings.some(({ resolved }) => !resolved) ? 'findings' : run.evidence.review ? 'passed' : 'not-run';
   return { outcome, summary: run.evidence.review?.summary, findings };

@@ -8,15 +8,15 @@ import { isCandidate, isPending } from '../state/sites.js';
 import { decodeLines, fenced, numbered } from '../text/listing.js';
 import { anchorLines } from './anchors.js';
 
-/** What a specialist is shown of its files, in characters. A turn spent reading costs more than a generous excerpt. */
-const BUDGET = 60_000;
+/** What a specialist is shown of its files, in characters. It is sent again on every turn. */
+const BUDGET = 14_000;
 
 /** From generous to sparing: the lines of a file that is shown whole, and the lines around each site in a longer one. */
 const VIEWS = [
-  { whole: 250, around: 40 },
   { whole: 150, around: 20 },
-  { whole: 60, around: 10 },
-  { whole: 0, around: 4 },
+  { whole: 80, around: 10 },
+  { whole: 40, around: 5 },
+  { whole: 0, around: 3 },
 ];
 
 const GLANCE = 6;
@@ -40,6 +40,12 @@ interface View {
   sites: { site: TrackedSite; line: number }[];
   /** Lines that are worth a glance: the file's settings, and its other uses of the precedent. */
   glances: number[];
+}
+
+/** How many lines at the top are a comment that states a licence. */
+function countLicenceLines(lines: string[]): number {
+  const [comment = ''] = /^\s*(\/\*.*?\*\/|((#|\/\/|--)[^\n]*\n)+)/s.exec(lines.slice(0, 60).join('\n')) ?? [];
+  return /licen[cs]e|copyright/i.test(comment) ? comment.trimEnd().split('\n').length : 0;
 }
 
 /** For each line of `before`, its number in `after`; and the lines that are new there. */
@@ -68,7 +74,8 @@ async function buildView(run: Run<'sites' | 'change'>, sites: TrackedSite[]): Pr
   const others = run.sites.all.filter(
     (site) => site.rank !== 'edit' && site.name && fileKey(site) === fileKey({ repo, path }),
   );
-  const head = lines.findIndex((line) => /^\s*[\w{]/.test(line)) + 1;
+  const licence = countLicenceLines(lines);
+  const head = lines.findIndex((line, index) => index >= licence && /^\s*[\w{]/.test(line)) + 1;
   return {
     glances: [head + GLANCE, ...others.map(({ line }) => since.get(base)?.moved[line - 1] ?? line)],
     key: fileKey({ repo, path }),
@@ -87,7 +94,8 @@ function chosenLines({ key, lines, added, sites, glances }: View, { whole, aroun
     lines.length <= whole * (isModel ? 2 : share) ||
     centres.some((centre) => Math.abs(centre - number) <= around * share) ||
     (share === 1 && glances.some((centre) => Math.abs(centre - number) <= Math.min(around, GLANCE)));
-  const numbers = lines.map((_, index) => index + 1).filter(isShown);
+  const licence = countLicenceLines(lines);
+  const numbers = lines.map((_, index) => index + 1).filter((number) => number > licence && isShown(number));
   return /\.ya?ml$/.test(key) ? [...anchorLines(lines, numbers)] : numbers;
 }
 
@@ -128,8 +136,11 @@ function describe({ site, line }: View['sites'][number], owner: string): string 
   if (site.owner !== owner || !isPending(site)) return `- Line ${line}: ${site.reason}`;
   const from = site.origin === 'search' ? '' : `From ${site.raisedBy}: `;
   const rule = site.newFile ? ' This file is the model: the change belongs in a new file.' : '';
-  const undrafted = isCandidate(site) ? ' It is only a candidate, and was not drafted.' : '';
-  const drafted = site.draft ? ` Draft: ${site.draft.outcome}. ${site.draft.reason}` : undrafted;
+  if (isCandidate(site)) return `- Site ${site.id}, line ${line}: A candidate. ${site.reason}${rule}`;
+  const { outcome, reason } = site.draft ?? {};
+  const drafted = outcome
+    ? ` Draft: ${outcome}.${outcome === 'changed' || reason === site.reason ? '' : ` ${reason}`}`
+    : '';
   return `- Site ${site.id}, line ${line}: ${from}${site.reason}${rule}${drafted}`;
 }
 

@@ -9,18 +9,21 @@ import { isCandidate } from '../state/sites.js';
 import { distinctFiles } from '../syntax/sources.js';
 import { listSpellings } from '../syntax/spellings.js';
 import { clip } from '../text/clip.js';
-import { listed } from '../text/listing.js';
+import { cutAround, listed } from '../text/listing.js';
 
 const MOST_FILES = 20;
 
-/** Each site with the text of its line on the base. */
+/** Each site with the text of its line on the base, or with its reason if that line does not have the name. */
 async function quote(run: Run<'change'>, sites: TrackedSite[]): Promise<[TrackedSite, string][]> {
   const files = new Map(
     (await readSiteFiles(run, sites, listBaseCommits(run))).map((file) => [fileKey(file), file.text]),
   );
   return sites.map((site) => {
-    const line = site.name && files.get(fileKey(site))?.split('\n')[site.line - 1];
-    return [site, line ? `${site.reason} ${JSON.stringify(clip(line.trim(), 120))}` : site.reason];
+    const line = site.name && files.get(fileKey(site))?.split('\n')[site.line - 1]?.trim();
+    if (!line) return [site, site.reason];
+    // The rest of a hint's reason is a guess, and a guess in a brief is read as a ruling.
+    const [others = ''] = / (Also lines?|It stands for) .*/.exec(site.reason) ?? [];
+    return [site, JSON.stringify(cutAround(line, line.indexOf(site.name ?? ''), 100)) + clip(others, 200)];
   });
 }
 
@@ -30,7 +33,7 @@ export async function listCandidates(run: Run<'change'>, sites: TrackedSite[]): 
     ([site, text]) => `- Site ${site.id}, ${fileKey(site)}:${site.line}: ${text}`,
   );
   const lead =
-    'Only names and paths point to these, best first. Read any that may give the value, or that the change would break, such as a golden file. Account for the rest in groups, with one reason each.';
+    'Only names and paths point to these, best first. Code cannot tell whether they are on the route: you judge.';
   return rows.length ? [lead, ...rows].join('\n') : '';
 }
 
@@ -65,7 +68,10 @@ export async function listNamesakes(run: Run<'sites' | 'change'>): Promise<strin
     .filter((hit) => hits.length <= 30 || nearness(hit))
     .sort((a, b) => isWhole(b) - isWhole(a) || nearness(b) - nearness(a));
   return listed(
-    telling.map((hit) => `${fileKey(hit)}:${hit.line} ${JSON.stringify(clip(hit.text.trim(), 160))}`),
-    12,
+    telling.map(
+      (hit) =>
+        `${fileKey(hit)}:${hit.line} ${JSON.stringify(cutAround(hit.text.trim(), Math.max(...names.map((name) => hit.text.trim().indexOf(name))), 100))}`,
+    ),
+    8,
   );
 }

@@ -1,4 +1,5 @@
 import type { ModelActivities, RunActivities } from '../../contracts/activities.js';
+import { fileKey } from '../../contracts/site.js';
 import { finalFault, isContextFull } from '../model/faults.js';
 import { chooseModel } from '../model/settings.js';
 import { append, type Message, readTranscript } from '../model/transcript.js';
@@ -7,9 +8,10 @@ import { fetchRunCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { readWork, type Work } from '../state/work.js';
 import { hash } from '../store/hash.js';
+import { listed } from '../text/listing.js';
 import { maskSecrets } from '../text/secrets.js';
 import { callTool, defineTools, runsCommands } from '../tools/index.js';
-import type { Turn } from '../tools/tool.js';
+import type { FlowQuestions, Turn } from '../tools/tool.js';
 import { startOver } from './brief.js';
 
 /** After this many turns in a row that go nowhere, the specialist is stopped. */
@@ -53,14 +55,29 @@ async function nextReply(run: PinnedRun, work: Work, before: Message[], told: st
   return { work: await store.put(next), usage, tools: names.slice(0, 6), runsCommands: reply.calls.some(runsCommands) };
 }
 
+/** What is wrong in another's file may be work that is still to come. */
+async function writeComplaints({ run, work, flow }: Turn): Promise<string> {
+  const own = (await flow.findComplaints(work.commits)).filter(
+    (finding) => (run.sites.owners[fileKey(finding)] ?? work.owner) === work.owner,
+  );
+  const lines = own.map((finding) => `${fileKey(finding)}:${finding.line}: ${finding.message}`);
+  return lines.length ? `\nAfter this turn's edits, code still finds:\n${listed(lines, 12)}` : '';
+}
+
 /** Runs the calls of the last reply, in order, and answers every one. */
-export async function useTools(run: Run, id: string): ReturnType<RunActivities['useTools']> {
+export async function useTools(run: Run, id: string, flow: FlowQuestions): ReturnType<RunActivities['useTools']> {
   const work = await readWork(run.store, id);
   await fetchRunCommits(run, work.commits);
-  const turn: Turn = { run, work, hasFailedEdit: false };
+  const turn: Turn = { run, work, flow, hasFailedEdit: false };
   const messages: Message[] = [];
-  for (const call of work.calls)
+  let lastEdit: Message | undefined;
+  for (const call of work.calls) {
+    const before = hash(work.commits);
     messages.push({ role: 'tool', callId: call.id, text: maskSecrets(await callTool(turn, call)) });
+    if (hash(work.commits) !== before) lastEdit = messages.at(-1);
+  }
+  // The verdict is on the whole turn, since one edit of several often leaves a query out of step until the next.
+  if (lastEdit && !work.finish) lastEdit.text += maskSecrets(await writeComplaints(turn));
 
   // A log that differs only in its times is the same result.
   const digest = hash([

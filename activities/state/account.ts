@@ -17,26 +17,28 @@ const findings = z
 
 /** What a specialist that edits gives to `finish`. */
 export const account = z.object({
-  summary: words(1000).describe('One or two sentences.'),
+  summary: words(1000).describe('Where the value is born and how it arrives, in a sentence or two.'),
   sites: z
-    .array(z.object({ ids: z.array(z.int()), outcome: z.enum(['changed', 'skipped', 'open']), reason: words(800) }))
+    .array(
+      z.object({
+        ids: z.array(z.int()).optional(),
+        outcome: z.enum(['changed', 'skipped', 'open']),
+        reason: words(800),
+      }),
+    )
     .describe(
-      'Every one of your sites. changed: by you or the draft. skipped: needs nothing. open: needs work that you could not do.',
+      'Your sites, in groups. A group with no `ids` is all the rest. changed: by you or the draft. skipped: needs nothing. open: needs work that you could not do.',
     ),
   findings: findings.describe("Places in others' files that need something which their sites miss."),
   decisions: z
     .array(
       z.object({
-        field: z.string().describe('As the request names it.'),
-        repo: z.string().optional().describe('Only if it holds for one of your repositories alone.'),
+        field: z.string(),
+        repo: z.string().optional(),
         name: identifier.optional(),
-        declaredType: z
-          .string()
-          .max(200)
-          .optional()
-          .describe('Only if it is not the usual form of the requested type.'),
+        declaredType: z.string().max(200).optional(),
         nullable: z.boolean().optional(),
-        number: z.int().optional().describe('Its wire number, in every file.'),
+        number: z.int().optional(),
         sample: z.unknown().optional(),
         after: z.string().max(200).optional(),
         reason: words(300),
@@ -45,7 +47,7 @@ export const account = z.object({
     .max(100)
     .default([])
     .describe(
-      'Only what you changed in the decisions. Once another has edited the repository, a new name or type counts as an objection, and the old one stands.',
+      'Only where you departed from the decisions. Once another has edited the repository, a new name or type is only an objection.',
     ),
   assumptions: z.array(words(500)).max(20).default([]),
   rollout: z
@@ -63,4 +65,28 @@ export const report = z.object({
   findings: findings.describe('Each thing that must be changed, and how.'),
 });
 
-export type Finish = Omit<z.output<typeof account>, 'findings'> & { findings: Omit<Finding, 'rule'>[] };
+/** What the review gives. */
+export const reviewReport = z.object({
+  summary: words(12_000).describe('Where the value is born, whether it arrives, and what you doubt.'),
+  findings: report.shape.findings,
+  rollout: z
+    .array(z.object({ step: z.int().optional(), text: words(800).optional(), command: words(2000).optional() }))
+    .max(20)
+    .default([])
+    .describe('Corrections: `text` replaces that step, or with no `step` is a new one. A `step` alone is dropped.'),
+  withdrawn: z.array(z.int()).default([]).describe("The findings that their owner's answer has settled."),
+});
+
+/** It takes the place of the step whose text is `replaces`, if any. With no `text`, that step is dropped. */
+export interface RolloutCorrection {
+  replaces?: string;
+  text?: string;
+  command?: string;
+}
+
+export type Finish = Omit<z.output<typeof account>, 'findings' | 'sites'> & {
+  sites: Required<z.output<typeof account>['sites'][number]>[];
+  findings: Omit<Finding, 'rule'>[];
+  corrections?: RolloutCorrection[];
+  withdrawn?: number[];
+};

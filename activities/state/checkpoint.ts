@@ -73,7 +73,7 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
       ),
     },
     people: pick(stored, 'approvals', 'gateWarnings', 'lessons'),
-    specialists: pick(stored, 'contexts', 'usage', 'versions', 'rollout'),
+    specialists: pick(stored, 'contexts', 'usage', 'versions', 'rollout', 'corrections'),
     shipping: {
       ...pick(stored, 'published', 'landed', 'releases'),
       following: stored.following && { ...following, conflicted: tangled },

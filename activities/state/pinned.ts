@@ -33,6 +33,8 @@ export interface Snapshot {
   /** Where each of those left the real base: the last commit that holds nothing a model wrote. */
   forks: Commits;
   hasModel: boolean;
+  /** Specialists are offered the shell. With no sandbox there is none. */
+  hasShell?: boolean;
 }
 
 /** What an activity has from the worker and from Temporal. */

@@ -1,5 +1,6 @@
 import type { RolloutStep, Usage } from '../../contracts/result.js';
 import { addUsage, NO_USAGE } from '../../contracts/result.js';
+import type { RolloutCorrection } from './account.js';
 import type { Owned } from './owned.js';
 import type { Commits } from './pinned.js';
 
@@ -21,6 +22,8 @@ export interface Specialists {
   versions: Record<string, string>;
   /** The steps that they have added to those that code finds. */
   rollout: RolloutStep[];
+  /** What the review wants otherwise in the rollout. */
+  corrections?: RolloutCorrection[];
 }
 
 export interface WithSpecialists {
@@ -46,4 +49,8 @@ export function noteVersion(run: WithSpecialists, page: string, version: string)
 
 export function addRolloutStep(run: WithSpecialists, step: RolloutStep): void {
   if (!run.specialists.rollout.some(({ text }) => text === step.text)) own(run).rollout.push(step);
+}
+
+export function addCorrections(run: WithSpecialists, corrections: RolloutCorrection[]): void {
+  if (corrections.length) own(run).corrections = [...(run.specialists.corrections ?? []), ...corrections];
 }

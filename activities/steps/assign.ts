@@ -1,14 +1,16 @@
 import type { Assignment } from '../../contracts/activities.js';
+import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { draftMigrations } from '../copy/migrations.js';
 import { getGoal } from '../goals/index.js';
 import { toLabel } from '../owners/choose.js';
 import { startWork } from '../specialist/brief.js';
+import { listChangedFiles } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import { getSpecialist } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
-import { addSite, isCandidate, isPending, leaveOpen, settle } from '../state/sites.js';
+import { addSite, isCandidate, isPending, leaveOpen, readDiscovery, settle } from '../state/sites.js';
 import { hash } from '../store/hash.js';
 
 /** Drafts the sites that are due, and briefs their owners. With no model, the draft is the last word. */
@@ -30,16 +32,30 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
   }
   const assignments: Assignment[] = [];
   for (const owner of owners.sort((a, b) => getOrder(run, a) - getOrder(run, b) || (a < b ? -1 : 1))) {
-    const work = await startWork(
-      run,
-      owner,
-      sites.filter((site) => site.owner === owner),
-      upToStage,
-    );
+    const own = sites.filter((site) => site.owner === owner);
+    if (!(await hasSomethingToJudge(run, own))) {
+      for (const site of own) settleWithoutModel(run, site);
+      continue;
+    }
+    const work = await startWork(run, owner, own, upToStage);
     const childId = `${run.ref.id}/${owner}/${run.execution.slice(-8)}`;
     assignments.push({ owner, label: toLabel(owner), childId, work });
   }
   return { assignments };
+}
+
+/**
+ * Nothing is left for a specialist where code has drafted and confirmed every site, unless such a change here usually has
+ * more to it, such as a test or a changelog, or the workspace's own specialist has rules for these files.
+ */
+async function hasSomethingToJudge(run: Run<'sites' | 'change'>, sites: TrackedSite[]): Promise<boolean> {
+  const isConfirmed = ({ draft, basis }: TrackedSite) => basis === 'fact' && draft && draft.outcome !== 'open';
+  const isOwn = sites.some(({ owner = '' }) => getSpecialist(run, owner).isOwn);
+  if (isOwn || run.snapshot.workspace.specialists === 'all' || !sites.every(isConfirmed)) return true;
+  const repos = sites.map(({ repo }) => repo);
+  const changed = new Set((await listChangedFiles(run)).map(fileKey));
+  const [last] = (await readDiscovery(run)).history.filter(({ repo }) => repos.includes(repo));
+  return last?.paths.some((path) => !changed.has(fileKey({ repo: last.repo, path }))) ?? false;
 }
 
 const getOrder = (run: PinnedRun, owner: string) =>

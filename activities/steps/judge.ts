@@ -1,3 +1,5 @@
+import type { FieldDecision } from '../../contracts/decisions.js';
+import type { Finding } from '../../contracts/site.js';
 import { fileKey } from '../../contracts/site.js';
 import { findIncompatibilities } from '../compatibility/index.js';
 import { getGoal } from '../goals/index.js';
@@ -14,17 +16,20 @@ import { judgeFlow } from './judge-flow.js';
 /** A weaker test can be the right change, as when a field goes. It is flagged for people, and not sent back. */
 const ONLY_FLAGGED = ['test-weakened'];
 
-export async function checkCompatibility(run: Run): Promise<object> {
-  const decisions = getDecisions(run);
-  // An event's or a table's fields need not stand in every repository that names it.
-  const fields = run.template.search?.unit === 'field' ? decisions.fields : [];
+/** All that code has against the change. `fields` are the decisions that it must have kept. */
+export async function examineChange(run: Run, fields: FieldDecision[]): Promise<Finding[]> {
   const found = await readDiscovery(run);
   const { change } = await openBothFlows(run, found);
-  const findings = [
-    ...(await findIncompatibilities(listChanges(run), { ...decisions, fields }, change)),
+  return [
+    ...(await findIncompatibilities(listChanges(run), { ...getDecisions(run), fields }, change)),
     ...(await judgeFlow(run, found)),
     ...((await getGoal(run.template).findMissing?.(run, found)) ?? []),
   ];
+}
+
+export async function checkCompatibility(run: Run): Promise<object> {
+  // An event's or a table's fields need not stand in every repository that names it.
+  const findings = await examineChange(run, run.template.search?.unit === 'field' ? getDecisions(run).fields : []);
   const earlier = run.sites.all.filter(({ origin }) => origin === 'compatibility');
   dropSites(run, (site) => earlier.includes(site));
   for (const finding of findings) {

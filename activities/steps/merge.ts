@@ -10,8 +10,8 @@ import { addLesson } from '../state/people.js';
 import { fetchRunCommits, getSpecialist, makeStamp } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
-import { amendSite, claimFile, settle } from '../state/sites.js';
-import { addRolloutStep, chargeUsage, keepContext, noteVersion } from '../state/specialists.js';
+import { addSite, amendSite, claimFile, settle } from '../state/sites.js';
+import { addCorrections, addRolloutStep, chargeUsage, keepContext, noteVersion } from '../state/specialists.js';
 import { readWork, type Work } from '../state/work.js';
 import { commitFrom } from '../store/commit.js';
 import { hash } from '../store/hash.js';
@@ -55,6 +55,30 @@ async function overlay(
   return true;
 }
 
+/** A finding that its owner disputes stays open, unless the review reads the answer and withdraws it. */
+function answerReview(run: Run<'sites' | 'change'>, finding: TrackedSite, owner: string, answer: string): void {
+  settle(finding, 'open', `Review: ${finding.reason} ${owner} disagrees: ${answer}`);
+  const reason = `Finding ${finding.id}, on ${fileKey(finding)}, was: ${finding.reason} ${owner} answers: ${answer} Withdraw it if that settles it. Otherwise a person decides.`;
+  addSite(run, {
+    repo: finding.repo,
+    path: '.',
+    line: 1,
+    rank: 'edit',
+    origin: 'task',
+    owner: 'review',
+    answers: finding.id,
+    reason,
+  });
+}
+
+/** The review has one round of findings, so an answer draws no new ones. */
+function withdrawFindings(run: Run<'sites'>, tasks: TrackedSite[], { withdrawn = [] }: Finish): void {
+  for (const site of run.sites.all.filter(
+    ({ id }) => withdrawn.includes(id) && tasks.some(({ answers }) => answers === id),
+  ))
+    settle(site, 'skipped', `${site.verdict} The review agrees.`);
+}
+
 async function record(run: Run, work: Work, finish: Finish, sites: TrackedSite[]): Promise<void> {
   const { owner, transcript, knowledge, told } = work;
   const specialist = getSpecialist(run, owner).name;
@@ -72,7 +96,7 @@ async function record(run: Run, work: Work, finish: Finish, sites: TrackedSite[]
     const { outcome = 'skipped', reason = `${owner} has reported.` } =
       finish.sites.find(({ ids }) => ids.includes(site.id)) ?? {};
     const isDisputed = site.raisedBy === 'review' && outcome === 'skipped';
-    if (isDisputed) settle(site, 'open', `Review: ${site.reason} ${owner} disagrees: ${reason}`);
+    if (isDisputed) answerReview(run, site, owner, reason);
     else settle(site, outcome, reason);
     if (site.outcome !== site.draft?.outcome || site.basis === 'hint') amendSite(site, { basis: 'judgement' });
     if (site.origin === 'search' || site.origin === 'task' || outcome !== 'changed') continue;
@@ -89,6 +113,8 @@ async function record(run: Run, work: Work, finish: Finish, sites: TrackedSite[]
     });
   }
 
+  if (sites.some(({ answers }) => answers)) return withdrawFindings(run, sites, finish);
+  addCorrections(run, finish.corrections ?? []);
   if (owner === 'review') recordEvidence(run, { review: { summary: finish.summary, on: hash(run.change.commits) } });
   else if (!canEdit(getSpecialist(run, owner)) && sites.some((site) => site.origin === 'task')) {
     addReport(

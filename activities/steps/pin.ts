@@ -1,6 +1,8 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import type { Request } from '../../contracts/request.js';
+import { joinsEveryChange } from '../../contracts/specialist.js';
 import type { Template } from '../../contracts/template.js';
+import { sandboxProblem } from '../checks/index.js';
 import type { ActivityContext, Commits, Snapshot } from '../state/pinned.js';
 import { openRepository } from '../state/pinned.js';
 import { findFork } from '../store/ancestry.js';
@@ -82,13 +84,15 @@ export async function takeSnapshot(
   const [specialists, knowledge] = await Promise.all([readSpecialists(live.folder), readKnowledge(live.folder)]);
   refuseUnknownNames(live, { ...known, specialist: specialists.map(({ name }) => name) });
   const repos = live.workspace.repos.map((repo) => ({ ...repo, url: '', protect: protectedGlobs(live, repo) }));
+  const hasModel = around.settings.model !== undefined;
   const used = ['review', 'validation', ...template.stages.flatMap((stage) => stage.specialists)];
   return {
     workspace: { ...live.workspace, repos, store: undefined, gates: [], incidents: undefined },
     template,
-    specialists: specialists.filter(({ name }) => used.includes(name)),
+    specialists: specialists.filter((each) => used.includes(each.name) || joinsEveryChange(each)),
     knowledge,
     ...pinned,
-    hasModel: around.settings.model !== undefined,
+    hasModel,
+    hasShell: hasModel && around.settings.sandbox && !(await sandboxProblem()),
   };
 }

@@ -13,18 +13,18 @@ const GENERATOR = /(^|\/)([^/]*(generat(e|or)|codegen)(?!d)[^/]*|gen|main|build)
 const BY_PATH: [FileCategory, RegExp, RegExp?][] = [
   ['foreign', KEPT_BY_TOOLS],
   ['foreign', /^(vendor|third[_-]?party|\.github)\/|\/vendor\/\w+\.\w+\//],
-  ['generated', /\.pb\.\w+$|_pb2?(_grpc)?\.[\w.]+$|[._](gen|generated|min)\.\w+$|\.snap$/],
-  ['generated', /(^|\/)(_*generated_*|gen|__snapshots__)\//, GENERATOR],
+  ['generated', /\.pb\.\w+$|_pb2?(_grpc)?\.[\w.]+$|[._](gen|generated|min)\.\w+$/],
+  ['generated', /(^|\/)(_*generated_*|gen)\//, GENERATOR],
   ['generated', DBT_ARTIFACT],
   [
     'test',
-    /(^|\/)(\w+_)?(tests?|__tests__|testdata|fixtures?|mocks?|golden|recordings|cassettes)\//,
+    /(^|\/)(\w+_)?(tests?|__tests__|__snapshots__|testdata|fixtures?|mocks?|golden|recordings|cassettes)\//,
     /^(?!.*test.*\/src\/main\/).*src\/main\//,
   ],
   ['test', /(^|\/)(examples?|samples?)\//, /(^|\/)(src|models|com|org|net|io)\/(.*\/)?(examples?|samples?)\//],
   [
     'test',
-    /(^|\/)(test_[^/]*|conftest\.py)$|[._-](test|spec|unittest)s?\.\w+$|[a-z]Tests?\.\w+$|\.(csv|tsv|ndjson|jsonl)$/,
+    /(^|\/)(test_[^/]*|conftest\.py)$|[._-](test|spec|unittest)s?\.\w+$|[a-z]Tests?\.\w+$|\.(csv|tsv|ndjson|jsonl|snap)$/,
   ],
   ['docs', /\.(mdx?|markdown|rst|adoc|html?)$/],
   [

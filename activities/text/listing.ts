@@ -29,3 +29,9 @@ export function listed(items: string[], most: number): string {
 export const section = (heading: string, body: string | false | undefined) => (body ? `# ${heading}\n${body}` : '');
 
 export const measureIndent = (line: string) => line.length - line.trimStart().length;
+
+/** At most `length` characters of a line, with the one at `offset` early among them. */
+export function cutAround(line: string, offset: number, length: number): string {
+  const start = line.length > length ? Math.max(0, offset - Math.floor(length / 3)) : 0;
+  return `${start ? '…' : ''}${line.slice(start, start + length)}${start + length < line.length ? '…' : ''}`;
+}

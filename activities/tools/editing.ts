@@ -1,58 +1,50 @@
 import { z } from 'zod';
-import { LIMITS } from '../../contracts/limits.js';
-import { fileKey } from '../../contracts/site.js';
-import { keepCommit } from '../state/change.js';
-import { makeStamp, openBase } from '../state/pinned.js';
-import { commitFiles } from '../store/commit.js';
-import { isFile } from '../store/tree.js';
-import { type Located, readContent, writable } from './paths.js';
-import { replaceOnce, rewrite } from './replace-bytes.js';
+import { openBase } from '../state/pinned.js';
+import { clip } from '../text/clip.js';
+import { readContent, writable } from './paths.js';
+import { replaceText, rewrite } from './replace-bytes.js';
+import type { Tool } from './tool.js';
 import { ToolError, type Turn, tool } from './tool.js';
+import { commitEdits, refuseClash } from './writing.js';
 
-async function write({ run, work }: Turn, file: Located, content: Buffer | null): Promise<void> {
-  if (content && content.length > LIMITS.fileBytes) throw new ToolError('That would make the file too large.');
-  work.seen.push(fileKey(file));
-  // A file that is deleted and made again keeps its mode.
-  const onBase = (await openBase(run, file.repo).entries()).get(file.path);
-  const change = { path: file.path, content, mode: isFile(onBase) ? onBase.mode : undefined };
-  work.commits = await keepCommit(
-    run,
-    work.commits,
-    await commitFiles(file.tree, [change], makeStamp(run, work.owner)),
-  );
+const replacement = z.object({
+  path: z.string(),
+  old: z.string().min(1).max(20_000),
+  new: z.string(),
+  line: z.int().min(1).optional().describe('Chooses among several matches.'),
+  all: z.boolean().optional().describe('Replaces every match.'),
+});
+
+async function applyReplacement(turn: Turn, edit: z.output<typeof replacement>): Promise<string[]> {
+  const file = await writable(turn, edit.path);
+  const { content, lines } = replaceText(await readContent(file), edit);
+  const where = `${lines.length > 1 ? 'lines' : 'line'} ${clip(lines.join(', '), 100)}`;
+  return [`Replaced at ${where}.`, ...(await commitEdits(turn, [{ file, content }]))];
 }
 
-export const replace = tool(
+const replaceSeveral = tool(
   'replace',
-  'Replaces text in a file. `old` must match exactly, and in one place only.',
-  z.object({
-    path: z.string(),
-    old: z.string().min(1).max(20_000),
-    new: z.string(),
-    line: z.int().min(1).optional().describe('Only to choose among several matches: where it starts.'),
-  }),
-  async (turn, input) => {
-    const file = await writable(turn, input.path);
-    const { content, line } = replaceOnce(await readContent(file), input.old, input.new, input.line);
-    await write(turn, file, content);
-    return `Replaced at line ${line}.`;
+  'Replaces text in any number of files, in order. Each `old` must match exactly, and in one place only.',
+  z.object({ edits: z.array(replacement).min(1).max(200) }),
+  async (turn, { edits }) => {
+    const results: string[] = [];
+    for (const [index, edit] of edits.entries()) {
+      const lines = await applyReplacement(turn, edit).catch((error) => {
+        if (!(error instanceof ToolError)) throw error;
+        turn.hasFailedEdit = true;
+        return [`Error: ${error.message}`];
+      });
+      results.push(`${edits.length > 1 ? `${index + 1}. ` : ''}${lines.join('\n')}`);
+    }
+    return results.join('\n');
   },
 );
 
-/** Names that are one to the file system of a Mac. */
-const folded = (path: string) => path.normalize('NFKC').toUpperCase().toLowerCase();
-
-/** Git would put a new file in place of a link, a submodule or a whole folder without a word. */
-function findClash(path: string, taken: string[]): string | undefined {
-  if (!path) return '';
-  const own = path.split('/');
-  return taken.find((each) => {
-    const other = each.split('/');
-    const parting = own.findIndex((name, depth) => name !== other[depth]);
-    const [mine, theirs] = [own[parting], other[parting]];
-    return mine === undefined || theirs === undefined || folded(mine) === folded(theirs);
-  });
-}
+/** One edit may come without its list, as it does in the transcripts of open runs. */
+export const replace: Tool = {
+  ...replaceSeveral,
+  use: (turn, input) => replaceSeveral.use(turn, replacement.safeParse(input).success ? { edits: [input] } : input),
+};
 
 export const create = tool(
   'create',
@@ -64,17 +56,16 @@ export const create = tool(
     const entries = await file.tree.entries();
     const present = entries.has(file.path) ? await readContent(file) : undefined;
     if (present?.length && (await base.entries()).has(file.path)) throw new ToolError(`${path} exists. Use replace.`);
-    const clash = present ? undefined : findClash(file.path, [...entries.keys()]);
-    if (clash !== undefined) throw new ToolError(`${path} clashes with ${file.repo}/${clash}. Choose another path.`);
+    await refuseClash(file);
     const before = present ?? (await base.read(file.path));
-    await write(turn, file, before?.length ? rewrite(before, content) : Buffer.from(content));
-    return 'Created.';
+    const written = before?.length ? rewrite(before, content) : Buffer.from(content);
+    return ['Created.', ...(await commitEdits(turn, [{ file, content: written }]))].join('\n');
   },
 );
 
 export const deleteFile = tool('delete', 'Deletes a file.', z.object({ path: z.string() }), async (turn, { path }) => {
   const file = await writable(turn, path);
   await readContent(file);
-  await write(turn, file, null);
+  await commitEdits(turn, [{ file, content: null }]);
   return 'Deleted.';
 });

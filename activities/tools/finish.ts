@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
-import { account, type Finish, report } from '../state/account.js';
+import { listLiveSteps } from '../result/rollout.js';
+import { account, type Finish, report, reviewReport } from '../state/account.js';
 import { listChangedFiles, openTree } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { openBase } from '../state/pinned.js';
@@ -66,7 +67,12 @@ export const finishEditing = tool(
     if (turn.hasFailedEdit)
       throw new ToolError('Not finished: an edit in this turn failed. Make it again, or finish without it.');
     if (turn.question) throw new ToolError('Not finished: wait for the answer to your question.');
-    const finish = { ...input, findings: await located(turn, input.findings) };
+    const named = input.sites.flatMap(({ ids = [] }) => ids);
+    const sites = input.sites.map(({ ids = turn.work.sites.filter((id) => !named.includes(id)), ...group }) => ({
+      ids,
+      ...group,
+    }));
+    const finish = { ...input, sites, findings: await located(turn, input.findings) };
     const own = finish.findings.find((finding) => turn.run.sites.owners[fileKey(finding)] === turn.work.owner);
     const faults = [
       ...(await findFaults(turn, finish)),
@@ -78,19 +84,21 @@ export const finishEditing = tool(
   },
 );
 
-export const finishReading = tool(
-  'finish',
-  'Ends your work, with your report.',
-  report,
-  async (turn, { summary, findings: given }) => {
-    turn.work.finish = {
-      summary,
-      findings: await located(turn, given),
-      sites: [],
-      decisions: [],
-      assumptions: [],
-      rollout: [],
-    };
-    return 'Finished.';
-  },
-);
+const NO_ACCOUNT = { sites: [], decisions: [], assumptions: [], rollout: [] };
+
+export const finishReading = tool('finish', 'Ends your work, with your report.', report, async (turn, input) => {
+  turn.work.finish = { ...NO_ACCOUNT, ...input, findings: await located(turn, input.findings) };
+  return 'Finished.';
+});
+
+export const finishReview = tool('finish', 'Ends your review.', reviewReport, async (turn, { rollout, ...input }) => {
+  const steps = listLiveSteps(turn.run);
+  const corrections = rollout.map(({ step, ...correction }) => {
+    const replaces = step === undefined ? undefined : steps[step - 1]?.text;
+    if (step === undefined ? !correction.text : !replaces)
+      throw new ToolError(`A correction needs a \`text\`, or one of the rollout's ${steps.length} steps.`);
+    return { ...correction, replaces };
+  });
+  turn.work.finish = { ...NO_ACCOUNT, ...input, corrections, findings: await located(turn, input.findings) };
+  return 'Finished.';
+});

@@ -8,21 +8,30 @@ import { getSpecialist } from '../state/pinned.js';
 import { ask } from './ask.js';
 import { check } from './check.js';
 import { create, deleteFile, replace } from './editing.js';
-import { finishEditing, finishReading } from './finish.js';
+import { finishEditing, finishReading, finishReview } from './finish.js';
 import { BUILT_IN_RARE, searchTools, useTool } from './rare.js';
 import { read, search } from './reading.js';
+import { shell } from './shell.js';
+import { takeBack } from './take-back.js';
 import { type Tool, ToolError, type Turn, toJsonSchema } from './tool.js';
 
-const EDITS = [replace, create, deleteFile];
+const EDITS = [replace, create, deleteFile, takeBack];
 
 /** The list is the same on every turn, so each request only appends to the last and the provider's cache holds. */
 function listTools(run: PinnedRun, owner: string): Tool[] {
   const specialist = getSpecialist(run, owner);
-  const isOfUse = (each: Tool) => (each === ask ? !run.ref.unattended : each !== check || namedChecks(run).length > 0);
-  const granted = [read, search, ...EDITS, check, ask]
-    .filter(({ name }) => specialist.tools.some((each) => each === name))
-    .filter(isOfUse);
-  return [...granted, searchTools, useTool, canEdit(specialist) ? finishEditing : finishReading];
+  const finish = canEdit(specialist) ? finishEditing : owner === 'review' ? finishReview : finishReading;
+  const useless = [
+    run.ref.unattended && ask,
+    !namedChecks(run).length && check,
+    !run.snapshot.hasShell && shell,
+    !run.template.draft && takeBack,
+  ];
+  const granted = [shell, read, search, ...EDITS, check, ask].filter(
+    (each) =>
+      specialist.tools.some((name) => name === (each === takeBack ? replace : each).name) && !useless.includes(each),
+  );
+  return [...granted, searchTools, useTool, finish];
 }
 
 /** Every model call sends them, and writing a JSON Schema is slow. */
@@ -39,7 +48,8 @@ export const defineTools = (run: PinnedRun, owner: string) => listTools(run, own
 
 /** Whether a call belongs on the queue for builds. */
 export const runsCommands = (call: Call) =>
-  call.name === check.name || (call.name === useTool.name && !BUILT_IN_RARE.includes(JSON.parse(call.arguments).name));
+  [check.name, shell.name].includes(call.name) ||
+  (call.name === useTool.name && !BUILT_IN_RARE.includes(JSON.parse(call.arguments).name));
 
 /** Many models write null for an argument that they mean to leave out. No program takes an argument with a NUL. */
 function readArgument(key: string, value: unknown): unknown {

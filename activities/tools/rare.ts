@@ -1,12 +1,8 @@
 import { z } from 'zod';
-import { fileKey } from '../../contracts/site.js';
 import { runCommand } from '../checks/index.js';
 import { buildCommandContext } from '../commands/context.js';
 import { readHistory } from '../discovery/index.js';
-import type { Relation } from '../flow/graph/nodes.js';
-import { findNamed } from '../flow/questions/entity.js';
 import { listAllowedPages } from '../owners/knowledge.js';
-import { openFlowAt } from '../search/flow.js';
 import { openBase } from '../state/pinned.js';
 import { git } from '../store/git.js';
 import { clip } from '../text/clip.js';
@@ -16,19 +12,9 @@ import { type Tool, ToolError, type Turn, toJsonSchema, tool } from './tool.js';
 
 const lineage = tool(
   'lineage',
-  'Lists the tables and models upstream and downstream of one: its sources, dependencies and readers.',
-  z.object({ entity: z.string().min(1).max(200) }),
-  async ({ run, work }, { entity }) => {
-    const flow = await openFlowAt(run, work.commits);
-    const own = findNamed(flow, entity).find((tier) => tier.length) ?? [];
-    const side = (name: string, next: (relation: Relation) => Iterable<Relation>) => {
-      const reached = new Set(own);
-      for (const relation of reached) for (const other of next(relation)) reached.add(other);
-      const lines = [...reached].slice(own.length).map((each) => `${each.name} (${fileKey(each.place)})`);
-      return `${name}:\n${listed(lines, 60) || 'none found'}`;
-    };
-    return `${side('upstream', (each) => flow.findInputs(each))}\n${side('downstream', (each) => flow.findReaders(each))}`;
-  },
+  'Lists what a table or model is made from, and its readers. With `column`: where that is born, and every use of it.',
+  z.object({ entity: z.string().min(1).max(200), column: z.string().min(1).max(200).optional() }),
+  ({ flow, work }, { entity, column }) => flow.traceLineage(work.commits, entity, column),
 );
 
 const history = tool(

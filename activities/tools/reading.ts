@@ -3,7 +3,7 @@ import { fileKey } from '../../contracts/site.js';
 import { openTrees } from '../state/change.js';
 import { GitError } from '../store/git.js';
 import { clip } from '../text/clip.js';
-import { decodeLines, numbered } from '../text/listing.js';
+import { cutAround, decodeLines, numbered } from '../text/listing.js';
 import { locate, readContent } from './paths.js';
 import { ToolError, tool } from './tool.js';
 
@@ -35,10 +35,15 @@ export const read = tool(
   },
 );
 
-/** The part of a long line that holds the match. */
-function around(line: string, text: string): string {
-  const start = line.length > 400 ? Math.max(0, line.toLowerCase().indexOf(text.toLowerCase()) - 80) : 0;
-  return `${start ? '…' : ''}${clip(line.slice(start), 400)}`;
+const HIT_CHARACTERS = 200;
+
+/** Where a search's text is in a line. A POSIX expression is never run here, where it has no bound on its time. */
+function findMatch(line: string, text: string, isRegex: boolean | undefined): number {
+  const words = isRegex ? text.replace(/\[[^\]]*\]|\\./g, ' ').split(/\W+/) : [text];
+  const starts = words
+    .sort((a, b) => b.length - a.length)
+    .map((word) => line.toLowerCase().indexOf(word.toLowerCase()));
+  return starts.find((start) => start >= 0) ?? 0;
 }
 
 export const search = tool(
@@ -64,7 +69,7 @@ export const search = tool(
     const shown = hits.slice(0, HITS);
     const rows = shown.flatMap((hit, index) => [
       ...(shown[index - 1]?.path === hit.path ? [] : [fileKey(hit)]),
-      numbered(hit.line, around(hit.text.replace(/\r$/, ''), text)),
+      numbered(hit.line, cutAround(hit.text.replace(/\r$/, ''), findMatch(hit.text, text, regex), HIT_CHARACTERS)),
     ]);
     const rest = [...new Set(hits.slice(HITS).map(fileKey))];
     if (rest.length) rows.push(`[${hits.length - HITS} more lines, in: ${clip(rest.join(', '), 2500)}]`);

@@ -7,7 +7,7 @@ const toBytes = (text: string) => Buffer.from(text.replaceAll('\r\n', '\n')).toS
 /** What a model is shown in place of such bytes. */
 const UNREADABLE = toBytes('\ufffd');
 
-const computeShown = (bytes: string) => toBytes(Buffer.from(bytes, 'latin1').toString());
+const toShown = (bytes: string) => toBytes(Buffer.from(bytes, 'latin1').toString());
 
 const findLine = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
 
@@ -24,11 +24,11 @@ function findOffset(file: string, shown: string, offset: number): number {
   const head = above.pop() ?? '';
   const lines = file.split('\n', above.length + 1);
   const line = lines.pop() ?? '';
-  const whole = computeShown(line);
+  const whole = toShown(line);
   let length = head.replaceAll(UNREADABLE, '?').length;
   while (
     length < line.length &&
-    (computeShown(line.slice(0, length)) !== head || head + computeShown(line.slice(length)) !== whole)
+    (toShown(line.slice(0, length)) !== head || head + toShown(line.slice(length)) !== whole)
   )
     length++;
   return lines.reduce((sum, each) => sum + each.length + 1, length);
@@ -69,32 +69,39 @@ export function rewrite(content: Buffer, text: string): Buffer {
   return Buffer.from(bom + rewritten(file, shown, text, findLineEnding(file, file.length)), 'latin1');
 }
 
-/** Replaces the one match of `old`, and no other byte. */
-export function replaceOnce(
-  content: Buffer,
-  old: string,
-  replacement: string,
-  line?: number,
-): { content: Buffer; line: number } {
-  const file = content.toString('latin1');
-  const shown = computeShown(file);
-  const matches = findMatches(shown, toBytes(old)).filter((at) => !line || findLine(shown, at) === line);
-  const [match] = matches;
-  if (match === undefined)
+/** Each match costs a pass over the file. */
+const MOST_MATCHES = 500;
+
+function chooseMatches(shown: string, old: string, { line, all }: { line?: number; all?: boolean }): number[] {
+  const matches = findMatches(shown, old).filter((at) => !line || findLine(shown, at) === line);
+  if (!matches.length)
     throw new ToolError(
       `\`old\` is not in the file${line ? ` at line ${line}` : ''}. Copy it exactly, with its indentation and without line numbers.`,
     );
-  if (matches.length > 1) {
-    const lines = matches.slice(0, 10).map((offset) => findLine(shown, offset));
-    throw new ToolError(
-      `\`old\` is in the file ${matches.length} times, at lines ${lines.join(', ')}. Add lines around it until it is unique, or give \`line\`.`,
-    );
+  if (matches.length <= (all ? MOST_MATCHES : 1)) return matches;
+  const lines = matches.slice(0, 10).map((offset) => findLine(shown, offset));
+  const advice = all
+    ? 'That is too many for one edit.'
+    : 'Add lines around it until it is unique, or give `line` or `all`.';
+  throw new ToolError(`\`old\` is in the file ${matches.length} times, at lines ${lines.join(', ')}. ${advice}`);
+}
+
+/** Replaces one match or, with `all`, every one that does not overlap an earlier one. */
+export function replaceText(
+  content: Buffer,
+  edit: { old: string; new: string; line?: number; all?: boolean },
+): { content: Buffer; lines: number[] } {
+  const old = toBytes(edit.old);
+  let file = content.toString('latin1');
+  const shown = toShown(file);
+  const matches: number[] = [];
+  for (const at of chooseMatches(shown, old, edit))
+    if (at >= (matches.at(-1) ?? -old.length) + old.length) matches.push(at);
+  const spans = matches.map((at) => [findOffset(file, shown, at), findOffset(file, shown, at + old.length)] as const);
+  const lines = spans.map(([start]) => findLine(file, start));
+  for (const [start, end] of spans.reverse()) {
+    const middle = rewritten(file.slice(start, end), edit.old, edit.new, findLineEnding(file, end));
+    file = file.slice(0, start) + middle + file.slice(end);
   }
-  const start = findOffset(file, shown, match);
-  const end = findOffset(file, shown, match + toBytes(old).length);
-  const middle = rewritten(file.slice(start, end), old, replacement, findLineEnding(file, end));
-  return {
-    content: Buffer.from(file.slice(0, start) + middle + file.slice(end), 'latin1'),
-    line: findLine(file, start),
-  };
+  return { content: Buffer.from(file, 'latin1'), lines };
 }

@@ -1,11 +1,20 @@
 import { z } from 'zod';
+import type { Finding } from '../../contracts/site.js';
+import type { Commits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { Work } from '../state/work.js';
+
+/** Questions about a specialist's commits. They may take long, so whoever runs the turn chooses their thread. */
+export interface FlowQuestions {
+  findComplaints(commits: Commits): Promise<Finding[]>;
+  traceLineage(commits: Commits, entity: string, column?: string): Promise<string>;
+}
 
 /** One reply's calls. They change `work`, which is stored when the turn ends. */
 export interface Turn {
   run: Run;
   work: Work;
+  flow: FlowQuestions;
   hasFailedEdit: boolean;
   question?: string;
 }

@@ -46,7 +46,8 @@ async function readPage<Schema extends z.ZodObject>(schema: Schema, name: string
   const version = hash(text).slice(0, 12);
   const frontMatter = (parsed.get(file + version) as z.output<Schema> | undefined) ?? parseYaml(schema, head, file);
   parsed.set(file + version, frontMatter);
-  return { ...frontMatter, name, version, body: body.trim() };
+  const isOwn = !['specialists', 'knowledge'].some((kind) => file.startsWith(join(PACKAGE_ROOT, kind)));
+  return { ...frontMatter, name, version, body: body.trim(), ...(isOwn && { isOwn }) };
 }
 
 export async function readSpecialists(folder: string | undefined): Promise<Specialist[]> {

@@ -107,6 +107,9 @@ export function makeVisits({ tracker, warehouse, files = {}, beside = {}, ...set
     { name: 'tracker', url: 'tracker', ...tracker },
     { name: 'warehouse', url: 'warehouse', ...warehouse },
   ];
-  writeFiles(folder, { 'fieldwork.yaml': stringify({ name: 'visits', repos, ...settings }), ...beside });
+  writeFiles(folder, {
+    'fieldwork.yaml': stringify({ name: 'visits', repos, specialists: 'all', ...settings }),
+    ...beside,
+  });
   return join(folder, 'fieldwork.yaml');
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeLines, numbered } from '../../../activities/text/listing.js';
-import { replaceOnce, rewrite } from '../../../activities/tools/replace-bytes.js';
+import { rewrite } from '../../../activities/tools/replace-bytes.js';
 
 const bytes = (text) => Buffer.from(text, 'latin1');
 const replaced = (file, old, next) => replaceOnce(bytes(file), old, next).content.toString('latin1');

@@ -1,0 +1,34 @@
+import { fileKey } from '../../contracts/site.js';
+import { namedChecks } from '../commands/plan.js';
+import type { Run } from '../state/run.js';
+import { readDiscovery } from '../state/sites.js';
+import { listed } from '../text/listing.js';
+
+/** The map of a change: its repositories, and the way that the precedent takes through them. */
+
+const MOST_STOPS = 25;
+
+export async function describeRepositories(run: Run<'sites'>): Promise<string> {
+  const { kinds } = await readDiscovery(run);
+  const repos = run.snapshot.workspace.repos.map(({ name, checks }) => {
+    const named = checks.map((check) => `${name}/${check.name}`).join(', ');
+    return `${name}${kinds[name]?.length ? ` (${kinds[name].join(', ')})` : ''}: ${named ? `checks ${named}` : 'no checks'}`;
+  });
+  const shared = namedChecks(run).flatMap(({ repo, name }) => (repo ? [] : `the workspace: check ${name}`));
+  return listed([...repos, ...shared], 30);
+}
+
+/** Each file on the route with what it does, and whether a parser has shown that or only names suggest it. */
+export async function describeRoute(run: Run<'sites'>): Promise<string> {
+  const { route, sites } = await readDiscovery(run);
+  const stops = route.map((file) => {
+    const own = sites.filter((site) => fileKey(site) === fileKey(file));
+    const facts = own.filter(({ basis }) => basis === 'fact');
+    const roles = [...new Set((facts.length ? facts : own).flatMap(({ role }) => role ?? []))];
+    const remarks = [...(own.length && !facts.length ? ['a candidate'] : []), ...roles];
+    return `${fileKey(file)}${remarks.length ? ` (${remarks.join(', ')})` : ''}`;
+  });
+  const isBorn = sites.some(({ role, basis, rank }) => role === 'fills' && basis === 'fact' && rank === 'edit');
+  const birth = isBorn ? '' : 'Code has not shown where the value is born.';
+  return [listed(stops, MOST_STOPS), stops.length > 0 && birth].filter(Boolean).join('\n');
+}
