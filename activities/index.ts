@@ -50,13 +50,19 @@ async function isLarge(run: Run): Promise<boolean> {
   return paths.length > MANY_FILES || paths.filter((path) => path.endsWith('.sql')).length > MANY_SQL_FILES;
 }
 
+type Answer<Name extends keyof typeof COMPUTING> = Awaited<ReturnType<(typeof COMPUTING)[Name]>>;
+
 /**
  * Work that may take longer than heartbeats can wait gets a thread of its own if the repositories are large, or if it is
  * being tried again, since a few huge files may be what ended the first try.
  */
-async function computeSafely<Name extends keyof typeof COMPUTING>(name: Name, run: Run, input: unknown[]) {
+async function computeSafely<Name extends keyof typeof COMPUTING>(
+  name: Name,
+  run: Run,
+  input: unknown[],
+): Promise<Answer<Name>> {
   const isLong = Context.current().info.attempt > 1 || (await isLarge(run));
-  return (await (isLong ? computeAside : compute)(name, run, input)) as Awaited<ReturnType<(typeof COMPUTING)[Name]>>;
+  return (await (isLong ? computeAside : compute)(name, run, input)) as Answer<Name>;
 }
 
 export function createActivities({ workspaces, settings, env = process.env, isSearchable }: Dependencies) {
