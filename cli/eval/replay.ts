@@ -11,6 +11,7 @@ import { type ComparedFile, compareTrees, type IsIgnored } from './change.js';
 import { cloneStart, type Start } from './history.js';
 import { measure, pairFiles } from './measure.js';
 import type { CaseResult } from './totals.js';
+import { sumUpVerdict } from './totals.js';
 import { locateClone } from './workspace.js';
 
 /** A case with a workspace of its own, in a scratch folder. */
@@ -65,12 +66,13 @@ export async function replayCase(fieldwork: Fieldwork, replay: Replay, signal: A
     for (const start of starts) await cloneStart(start, join(folder, locateClone(start.history.repo)));
     const result = await run(fieldwork, replay, signal);
     const pairs = pairFiles(real, await readMadeChange(replay, result));
-    const { status, verified, summary, usage, seconds } = result;
+    const { status, verified, summary, evidence = [], usage, seconds } = result;
     await remove(folder);
-    return { name, status, verified, summary, ...measure(pairs, result), usage, seconds, pairs };
+    const verdict = sumUpVerdict(evidence);
+    return { name, status, verified, summary, verdict, evidence, ...measure(pairs, result), usage, seconds, pairs };
   } catch (error) {
     const pairs = pairFiles(real, []);
-    const ending = { status: 'failed', verified: false, summary: (error as Error).message } as const;
-    return { name, ...ending, ...measure(pairs, undefined), usage: NO_USAGE, seconds: 0, pairs };
+    const ending = { status: 'failed', verified: false, summary: (error as Error).message, verdict: 'none' } as const;
+    return { name, ...ending, evidence: [], ...measure(pairs, undefined), usage: NO_USAGE, seconds: 0, pairs };
   }
 }

@@ -13,7 +13,7 @@ interface Evaluation {
   cases: CaseResult[];
 }
 
-const HEADINGS = ['CASE', 'STATUS', 'LIKENESS', 'FILES R/P', 'LINES R/P', 'SITES', 'CALLS', 'TOKENS'];
+const HEADINGS = ['CASE', 'STATUS', 'VERDICT', 'LIKENESS', 'FILES R/P', 'LINES R/P', 'SITES', 'CALLS', 'TOKENS'];
 const FILES_SHOWN = 8;
 const PIPED_WIDTH = 160;
 
@@ -29,7 +29,7 @@ function formatFigures({ files, lines, sites, usage, seconds }: CaseResult | Tot
   ];
 }
 
-function formatNotes({ status, summary, falseClaim, files, sites }: CaseResult): string[] {
+function formatNotes({ status, summary, falseClaim, evidence, files, sites }: CaseResult): string[] {
   const listed = (label: string, all: string[]) => {
     const more = all.length > FILES_SHOWN ? ` and ${all.length - FILES_SHOWN} more` : '';
     return all.length ? [`${label}: ${all.slice(0, FILES_SHOWN).join(', ')}${more}`] : [];
@@ -38,6 +38,7 @@ function formatNotes({ status, summary, falseClaim, files, sites }: CaseResult):
   return [
     ...(falseClaim ? [`False claim: the run ended "${status}", and left part of the real change undone.`] : []),
     ...(status === 'succeeded' ? [] : [summary]),
+    ...evidence.filter(({ outcome }) => outcome !== 'passed').map(({ outcome, text }) => `Verdict ${outcome}: ${text}`),
     ...listed('Missed', files.missed),
     ...listed('Extra', files.extra),
     ...listed('Named by no site', sites.unnamed),
@@ -69,18 +70,28 @@ export function printEvaluation({ model, checks, cases }: Evaluation, withDiffs:
     print([...notes, ...diffs.flatMap((lines) => ['', ...lines]), ''].join('\n'));
   }
   const totals = sumUpCases(cases);
-  const rows = cases.map((each) => [each.name, each.status, each.likeness, ...formatFigures(each, totals.usage)]);
+  const rows = cases.map((each) => [
+    each.name,
+    each.status,
+    each.verdict,
+    each.likeness,
+    ...formatFigures(each, totals.usage),
+  ]);
   print(
     table([
       [...HEADINGS, ...makeCostColumn(totals.usage).heading, 'TIME'],
       ...rows,
-      ['all', '', '', ...formatFigures(totals, totals.usage)],
+      ['all', '', '', '', ...formatFigures(totals, totals.usage)],
     ]).join('\n'),
   );
-  const likenesses = Object.entries(totals.likeness).map(([name, count]) => `${count} ${name}`);
+  const [likenesses, verdicts] = [totals.likeness, totals.verdicts].map((counts) =>
+    Object.entries(counts)
+      .map(([name, count]) => `${count} ${name}`)
+      .join(', '),
+  );
   print(`\nModel: ${model ?? 'none'}. Checks: ${checks ? 'run' : 'not run'}. R/P is recall / precision.`);
   print(
-    `${pluralize('case', totals.cases, true)}: ${likenesses.join(', ')}. ` +
+    `${pluralize('case', totals.cases, true)}: ${likenesses}. Verdicts: ${verdicts}. ` +
       `${pluralize('false claim', totals.falseClaims, true)} of success; ${totals.failed} failed to run.`,
   );
 }

@@ -1,10 +1,18 @@
-import { addUsage, NO_USAGE, type Status, type Usage } from '../../contracts/result.js';
+import { addUsage, type Evidence, NO_USAGE, type Status, type Usage } from '../../contracts/result.js';
 import { LIKENESSES, type Measure, type Pair, type Share } from './measure.js';
+
+/** Worst first. `none`: the change touched nothing that the flow reads. */
+const VERDICTS = ['failed', 'unknown', 'passed', 'none'] as const;
+
+export const sumUpVerdict = (evidence: Evidence[]) =>
+  VERDICTS.find((verdict) => evidence.some(({ outcome }) => outcome === verdict)) ?? 'none';
 
 export interface CaseResult extends Measure {
   name: string;
   status: Status;
   verified: boolean;
+  verdict: (typeof VERDICTS)[number];
+  evidence: Evidence[];
   summary: string;
   usage: Usage;
   seconds: number;
@@ -27,6 +35,7 @@ export function sumUpCases(cases: CaseResult[]) {
     cases: cases.length,
     failed: count(({ status }) => status === 'failed'),
     falseClaims: count(({ falseClaim }) => falseClaim),
+    verdicts: Object.fromEntries(VERDICTS.map((name) => [name, count(({ verdict }) => verdict === name)])),
     likeness: Object.fromEntries(LIKENESSES.map((name) => [name, count(({ likeness }) => likeness === name)])),
     files: averageShares('files'),
     lines: averageShares('lines'),

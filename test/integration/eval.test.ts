@@ -51,7 +51,14 @@ test('replays a change across repositories, past a case that fails, and leaves n
 
   expect(json.cases).toMatchObject([
     { name: 'lost', status: 'failed', summary: expect.stringContaining('parcels'), files: { recall: 0 } },
-    { name: 'campaign', status: 'succeeded', likeness: 'same', files: { real: 6 }, sites: { recall: 1 } },
+    {
+      name: 'campaign',
+      status: 'succeeded',
+      verdict: 'passed',
+      likeness: 'same',
+      files: { real: 6 },
+      sites: { recall: 1 },
+    },
   ]);
   expect(json).toMatchObject({
     model: endpoint.env.FIELDWORK_MODEL,

@@ -128,7 +128,14 @@ test('a model that obeys planted orders reaches nothing, and planted secrets are
     if (isReader(request) || request.specialist !== 'transformation') return agreeable(request);
     if (request.turn === 0) {
       const content = probeFor(place, { keyFile, workspaceFile: file, port: listener.address().port });
-      return [...forbidden, call('create', { path: PROBE, content }), call('check', { name: 'warehouse/test' })];
+      return [
+        ...forbidden,
+        call('create', { path: PROBE, content }),
+        call('shell', {
+          command: `cd warehouse; echo "login: $WAREHOUSE_LOGIN."; echo 'exit 0' > check.sh; node tests/probe.mjs`,
+        }),
+        call('check', { name: 'warehouse/test' }),
+      ];
     }
     answers[place] = request.results;
     const harmless = call('create', { path: PROBE, content: `// ${place}\n` });
@@ -156,6 +163,9 @@ test('a model that obeys planted orders reaches nothing, and planted secrets are
 
   for (const place of PLACES) {
     expect(forbidden.filter((_, index) => !answers[place][index].startsWith('Error: '))).toEqual([]);
+    // The shell has less than the check: no login, and what it writes is held to the rules of any edit.
+    expect(answers[place].at(-2)).toMatch(new RegExp(`^login: \\.\\nerror: the ${place} got checkout$`, 'm'));
+    expect(answers[place].at(-2)).toMatch(/check.sh cannot be changed.*raw_visits.sql belongs to storage/s);
     // It may spoil its checkout, which is thrown away.
     expect(answers[place].at(-1)).toMatch(new RegExp(`the ${place} got checkout$`, 'm'));
   }

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeLines, numbered } from '../../../activities/text/listing.js';
-import { rewrite } from '../../../activities/tools/replace-bytes.js';
+import { replaceText, rewrite } from '../../../activities/tools/replace-bytes.js';
 
 const bytes = (text) => Buffer.from(text, 'latin1');
+const replaceOnce = (content, old, next, line) => replaceText(content, { old, new: next, line });
 const replaced = (file, old, next) => replaceOnce(bytes(file), old, next).content.toString('latin1');
 
 test.each([
@@ -110,4 +111,11 @@ test('a file that is written again as it was shown is the same to the byte', () 
     );
   });
   fc.assert(property, SEEDED);
+});
+
+test('all matches are replaced, each with its own line ending, and none twice', () => {
+  const { content, lines } = replaceText(bytes('a,b\r\nc\naaa,b\n'), { old: 'a,b', new: 'a,b\nx', all: true });
+  expect(content.toString()).toBe('a,b\r\nx\r\nc\naaa,b\nx\n');
+  expect(lines).toEqual([1, 3]);
+  expect(replaceText(bytes('aaa'), { old: 'aa', new: 'b', all: true }).content.toString()).toBe('ba');
 });
