@@ -1,4 +1,5 @@
 /** Answers a search from the flow, and tells the search of all other files what is settled. */
+
 import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey, type Search, type Site, type Subject, type Traced } from '../../contracts/site.js';
@@ -13,7 +14,7 @@ import { listReaderSites } from './readers.js';
 import { listBystanders, listLookalikes, listRouteSites } from './route-sites.js';
 import { distinctSites, listColumnSites } from './sites.js';
 import { findStops, keepComputed, locateAll, pickPrecedent, recallRoute, rememberColumns } from './subject.js';
-import { listUnread, noteSwitchedOff } from './unseen.js';
+import { listBeyondSight, listUnread, noteSwitchedOff } from './unseen.js';
 
 export interface Question {
   search: Search;
@@ -119,6 +120,11 @@ function traceAddition(
     ? []
     : listLookalikes(flow, known, route.entity.map(getRelation), like, search.entity);
   const sites = [...listRouteSites(route, tasks, spellNames), ...listBystanders(route, search.adds), ...lookalikes];
+  const lost = tasks
+    .filter(({ state, needs }) => state === 'open' && needs === 'sight')
+    .map(({ relation }) => relation);
+  const files = new Set(sites.map(fileKey));
+  sites.push(...listBeyondSight(flow, lost, like).filter((site) => !files.has(fileKey(site))));
   return { sites: distinctSites(sites), columns: columns.length ? columns : located };
 }
 

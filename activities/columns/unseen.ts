@@ -49,6 +49,30 @@ export function listUnread(flow: Flow, { relations, follow }: Traced, names: str
   return [...partly, ...blind];
 }
 
+/** Where the flow loses a route, it may go on: in those relations' other files, and in all that is made from them. */
+export function listBeyondSight(flow: Flow, lost: Relation[], like: string): Site[] {
+  const reached = new Set(lost);
+  for (const relation of reached) for (const reader of flow.findReaders(relation)) reached.add(reader);
+  return [...reached].flatMap((relation) => {
+    const reason = `${relation.name} has ${like} here, and lies beyond a query that the flow cannot see into.`;
+    const site = { rank: 'consider', basis: 'hint', name: like, reason } as const;
+    const listed = relation.lists.flatMap(({ columns, role, isHistory }) =>
+      columns
+        .filter(({ name }) => name.toLowerCase() === like.toLowerCase())
+        .map(({ place }) =>
+          makeSite(flow, place, { ...site, role: role === 'logic' ? 'reads' : role, newFile: isHistory }),
+        ),
+    );
+    const defined = relation.definitions.flatMap(({ place, query, isHistory }) => {
+      const word = [...flow.readText(place).matchAll(/\w+/g)].find(
+        ({ 0: text, index }) => index >= place.start && text.toLowerCase() === like.toLowerCase(),
+      );
+      return query && word && !isHistory ? makeSite(flow, { ...place, start: word.index, end: word.index }, site) : [];
+    });
+    return [...listed, ...defined];
+  });
+}
+
 /** The branches of some models, and of their readers, that the project's variables switch off. */
 export function noteSwitchedOff(flow: Flow, relations: Relation[], names: string[]): string[] {
   const places = [...new Set(relations.flatMap((each) => [each, ...flow.findReaders(each)]))]

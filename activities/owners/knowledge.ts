@@ -3,7 +3,7 @@ import { canEdit } from '../../contracts/specialist.js';
 import type { PinnedRun } from '../state/pinned.js';
 import { getSpecialist } from '../state/pinned.js';
 import { matchesAny } from '../workspace/globs.js';
-import { isSource, scoreMatch, sourceName, type TextFile } from './patterns.js';
+import { best, isSource, scoreMatch, sourceName, type TextFile } from './patterns.js';
 
 /** More pages than this are left for the `knowledge` tool. The workspace's own come on top, since no model knows those. */
 const MATCHED_PAGES = { editor: 2, reader: 1, own: 4 };
@@ -24,8 +24,16 @@ export function chooseKnowledge(run: PinnedRun, owner: string, files: TextFile[]
   const shelf = listAllowedPages(run, owner);
   const always = [...getSpecialist(run, owner).always, ...run.template.knowledge];
   const fixed = shelf.filter((page) => isSource(page) || matchesAny(always, page.name));
-  const matched = shelf
-    .filter((page) => !fixed.includes(page))
+  const others = shelf.filter((page) => !fixed.includes(page));
+  // Of the package's pages, a file calls only for the one that fits it best. Its text says more than its extension.
+  const fittest = files.map((file) =>
+    best(
+      others.filter(({ isOwn }) => !isOwn),
+      ({ patterns }) => scoreMatch(patterns, file) + 2 * scoreMatch({ ...patterns, paths: [] }, file),
+    ),
+  );
+  const matched = others
+    .filter((page) => page.isOwn || fittest.includes(page))
     .map((page) => ({ page, score: files.reduce((sum, file) => sum + scoreMatch(page.patterns, file), 0) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);

@@ -160,7 +160,7 @@ async function writeOpening(run: Run<'sites' | 'change'>, files: FileRef[], isEd
     ...describeRequest(run),
     section('Repositories', await describeRepositories(run)),
     section("The precedent's route, upstream first", await describeRoute(run)),
-    section('How such a change was last made here', await describeHabits(run, repos, isEditor ? files : [])),
+    section('How such a change was last made here', await describeHabits(run, repos)),
     ...(isEditor ? await Promise.all(repos.map((repo) => readGuide(run, repo))) : []),
   ];
 }

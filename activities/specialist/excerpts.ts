@@ -87,6 +87,7 @@ async function buildView(run: Run<'sites' | 'change'>, sites: TrackedSite[]): Pr
 
 /** The numbers of the lines that are worth showing. */
 function chosenLines({ key, lines, added, sites, glances }: View, { whole, around }: Size): number[] {
+  if (sites.every(({ site }) => site.draft?.outcome === 'skipped')) return sites.map(({ line }) => line);
   const share = sites.every(({ site }) => isRepetitive(site)) ? 0.4 : 1;
   const isModel = sites.some(({ site }) => site.newFile);
   const centres = [...sites.map(({ line }) => line), ...added];

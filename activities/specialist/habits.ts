@@ -1,8 +1,7 @@
 /** How a repository makes a change like this one: what its last such commits touched, and what its guide says. */
 
 import { posix } from 'node:path';
-import type { Discovery, FileRef } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import type { Discovery } from '../../contracts/site.js';
 import { findChangelog } from '../ship/changelog.js';
 import { openTree } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
@@ -17,7 +16,7 @@ import { cutAround, decodeLines, fenced, listed, numbered, section } from '../te
 const COMMITS = 2;
 const CHANGELOG =
   /(^|\/)(change(log|s)|news|history|release[-_]?notes)(\.(md|rst|txt))?$|(^|\/)(\.changeset|changes|changelog\.d|newsfragments)\//i;
-const CHANGELOG_LINES = 12;
+const CHANGELOG_LINES = 8;
 
 const KINDS: Partial<Record<FileCategory, string>> = {
   test: 'tests and fixtures',
@@ -36,39 +35,24 @@ function describeCommit({ repo, commit, subject, paths, added = [] }: Discovery[
   return `${repo} ${commit.slice(0, 10)} ${JSON.stringify(clip(subject, 100))}${adding}:${kinds.join('')}`;
 }
 
-/** The top of a changelog that those commits kept or, with no such commit to go by, of the repository's own. */
+/** The top of the changelog that those commits kept or else of the repository's own, which may be newer than they are. */
 async function quoteChangelog(run: Run<'change'>, repo: string, commits: Discovery['history']): Promise<string> {
   if (findChangelog(run, getRepo(run, repo))) return '';
   const tree = openTree(run, repo);
-  const own = commits.filter((each) => each.repo === repo);
-  const paths = own.length ? own.flatMap((each) => each.paths) : await tree.paths();
-  const path = paths.find(
-    (each) => CHANGELOG.test(own.length ? posix.basename(each) : `/${each}`) && (own.length || !each.includes('/')),
-  );
+  const kept = commits.filter((each) => each.repo === repo).flatMap(({ paths }) => paths);
+  const atTop = (await tree.paths()).filter((path) => !path.includes('/'));
+  const path = [...kept, ...atTop].find((each) => CHANGELOG.test(posix.basename(each)));
   const lines = decodeLines(path ? await tree.read(path) : undefined).slice(0, CHANGELOG_LINES);
   const top = lines.map((line, index) => numbered(index + 1, cutAround(line, 0, 160)));
   return top.length ? `The top of ${repo}/${path}:\n${fenced(top.join('\n'))}` : '';
 }
 
-/** Copies in demos and examples often name the precedent, and are no longer kept in step. One commit shows too little. */
-async function listUntouched(run: Run<'change'>, commits: Discovery['history'], files: FileRef[]): Promise<string> {
-  const oldest = commits.at(-1);
-  if (!oldest || commits.length < 2) return '';
-  const touched = commits.flatMap(({ repo, paths }) => paths.map((path) => fileKey({ repo, path })));
-  const there = await openTree(run, oldest.repo, { [oldest.repo]: oldest.commit }).entries();
-  const left = files.filter(
-    (file) => file.repo === oldest.repo && there.has(file.path) && !touched.includes(fileKey(file)),
-  );
-  if (!left.length || left.length === files.length) return '';
-  return `None of them changed these files of yours, which were there: ${clip(left.map(fileKey).join(', '), 600)}.`;
-}
-
-export async function describeHabits(run: Run<'sites' | 'change'>, repos: string[], files: FileRef[]): Promise<string> {
+export async function describeHabits(run: Run<'sites' | 'change'>, repos: string[]): Promise<string> {
   const { history } = await readDiscovery(run);
   const commits = repos.flatMap((repo) => history.filter((each) => each.repo === repo).slice(0, COMMITS));
   const parts = [
     listed(commits.map(describeCommit), commits.length),
-    await listUntouched(run, commits, files),
+
     ...(await Promise.all(repos.map((repo) => quoteChangelog(run, repo, commits)))),
   ];
   return parts.filter(Boolean).join('\n');
@@ -90,7 +74,7 @@ export async function readGuide(run: PinnedRun, repo: string): Promise<string> {
   const weight = (part: string) => part.match(ON_TOPIC)?.length ?? 0;
   let left = GUIDE_CHARACTERS;
   const chosen = parts
-    .filter((part) => text.length <= GUIDE_CHARACTERS / 2 || weight(part) > 1)
+    .filter((part) => text.length <= GUIDE_CHARACTERS / 2 || weight(part) > 2)
     .sort((a, b) => weight(b) / b.length - weight(a) / a.length)
     .filter((part) => {
       const fits = part.length <= left;

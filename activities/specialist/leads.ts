@@ -8,7 +8,6 @@ import type { TrackedSite } from '../state/sites.js';
 import { isCandidate } from '../state/sites.js';
 import { distinctFiles } from '../syntax/sources.js';
 import { listSpellings } from '../syntax/spellings.js';
-import { clip } from '../text/clip.js';
 import { cutAround, listed } from '../text/listing.js';
 
 const MOST_FILES = 20;
@@ -20,10 +19,13 @@ async function quote(run: Run<'change'>, sites: TrackedSite[]): Promise<[Tracked
   );
   return sites.map((site) => {
     const line = site.name && files.get(fileKey(site))?.split('\n')[site.line - 1]?.trim();
-    if (!line) return [site, site.reason];
+    if (!line || !line.includes(site.name ?? '')) return [site, site.reason];
     // The rest of a hint's reason is a guess, and a guess in a brief is read as a ruling.
     const [others = ''] = / (Also lines?|It stands for) .*/.exec(site.reason) ?? [];
-    return [site, JSON.stringify(cutAround(line, line.indexOf(site.name ?? ''), 100)) + clip(others, 200)];
+    return [
+      site,
+      JSON.stringify(cutAround(line, line.indexOf(site.name ?? ''), 100)) + others.replace(/ in \S+, with .*/, '.'),
+    ];
   });
 }
 

@@ -128,12 +128,14 @@ describe('a run on the flow', () => {
     const service = await serveRepo({
       ...PROJECT,
       'models/wide.sql': "select {{ acme.spread('branch') }} from {{ ref('stg_desk__loan') }}",
+      'models/beyond.sql': "select branch from {{ ref('wide') }}",
       'adhoc.sql': 'select branch from {{ params.table }}',
     });
     const result = await service.run(ADD);
     expect(result.status).toBe('needs-attention');
     expect(openSites(result).sort()).toEqual([
       expect.stringMatching(/^adhoc.sql: .*only a run can name/),
+      expect.stringMatching(/^models\/beyond.sql: .*beyond a query that the flow cannot see/),
       expect.stringMatching(/^models\/wide.sql: .*acme\.spread/),
     ]);
     expect(result.evidence.map(({ text }) => text).join('\n')).toMatch(/Not seen: wide: .*acme\.spread/);
