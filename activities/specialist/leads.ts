@@ -19,7 +19,7 @@ async function quote(run: Run<'change'>, sites: TrackedSite[]): Promise<[Tracked
   );
   return sites.map((site) => {
     const line = site.name && files.get(fileKey(site))?.split('\n')[site.line - 1]?.trim();
-    if (!line || !line.includes(site.name ?? '')) return [site, site.reason];
+    if (!line?.includes(site.name ?? '')) return [site, site.reason];
     // The rest of a hint's reason is a guess, and a guess in a brief is read as a ruling.
     const [others = ''] = / (Also lines?|It stands for) .*/.exec(site.reason) ?? [];
     return [
