@@ -2,10 +2,8 @@ import type { Ending } from '../../contracts/activities.js';
 import type { Result, RolloutStep } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { findGenerator } from '../owners/choose.js';
-import { orderSteps } from '../rollout/plan/order.js';
 import { outOfSight } from '../search/sight.js';
-import { mergeSteps, revertSteps } from '../ship/merge-steps.js';
-import { findPart } from '../ship/parts.js';
+import { revertSteps } from '../ship/merge-steps.js';
 import { getDecisions } from '../state/decisions.js';
 import type { Run } from '../state/run.js';
 import { readDiscovery } from '../state/sites.js';
@@ -13,7 +11,7 @@ import { totalUsage } from '../state/specialists.js';
 import { assessRun } from './assess.js';
 import { describeRepos, listPatches } from './branches.js';
 import { describeStages } from './progress.js';
-import { listLiveSteps, planRollout } from './rollout.js';
+import { listSteps } from './rollout.js';
 
 async function rollout(run: Run): Promise<RolloutStep[]> {
   const { published } = run.shipping;
@@ -32,8 +30,7 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
       text: `See whether ${repo}/${path} must be generated again: the workspace does not say how.`,
     }),
   );
-  const steps = orderSteps(mergeSteps(run), await planRollout(run), ({ repo, path }) => findPart(run, repo, path));
-  return [...generate, ...steps, ...run.specialists.rollout];
+  return [...generate, ...(await listSteps(run))];
 }
 
 function describeReview(run: Run<'sites' | 'evidence'>): Result['review'] {

@@ -1,6 +1,11 @@
+import type { RolloutStep } from '../../contracts/result.js';
 import { planSteps, readIntent } from '../rollout/index.js';
 import type { Plan } from '../rollout/plan/order.js';
+import { orderSteps } from '../rollout/plan/order.js';
+import type { PlannedStep } from '../rollout/plan/step.js';
 import { openBothFlows } from '../search/flow.js';
+import { mergeSteps } from '../ship/merge-steps.js';
+import { findPart } from '../ship/parts.js';
 import type { RolloutCorrection } from '../state/account.js';
 import { listChanges } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
@@ -12,8 +17,7 @@ import { hash } from '../store/hash.js';
 
 /** The steps that the run's commits call for. They are kept, so that the thread which has the flows works them out. */
 export async function planRollout(run: Run<'sites' | 'decisions' | 'change' | 'evidence'>): Promise<Plan> {
-  // The word keeps a plan that was stored with no phases from being used.
-  const [changes, key] = [listChanges(run), hash(['phases', listBaseCommits(run), run.change.commits])];
+  const [changes, key] = [listChanges(run), hash([listBaseCommits(run), run.change.commits])];
   if (!changes.length) return { steps: [], code: [] };
   const { plannedRollout } = run.evidence;
   if (plannedRollout?.key === key) return plannedRollout;
@@ -27,23 +31,52 @@ export async function planRollout(run: Run<'sites' | 'decisions' | 'change' | 'e
   return plan;
 }
 
+/** What specialists add goes before all that code has planned, or after it. */
+type LiveStep = PlannedStep | (RolloutStep & { phase: 'first' | 'last' });
+
 /** A step that the review has rewritten says so, since a model's command is not one that code has tested. */
-function applyCorrection(steps: RolloutStep[], { replaces, text, command }: RolloutCorrection, repo: string) {
+function applyCorrection(
+  steps: LiveStep[],
+  { replaces, text, command, first }: RolloutCorrection,
+  repo: string,
+): LiveStep[] {
   if (replaces === undefined)
-    return [...steps, { kind: 'deploy' as const, repo, text: `${text} (Added by the review.)`, command }];
-  return steps.flatMap((step) => {
+    return [
+      ...steps,
+      { kind: 'deploy', repo, text: `${text} (Added by the review.)`, command, phase: first ? 'first' : 'last' },
+    ];
+  return steps.flatMap((step): LiveStep | [] => {
     if (step.text !== replaces) return step;
-    if (!text && !command) return [];
-    return { ...step, text: `${text ?? step.text} (Corrected by the review.)`, command: command ?? step.command };
+    if (!text && !command && !first) return [];
+    const corrected = {
+      ...step,
+      text: `${text ?? step.text} (Corrected by the review.)`,
+      command: command ?? step.command,
+    };
+    return first ? { ...corrected, phase: 'first' } : corrected;
   });
 }
 
-/** What must be done to live data, besides the merges: the steps last planned and the specialists', as corrected. */
+/** What must be done besides the merges: the steps last planned and the specialists', as the review has corrected them. */
 export function listLiveSteps(
   run: Run<'change' | 'evidence' | 'specialists'>,
   planned = run.evidence.plannedRollout?.steps ?? [],
-): RolloutStep[] {
+): LiveStep[] {
   const { rollout, corrections = [] } = run.specialists;
   const repo = listChanges(run).at(-1)?.after.repo ?? '';
-  return corrections.reduce((steps, each) => applyCorrection(steps, each, repo), [...planned, ...rollout]);
+  const added = rollout.map(({ isFirst, ...step }): LiveStep => ({ ...step, phase: isFirst ? 'first' : 'last' }));
+  const order = ['first', 'prepare', 'fill', 'clean up', 'last'];
+  return corrections
+    .reduce((steps, each) => applyCorrection(steps, each, repo), [...planned, ...added])
+    .sort((a, b) => order.indexOf(a.phase) - order.indexOf(b.phase));
+}
+
+/** All the steps, with the merges in their place. */
+export async function listSteps(run: Run): Promise<RolloutStep[]> {
+  const { code, steps } = await planRollout(run);
+  const live = listLiveSteps(run, steps);
+  const select = (wanted: 'first' | 'last') => live.flatMap(({ phase, ...step }) => (phase === wanted ? step : []));
+  const planned = live.filter((step): step is PlannedStep => step.phase !== 'first' && step.phase !== 'last');
+  const ordered = orderSteps(mergeSteps(run), { code, steps: planned }, ({ repo, path }) => findPart(run, repo, path));
+  return [...select('first'), ...ordered, ...select('last')];
 }

@@ -116,7 +116,7 @@ async function buildBrief(
     ),
     section('What was done and left', !isEditor && !earlier && describeAccounts(run)),
     section('Evidence', !isEditor && describeEvidence(run)),
-    section('Rollout, after the merges', isFresh && describeRollout(run)),
+    section('Rollout (the merges come between "prepare" and "fill")', isFresh && describeRollout(run)),
     section("Others' files, which they will see to", isEditor && listOthersFiles(run, owner)),
     section(
       'Other places that may need the change',

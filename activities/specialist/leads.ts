@@ -56,7 +56,8 @@ export async function listLeads(run: Run<'sites' | 'change'>, shown: TrackedSite
 export async function listNamesakes(run: Run<'sites' | 'change'>): Promise<string> {
   const sites = run.sites.all;
   const { owners } = run.sites;
-  const names = (buildSearch(run)?.adds ?? []).flatMap(listSpellings);
+  const fields = (run.request.fields ?? []).map(({ name }) => name);
+  const names = [...new Set([...(buildSearch(run)?.adds ?? []), ...fields.slice(0, 3)])].flatMap(listSpellings);
   const found = openTrees(run, listBaseCommits(run)).map(async (tree) =>
     (await tree.grep(names)).map((hit) => ({ ...hit, repo: tree.repo })),
   );

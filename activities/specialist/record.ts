@@ -97,7 +97,7 @@ export function describeEvidence({ evidence }: Run<'evidence'>): string {
 export const describeRollout = (run: Run<'change' | 'evidence' | 'specialists'>) =>
   listLiveSteps(run)
     .map(
-      ({ text, command }, index) =>
-        `${index + 1}. ${clip(text, 400)}${command ? ` Command: ${clip(command, 400)}` : ''}`,
+      ({ text, command, phase }, index) =>
+        `${index + 1}. (${phase}) ${clip(text, 400)}${command ? ` Command: ${clip(command, 400)}` : ''}`,
     )
     .join('\n');

@@ -1,7 +1,9 @@
 import { fileKey } from '../../contracts/site.js';
 import { namedChecks } from '../commands/plan.js';
+import { findGenerator } from '../owners/choose.js';
 import type { Run } from '../state/run.js';
 import { readDiscovery } from '../state/sites.js';
+import { clip } from '../text/clip.js';
 import { listed } from '../text/listing.js';
 
 /** The map of a change: its repositories, and the way that the precedent takes through them. */
@@ -15,7 +17,16 @@ export async function describeRepositories(run: Run<'sites'>): Promise<string> {
     return `${name}${kinds[name]?.length ? ` (${kinds[name].join(', ')})` : ''}: ${named ? `checks ${named}` : 'no checks'}`;
   });
   const shared = namedChecks(run).flatMap(({ repo, name }) => (repo ? [] : `the workspace: check ${name}`));
-  return listed([...repos, ...shared], 30);
+  const generated = run.sites.all.filter((site) => site.generated);
+  const listGenerated = (isKnown: boolean, fate: string) => {
+    const files = new Set(generated.filter((site) => Boolean(findGenerator(run, site)) === isKnown).map(fileKey));
+    return files.size ? [`${fate}: ${clip([...files].join(', '), 300)}`] : [];
+  };
+  const fates = [
+    ...listGenerated(true, 'The run generates these again'),
+    ...listGenerated(false, 'The run tells a person to generate these again before the merge'),
+  ];
+  return listed([...repos, ...shared, ...fates], 30);
 }
 
 /** Each file on the route with what it does, and whether a parser has shown that or only names suggest it. */

@@ -50,13 +50,16 @@ export const account = z.object({
       'Only where you departed from the decisions. Once another has edited the repository, a new name or type is only an objection.',
     ),
   assumptions: z.array(words(500)).max(20).default([]),
+  prerequisites: z
+    .array(words(500))
+    .max(10)
+    .default([])
+    .describe('What must be true outside these repositories before the merge.'),
   rollout: z
     .array(words(500))
     .max(10)
     .default([])
-    .describe(
-      'What a person must do for this to reach live data, besides merging, migrating and refreshing what you changed.',
-    ),
+    .describe('Mostly empty: code lists the generators, merges, migrations, DDL and refreshes. Any other later step.'),
 });
 
 /** What one that only reads gives. */
@@ -70,10 +73,19 @@ export const reviewReport = z.object({
   summary: words(12_000).describe('Where the value is born, whether it arrives, and what you doubt.'),
   findings: report.shape.findings,
   rollout: z
-    .array(z.object({ step: z.int().optional(), text: words(800).optional(), command: words(2000).optional() }))
+    .array(
+      z.object({
+        step: z.int().optional(),
+        text: words(800).optional(),
+        command: words(2000).optional(),
+        first: z.boolean().optional(),
+      }),
+    )
     .max(20)
     .default([])
-    .describe('Corrections: `text` replaces that step, or with no `step` is a new one. A `step` alone is dropped.'),
+    .describe(
+      'Corrections: `text` replaces that step, or with no `step` is a new one. `first` puts it before all. A `step` alone is dropped.',
+    ),
   withdrawn: z.array(z.int()).default([]).describe("The findings that their owner's answer has settled."),
 });
 
@@ -82,9 +94,11 @@ export interface RolloutCorrection {
   replaces?: string;
   text?: string;
   command?: string;
+  first?: boolean;
 }
 
-export type Finish = Omit<z.output<typeof account>, 'findings' | 'sites'> & {
+export type Finish = Omit<z.output<typeof account>, 'findings' | 'sites' | 'prerequisites'> & {
+  prerequisites?: string[];
   sites: Required<z.output<typeof account>['sites'][number]>[];
   findings: Omit<Finding, 'rule'>[];
   corrections?: RolloutCorrection[];

@@ -21,7 +21,7 @@ export interface Specialists {
   /** The version of each page of instructions and knowledge that was used. */
   versions: Record<string, string>;
   /** The steps that they have added to those that code finds. */
-  rollout: RolloutStep[];
+  rollout: (RolloutStep & { isFirst?: boolean })[];
   /** What the review wants otherwise in the rollout. */
   corrections?: RolloutCorrection[];
 }
@@ -47,7 +47,7 @@ export function noteVersion(run: WithSpecialists, page: string, version: string)
   own(run).versions[page] = version;
 }
 
-export function addRolloutStep(run: WithSpecialists, step: RolloutStep): void {
+export function addRolloutStep(run: WithSpecialists, step: Specialists['rollout'][number]): void {
   if (!run.specialists.rollout.some(({ text }) => text === step.text)) own(run).rollout.push(step);
 }
 

@@ -12,9 +12,11 @@ import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
 import { addSite, isCandidate, isPending, leaveOpen, readDiscovery, settle } from '../state/sites.js';
 import { hash } from '../store/hash.js';
+import { catchUpWithFlow } from './catch-up.js';
 
 /** Drafts the sites that are due, and briefs their owners. With no model, the draft is the last word. */
 export async function assign(run: Run, upToStage: number): Promise<{ assignments: Assignment[] }> {
+  await catchUpWithFlow(run);
   const pending = run.sites.all.filter(isPending);
   const owners = [...new Set(pending.filter((site) => site.stage <= upToStage).flatMap((site) => site.owner ?? []))];
   // An owner that is called early, for a repair, gets all its places: a file is drafted once, before anyone edits it.

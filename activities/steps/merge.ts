@@ -90,7 +90,9 @@ async function record(run: Run, work: Work, finish: Finish, sites: TrackedSite[]
   for (const text of told.filter((each) => !heard.includes(each)))
     addLesson(run, { kind: 'correction', specialist, knowledge, text });
   noteAssumptions(run, owner, finish.assumptions);
-  for (const text of finish.rollout) addRolloutStep(run, { kind: 'deploy', repo: sites[0]?.repo ?? '', text });
+  const step = { kind: 'deploy', repo: sites[0]?.repo ?? '' } as const;
+  for (const text of finish.prerequisites ?? []) addRolloutStep(run, { ...step, text, isFirst: true });
+  for (const text of finish.rollout) addRolloutStep(run, { ...step, text });
 
   for (const site of sites) {
     const { outcome = 'skipped', reason = `${owner} has reported.` } =

@@ -7,11 +7,12 @@ export function decodeLines(content: Buffer | undefined): string[] {
 const LINE_END = 500;
 
 /** A long line loses its middle, since its end is where a list is added to. */
-export function numbered(number: number, line: string, mark = '|'): string {
+export function cutMiddle(line: string): string {
   const cut = line.length - 2 * LINE_END;
-  const text = cut > 0 ? `${line.slice(0, LINE_END)}… [cut: ${cut} characters] …${line.slice(-LINE_END)}` : line;
-  return `${number}${mark}${text}`;
+  return cut > 0 ? `${line.slice(0, LINE_END)}… [cut: ${cut} characters] …${line.slice(-LINE_END)}` : line;
 }
+
+export const numbered = (number: number, line: string, mark = '|') => `${number}${mark}${cutMiddle(line)}`;
 
 /** A fence that nothing inside the text can close. */
 export function fenced(text: string): string {

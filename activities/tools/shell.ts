@@ -8,6 +8,7 @@ import { buildCommandContext } from '../commands/context.js';
 import { getSpecialist } from '../state/pinned.js';
 import { decodeFile } from '../syntax/encoding.js';
 import { clip } from '../text/clip.js';
+import { cutMiddle } from '../text/listing.js';
 import { writable } from './paths.js';
 import type { Turn } from './tool.js';
 import { ToolError, tool } from './tool.js';
@@ -20,7 +21,8 @@ const OUTPUT = 16_000;
 const MOST_FILES = 200;
 
 /** The start and the end, since a listing tells most at the one and a failure at the other. */
-function shorten(log: string): string {
+function shorten(whole: string): string {
+  const log = whole.split('\n').map(cutMiddle).join('\n');
   const cut = log.length - OUTPUT;
   return cut > 0
     ? `${log.slice(0, OUTPUT * 0.75)}\n[… ${cut} characters left out …]\n${log.slice(-OUTPUT * 0.25)}`
@@ -52,7 +54,7 @@ async function keepChanges(turn: Turn, changes: Awaited<ReturnType<typeof runShe
 
 export const shell = tool(
   'shell',
-  `Runs a bash command in a folder that has a checkout of each repository, with no network or older commits, for up to ${SECONDS} s. Only its changes to files are kept, under the same rules as other edits.`,
+  `Runs a bash command in a folder that has a checkout of each repository, with no network or older commits, for up to ${SECONDS} s and ${OUTPUT} characters. Only its changes to files are kept, under the same rules as other edits.`,
   z.object({ command: z.string().min(1).max(100_000) }),
   async (turn, { command }) => {
     const { run, work } = turn;
