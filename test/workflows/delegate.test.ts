@@ -137,7 +137,7 @@ test("review's findings get one round of repair, and one that its owner disputes
     review: { outcome: 'findings', findings: [{ resolved: true }, { resolved: false }] },
   });
   expect(result.summary).toContain('warehouse/docs/visits.md:7');
-  expect(who(service.requests).filter((name) => name === 'review')).toHaveLength(1);
+  expect(who(service.requests).filter((name) => name === 'review')).toHaveLength(2);
   expect(service.show(result, FCT)).toContain('lower(campaign)');
 });
 

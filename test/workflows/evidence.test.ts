@@ -45,9 +45,11 @@ test('a report lists its candidates, and needs attention only for what it could 
 
   commit(join(service.folder, 'warehouse'), {
     'old.sql': Buffer.from('\ufeffselect referrer from fct_visits', 'utf16le'),
+    'old.ps1': Buffer.from('\ufeff$visit.referrer', 'utf16le'),
   });
   const cut = await service.run(request);
-  expect(cut).toMatchObject({ status: 'needs-attention', summary: expect.stringContaining('old.sql') });
+  expect(cut).toMatchObject({ status: 'needs-attention', summary: expect.stringContaining('old.ps1') });
+  expect(cut.impact).toContainEqual(expect.objectContaining({ path: 'old.sql', breaks: true }));
 });
 
 test('a branch that was neither reviewed nor checked is not said to be well', async () => {

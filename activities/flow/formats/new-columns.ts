@@ -17,12 +17,12 @@ export function addOrRefuse(add: () => Addition): Addition {
 const normaliseName = (name: string) => name.replace(/(?<=.)[_-]/g, '').toLowerCase();
 
 /** By its exact name, or else in another letter case. */
-export const findNamed = <Member extends { name: string }>(members: Member[], name: string) =>
+export const findByName = <Member extends { name: string }>(members: Member[], name: string) =>
   members.find((member) => member.name === name) ??
   members.find((member) => normaliseName(member.name) === normaliseName(name));
 
 export function findPrecedent<Member extends { name: string }>(members: Member[], like: string, record: string) {
-  const precedent = findNamed(members, like);
+  const precedent = findByName(members, like);
   if (!precedent) throw new Refusal(`${record} has no field ${like} to follow.`);
   return precedent;
 }

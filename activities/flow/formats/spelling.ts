@@ -10,7 +10,7 @@ export function spellTypeLike(column: NewColumn, written: string, dialect: Diale
   return written === written.toLowerCase() && dialect !== 'clickhouse' ? spelling?.toLowerCase() : spelling;
 }
 
-export const refuseType = ({ name, type }: NewColumn, dialect: DialectName) => ({
+export const refuseSqlType = ({ name, type }: NewColumn, dialect: DialectName) => ({
   refusal: `The type of ${name}, ${type}, has no spelling in ${dialect}.`,
 });
 

@@ -13,7 +13,7 @@ import {
 } from '../source/place.js';
 import { type DialectName, spellSqlType } from '../sql/dialects.js';
 import { loadSqlParser, type Token, tokenizeSql } from '../sql/parser.js';
-import { isSameName, refuseType, refuseUnlisted, spellNameLike, spellTypeLike } from './spelling.js';
+import { isSameName, refuseSqlType, refuseUnlisted, spellNameLike, spellTypeLike } from './spelling.js';
 
 /** One selected value. Its tokens leave out its alias. */
 interface Cell extends Span {
@@ -142,7 +142,7 @@ export function addToSqlFixture(fixture: SqlFixture, added: NewColumn[], like: s
   for (const column of added) {
     if (columns.some(({ name }) => isSameName(name, column.name))) continue;
     const value = spellNull(fixture, column, precedents);
-    if (!value) return refuseType(column, fixture.dialect);
+    if (!value) return refuseSqlType(column, fixture.dialect);
     const name = spellNameLike(column.name, columns[position]?.name ?? '');
     for (const { start, end } of precedents) {
       const indent = readIndent(file.text, start);

@@ -26,7 +26,9 @@ const templates = await readTemplates(undefined, [...TEMPLATES, retention]);
 const read = async (sentence, ask) => (await readRequests(sentence, templates, ask)).requests[0];
 
 describe.each(templates)('sentences for $name', ({ name, inputs }) => {
-  it.each(SENTENCES[name])('%s', async (sentence, meant) => {
+  it('has sentences in sentences.ts', () => expect(SENTENCES).toHaveProperty(name));
+
+  it.each(SENTENCES[name] ?? [])('%s', async (sentence, meant) => {
     expect(await read(sentence)).toEqual(parseRequest(inputs, { template: name, ...meant }, 'the table'));
   });
 });

@@ -4,7 +4,7 @@ import { getNodeValue, type ParseError, parse } from 'jsonc-parser';
 import { type FieldType, itemType, readType } from '../../../../contracts/field.js';
 import { copyObject, findValue, insertAfter, sliceSource, Verbatim } from '../../formats/json-edit.js';
 import { isObject, listElements, listMembers } from '../../formats/json-tree.js';
-import { findNamed, findPrecedent, hasDefault, Refusal, refuseType, spellLike } from '../../formats/new-columns.js';
+import { findByName, findPrecedent, hasDefault, Refusal, refuseType, spellLike } from '../../formats/new-columns.js';
 import type { Addition, NewColumn } from '../../graph/extractor.js';
 import type { TextFile } from '../../source/place.js';
 import {
@@ -157,7 +157,7 @@ export function addFields(
   const { record } = given;
   const precedent = findPrecedent(record.fields, like, record.name);
   const fields = columns
-    .filter(({ name }) => !findNamed(record.fields, name))
+    .filter(({ name }) => !findByName(record.fields, name))
     .map((column) => writeField(file.text, column, { ...given, precedent }));
   return { edits: insertAfter(file, precedent.node, fields) };
 }

@@ -4,7 +4,7 @@ import { type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { type FieldType, itemType, readType } from '../../../../contracts/field.js';
 import { annotateObjects, type FieldObject, openJsonObject, openYamlObject } from '../../formats/field-objects.js';
 import { copyObject, findValue, insertAfter } from '../../formats/json-edit.js';
-import { isSameName, refuseType, refuseUnlisted } from '../../formats/spelling.js';
+import { isSameName, refuseSqlType, refuseUnlisted } from '../../formats/spelling.js';
 import { entries, get, getText, items, locate, openYaml, type Value } from '../../formats/yaml.js';
 import { insertItems } from '../../formats/yaml-edit.js';
 import type { Addition, Extracted, Extractor, NewColumn } from '../../graph/extractor.js';
@@ -173,7 +173,7 @@ function addFields({ fields, insert }: Fields, columns: NewColumn[], like: strin
     if (precedent.nested && !column.type)
       return { refusal: `${like} is a record, so ${column.name} needs a type or fields of its own.` };
     const entry = composeEntry(column, precedent, fields);
-    if (!entry) return refuseType(column, 'bigquery');
+    if (!entry) return refuseSqlType(column, 'bigquery');
     added.push(entry);
   }
   return insert(added, index, atEnd);

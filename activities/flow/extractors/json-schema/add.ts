@@ -12,7 +12,7 @@ import {
   writeValue,
 } from '../../formats/json-edit.js';
 import { findString, isObject, listElements, locateNode } from '../../formats/json-tree.js';
-import { findNamed, findPrecedent, hasDefault, Refusal, spellLike } from '../../formats/new-columns.js';
+import { findByName, findPrecedent, hasDefault, Refusal, spellLike } from '../../formats/new-columns.js';
 import { insertYaml } from '../../formats/yaml-tree.js';
 import type { Addition, NewColumn } from '../../graph/extractor.js';
 import { type Edit, makePlace, type TextFile } from '../../source/place.js';
@@ -115,7 +115,7 @@ export function addProperties(record: SchemaRecord, resolve: Resolver, columns: 
     const siblings = properties.filter((other) => other.part === part);
     const present = properties.filter((other) => other.part === part || !other.part.isAlternative);
     const added = columns
-      .filter(({ name }) => !findNamed(present, name))
+      .filter(({ name }) => !findByName(present, name))
       .map((column) => ({ column, name: spellLike(column.name, precedent.name, siblings) }));
     const required = added.filter(({ column }) => !column.nullable).map(({ name }) => name);
     // A list that has the precedent is a site of its own.
@@ -135,10 +135,10 @@ export function addProperties(record: SchemaRecord, resolve: Resolver, columns: 
 
 export function addRequired(record: SchemaRecord, part: Part, columns: NewColumn[], like: string): Addition {
   const properties = listProperties(record.parts);
-  const precedent = findNamed(properties, like);
+  const precedent = findByName(properties, like);
   const siblings = properties.filter((other) => other.part === precedent?.part);
   const names = columns
     .filter(({ nullable }) => !nullable)
-    .map(({ name }) => findNamed(properties, name)?.name ?? spellLike(name, precedent?.name ?? like, siblings));
+    .map(({ name }) => findByName(properties, name)?.name ?? spellLike(name, precedent?.name ?? like, siblings));
   return { edits: insertRequired(part, names, precedent?.name ?? like) };
 }

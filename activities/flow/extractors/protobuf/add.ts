@@ -1,7 +1,7 @@
 /** Adds fields to a Protobuf message. */
 
 import { findTrailingComment, type ProtoBlock, type ProtoFile, type ProtoMember } from '../../../syntax/proto-file.js';
-import { findNamed, findPrecedent, Refusal, spellLike, UNSEEN } from '../../formats/new-columns.js';
+import { findByName, findPrecedent, Refusal, spellLike, UNSEEN } from '../../formats/new-columns.js';
 import type { Addition, NewColumn } from '../../graph/extractor.js';
 import {
   detectLineBreak,
@@ -131,9 +131,9 @@ export function addFields(
   const context = { ...given, precedent: findPrecedent(message.members, like, message.name) };
   const numbers = new Map<string, number>();
   for (const { name } of columns) {
-    const present = findNamed(message.members, name);
+    const present = findByName(message.members, name);
     if (present) numbers.set(name, present.number);
-    else if (findNamed(message.reservedNames, name)) {
+    else if (findByName(message.reservedNames, name)) {
       throw new Refusal(`The name ${name} is reserved in ${message.name}: a removed field had it. Choose another.`);
     }
   }

@@ -1,6 +1,6 @@
 /** The columns that the properties of a `MODEL` declare, describe and key on. */
 import { readType } from '../../../../contracts/field.js';
-import { isSameName, refuseType, spellTypeLike } from '../../formats/spelling.js';
+import { isSameName, refuseSqlType, spellTypeLike } from '../../formats/spelling.js';
 import { listSetting, locateText } from '../../formats/sql-text.js';
 import type { Addition, ColumnList, NewColumn } from '../../graph/extractor.js';
 import type { Text } from '../../jinja/text.js';
@@ -67,7 +67,7 @@ function listDeclared(model: Model, kind: string): ColumnList[] {
   const written = properties.get('columns');
   const list = listEntries(model, written, (column, name, like) => {
     const type = spellTypeLike(column, like.value, dialect);
-    return type ? `${name} ${type}` : refuseType(column, dialect);
+    return type ? `${name} ${type}` : refuseSqlType(column, dialect);
   });
   if (!list) return [];
   const types = listItems(written).map((entry) => readType(readPair(entry).value.value));

@@ -1,7 +1,7 @@
 /** The columns that external models declare, and those that unit tests have rows for. */
 import { readType } from '../../../../contracts/field.js';
 import { readHeader } from '../../formats/csv.js';
-import { isSameName, refuseType, spellNameLike, spellTypeLike, unquoteName } from '../../formats/spelling.js';
+import { isSameName, refuseSqlType, spellNameLike, spellTypeLike, unquoteName } from '../../formats/spelling.js';
 import { quoteScalar } from '../../formats/sql-text.js';
 import {
   asText,
@@ -26,7 +26,7 @@ function addColumns(declared: Value, dialect: DialectName, added: NewColumn[], l
   const written: [string, string][] = [];
   for (const column of added) {
     const type = spellTypeLike(column, asText(precedent) ?? '', dialect);
-    if (!type) return refuseType(column, dialect);
+    if (!type) return refuseSqlType(column, dialect);
     written.push([spellNameLike(column.name, key), type]);
   }
   return insertMembers(declared, (where && members.at(-1)?.[1]) || precedent, written);

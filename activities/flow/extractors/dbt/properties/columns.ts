@@ -2,7 +2,7 @@
 import { readType } from '../../../../../contracts/field.js';
 import {
   isSameName,
-  refuseType,
+  refuseSqlType,
   refuseUnlisted,
   spellNameLike,
   spellTypeLike,
@@ -69,7 +69,7 @@ function addEntries(
     const entry: NewEntry = [['name', { text: name, like: precedent.nameValue.node }]];
     if (type && typeText) {
       const text = spellTypeLike(column, typeText, dialect);
-      if (!text) return refuseType(column, dialect);
+      if (!text) return refuseSqlType(column, dialect);
       entry.push(['data_type', { text, like: type.node }]);
     }
     const described = describeColumn(docs, column, { name: precedent.name, description: asText(description) });

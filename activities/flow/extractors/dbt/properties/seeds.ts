@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Node } from 'yaml';
 import { readType } from '../../../../../contracts/field.js';
 import { appendColumns, readHeader } from '../../../formats/csv.js';
-import { isSameName, refuseType, refuseUnlisted, spellNameLike, spellTypeLike } from '../../../formats/spelling.js';
+import { isSameName, refuseSqlType, refuseUnlisted, spellNameLike, spellTypeLike } from '../../../formats/spelling.js';
 import { asText, entries, get, getText, items, locateKey, type Value } from '../../../formats/yaml.js';
 import { insertMembers } from '../../../formats/yaml-edit.js';
 import type { Addition, ListedColumn, NewColumn } from '../../../graph/extractor.js';
@@ -36,7 +36,7 @@ function addTypes(types: Value, added: NewColumn[], like: string, dialect: Diale
   const members: [string, string][] = [];
   for (const column of added) {
     const type = spellTypeLike(column, asText(precedent) ?? '', dialect);
-    if (!type) return refuseType(column, dialect);
+    if (!type) return refuseSqlType(column, dialect);
     const name = spellNameLike(column.name, key);
     if (!get(types, name)) members.push([name, type]);
   }
