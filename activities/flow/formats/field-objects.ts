@@ -6,7 +6,7 @@ import { findValue, insertElements, insertMembers, writeValue } from './json-edi
 import { isObject, listElements, locateNode } from './json-tree.js';
 import { copyPersonalTag, listClaims, type Settings } from './labels.js';
 import { Lead, mergeYaml, toPlain } from './merge-yaml.js';
-import { findNamed, Refusal } from './new-columns.js';
+import { findByName, Refusal } from './new-columns.js';
 import type { Value } from './yaml.js';
 
 export interface FieldObject {
@@ -78,12 +78,12 @@ export function annotateObjects(listFields: () => FieldObject[], format: FieldFo
       deprecated: (deprecates && hasFlag?.()) || undefined,
       ...tag,
     };
-    return findNamed(fields, column)?.merge(settings) ?? [];
+    return findByName(fields, column)?.merge(settings) ?? [];
   }
   return {
     label,
     read(column) {
-      const field = findNamed(listFields(), column);
+      const field = findByName(listFields(), column);
       if (!field) return undefined;
       const { [descriptionKey]: description, deprecated } = field.read();
       return {

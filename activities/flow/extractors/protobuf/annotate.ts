@@ -1,7 +1,7 @@
 /** What a message says of its fields, in their comments and options. */
 import type { ProtoBlock, ProtoMember } from '../../../syntax/proto-file.js';
 import { copyPersonalTag, listClaims } from '../../formats/labels.js';
-import { findNamed, Refusal } from '../../formats/new-columns.js';
+import { findByName, Refusal } from '../../formats/new-columns.js';
 import type { Amendment, Annotator } from '../../graph/annotations.js';
 import {
   detectLineBreak,
@@ -81,7 +81,7 @@ function writeComment(file: TextFile, message: ProtoBlock, member: ProtoMember, 
 
 export function annotateMessage(file: TextFile, message: ProtoBlock): Annotator {
   function amend({ column, description, lead, deprecates, personal }: Amendment): Edit[] {
-    const member = findNamed(message.members, column);
+    const member = findByName(message.members, column);
     if (!member) return [];
     // An option must be declared, so only the neighbours' own can be written, and the class goes in a comment.
     const tag = personal && copyPersonalTag(message.members.map(readOptions), 'personal');
@@ -102,7 +102,7 @@ export function annotateMessage(file: TextFile, message: ProtoBlock): Annotator 
   return {
     label: `the message ${message.name}`,
     read(column) {
-      const member = findNamed(message.members, column);
+      const member = findByName(message.members, column);
       if (!member) return undefined;
       const lines = [member.leading, member.trailing].flatMap((comment) => readLines(file.text, comment));
       return {
