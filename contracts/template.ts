@@ -72,6 +72,7 @@ const search = keyed({
 /** What must hold once a template's change is made. Each has its code in `activities/goals`. */
 export const goalName = z.enum([
   'added',
+  'onboarded',
   'gone',
   'moved',
   'typed',

@@ -12,7 +12,7 @@ const GROUPS = /\b(group|groupby|rollup|cube|agg|pivot|unpivot|melt|stack|crosst
 const words = (list: string) => new Set(list.split(' '));
 const NOUNS = {
   field: words('column col field fieldname header attribute attr property slot select usecol schema'),
-  member: words('enum symbol value event type kind name literal choice option'),
+  member: words('enum symbol value event type kind name literal choice option table topic stream'),
 };
 /** Words that do not narrow a list, as `required` or `terminal` would. */
 const NEUTRAL = words(

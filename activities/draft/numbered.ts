@@ -16,7 +16,7 @@ const FIELD =
 const VALUE = /^(?<indent>[ \t]*)(?<name>\w+)(?<head> *= *)(?<number>\d+)[^\r\n]*?(?<end>[,;]?)[ \t]*$/dgm;
 
 /** Above all numbers that are or were in use, and in no reserved range. */
-function chooseNumber(body: string, isField: boolean, taken: number): number {
+export function chooseNumber(body: string, isField: boolean, taken: number): number {
   const used = Array.from(body.matchAll(isField ? /(\d+)\s*:/g : /=\s*(0x[\da-f]+|\d+)/gi), ([, own]) => Number(own));
   const reserved = [...body.matchAll(/\breserved\s[^;"]*/g)].flatMap(([list]) => [
     ...list.matchAll(/(\d+)(?:\s+to\s+(\d+|max))?/g),

@@ -14,11 +14,13 @@ import { marked } from './marked.js';
 import { merged } from './merged.js';
 import { monitored } from './monitored.js';
 import { moved } from './moved.js';
+import { onboarded } from './onboarded.js';
 import { tested } from './tested.js';
 import { typed } from './typed.js';
 
 export const GOALS: Record<GoalName, Goal> = {
   added,
+  onboarded,
   gone,
   moved,
   typed,

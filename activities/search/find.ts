@@ -11,6 +11,7 @@ import type { Run } from '../state/run.js';
 import { NOTHING_FOUND } from '../state/sites.js';
 import { findName } from '../syntax/spellings.js';
 import { discoverEverywhere } from './entities.js';
+import { addParts } from './onboarding.js';
 import { buildSearch, nearby } from './question.js';
 import { describeAbsence, type FlowAnswer, traceRun } from './trace.js';
 
@@ -72,6 +73,7 @@ async function searchAll(
   wanted: Search,
 ): Promise<Discovery | { choices: string[] }> {
   const answer = await traceRun(run, wanted);
+  if (nameGoal(run.template) === 'onboarded') return addParts(run, wanted, await discoverEverywhere(run, wanted));
   if (!answer) return discoverEverywhere(run, wanted);
   if (answer.choices) return { choices: answer.choices };
   const found = combine(run, answer, await discoverEverywhere(run, wanted, answer.traced));

@@ -166,6 +166,20 @@ test('an edit that is never mended ends as a draft that needs attention', async 
   expect(service.requests.filter(({ specialist }) => specialist === 'population')).toHaveLength(2);
 });
 
+test("with no model, an event passes every check and the proof, and only its handler's logic is open", async () => {
+  const { file, request } = shop('order-refunded');
+  const service = await serve(file);
+
+  const result = await service.run(request);
+
+  expect(result).toMatchObject({ status: 'needs-attention', proof: 'passed' });
+  expect(result.checks.map(({ outcome }) => outcome)).toEqual(['passed', 'passed', 'passed', 'passed']);
+  expect(result.sites.filter(({ outcome }) => outcome === 'open')).toMatchObject([
+    { repo: 'service', reason: expect.stringMatching(/handlers\/order_refunded\.cpp.*add the logic/) },
+  ]);
+  expect(service.show(result, 'registry/config/events/order_refunded.py')).not.toMatch(/reason|called off/);
+});
+
 test('an event is declared, emitted, routed, handled and stored', async () => {
   const { file, folder, request } = shop('order-refunded');
   const wanted = filesAfter(folder, eventEdits);

@@ -88,7 +88,9 @@ const CHANGES = {
   'onboard-table': {
     edits: [
       create('warehouse/tables/raw_signups.sql', 'CREATE TABLE raw_signups (\n    signup_id TEXT NOT NULL\n);\n'),
+      create('warehouse/models/stg_signups.sql', 'SELECT\n    signup_id\nFROM raw_signups\n'),
     ],
+    drafted: true,
   },
   'deprecate-event': {
     edits: [

@@ -10,10 +10,12 @@ export const onboardTable: TemplateSource = {
     table: { kind: 'identifier', ask: 'What is the new table called?' },
     like: { kind: 'name', ask: 'Which existing table is loaded the same way?' },
     fields: { kind: 'fields', ask: 'Which columns does it have?' },
+    description: { kind: 'text', optional: true, ask: 'What does the table hold?' },
   },
   search: { unit: 'entity', follow: 'like', adds: 'table', edit: ['declares', 'fills', 'describes'] },
-  mustHold: 'added',
+  mustHold: 'onboarded',
   alreadyThere: { meaning: 'The table is declared and loaded already.' },
+  draft: true,
   stages: [
     { name: 'schema', specialists: ['schema', 'storage', 'privacy'] },
     { name: 'validation', specialists: ['validation'], checks: true },

@@ -69,6 +69,7 @@ export const cpp: Language = {
   interpolation: /\?(?=\?[=/'()!<>-])/,
   adaptType: (spelling, _precedent, text) =>
     /std::u?int\d/.test(text) ? spelling.replace(/\bint\d/, 'std::$&') : spelling,
+  unwritten: 'throw "not implemented";',
   tests: {
     test: /^\s*TEST(_[FP])?\(/,
     assertion: /(^|[\s.({])(EXPECT|ASSERT)_\w+\(/,

@@ -57,6 +57,7 @@ export const go: Language = {
   constants: { null: 'nil' },
   initialisms: true,
   alignsMembers: true,
+  unwritten: 'panic("not implemented")',
   tests: {
     test: /^\s*func (Test|test)/,
     assertion: /(^|[\s.({])(require\.[A-Z]|t\.(Error|Fatal)f?\()/,

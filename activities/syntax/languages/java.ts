@@ -56,5 +56,6 @@ export const java: Language = {
     imported: /Big|Instant|Local|List/,
   }),
   adaptType: (spelling, precedent) => (/^[a-z]/.test(precedent) && PRIMITIVES[spelling]) || spelling,
+  unwritten: 'throw new UnsupportedOperationException();',
   tests: { test: /^\s*@(Parameterized)?Test\b/, skip: /@(Disabled|Ignore)\b/ },
 };

@@ -43,5 +43,6 @@ export const kotlin: Language = {
     imported: /Big|Instant|Local/,
   }),
   interpolation: /\$(?=[{\p{L}_`])/u,
+  unwritten: 'TODO()',
   tests: { test: /^\s*@Test\b/ },
 };

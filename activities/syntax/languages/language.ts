@@ -25,6 +25,8 @@ export interface Language {
   /** Its whole grammar is `keyword Name { members }`, so its braces show what holds a name. */
   isInterface?: boolean;
   tests?: TestForms;
+  /** A statement that compiles in any function, and fails when it is run. */
+  unwritten?: string;
   /** It has only keys and values, and no variables. */
   isData?: boolean;
   /** Its names are in camel case, unless a file shows otherwise. */

@@ -57,6 +57,7 @@ export const python: Language = {
   singleQuotes: true,
   requiredFirst: true,
   assignsEnumValues: true,
+  unwritten: 'raise NotImplementedError',
   tests: {
     test: /^\s*(async )?def test/,
     assertion: /(^|[\s.({])(assert\w*[\s(.!]|pytest\.raises\()/,

@@ -56,5 +56,6 @@ export const rust: Language = {
   ),
   constants: { null: 'None' },
   commaMembers: true,
+  unwritten: 'todo!()',
   tests: { test: /^\s*#\[(\w+::)?test\b/, skip: /#\[ignore\b/, inline: '#[cfg(test)]' },
 };

@@ -40,5 +40,6 @@ export const scala: Language = {
   }),
   constants: { null: 'None' },
   adaptValue: (value, precedent) => (precedent === 'None' ? `Some(${value})` : value),
+  unwritten: '???',
   tests: { test: /^\s*(it|test)\s*\(?\s*"/ },
 };

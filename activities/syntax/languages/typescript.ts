@@ -66,6 +66,7 @@ export const typescript: Language = {
   collections: true,
   singleQuotes: true,
   destructures: true,
+  unwritten: 'throw new Error("Not implemented");',
   tests: {
     test: /^\s*(it|test)(\.each\b|\s*\(?\s*["'`])/,
     assertion: /(^|[\s.({])expect\s*[({]/,

@@ -1,4 +1,4 @@
-# A new event, modelled on order_cancelled. It needs a model.
+# A new event, modelled on order_cancelled. With no model, only its handler's logic is left open.
 template: event-onboarding
 entity: orders
 event: order_refunded

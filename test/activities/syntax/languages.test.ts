@@ -66,6 +66,7 @@ describe.each(LANGUAGES.filter(({ grammar, isData }) => grammar && !isData))('$n
     );
     expect(language.types?.list).toContain('%');
     expect(language.reserved?.split(/\s+/)).toContain('if');
+    expect(language.unwritten).toBeTypeOf('string');
     expect(language.tests?.test).toBeInstanceOf(RegExp);
   });
 });

@@ -30,7 +30,7 @@ const DOWN_SECTION = /^--\s*(\+goose down|\+migrate down|migrate:down)/im;
 const QUEUE = /\bengine\s*=?\s*(Kafka|RabbitMQ|NATS)\b/i;
 
 /** Where a file stops leading forward. */
-export const findEndOfUp = ({ text }: TextFile) => DOWN_SECTION.exec(text)?.index;
+export const findEndOfUp = ({ text }: Pick<TextFile, 'text'>) => DOWN_SECTION.exec(text)?.index;
 
 export const readCluster = (sql: string) => / on cluster \S+/i.exec(sql.slice(0, 400).replace(/\s+/g, ' '))?.[0] ?? '';
 
