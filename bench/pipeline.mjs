@@ -39,7 +39,7 @@ export function makePipeline(folder, { entities, isOneRepo = false, repo = {}, .
   const workspace = basename(folder);
   const file = join(folder, 'fieldwork.yaml');
   const repos = names.map((name) => ({ name, url: name, ...repo }));
-  writeFileSync(file, stringify({ name: workspace, repos, ...settings }));
+  writeFileSync(file, stringify({ name: workspace, repos, specialists: 'all', ...settings }));
 
   let count = entities;
   return {

@@ -63,7 +63,11 @@ export const shell = tool(
     const { passed, log, changes } = await runShell(await buildCommandContext(run, work.commits), command, SECONDS);
     const isNamed = ({ path }: FileRef) => command.includes(posix.basename(path)) || log.includes(path);
     work.seen.push(...run.sites.all.filter((site) => work.sites.includes(site.id) && isNamed(site)).map(fileKey));
-    const lines = [shorten(log).trimEnd(), passed ? '' : 'It failed.', ...(await keepChanges(turn, changes))];
+    const lines = [
+      shorten(log).trimEnd(),
+      passed ? '' : '[Its exit status was not 0.]',
+      ...(await keepChanges(turn, changes)),
+    ];
     return lines.filter(Boolean).join('\n') || 'It printed nothing.';
   },
 );

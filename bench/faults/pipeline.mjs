@@ -81,6 +81,6 @@ export function layOut(folder, forges) {
       forge: { kind: 'github', api: `${forges[name].origin}/api/v3`, project: 'acme/shop' },
     };
   });
-  write(join(folder, 'fieldwork.yaml'), stringify({ name: 'trips', repos }));
+  write(join(folder, 'fieldwork.yaml'), stringify({ name: 'trips', repos, specialists: 'all' }));
   write(join(folder, 'request.json'), JSON.stringify(REQUEST));
 }

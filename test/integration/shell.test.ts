@@ -27,7 +27,7 @@ test("what a shell changes is committed under the rules of any edit, and a reade
 
   const [edited, read, odd, long, many] = service.requests[1].results;
   expect(edited).toMatch(
-    /^It failed.\nChanged: tracker\/b.txt, .*tests\/a.txt\nRefused: warehouse\/LICENSE .*protected/,
+    /^.Its exit status was not 0..\nChanged: tracker\/b.txt, .*tests\/a.txt\nRefused: warehouse\/LICENSE .*protected/,
   );
   expect(read).toBe('new\nold');
   expect(odd).toMatch(/^Changed: tracker\/d.py\n.*c.bin is not text.\ntracker\/d.py does not parse/);

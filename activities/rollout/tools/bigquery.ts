@@ -68,7 +68,7 @@ function planAddition({ path, text }: Source, added: Field[], dropsOthers: boole
   return {
     ...STEP,
     path,
-    text: `Update the BigQuery table from this schema, to add ${names(added)} before any job writes it.${refusal}${isReadable ? ' Set TABLE to its dataset.table.' : ''}`,
+    text: `Update the BigQuery table from ${path}, to add ${names(added)} before any job writes it.${refusal}${isReadable ? ' Set TABLE to its dataset.table.' : ''}`,
     command: isReadable ? `bq update "$TABLE" ${shellWord(`./${path}`)}` : undefined,
     oldRows: `${values.join('; ')}, until their partitions are loaded again.`,
   };

@@ -10,8 +10,12 @@ const refusePartition = ({ name, isPartition }: Column): Commands | undefined =>
 
 /** The commands for tables that are files under a metastore. `cascade` carries each to the partitions that exist. */
 export function describeFileTables(cascade: string): Omit<Ddl, 'name'> {
-  const alterAll = (table: Table, action: string) =>
-    alter(table, action + (/\bpartitioned by\b/i.test(table.tail) ? cascade : ''));
+  function alterAll(table: Table, action: string): Commands {
+    if (!cascade || !/\bpartitioned by\b/i.test(table.tail)) return alter(table, action);
+    // Athena reads the same definitions, and only the workspace's dialect can tell the two apart.
+    const note = /\blocation\s*'s3:/i.test(table.tail) ? 'If the table is in Athena, leave CASCADE out.' : undefined;
+    return { ...alter(table, action + cascade), ...(note && { note }) };
+  }
   const change: Ddl['retype'] = (old, column, { table }) =>
     refusePartition(column) ?? alterAll(table, `CHANGE COLUMN ${old.written} ${declare(column)}`);
   return {
