@@ -126,11 +126,15 @@ async function planBatch(flow: Flow, all: Demand[], { whyLocked }: Annotating, r
 
 /** Two entries that would be written at one place go one after the other, so that the second sees the first. */
 function keepApart(batches: Batch[]): Batch[] {
-  const taken = new Set<string>();
+  const taken = new Map<string, string | undefined>();
+  const locate = (edit: Edit) => `${fileKey(edit)}:${edit.start}`;
+  // New items of one YAML list need not wait for each other.
+  const readDash = ({ text }: Edit) => /^\s*\n *- /.exec(text)?.[0];
+  const collides = (edit: Edit) =>
+    taken.has(locate(edit)) && (!readDash(edit) || taken.get(locate(edit)) !== readDash(edit));
   return batches.filter(({ edits }) => {
-    const places = edits.map((edit) => `${fileKey(edit)}:${edit.start}`);
-    if (places.some((place) => taken.has(place))) return false;
-    for (const place of places) taken.add(place);
+    if (edits.some(collides)) return false;
+    for (const edit of edits) taken.set(locate(edit), readDash(edit));
     return true;
   });
 }

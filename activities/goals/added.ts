@@ -5,8 +5,10 @@ import { listNewFields } from '../search/flow.js';
 import { listForms } from '../search/hops.js';
 import { buildSearch } from '../search/question.js';
 import type { PinnedRun } from '../state/pinned.js';
+import { findNamesakes } from './derived.js';
 import { allowCandidates, expectOnlyAffected } from './expectations.js';
 import type { Goal } from './goal.js';
+import { findValueList, settleValueLists } from './value-lists.js';
 
 /** For each thing to add, the names that it has in a repository. */
 function namesAlong(run: PinnedRun, found: Discovery, repo: string): string[][] {
@@ -15,9 +17,12 @@ function namesAlong(run: PinnedRun, found: Discovery, repo: string): string[][] 
   return fields.length ? fields.map((forms) => forms.map(({ field }) => field.name)) : adds.map((name) => [name]);
 }
 
+const isValue = ({ template }: PinnedRun) => template.search?.unit === 'value';
+
 /** The new names stand all along the precedent's route. */
 export const added: Goal = {
   async holdsAlready(run, found) {
+    if ((await findNamesakes(run, found)).length) return false;
     const edit = run.template.search?.edit;
     // A likely place that lacks the name is a doubt, though it could not vouch for one that has it.
     const needed = found.sites.filter(
@@ -36,6 +41,12 @@ export const added: Goal = {
     };
     return needed.some(({ basis }) => basis !== 'hint') && [...new Set(needed.map(({ repo }) => repo))].every(hasAll);
   },
+  locate: async (run, found) => ({
+    sites: isValue(run) ? await settleValueLists(run, found) : found.sites,
+    isWhole: false,
+  }),
+  findHome: async (run, found) => (isValue(run) ? findValueList(run, found) : undefined),
+  findMissing: findNamesakes,
   draft: copyPrecedent,
   expect(run, comparison) {
     const { found, subject, search, change } = comparison;

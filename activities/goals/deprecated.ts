@@ -7,6 +7,7 @@ import { anyEdge, carries, findOrigins, walkDown } from '../flow/questions/walk.
 import { type Asking, annotateColumns, wantOf } from './annotated.js';
 import { DEPRECATED, endSentence } from './leads.js';
 import { areAllMarked } from './marked.js';
+import { spareValueLists } from './value-lists.js';
 
 const holds = ({ isDeprecated, description, labels }: Entry) =>
   isDeprecated ?? (DEPRECATED.test(description) || labels.some((label) => /^(is_)?deprecated$/i.test(label)));
@@ -21,7 +22,7 @@ function explain({ request }: Asking, home: Column | undefined): string[] {
 }
 
 /** The field or event is marked as deprecated, in each format's own way, and so are the copies that would go with it. */
-export const deprecated = annotateColumns({
+const isMarked = annotateColumns({
   followsCopies: true,
   want(run, flow, own) {
     const going = new Set(own);
@@ -43,3 +44,11 @@ export const deprecated = annotateColumns({
   },
   holdsOutside: (run, found, isInFlow) => areAllMarked(run, found, { pattern: /deprecat/i }, isInFlow),
 });
+
+export const deprecated: typeof isMarked = {
+  ...isMarked,
+  async locate(run, found) {
+    const located = run.template.search?.unit === 'event' ? undefined : await isMarked.locate?.(run, found);
+    return located ?? { sites: await spareValueLists(run, found), isWhole: false };
+  },
+};

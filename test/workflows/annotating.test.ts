@@ -40,3 +40,43 @@ test('a monitor belongs with the checks of its model, and a backfill with the ta
   expect(await listOpen({ template: 'add-monitor', condition: 'It is empty.' })).toEqual(['models/schema.yml']);
   expect(await listOpen({ template: 'backfill', since: 'all' })).toEqual(['models/trips.sql']);
 });
+
+test('a column of the same name is a derived field only if it is computed by the same expression', async () => {
+  const models = { ...warehouse, 'models/rafts.sql': 'select id, r.length > 9 as is_long from raw.floats r\n' };
+  const service = await serve(makeVisits({ files: { warehouse: models } }));
+  const derive = (expression: string) =>
+    service.run({
+      template: 'derive-field',
+      entity: 'rafts',
+      like: 'id',
+      fields: [{ name: 'is_long', type: 'bool', expression }],
+    });
+
+  expect((await derive('LENGTH>9')).status).toBe('exists');
+  const { status, sites } = await derive('length > 12');
+  expect(status).toBe('needs-attention');
+  expect(sites).toContainEqual(expect.objectContaining({ path: 'models/rafts.sql', outcome: 'open' }));
+});
+
+test("a new value goes into the accepted values of the entity's column, and a deprecated event stays in them", async () => {
+  const accept = (model: string, column: string, values: string) =>
+    `  - name: ${model}\n    columns:\n      - name: ${column}\n        tests:\n          - accepted_values:\n              values: [${values}]\n`;
+  const list = (more: string) =>
+    `models:\n${accept('cargo', 'state', 'packed, moored')}${accept('boats', 'phase', `moored${more}, boat_sunk`)}`;
+  const files = {
+    'dbt_project.yml': 'name: harbour\n',
+    'models/boats.sql': 'select id, phase from raw.vessels\n',
+    'models/cargo.sql': 'select id, state from raw.crates\n',
+    'models/schema.yml': list(''),
+  };
+  const service = await serve(makeVisits({ files: { warehouse: files } }));
+
+  const added = await service.run({ template: 'add-enum-value', entity: 'boats', value: 'adrift', like: 'moored' });
+  expect(added.status, JSON.stringify(added.sites)).toBe('succeeded');
+  expect(service.show(added, 'warehouse/models/schema.yml')).toBe(list(', adrift'));
+
+  const { sites } = await service.run({ template: 'deprecate-event', entity: 'boats', event: 'boat_sunk' });
+  expect(sites).toContainEqual(
+    expect.objectContaining({ outcome: 'skipped', reason: expect.stringContaining('must go on accepting') }),
+  );
+});

@@ -1,11 +1,11 @@
 /** What a format keeps beside a column: its description, its marks and its tests. */
 import type { Edit, Place } from '../source/place.js';
 
-/** One of the standard tests. `to` is the id of a definition. */
+/** One of the standard tests. `to` is the id of a definition, and `place` where the values are written. */
 export type ColumnTest =
   | { kind: 'not_null' }
   | { kind: 'unique' }
-  | { kind: 'accepted_values'; values: string[] }
+  | { kind: 'accepted_values'; values: string[]; place?: Place }
   | { kind: 'relationships'; to: string; field: string };
 
 export interface Entry {

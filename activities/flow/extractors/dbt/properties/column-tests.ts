@@ -1,7 +1,7 @@
 /** The four tests that dbt has itself, as YAML states them. */
 import { Refusal } from '../../../formats/new-columns.js';
 import { isSameName } from '../../../formats/spelling.js';
-import { asText, entries, get, getText, items, type Value } from '../../../formats/yaml.js';
+import { asText, entries, get, getText, items, locate, type Value } from '../../../formats/yaml.js';
 import type { ColumnTest } from '../../../graph/annotations.js';
 import { findCalled, getSetting, isDisabled, type ProjectView, parseCall } from './project.js';
 
@@ -21,8 +21,12 @@ function readTest(project: ProjectView, item: Value): StatedTest {
   const stated = { name, column: asText(getArgument('column_name')) };
   if (isDisabled(body) || getSetting(body, 'where')) return stated;
   if (name === 'not_null' || name === 'unique') return { ...stated, test: { kind: name } };
-  if (name === 'accepted_values')
-    return { ...stated, test: { kind: name, values: items(getArgument('values')).map((each) => asText(each) ?? '') } };
+  const list = getArgument('values');
+  if (name === 'accepted_values' && list)
+    return {
+      ...stated,
+      test: { kind: name, values: items(list).map((each) => asText(each) ?? ''), place: locate(list) },
+    };
   const [to, field] = [findCalled(project, parseCall(asText(getArgument('to')) ?? '')), asText(getArgument('field'))];
   return name === 'relationships' && to && field ? { ...stated, test: { kind: name, to, field } } : stated;
 }
