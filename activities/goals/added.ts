@@ -42,11 +42,10 @@ export const added: Goal = {
     return needed.some(({ basis }) => basis !== 'hint') && [...new Set(needed.map(({ repo }) => repo))].every(hasAll);
   },
   locate: async (run, found) => ({
-    sites: isValue(run) ? await settleValueLists(run, found) : found.sites,
+    sites: isValue(run) ? await settleValueLists(run, found) : [...(await findNamesakes(run, found)), ...found.sites],
     isWhole: false,
   }),
   findHome: async (run, found) => (isValue(run) ? findValueList(run, found) : undefined),
-  findMissing: findNamesakes,
   draft: copyPrecedent,
   expect(run, comparison) {
     const { found, subject, search, change } = comparison;

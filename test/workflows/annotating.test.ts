@@ -62,7 +62,7 @@ test("a new value goes into the accepted values of the entity's column, and a de
   const accept = (model: string, column: string, values: string) =>
     `  - name: ${model}\n    columns:\n      - name: ${column}\n        tests:\n          - accepted_values:\n              values: [${values}]\n`;
   const list = (more: string) =>
-    `models:\n${accept('cargo', 'state', 'packed, moored')}${accept('boats', 'phase', `moored${more}, boat_sunk`)}`;
+    `models:\n${accept('cargo', 'state', 'packed, moored')}${accept('boats', 'phase', `boat_sunk, moored${more}`)}`;
   const files = {
     'dbt_project.yml': 'name: harbour\n',
     'models/boats.sql': 'select id, phase from raw.vessels\n',
