@@ -47,6 +47,8 @@ const stage = keyed({
   specialists: listOf(slug),
   /** Work that no site stands for, by specialist. It starts a specialist that has no site. */
   tasks: z.record(slug, z.string()).default({}),
+  /** The change is whole without its tasks, so with no model they are skipped and not left open. */
+  optional: z.boolean().default(false),
   /** Runs the checks that are marked for the stages before this one. */
   checks: z.boolean().default(false),
   /** A workspace command that must pass at the end of this stage. */
@@ -74,6 +76,8 @@ export const goalName = z.enum([
   'added',
   'onboarded',
   'gone',
+  'renamed',
+  'doubled',
   'moved',
   'typed',
   'deprecated',
@@ -115,6 +119,8 @@ const behaviour = {
   draft: z.boolean(),
   /** Whether the change adds a value that the workspace's proof can follow. */
   proof: z.boolean(),
+  /** The change takes something away, so readers are merged first: in reverse order, and with no wait for a release. */
+  removes: z.boolean(),
 };
 
 export const template = keyed({
@@ -143,8 +149,9 @@ export const template = keyed({
   stages: z.array(stage).min(1),
   /** The specialist that owns a file which no other matches, and all files of a small change. */
   owner: slug,
-  /** The change takes something away, so readers are merged first: in reverse order, and with no wait for a release. */
-  removes: z.boolean().default(false),
+  removes: behaviour.removes.default(false),
+  /** Values may grow, so what takes them is merged before what sends them, though after the packages that it pins. */
+  widens: z.boolean().default(false),
   /** A report changes nothing. It says what code adds to its specialists' findings. */
   report: z.enum(['sites', 'drift', 'diff', 'checks']).optional(),
   example: z.record(z.string(), z.json()).optional(),

@@ -26,7 +26,7 @@ export interface Drafting {
 /** Each round refuses at least one relation, and one or two are usual. */
 const ROUNDS = 6;
 
-function applyAll(flow: Flow, tasks: Task[]): Map<string, string> {
+export function applyAll(flow: Flow, tasks: Task[]): Map<string, string> {
   const byFile = new Map<string, Edit[]>();
   for (const edit of tasks.flatMap(({ edits }) => edits)) pushTo(byFile, fileKey(edit), edit);
   return new Map([...byFile].map(([key, edits]) => [key, applyEdits(flow.readText(edits[0] as Edit), edits)]));

@@ -1,5 +1,5 @@
 /** What may touch a column and lies on no edge that the flow could follow. `names` are the column's, in lower case. */
-import { fileKey, type Site, type Traced } from '../../contracts/site.js';
+import { fileKey, type Site } from '../../contracts/site.js';
 import type { Flow } from '../flow/graph/flow.js';
 import type { Relation } from '../flow/graph/nodes.js';
 import { UNKNOWN_VALUE } from '../flow/source/pieces.js';
@@ -15,7 +15,11 @@ const hasAny = (text: string, names: string[]) =>
     .some((word) => names.includes(word));
 
 /** Files of which a part could not be read, and queries whose table only a run can name. */
-export function listUnread(flow: Flow, { relations, follow }: Traced, names: string[]): Site[] {
+export function listUnread(
+  flow: Flow,
+  { relations, follow }: { relations: { name: string }[]; follow: string[] },
+  names: string[],
+): Site[] {
   const tables = relations.map(({ name }) => name.toLowerCase().split('.').at(-1) ?? '');
   const partly = flow.unknowns
     .filter(

@@ -8,7 +8,7 @@ export interface NumberedMember {
   name: string;
   number: number;
   required: boolean;
-  /** Of a Thrift field, as it is written. */
+  /** Of a field, as it is written. */
   type?: string;
   offset: number;
 }
@@ -40,9 +40,10 @@ function readProtoBlocks(text: string): Block[] {
       .map(({ name, body, members, reserved, reservedNames, allowsAliases }) => ({
         ...body,
         name,
-        members: members.map(({ name, number, label, start }) => ({
+        members: members.map(({ name, number, type, label, start }) => ({
           name,
           number,
+          type: label === 'repeated' ? `repeated ${type}` : type,
           required: label === 'required',
           offset: start,
         })),

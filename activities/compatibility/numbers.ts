@@ -36,7 +36,9 @@ function findConflict(member: NumberedMember, block: Block, was: Block | undefin
     (other) => other.number === number && other !== member && (isOld(other) || other.offset < member.offset),
   );
   const taken = sharing ?? was?.members.find((old) => old.number === number);
-  if (taken && !block.aliases) {
+  // A renaming keeps the number and the type, and says that it is one by reserving the old name.
+  const isRenamed = !sharing && taken?.type && taken.type === member.type && block.reservedNames.includes(taken.name);
+  if (taken && !block.aliases && !isRenamed) {
     return ['number-reused', `Number ${number} of ${block.name} belongs to ${taken.name}. ${mend}`];
   }
   if (isReserved(block, number) || (was && isReserved(was, number))) {

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { applyPatch, structuredPatch } from 'diff';
 import { type Discovery, fileKey, type Subject } from '../../contracts/site.js';
-import { draftColumns } from '../columns/draft.js';
+import { type Drafting, draftColumns } from '../columns/draft.js';
 import { openFlow } from '../columns/open-flow.js';
 import { recallRoute } from '../columns/subject.js';
 import type { Task } from '../flow/edit/plan.js';
@@ -48,11 +48,15 @@ export async function whyNotWritten(
     : whyLocked(run, edit);
 }
 
+/** What is said of a site whose edits were made, the first of them in `file`. */
+type Describe = (site: TrackedSite, file: string) => string;
+
 function judgeDraft(
   flow: Flow,
   site: TrackedSite,
   tasks: Task[],
   written: Set<string>,
+  describe: Describe,
 ): NonNullable<TrackedSite['draft']> {
   const isAt = ({ place }: Pick<Task, 'place'>) =>
     fileKey(place) === fileKey(site) && flow.findLine(place) === site.line;
@@ -72,10 +76,7 @@ function judgeDraft(
     };
   if (!edits.every((edit) => written.has(fileKey(edit))))
     return { outcome: 'open', reason: `${site.reason} Its file was changed before it could be drafted.` };
-  return {
-    outcome: 'changed',
-    reason: site.newFile ? `added by the new migration ${edits[0]?.path}` : `copied from ${site.name}`,
-  };
+  return { outcome: 'changed', reason: describe(site, edits[0]?.path ?? '') };
 }
 
 /** A file with the draft's text. It may have that already, or may have been edited elsewhere since the run began. */
@@ -106,21 +107,18 @@ function keepUnfilledOpen(run: Run<'sites'>, { startsAtEntity }: Subject): void 
  * The whole route is planned and judged on the commits that the run began with, by the decisions as they now stand.
  * Only the files of the sites that are due are then written.
  */
-export async function draftInFlow(
+export async function writeDraft(
   run: Run<'sites' | 'decisions' | 'change'>,
-  found: Discovery,
   subject: Subject,
   sites: TrackedSite[],
+  make: (drafting: Omit<Drafting, 'buildGoal'>) => ReturnType<typeof draftColumns>,
+  describe: Describe,
 ): Promise<void> {
   const { snapshot } = run;
   const sources = listFlowSources(run, snapshot.start, subject.programs);
   const base = await openFlow(sources);
-  const { tasks, texts } = await draftColumns({
+  const { tasks, texts } = await make({
     base,
-    buildGoal(flow) {
-      const route = recallRoute(flow, subject, found.follow[0] ?? '');
-      return { route, fields: listNewFields(run, found, route, subject) };
-    },
     flowWith(changed) {
       const buildOverlay = (repo: string) =>
         new Map(
@@ -153,6 +151,25 @@ export async function draftInFlow(
     const files = [...changes].map(([path, content]) => ({ path, content }));
     await moveTo(run, await commitFiles(tree, files, makeStamp(run, 'Draft')));
   }
-  for (const site of sites) amendSite(site, { draft: judgeDraft(base, site, tasks, written) });
+  for (const site of sites) amendSite(site, { draft: judgeDraft(base, site, tasks, written, describe) });
+}
+
+export async function draftInFlow(
+  run: Run<'sites' | 'decisions' | 'change'>,
+  found: Discovery,
+  subject: Subject,
+  sites: TrackedSite[],
+): Promise<void> {
+  function buildGoal(flow: Flow) {
+    const route = recallRoute(flow, subject, found.follow[0] ?? '');
+    return { route, fields: listNewFields(run, found, route, subject) };
+  }
+  await writeDraft(
+    run,
+    subject,
+    sites,
+    (drafting) => draftColumns({ ...drafting, buildGoal }),
+    (site, file) => (site.newFile ? `added by the new migration ${file}` : `copied from ${site.name}`),
+  );
   keepUnfilledOpen(run, subject);
 }

@@ -18,6 +18,8 @@ export interface Comparison {
 
 /** What a template's `mustHold` means in code. */
 export interface Goal {
+  /** Puts the places that this very change needs in place of those that the search found. */
+  refine?(run: GoalRun, found: Discovery): Promise<Discovery>;
   /** Whether it holds on the base, which ends the run as `exists`. It looks for the thing itself, and in doubt says no. */
   holdsAlready(run: GoalRun, found: Discovery): Promise<boolean>;
   /** The sites, where it knows better than the search. `isWhole`: they stand for all the work, so no task need. */

@@ -8,6 +8,7 @@ import { classified } from './classified.js';
 import { covered } from './covered.js';
 import { deprecated } from './deprecated.js';
 import { described } from './described.js';
+import { doubled } from './doubled.js';
 import type { Goal } from './goal.js';
 import { gone } from './gone.js';
 import { marked } from './marked.js';
@@ -15,6 +16,7 @@ import { merged } from './merged.js';
 import { monitored } from './monitored.js';
 import { moved } from './moved.js';
 import { onboarded } from './onboarded.js';
+import { renamed } from './renamed.js';
 import { tested } from './tested.js';
 import { typed } from './typed.js';
 
@@ -22,6 +24,8 @@ export const GOALS: Record<GoalName, Goal> = {
   added,
   onboarded,
   gone,
+  renamed,
+  doubled,
   moved,
   typed,
   deprecated,

@@ -108,7 +108,7 @@ async function listSiteResults(
         return { repo, path, line, outcome: 'skipped', reason, owner, basis };
       }
       if (outcome === 'open' && isPassedByVerdict(run, site)) {
-        const reason = `${site.reason} The verdict shows that the value arrives without it.`;
+        const reason = `${site.reason} The verdict shows that ${run.request.fields ? 'the value arrives' : 'the change holds'} without it.`;
         return { repo, path, line, outcome: 'skipped', reason, owner, basis };
       }
       const isUnmended = site.origin === 'compatibility' && outcome === 'skipped';

@@ -4,12 +4,13 @@ import { namesIn } from '../../contracts/request.js';
 import { type Discovery, type FileRef, fileKey, type Search, type Site, type Subject } from '../../contracts/site.js';
 import { nameGoal } from '../../contracts/template.js';
 import { toImpact } from '../columns/impact-report.js';
+import { listColumnNames } from '../columns/trace.js';
 import { readHistory } from '../discovery/index.js';
 import { openTrees } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { NOTHING_FOUND } from '../state/sites.js';
-import { findName } from '../syntax/spellings.js';
+import { findName, sameName } from '../syntax/spellings.js';
 import { discoverEverywhere } from './entities.js';
 import { addParts } from './onboarding.js';
 import { buildSearch, nearby } from './question.js';
@@ -68,6 +69,12 @@ async function onceHad(run: Run<'change'>, { flow, entity }: FlowAnswer, name: s
   return false;
 }
 
+/** The entity has the name that was to take the old one's place, and the old one no more. */
+function isRenamedInFlow({ template, request }: PinnedRun, { flow, entity, subject }: FlowAnswer): boolean {
+  const has = (to: string) => listColumnNames(flow, entity).some((name) => sameName(name, to));
+  return !subject && ['renamed', 'gone'].includes(nameGoal(template)) && namesIn(request, 'to').some(has);
+}
+
 async function searchAll(
   run: Run<'decisions' | 'change' | 'evidence'>,
   wanted: Search,
@@ -78,6 +85,11 @@ async function searchAll(
   if (answer.choices) return { choices: answer.choices };
   const found = combine(run, answer, await discoverEverywhere(run, wanted, answer.traced));
   const [name] = wanted.follow;
+  if (isRenamedInFlow(run, answer)) {
+    // In the flow's files, the old name can now only be that of a column upstream.
+    const sites = found.sites.filter((site) => !answer.flow.settled.has(fileKey(site)));
+    return sites.length ? { ...found, sites } : NOTHING_FOUND;
+  }
   const isAbsent = name && !answer.subject && answer.entity.length > 0 && !wanted.adds.length;
   if (!isAbsent || found.sites.some(({ rank }) => rank === 'edit')) return found;
   if (asksForAbsence(run) && (await onceHad(run, answer, name))) return NOTHING_FOUND;
@@ -91,7 +103,7 @@ export async function find(run: Run<'decisions' | 'change' | 'evidence'>): Promi
   const { follow = 'like', adds, existing } = run.template.search ?? {};
   try {
     const found = await searchAll(run, wanted);
-    if ('choices' in found) return found;
+    if ('choices' in found || found === NOTHING_FOUND) return found;
     const absent = namesIn(run.request, adds).find(
       (name) => !nearby(found).some((site) => site.present?.includes(name)),
     );

@@ -11,7 +11,22 @@ import { matchesAny } from '../workspace/globs.js';
 
 export function mergeOrder({ snapshot, template }: PinnedRun): PartRef[] {
   const order = mergeOrderOf(snapshot.workspace);
-  return template.removes ? order.reverse() : order;
+  if (!template.widens) return template.removes ? order.reverse() : order;
+  const sorted = new Set<PartRef>();
+  const entered = new Set<string>();
+  function addNeeded(name: string): void {
+    if (entered.has(name)) return;
+    entered.add(name);
+    for (const { repo } of snapshot.workspace.repos.find((each) => each.name === name)?.needs ?? []) {
+      addNeeded(repo);
+      for (const part of order.toReversed()) if (part.repo === repo) sorted.add(part);
+    }
+  }
+  for (const part of order.toReversed()) {
+    addNeeded(part.repo);
+    sorted.add(part);
+  }
+  return [...sorted];
 }
 
 /** The first part whose `paths` match, else the one for all other files. */

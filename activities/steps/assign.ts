@@ -65,6 +65,8 @@ const getOrder = (run: PinnedRun, owner: string) =>
 
 function settleWithoutModel(run: PinnedRun, site: TrackedSite): void {
   if (site.draft) settle(site, site.draft.outcome, site.draft.reason);
+  else if (site.origin === 'task' && run.template.stages[site.stage]?.optional)
+    settle(site, 'skipped', `${site.reason} With no model this is not done, and the change is whole without it.`);
   else if (isCandidate(site)) settle(site, 'open', site.reason);
   else if (canEdit(getSpecialist(run, site.owner ?? '')))
     settle(site, 'open', `${site.reason} This needs a model or a person.`);

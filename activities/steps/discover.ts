@@ -53,8 +53,11 @@ export async function discover(run: Run): Promise<Partial<Step>> {
 
 function refuse(run: Run<'sites' | 'change'>, { sites, follow }: Discovery): Step['ending'] {
   const { refuseWhile } = run.template;
+  // What an applied migration did with a column is over. A view that one made is still there, and the flow has it.
+  const isPast = ({ newFile, inFlow }: Site) => newFile && !inFlow;
   const inTheWay = sites.filter(
-    (site) => site.role && refuseWhile.includes(site.role) && site.rank !== 'elsewhere' && !isCandidate(site),
+    (site) =>
+      site.role && refuseWhile.includes(site.role) && site.rank !== 'elsewhere' && !isCandidate(site) && !isPast(site),
   );
   if (!inTheWay.length) return undefined;
   dropSites(run, () => true);
@@ -75,7 +78,8 @@ function rerank(run: PinnedRun, site: Site): Site {
   }
   const idle: Site = { ...site, rank: site.rank === 'edit' ? 'consider' : site.rank };
   if (report) return idle;
-  const edit = search?.edit;
+  // A goal that plans its own edits has said which of the flow's places need one.
+  const edit = site.inFlow && getGoal(run.template).refine ? undefined : search?.edit;
   if (!edit || site.entry || (site.role ? edit.includes(site.role) : edit.length > 0)) return site;
   // Only its path says that a file is a test, so that cannot rule it out.
   if (!isCandidate(site) || (site.role === 'tests' && edit.length > 0)) return idle;

@@ -15,11 +15,12 @@ export async function lookForTarget(run: Run): Promise<Partial<Step>> {
   const waitingFor = listQuestions(run);
   const naming = ['entity', template.search?.follow, template.search?.adds];
   const isUnnamed = missingInputs(template.inputs, run.request).some(
-    ([name, { kind }]) => naming.includes(name) || kind === 'branch' || kind === 'type',
+    ([name, { kind }]) => naming.includes(name) || kind === 'branch' || kind === 'type' || name === 'to',
   );
   if (isUnnamed || run.decisions.agreed) return { waitingFor };
-  const found = run.sites.discovery ? await readDiscovery(run) : await find(run);
-  if ('choices' in found) return askWhich(run, found.choices);
+  const searched = run.sites.discovery ? await readDiscovery(run) : await find(run);
+  if ('choices' in searched) return askWhich(run, searched.choices);
+  const found = (await getGoal(template).refine?.(run, searched)) ?? searched;
   await keepDiscovery(run, found);
   const { meaning } = template.alreadyThere;
   if (!(await getGoal(template).holdsAlready(run, found))) return { waitingFor };

@@ -14,6 +14,7 @@ export const pipelineMigration: TemplateSource = {
   search: { unit: 'entity', follow: 'from', reach: 'readers' },
   mustHold: 'moved',
   alreadyThere: { meaning: 'Nothing reads the old one any more.' },
+  draft: true,
   knowledge: ['practices/pipeline-migrations'],
   stages: [
     {
@@ -33,6 +34,7 @@ export const pipelineMigration: TemplateSource = {
       name: 'monitoring',
       specialists: ['monitoring'],
       tasks: { monitoring: 'Add checks that would show `to` falling behind, or drifting from, `from`.' },
+      optional: true,
       watch: 'monitor',
     },
   ],

@@ -11,6 +11,7 @@ export const removeField: TemplateSource = {
   search: { follow: 'field' },
   mustHold: 'gone',
   alreadyThere: { meaning: 'The field is gone already.' },
+  draft: true,
   removes: true,
   refuseWhile: ['reads'],
   knowledge: ['practices/deprecation'],

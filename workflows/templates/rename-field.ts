@@ -3,7 +3,8 @@ import { entity, field } from './inputs.js';
 
 export const renameField: TemplateSource = {
   name: 'rename-field',
-  summary: 'Renames a field in two runs: expand adds the new name beside the old, contract drops the old.',
+  summary:
+    'Renames a field in two runs: expand adds the new name beside the old, contract drops the old. Or in one, with one-step.',
   title: 'Add {to} beside {field} in {entity}',
   keywords: ['rename', 'change name'],
   goal: 'Expand: add `to` beside `field` at every stage, holding the same value, and move logic that reads `field` over to `to`. Keep `field`, and mark it deprecated where the format can.',
@@ -11,10 +12,16 @@ export const renameField: TemplateSource = {
     entity,
     field,
     to: { kind: 'identifier', ask: 'What is its new name?' },
-    phase: { kind: 'choice', choices: ['expand', 'contract'], default: 'expand', ask: 'Expand or contract?' },
+    phase: {
+      kind: 'choice',
+      choices: ['expand', 'contract', 'one-step'],
+      default: 'expand',
+      ask: 'Expand, contract or one-step?',
+    },
   },
   search: { follow: 'field', adds: 'to' },
-  mustHold: 'added',
+  mustHold: 'doubled',
+  draft: true,
   alreadyThere: { meaning: 'The new name stands beside the old all along the route.' },
   variants: [
     {
@@ -25,6 +32,15 @@ export const renameField: TemplateSource = {
       mustHold: 'gone',
       alreadyThere: { meaning: 'The old name is gone.' },
       refuseWhile: ['reads'],
+      removes: true,
+    },
+    {
+      when: { phase: 'one-step' },
+      title: 'Rename {field} to {to} in {entity}',
+      goal: 'Rename `field` to `to` at every stage and in every reader. Keep its wire number and reserve the old name; rename stored columns in a new migration. A table outside the workspace keeps its name, so alias it where it is read.',
+      search: { follow: 'field' },
+      mustHold: 'renamed',
+      alreadyThere: { meaning: 'The field has its new name already.' },
     },
   ],
   knowledge: ['practices/deprecation'],

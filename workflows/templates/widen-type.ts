@@ -11,6 +11,8 @@ export const widenType: TemplateSource = {
   search: { follow: 'field', edit: ['declares', 'fills'] },
   mustHold: 'typed',
   alreadyThere: { meaning: 'Every declaration of the field has that type already.' },
+  draft: true,
+  widens: true,
   stages: [
     { name: 'storage', specialists: ['storage', 'transformation'] },
     { name: 'schema', specialists: ['schema'] },

@@ -41,7 +41,7 @@ export function spellQualifier(owner: Resolved, alias: Name): string {
   return `${written.includes('.') || alias.start < 0 ? alias.text : written}.`;
 }
 
-const keyword = ({ sql }: Resolved, word: string) => (/\bSELECT\b/.test(sql.text) ? word : word.toLowerCase());
+export const keyword = ({ sql }: Resolved, word: string) => (/\bSELECT\b/.test(sql.text) ? word : word.toLowerCase());
 
 /** The one token in which an item names a key or a member of its own name. */
 export function findOwnKey(step: SelectStep, { item, name }: Column): Span | undefined {

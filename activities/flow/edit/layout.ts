@@ -14,6 +14,8 @@ function layOut(owner: Resolved) {
   return layouts.get(owner) as { tokens: Token[]; selects: SelectLayout[] };
 }
 
+export const listTokens = (owner: Resolved) => layOut(owner).tokens;
+
 /** An arm that names nothing, as in `UNION SELECT 1, NULL`, is the select that follows the arm before it. */
 export function findLayout(owner: Resolved, node: Select): SelectLayout | undefined {
   const { selects } = layOut(owner);

@@ -65,14 +65,19 @@ function shiftPositions({ shape }: SelectStep, gains: PlannedColumn[], old: numb
 }
 
 /** A macro that counts from 1 is given its new count. */
-function raiseCount(flow: Flow, { owner }: SelectStep, positions: Token[], wanted: number[]): Edit[] | undefined {
+export function raiseCount(
+  flow: Flow,
+  { owner }: SelectStep,
+  positions: Token[],
+  wanted: number[],
+): Edit[] | undefined {
   const count = findPiece(owner.sql, measureTokens(positions).end - 1)?.place;
   const isCount = count && flow.readText(count).slice(count.start, count.end) === String(positions.length);
   const countsUp = wanted.every((each, index) => each === index + 1);
   return isCount && countsUp ? [{ ...count, text: String(wanted.length) }] : undefined;
 }
 
-type Clause = 'GROUP' | 'ORDER' | 'DISTINCT';
+export type Clause = 'GROUP' | 'ORDER' | 'DISTINCT';
 
 function listEntries({ owner, node }: SelectStep, clause: Clause): Token[][] {
   const layout = findLayout(owner, node);
@@ -81,13 +86,15 @@ function listEntries({ owner, node }: SelectStep, clause: Clause): Token[][] {
   return first.slice(0, 2).map(readKeyword).join(' ') === 'DISTINCT ON' ? splitList(first, 3) : [];
 }
 
+export const listPositions = (step: SelectStep, clause: Clause) =>
+  listEntries(step, clause)
+    .filter(([first, second]) => first?.type === 'NUMBER' && !/^\W/.test(second?.text ?? ''))
+    .map(([first]) => first as Token);
+
 /** `GROUP BY 1, 2`, `ORDER BY 3` and `DISTINCT ON (1)`. */
 function renumber(flow: Flow, step: SelectStep, clause: Clause, gains: PlannedColumn[]): Edit[] | undefined {
   const { owner } = step;
-  const isPosition = ([first, second]: Token[]) => first?.type === 'NUMBER' && !/^\W/.test(second?.text ?? '');
-  const positions = listEntries(step, clause)
-    .filter(isPosition)
-    .map(([first]) => first as Token);
+  const positions = listPositions(step, clause);
   const old = positions.map(({ text }) => Number(text));
   const wanted = shiftPositions(step, gains, old, clause === 'GROUP');
   const gap = positions.length > 1 && owner.sql.text[(positions.at(-1) as Token).start - 1] === ',' ? ',' : ', ';

@@ -21,7 +21,7 @@ export interface Copy {
 }
 
 /** dbt's macros for the types that every warehouse has. */
-const TYPE_MACROS: Partial<Record<FieldType, string>> = {
+export const TYPE_MACROS: Partial<Record<FieldType, string>> = {
   string: 'string',
   bool: 'boolean',
   int32: 'int',
@@ -79,7 +79,7 @@ function copyElement(flow: Flow, { sql }: Resolved, copy: Copy | string): { elem
 export type IsShared = (place: Place, owner: Resolved) => boolean;
 
 /** Where an item stands in a file. It may begin with a tag, as long as its end is written out. */
-function findItemPlace(sql: Sql, item: Span): Place | undefined {
+export function findItemPlace(sql: Sql, item: Span): Place | undefined {
   const end = findWritten(sql, { start: item.end - 1, end: item.end });
   if (!end) return undefined;
   const first = findPiece(sql, item.start);

@@ -1,5 +1,5 @@
 import type { Role } from '../../../contracts/site.js';
-import type { ColumnList } from '../graph/extractor.js';
+import type { Alteration, ColumnList, Definition } from '../graph/extractor.js';
 import type { Relation } from '../graph/nodes.js';
 import type { Edit, Place } from '../source/place.js';
 import type { Stop } from './needs.js';
@@ -21,4 +21,8 @@ export interface Task {
   edits: Edit[];
   numbers?: Record<string, number>;
   list?: ColumnList;
+  /** What a list of applied migrations is to undergo in the next one. */
+  change?: Alteration;
+  /** The query that `edits` are of. */
+  definition?: Definition;
 }

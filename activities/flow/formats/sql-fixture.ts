@@ -1,6 +1,7 @@
 /** A unit test's rows as SQL: selects of literals, joined by unions. */
 
-import type { Addition, ListedColumn, NewColumn } from '../graph/extractor.js';
+import type { Addition, Alteration, ListedColumn, NewColumn } from '../graph/extractor.js';
+import { insertAfter } from '../source/lists.js';
 import {
   detectLineBreak,
   type Edit,
@@ -11,6 +12,7 @@ import {
   type Span,
   type TextFile,
 } from '../source/place.js';
+import { removeItem } from '../source/removal.js';
 import { type DialectName, spellSqlType } from '../sql/dialects.js';
 import { loadSqlParser, type Token, tokenizeSql } from '../sql/parser.js';
 import { isSameName, refuseSqlType, refuseUnlisted, spellNameLike, spellTypeLike } from './spelling.js';
@@ -151,4 +153,23 @@ export function addToSqlFixture(fixture: SqlFixture, added: NewColumn[], like: s
     }
   }
   return { edits };
+}
+
+/** In every row, since they go by position. */
+export function alterSqlFixture({ file, arms, columns }: SqlFixture, change: Alteration): Addition {
+  const index = columns.findIndex(({ name }) => name === change.name);
+  const parts = arms.map((cells): Edit[] | undefined => {
+    const cell = cells[index];
+    if (!cell || cells.length !== columns.length) return undefined;
+    const place = makePlace(file, cell.start, cell.end);
+    if (change.does === 'retype') return [];
+    if (change.does === 'drop') return removeItem(file.text, place, cells[index - 1]?.end);
+    const start = cell.alias?.start ?? cell.end;
+    const name = cell.alias ? change.to : ` as ${change.to}`;
+    if (change.does === 'copy') return insertAfter(file.text, place, [file.text.slice(cell.start, start) + name]);
+    return cell.alias || cells === arms[0] ? [{ ...place, start, text: name }] : [];
+  });
+  return parts.includes(undefined)
+    ? { refusal: 'The rows of the unit test do not all list the same columns.' }
+    : { edits: parts.flatMap((edits) => edits ?? []) };
 }

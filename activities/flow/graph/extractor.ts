@@ -165,6 +165,12 @@ export interface ColumnList {
   isKey?: boolean;
   /** It is what a series of migrations comes to, so a new column goes last, in a new one. */
   isHistory?: boolean;
+  /** Changes a column that it has, by the name that it has for it. Absent where a column is only named, as in a key. */
+  alter?(change: Alteration): Addition;
+  /** A column's cells, where the rows are in the repository. */
+  listValues?(name: string): string[];
+  /** The rows stand in for the relation in a test of these others, by their ids. `place` is then the reference to it. */
+  inputOf?: string[];
   /** Names that no column may have. */
   reserved?: ListedColumn[];
   /** Absent where a new column has no business, as in a key or in another column's test. */
@@ -189,6 +195,14 @@ export interface ListedColumn {
   /** In DDL: its name, and all that follows the name, as the file has them, on one line and with no comments. */
   written?: { name: string; definition: string };
 }
+
+/** `copy` puts the same again under another name. `retype` only widens, and has no edit where the type is wide enough. */
+export type Alteration = { name: string } & (
+  | { does: 'drop' }
+  | { does: 'rename'; to: string }
+  | { does: 'copy'; to: string }
+  | { does: 'retype'; type: FieldType }
+);
 
 export interface NewColumn {
   name: string;

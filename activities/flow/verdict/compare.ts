@@ -11,6 +11,7 @@ import {
   type Shape,
   type Step,
 } from '../graph/nodes.js';
+import { normaliseName } from '../questions/counterparts.js';
 import { findSource, isConstant } from '../questions/feeds.js';
 import { isDetermined, keepsGrain, listPlainKeys } from '../questions/grain.js';
 import { locateColumn } from '../questions/impact.js';
@@ -56,6 +57,26 @@ export function findChanged(comparison: Comparison, old: Relation, relation: Rel
     if (comparison.added.has(now) && now.inputs.length > column.inputs.length) return [];
     if (expectation.mayChange?.(relation, column.name) || printOld.column(column) === printNew.column(now)) return [];
     return remark('changed', relation, locateColumn(change, now), say('is no longer made as it was'));
+  });
+}
+
+/** The new names that are not there, or not with the values of the old. */
+export function findUnrenamed({ base, change, expectation, printOld, printNew }: Comparison): Remark[] {
+  return (expectation.renames ?? []).flatMap(({ relation: id, name, to }) => {
+    const [old, relation] = [base.relation(id), change.relation(id)];
+    const column = old && findColumn(base.resolveShape(old), name);
+    if (!column || !relation) return [];
+    const shape = change.resolveShape(relation);
+    const now = shape.columns.find((each) => normaliseName(each.name) === normaliseName(to)) ?? findColumn(shape, to);
+    if (!now) return remark('not-arrived', relation, relation.place, `${relation.name} has no ${to}.`);
+    change.resolve(relation);
+    if (printOld.column(column) === printNew.column(now)) return [];
+    return remark(
+      'not-arrived',
+      relation,
+      locateColumn(change, now),
+      `In ${relation.name}, ${to} is not made as ${name} was.`,
+    );
   });
 }
 

@@ -5,6 +5,7 @@ import { findSource } from '../questions/feeds.js';
 import { listKeys } from '../questions/grain.js';
 import { fingerprintTexts } from '../sql/read-expression.js';
 import type { Expression, Item } from '../sql/syntax.js';
+import type { Successors } from './types.js';
 
 /** What decides a relation's rows. */
 export interface RowFingerprints {
@@ -28,6 +29,9 @@ function countGaps({ shape: { step, relation }, inputs }: Column): number[] {
 export class Fingerprinter {
   private readonly prints = new Map<Column, number>();
   private readonly offered = new Map<Shape, Set<number>>();
+
+  /** With `successors`, a column counts as the one that takes its place. */
+  constructor(private readonly successors?: Successors) {}
 
   /** Equal for columns that are made in the same way from the same columns of other relations, however they are passed along. */
   column(column: Column): number {
@@ -65,7 +69,10 @@ export class Fingerprinter {
   }
 
   private origin(column: Column): number {
-    return column.shape.relation ? fingerprintTexts(column.shape.relation.id, column.key) : this.column(column);
+    const { relation } = column.shape;
+    const next =
+      relation && (this.successors?.find(relation, column.key) ?? { relation: relation.id, key: column.key });
+    return next ? fingerprintTexts(next.relation, next.key) : this.column(column);
   }
 
   /** Where several sources offer the same column, as in a self-join, it counts which of them is meant. */
@@ -90,7 +97,12 @@ export class Fingerprinter {
     if (sources.length < 2 && !expressions.length) return [];
     const references = new Set(expressions.flatMap((each) => each.references));
     const named = logic.filter(({ reference }) => reference && references.has(reference));
-    const joins = sources.map(({ join, using }) => [join, ...using]);
+    const using = new Set(node.sources.flatMap((source) => source.using));
+    const compared = logic.filter(({ reference }) => reference?.parts.some((part) => using.has(part)));
+    const joins = [
+      sources.map(({ join, using: keys }) => [join, ...(join?.startsWith('Natural') ? keys : [])]),
+      [...new Set(compared.map(({ from }) => this.origin(from)))].sort(),
+    ];
     return [String([joins, expressions.map(({ print }) => print), named.map((input) => this.input(step, input))])];
   }
 }

@@ -7,7 +7,7 @@ import { locateColumn } from '../questions/impact.js';
 import { getRelation } from '../questions/route.js';
 import { anyEdge, carries, walkDown, walkUp } from '../questions/walk.js';
 import { judgeArrival } from './arrival.js';
-import { type Comparison, compareRows, findChanged, findSpread, type Objections } from './compare.js';
+import { type Comparison, compareRows, findChanged, findSpread, findUnrenamed, type Objections } from './compare.js';
 import { Fingerprinter } from './fingerprints.js';
 import { listProblems } from './problems.js';
 import { findTouched } from './touched.js';
@@ -18,12 +18,13 @@ export { type Expectation, findTouched, type Remark, type Verdict };
 function startComparison(base: Flow, change: Flow, expectation: Expectation, plan: Plan | undefined): Comparison {
   const counterparts = plan?.counterparts.flatMap((each) => [...each.values()]) ?? [];
   const entity = expectation.adds?.route.entity ?? [];
+  const { successors } = expectation;
   return {
     base,
     change,
     expectation,
-    printOld: new Fingerprinter(),
-    printNew: new Fingerprinter(),
+    printOld: new Fingerprinter(successors),
+    printNew: new Fingerprinter(successors?.keepsOld ? successors : undefined),
     added: walkDown(change, counterparts, carries).columns,
     feeding: walkUp(change, counterparts, anyEdge),
     reached: new Set([...walkDown(change, entity, anyEdge).columns].map(getRelation)),
@@ -92,6 +93,7 @@ export function judge(base: Flow, change: Flow, expectation: Expectation = {}): 
     ...(arrival?.failures ?? []),
     ...detours,
     ...objections.flatMap((each) => each.failures),
+    ...findUnrenamed(comparison),
     ...findRemains(change, expectation),
     ...findUnreadable(base, change),
   ];

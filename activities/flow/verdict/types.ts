@@ -20,11 +20,21 @@ export interface Verdict {
   compared: Relation[];
 }
 
+/** The columns that are to be read in place of others. */
+export interface Successors {
+  find(relation: Relation, key: string): { relation: string; key: string } | undefined;
+  /** The old ones stay, so that it is no fault to read them. */
+  keepsOld: boolean;
+}
+
 /** What was asked for, as questions to the flow of the change. */
 export interface Expectation {
   adds?: { route: Route; fields: NewField[] };
   /** The columns that are to go, each with the id of its relation. */
   removes?: { relation: string; name: string }[];
+  /** The columns whose values are to stand under another name. */
+  renames?: { relation: string; name: string; to: string }[];
+  successors?: Successors;
   /** The readers that were to move to another relation, and have not. */
   stillRead?: Relation[];
   mayDrop?(relation: Relation, column: string): boolean;

@@ -2,11 +2,13 @@
 import { posix } from 'node:path';
 import { annotateObjects, openJsonObject } from '../../formats/field-objects.js';
 import { createReader, listPaths, nameByPath, otherNames, type Parsed } from '../../formats/files.js';
-import { locateName, locateNode } from '../../formats/json-tree.js';
+import { findValue } from '../../formats/json-edit.js';
+import { listElements, locateName, locateNode } from '../../formats/json-tree.js';
 import { addOrRefuse } from '../../formats/new-columns.js';
 import type { Extracted, Extractor, ListedColumn } from '../../graph/extractor.js';
 import { makePlace, type TextFile } from '../../source/place.js';
 import { addFields } from './add.js';
+import { alterField } from './alter.js';
 import { type AvroFile, listNamedTypes, readAvro, readAvroType, readBranches } from './file.js';
 
 const hasOwnExtension = (path: string) => /\.(avsc|avpr)$/i.test(path);
@@ -92,6 +94,15 @@ export const avro: Extractor = {
           label: `the record ${name}`,
           place,
           columns,
+          reserved: record.fields
+            .flatMap(({ node }) => listElements(findValue(node, 'aliases')))
+            .map((alias) => ({ name: String(alias.value), place: makePlace(file, ...locateName(file.text, alias)) })),
+          alter: (change) =>
+            change.does === 'copy'
+              ? addOrRefuse(() =>
+                  addFields(file, { record, isDefined }, [{ name: change.to, nullable: true }], change.name),
+                )
+              : alterField(file, { tree, record }, change),
           add: (added, like) => addOrRefuse(() => addFields(file, { record, isDefined }, added, like)),
         });
       }

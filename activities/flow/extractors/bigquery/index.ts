@@ -2,12 +2,14 @@
 import { posix } from 'node:path';
 import { type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { type FieldType, itemType, readType } from '../../../../contracts/field.js';
+import { alterEntry } from '../../formats/entries.js';
 import { annotateObjects, type FieldObject, openJsonObject, openYamlObject } from '../../formats/field-objects.js';
 import { copyObject, findValue, insertAfter } from '../../formats/json-edit.js';
 import { isSameName, refuseSqlType, refuseUnlisted } from '../../formats/spelling.js';
+import { widenSqlType } from '../../formats/widening.js';
 import { entries, get, getText, items, locate, openYaml, type Value } from '../../formats/yaml.js';
 import { insertItems } from '../../formats/yaml-edit.js';
-import type { Addition, Extracted, Extractor, NewColumn } from '../../graph/extractor.js';
+import type { Addition, Alteration, Extracted, Extractor, NewColumn } from '../../graph/extractor.js';
 import { makePlace, type Place, type TextFile, type Unknown } from '../../source/place.js';
 import { spellSqlType } from '../../sql/dialects.js';
 import type { TableName } from '../../sql/syntax.js';
@@ -18,6 +20,7 @@ type Settings = Record<string, string | undefined>;
 interface Field {
   name: string;
   place: Place;
+  typePlace?: Place;
   read(key: string): string | undefined;
   object: Pick<FieldObject, 'read' | 'merge'>;
   nested?: Fields;
@@ -25,6 +28,7 @@ interface Field {
 
 /** One list of fields, in either format. */
 interface Fields {
+  file: TextFile;
   fields: Field[];
   /** Where it holds something other than a field, such as a YAML tag that brings in another file. */
   gaps: Place[];
@@ -51,10 +55,11 @@ function readJsonFields(file: TextFile, list: Node, depth = 0): Fields {
   const nodes = all.filter((node) => depth < MAX_DEPTH && findValue(node, 'name')?.type === 'string');
   const named = new Set(nodes);
   const fields = nodes.map((node): Field => {
-    const [name = node, nested] = [findValue(node, 'name'), findValue(node, 'fields')];
+    const [name = node, type, nested] = ['name', 'type', 'fields'].map((key) => findValue(node, key));
     return {
       name: name.value,
       place: locateNode(name, 1),
+      typePlace: type && locateNode(type, 1),
       read: (key) => findValue(node, key)?.value?.toString(),
       object: openJsonObject(file, node),
       nested: nested?.children?.length ? readJsonFields(file, nested, depth + 1) : undefined,
@@ -72,7 +77,7 @@ function readJsonFields(file: TextFile, list: Node, depth = 0): Fields {
     });
     return { edits: insertAfter(file, (atEnd && all.at(-1)) || precedent, copies) };
   };
-  return { fields, gaps: all.filter((node) => !named.has(node)).map((node) => locateNode(node)), insert };
+  return { file, fields, gaps: all.filter((node) => !named.has(node)).map((node) => locateNode(node)), insert };
 }
 
 function readYamlFields(list: Value, budget: { fields: number }, depth = 0): Fields {
@@ -81,11 +86,12 @@ function readYamlFields(list: Value, budget: { fields: number }, depth = 0): Fie
   const isField = (item: Value) => !item.node.tag && getText(item, 'name') !== undefined;
   const values = all.filter(isField);
   const fields = values.map((item): Field => {
-    const nested = get(item, 'fields');
+    const [type, nested] = [get(item, 'type'), get(item, 'fields')];
     const isRecord = /^(record|struct)$/i.test(getText(item, 'type') ?? 'record');
     return {
       name: getText(item, 'name') ?? '',
       place: locate(get(item, 'name') ?? item),
+      typePlace: type && locate(type),
       read: (key) => getText(item, key),
       object: openYamlObject(item),
       nested: nested && isRecord ? readYamlFields(nested, budget, depth + 1) : undefined,
@@ -102,7 +108,12 @@ function readYamlFields(list: Value, budget: { fields: number }, depth = 0): Fie
     );
     return insertItems(list, (atEnd && all.at(-1)) || precedent, copies);
   };
-  return { fields, gaps: (all.length ? all.filter((item) => !isField(item)) : [list]).map(locate), insert };
+  return {
+    file: list.file,
+    fields,
+    gaps: (all.length ? all.filter((item) => !isField(item)) : [list]).map(locate),
+    insert,
+  };
 }
 
 /** Nothing for a file of another shape. */
@@ -185,6 +196,15 @@ const annotate = ({ fields }: Fields) =>
     descriptionKey: 'description',
   });
 
+function alterField(schema: Fields, change: Alteration, atEnd: boolean): Addition {
+  const field = schema.fields.find(({ name }) => name === change.name) as Field;
+  if (change.does === 'copy') return addFields(schema, [{ name: change.to, nullable: true }], change.name, atEnd);
+  if (change.does !== 'retype') return alterEntry(schema.file, field.place, change);
+  // Its INTEGER has 64 bits.
+  const type = field.read('type')?.replace(/^integer$/i, 'INT64') ?? '';
+  return widenSqlType(change.name, type, field.typePlace ?? field.place, change.type, 'bigquery');
+}
+
 /** Lists a table's fields, and defines each record among them. */
 function listFields(
   found: Extracted,
@@ -211,6 +231,7 @@ function listFields(
     })),
     // A live table takes new columns at its end, and a CSV load goes by position. A query has its own order.
     add: (columns, like) => addFields(schema, columns, like, atEnd),
+    alter: (change) => alterField(schema, change, atEnd),
   });
   for (const field of schema.fields) {
     if (!field.nested) continue;

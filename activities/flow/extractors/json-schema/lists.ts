@@ -7,6 +7,7 @@ import { addOrRefuse } from '../../formats/new-columns.js';
 import type { ColumnList, Extracted, ListedColumn } from '../../graph/extractor.js';
 import { makePlace } from '../../source/place.js';
 import { addProperties, addRequired } from './add.js';
+import { alterProperty, alterRequired } from './alter.js';
 import { annotateRecord } from './annotate.js';
 import { createResolver, findRecords, holdsSchemas, listProperties, type SchemaRecord } from './records.js';
 import { readSchemaType } from './types.js';
@@ -27,8 +28,17 @@ function listRequired(record: SchemaRecord): ColumnList[] {
     const add: ColumnList['add'] = (added, like) => addOrRefuse(() => addRequired(record, part, added, like));
     const place = makePlace(file, ...locateNode(required));
     const label = `the required fields of ${record.name}`;
+    const alter: ColumnList['alter'] = (change) => alterRequired(record, file, columns, change);
     return [
-      { relation: identify(record), role: 'logic', label, place, columns, mustExist: true, ...(!isRule && { add }) },
+      {
+        relation: identify(record),
+        role: 'logic',
+        label,
+        place,
+        columns,
+        mustExist: true,
+        ...(!isRule && { add, alter }),
+      },
     ];
   });
 }
@@ -70,6 +80,7 @@ export function extractSchemas(documents: Parsed<Node>[]): Extracted {
         label: `the schema ${name}`,
         place,
         columns: [...columns.values()],
+        alter: (change) => alterProperty(record, [...columns.values()], change),
         add: (added, like) => addOrRefuse(() => addProperties(record, resolve, added, like)),
       },
       ...listRequired(record),

@@ -10,6 +10,7 @@ import { detectLineBreak, findLineEnd, makeInsertion, makePlace, type Place, typ
 import type { TableName } from '../../sql/syntax.js';
 import { listOutermost, readKeyword } from '../../sql/tokens.js';
 import { readSqlType, spellName, spellString } from '../../sql/words.js';
+import { alterColumn, alterComment } from './alter.js';
 import { annotateTable } from './annotate.js';
 import { readDefinition, writeDefinition } from './columns.js';
 import { addByMigration, changeByMigration, readCluster, redefineView, type SqlSeries } from './migrations.js';
@@ -88,6 +89,7 @@ function describe({ cut, script, written }: Scripted, relation: string, isHistor
     place,
     columns,
     isHistory,
+    alter: (change) => alterComment({ cut, script }, name, change),
     add: isHistory || script.inProgram ? undefined : add,
   };
 }
@@ -235,6 +237,8 @@ export function defineTables(scripts: Script[], series?: SqlSeries): Pick<Extrac
         isHistory,
         add,
         migrate: series && ((changes, purpose) => changeByMigration(table, series, changes, purpose, tables)),
+        alter: (change) =>
+          change.does === 'copy' ? add([{ name: change.to, nullable: true }], change.name) : alterColumn(table, change),
       });
     }
     for (const use of table.uses)

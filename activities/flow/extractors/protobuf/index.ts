@@ -6,6 +6,7 @@ import { addOrRefuse } from '../../formats/new-columns.js';
 import type { Extracted, Extractor, ListedColumn } from '../../graph/extractor.js';
 import { makePlace, type Span, type TextFile } from '../../source/place.js';
 import { addFields } from './add.js';
+import { alterField } from './alter.js';
 import { annotateMessage } from './annotate.js';
 import { readFieldType, valueType } from './types.js';
 
@@ -108,6 +109,12 @@ export const protobuf: Extractor = {
           place: place(message),
           columns,
           reserved: message.reservedNames.map((reserved) => ({ name: reserved.name, place: place(reserved) })),
+          alter: (change) =>
+            change.does === 'copy'
+              ? addOrRefuse(() =>
+                  addFields(file, { proto, message, findType }, [{ name: change.to, nullable: true }], change.name),
+                )
+              : alterField(file, { proto, message }, change),
           add: (added, like) => addOrRefuse(() => addFields(file, { proto, message, findType }, added, like)),
         });
       }

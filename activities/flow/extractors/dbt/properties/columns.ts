@@ -1,5 +1,6 @@
 /** The `columns:` of a model, a source's table, a seed or a snapshot. */
 import { readType } from '../../../../../contracts/field.js';
+import { alterEntry } from '../../../formats/entries.js';
 import {
   isSameName,
   refuseSqlType,
@@ -8,9 +9,10 @@ import {
   spellTypeLike,
   unquoteName,
 } from '../../../formats/spelling.js';
-import { asFlag, asText, get, getText, items, locate, locateKey, type Value } from '../../../formats/yaml.js';
+import { widenSqlType } from '../../../formats/widening.js';
+import { asFlag, asText, entries, get, getText, items, locate, locateKey, type Value } from '../../../formats/yaml.js';
 import { insertItems, joinAdditions, type NewEntry } from '../../../formats/yaml-edit.js';
-import type { Addition, ListedColumn, NewColumn } from '../../../graph/extractor.js';
+import type { Addition, Alteration, ListedColumn, NewColumn } from '../../../graph/extractor.js';
 import type { Edit } from '../../../source/place.js';
 import { type Docs, describeColumn, findBlocks } from './docs.js';
 import { hasJinja, type Reading } from './project.js';
@@ -89,6 +91,26 @@ function addEntries(
   return joinAdditions([inserted, { edits }, ...(relation.alsoAdd?.(names, precedent) ?? [])]);
 }
 
+/** A copy has the entry's tests too, so that they outlive the old name. */
+function alterEntries({ project }: Reading, { columns }: DescribedRelation, change: Alteration): Addition {
+  const own = columns.filter((column) => rootName(column) === change.name);
+  return joinAdditions(
+    own.map(({ name, nameValue, entry }) => {
+      const type = get(entry, 'data_type');
+      if (change.does === 'retype' && !type) return { edits: [] };
+      if (entry.shared) return { refusal: `A YAML anchor shares the entry of ${name} with other relations.` };
+      if (change.does === 'retype')
+        return widenSqlType(name, asText(type) ?? '', locate(type as Value), change.type, project.dialect);
+      const tests = items(get(entry, 'data_tests') ?? get(entry, 'tests'));
+      if (change.does === 'copy' && tests.some((test) => get(test, 'name') ?? get(entries(test)[0]?.[1], 'name')))
+        return { refusal: `A test of ${name} has a name, which its copy cannot share.` };
+      const place = locate(nameValue);
+      const start = entry.file.text.indexOf(change.name, place.start);
+      return alterEntry(entry.file, { start, end: start + change.name.length }, change);
+    }),
+  );
+}
+
 export function describeRelation(reading: Reading, docs: Docs, relation: DescribedRelation, owner: Value): void {
   const { id, isEnforced } = relation;
   const columns = new Map<string, ListedColumn>();
@@ -114,6 +136,7 @@ export function describeRelation(reading: Reading, docs: Docs, relation: Describ
     columns: [...columns.values()],
     describesAll: true,
     ...(isEnforced && { mustBeWhole: true, mustExist: true }),
+    alter: (change) => alterEntries(reading, relation, change),
     add: (added, like) => addEntries(reading, docs, relation, added, like),
   });
 }

@@ -1,5 +1,6 @@
 /** Generic tests and constraints, as the columns that they name and the SQL that they hold. */
 
+import { alterEntry } from '../../../formats/entries.js';
 import { isSameName, refuseUnlisted, spellNameLike, unquoteName } from '../../../formats/spelling.js';
 import {
   asText,
@@ -108,7 +109,11 @@ function listEveryColumn(reading: Reading, { relation, role, label, place }: Use
     return insertItems(list, item, names);
   };
   const columns = items(list).map((item) => ({ name: asText(item) ?? '', place: locate(item) }));
-  reading.lists.push({ relation, role, label, place, columns, mustExist: true, mustBeWhole: true, add });
+  const alter: ColumnList['alter'] = (change) =>
+    change.does === 'retype'
+      ? { edits: [] }
+      : alterEntry(list.file, columns.find(({ name }) => name === change.name)?.place ?? place, change);
+  reading.lists.push({ relation, role, label, place, columns, mustExist: true, mustBeWhole: true, add, alter });
 }
 
 function readTest(reading: Reading, relation: string, test: Value, column?: ColumnEntry): void {

@@ -3,10 +3,14 @@ import { posix } from 'node:path';
 import type { Node } from 'yaml';
 import { readType } from '../../../../../contracts/field.js';
 import { appendColumns, readHeader } from '../../../formats/csv.js';
+import { alterCsv, listCsvValues } from '../../../formats/csv-columns.js';
+import { alterEntry } from '../../../formats/entries.js';
 import { isSameName, refuseSqlType, refuseUnlisted, spellNameLike, spellTypeLike } from '../../../formats/spelling.js';
-import { asText, entries, get, getText, items, locateKey, type Value } from '../../../formats/yaml.js';
+import { widenSqlType } from '../../../formats/widening.js';
+import { asText, entries, get, getText, items, locate, locateKey, type Value } from '../../../formats/yaml.js';
 import { insertMembers } from '../../../formats/yaml-edit.js';
-import type { Addition, ListedColumn, NewColumn } from '../../../graph/extractor.js';
+import { pushTo } from '../../../graph/catalog.js';
+import type { Addition, Alteration, ListedColumn, NewColumn } from '../../../graph/extractor.js';
 import { makePlace, type TextFile } from '../../../source/place.js';
 import type { DialectName } from '../../../sql/dialects.js';
 import type { Reading } from './project.js';
@@ -48,7 +52,7 @@ function listTypes(
   relation: string,
   types: Value,
   header: ListedColumn[],
-  uses: Map<Node, number>,
+  uses: Map<Node, ListedColumn[][]>,
 ): void {
   // A folder's types are for all its seeds, so only those of this seed's columns are its own.
   const columns = header.flatMap((column) => {
@@ -59,11 +63,36 @@ function listTypes(
     return { name: column.name, place: locateKey(value), type };
   });
   if (!columns.length) return;
-  uses.set(types.node, (uses.get(types.node) ?? 0) + 1);
+  pushTo(uses, types.node, header);
   // An anchor is often aliased for a folder that holds no such seed, and then nothing else gains the type.
   const add = (added: NewColumn[], like: string) =>
-    addTypes({ ...types, shared: types.shared && uses.get(types.node) !== 1 }, added, like, reading.project.dialect);
-  reading.lists.push({ relation, role: 'describes', label: 'column_types', place: locateKey(types), columns, add });
+    addTypes({ ...types, shared: types.shared && users.length !== 1 }, added, like, reading.project.dialect);
+  const users = uses.get(types.node) as ListedColumn[][];
+  const alter = (change: Alteration): Addition => {
+    const value = get(types, change.name) as Value;
+    const isShared = users.filter((own) => own.some(({ name }) => name === change.name)).length > 1;
+    if (change.does === 'retype') {
+      const widened = widenSqlType(
+        change.name,
+        asText(value) ?? '',
+        locate(value),
+        change.type,
+        reading.project.dialect,
+      );
+      return isShared && 'edits' in widened && widened.edits.length
+        ? { refusal: `Other seeds take the type of ${change.name} from the same entry.` }
+        : widened;
+    }
+    // The entry stays for the other seeds that have the column.
+    if (isShared && change.does === 'drop') return { edits: [] };
+    return alterEntry(
+      types.file,
+      locateKey(value),
+      isShared && change.does === 'rename' ? { ...change, does: 'copy' } : change,
+    );
+  };
+  const place = locateKey(types);
+  reading.lists.push({ relation, role: 'describes', label: 'column_types', place, columns, add, alter });
 }
 
 /** `properties` holds the entries under `seeds:`, by the seed's id. */
@@ -72,7 +101,7 @@ export function readSeeds(
   settings: Value | undefined,
   properties: Map<string | undefined, Value>,
 ): void {
-  const uses = new Map<Node, number>();
+  const uses = new Map<Node, ListedColumn[][]>();
   for (const { id, file } of reading.project.seeds) {
     const levels = [get(properties.get(id), 'config'), ...findProjectSettings(settings, file)];
     const findAll = (key: string) => levels.flatMap((level) => get(level, `+${key}`) ?? get(level, key) ?? []);
@@ -90,8 +119,18 @@ export function readSeeds(
       const spelled = missing.map((column) => ({ ...column, name: spellNameLike(column.name, precedent) }));
       return missing.length ? appendColumns(file, spelled, delimiter) : { edits: [] };
     };
+    const csv = { file, span: { start: 0, end: file.text.length }, delimiter, columns };
     reading.paths.push(file.path);
-    reading.lists.push({ relation: id, role: 'declares', label: "the seed's header", place, columns, add });
+    reading.lists.push({
+      relation: id,
+      role: 'declares',
+      label: "the seed's header",
+      place,
+      columns,
+      add,
+      alter: (change) => (change.does === 'retype' ? { edits: [] } : alterCsv(csv, change)),
+      listValues: (name) => listCsvValues(csv, name),
+    });
     for (const types of findAll('column_types')) listTypes(reading, id, types, columns, uses);
   }
 }

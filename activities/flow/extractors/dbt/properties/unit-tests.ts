@@ -1,7 +1,9 @@
 /** The rows that a unit test gives to a model and expects of it. */
 import { posix } from 'node:path';
 import { readHeader } from '../../../formats/csv.js';
-import { addToSqlFixture, readSqlFixture } from '../../../formats/sql-fixture.js';
+import { alterCsv } from '../../../formats/csv-columns.js';
+import { alterEntry } from '../../../formats/entries.js';
+import { addToSqlFixture, alterSqlFixture, readSqlFixture } from '../../../formats/sql-fixture.js';
 import {
   asText,
   entries,
@@ -13,20 +15,30 @@ import {
   readVerbatim,
   type Value,
 } from '../../../formats/yaml.js';
+import { joinAdditions } from '../../../formats/yaml-edit.js';
 import type { ColumnList, ListedColumn } from '../../../graph/extractor.js';
 import { makePlace, type TextFile } from '../../../source/place.js';
 import { isDisabled, type Reading, resolveReference } from './project.js';
 
 /** Or the cause of their being unknown. */
-type Rows = Pick<ColumnList, 'columns' | 'mustBeWhole' | 'add'> | string;
+type Rows = Pick<ColumnList, 'columns' | 'mustBeWhole' | 'add' | 'alter'> | string;
 
+const SHARED = 'A YAML anchor shares these rows with other entries, which would all change.';
 const UNREAD_SQL = "the unit test's SQL is not a select that names each of its columns";
 
 function readDictRows(rows: Value | undefined): Rows {
   const columns = new Map<string, ListedColumn>();
   for (const [name, value] of items(rows).flatMap(entries))
     if (!columns.has(name)) columns.set(name, { name, place: locateKey(value) });
-  return { columns: [...columns.values()] };
+  const alter: ColumnList['alter'] = (change) =>
+    joinAdditions(
+      items(rows).flatMap((row) => {
+        const cell = get(row, change.name);
+        if (!cell || change.does === 'retype') return [];
+        return cell.shared ? { refusal: SHARED } : alterEntry(row.file, locateKey(cell), change);
+      }),
+    );
+  return { columns: [...columns.values()], alter };
 }
 
 async function readText(
@@ -38,11 +50,18 @@ async function readText(
 ): Promise<Rows> {
   if (format === 'csv') {
     const columns = readHeader(text, makePlace(file, start));
-    return typeof columns === 'string' ? columns : { columns };
+    if (typeof columns === 'string') return columns;
+    const csv = { file, span: { start, end: start + text.length }, delimiter: ',', columns };
+    return { columns, alter: (change) => (change.does === 'retype' ? { edits: [] } : alterCsv(csv, change)) };
   }
   const fixture = await readSqlFixture(file, text, start, project.dialect);
   if (!fixture) return UNREAD_SQL;
-  return { columns: fixture.columns, mustBeWhole: true, add: (added, like) => addToSqlFixture(fixture, added, like) };
+  return {
+    columns: fixture.columns,
+    mustBeWhole: true,
+    add: (added, like) => addToSqlFixture(fixture, added, like),
+    alter: (change) => alterSqlFixture(fixture, change),
+  };
 }
 
 async function readInlineRows(reading: Reading, format: string, value: Value): Promise<Rows> {
@@ -51,11 +70,9 @@ async function readInlineRows(reading: Reading, format: string, value: Value): P
   const text = written.trimStart();
   const rows = await readText(reading, format, value.file, text, (verbatim?.start ?? 0) + written.length - text.length);
   if (typeof rows === 'string' || (verbatim && !value.shared)) return rows;
-  const refusal = value.shared
-    ? 'A YAML anchor shares these rows with other entries, which would all gain the column.'
-    : 'The rows are in a YAML string with escapes, which cannot be edited safely.';
+  const refusal = value.shared ? SHARED : 'The rows are in a YAML string with escapes, which cannot be edited safely.';
   const columns = verbatim ? rows.columns : rows.columns.map(({ name }) => ({ name, place: locate(value) }));
-  return { ...rows, columns, add: rows.add && (() => ({ refusal })) };
+  return { ...rows, columns, add: rows.add && (() => ({ refusal })), alter: () => ({ refusal }) };
 }
 
 async function readRows(reading: Reading, fixtures: Map<string, TextFile>, block: Value): Promise<Rows> {
@@ -92,9 +109,17 @@ export async function readUnitTests(reading: Reading, tests: Value[]): Promise<v
       const rows = await readRows(reading, fixtures, block);
       const place = input ? locate(input) : locateKey(block);
       if (typeof rows === 'string') reading.unknowns.push({ place, cause: rows });
-      else if (rows.columns.length)
+      else if (rows.columns.length || input)
         for (const relation of relations)
-          reading.lists.push({ relation, role: 'tests', label, place, mustExist: true, ...rows });
+          reading.lists.push({
+            relation,
+            role: 'tests',
+            label,
+            place,
+            mustExist: true,
+            inputOf: input && models,
+            ...rows,
+          });
     }
   }
 }
