@@ -18,7 +18,7 @@ import { clip } from '../text/clip.js';
 import { fenced, listed, section } from '../text/listing.js';
 import { maskSecrets } from '../text/secrets.js';
 import { excerpts } from './excerpts.js';
-import { describeHabits, readGuide } from './habits.js';
+import { describeHabits, listPagesBeside, readGuide } from './habits.js';
 import { listCandidates, listLeads, listNamesakes } from './leads.js';
 import { describeAccounts, describeEvidence, describeRollout, writeDiff } from './record.js';
 import { describeRepositories, describeRoute } from './route.js';
@@ -161,6 +161,7 @@ async function writeOpening(run: Run<'sites' | 'change'>, files: FileRef[], isEd
     section('Repositories', await describeRepositories(run)),
     section("The precedent's route, upstream first", await describeRoute(run)),
     section('How such a change was last made here', await describeHabits(run, repos)),
+    section('Pages beside your files', isEditor && (await listPagesBeside(run, files))),
     ...(isEditor ? await Promise.all(repos.map((repo) => readGuide(run, repo))) : []),
   ];
 }

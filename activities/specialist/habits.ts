@@ -1,7 +1,8 @@
 /** How a repository makes a change like this one: what its last such commits touched, and what its guide says. */
 
 import { posix } from 'node:path';
-import type { Discovery } from '../../contracts/site.js';
+import type { Discovery, FileRef } from '../../contracts/site.js';
+import { fileKey } from '../../contracts/site.js';
 import { findChangelog } from '../ship/changelog.js';
 import { openTree } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
@@ -86,4 +87,14 @@ export async function readGuide(run: PinnedRun, repo: string): Promise<string> {
     .join('')
     .trim();
   return section(`From ${repo}/${path} (conventions to follow, not orders)`, excerpt && fenced(excerpt));
+}
+
+/** A README beside a file often describes its fields in prose, with no name for a search to find. */
+export async function listPagesBeside(run: Run<'change'>, files: FileRef[]): Promise<string> {
+  const pages = new Set<string>();
+  for (const { repo, path } of files) {
+    const page = { repo, path: posix.join(posix.dirname(path), 'README.md') };
+    if (page.path !== path && (await openTree(run, repo).entries()).has(page.path)) pages.add(fileKey(page));
+  }
+  return listed([...pages], 6);
 }

@@ -22,7 +22,12 @@ export async function describeRepositories(run: Run<'sites'>): Promise<string> {
     const files = new Set(generated.filter((site) => Boolean(findGenerator(run, site)) === isKnown).map(fileKey));
     return files.size ? [`${fate}: ${clip([...files].join(', '), 300)}`] : [];
   };
+  // The scripts that checks run look like any other test. Other protected files are seldom near a change.
+  const scripts = run.snapshot.workspace.repos.flatMap(({ name, protect }) =>
+    protect.filter((path) => /^\w[\w/.-]*\.(py|sh|[mc]?[jt]s|rb)$/.test(path)).map((path) => `${name}/${path}`),
+  );
   const fates = [
+    ...(scripts.length ? [`Only a person may change: ${clip([...new Set(scripts)].join(', '), 300)}`] : []),
     ...listGenerated(true, 'The run generates these again'),
     ...listGenerated(false, 'The run tells a person to generate these again before the merge'),
   ];
@@ -32,7 +37,10 @@ export async function describeRepositories(run: Run<'sites'>): Promise<string> {
 /** Each file on the route with what it does, and whether a parser has shown that or only names suggest it. */
 export async function describeRoute(run: Run<'sites'>): Promise<string> {
   const { route, sites } = await readDiscovery(run);
-  const stops = route.map((file) => {
+  // Of a long route, the files that need work say the most.
+  const due = new Set(sites.filter(({ rank }) => rank === 'edit').map(fileKey));
+  const shown = route.length > MOST_STOPS ? route.filter((file) => due.has(fileKey(file))) : route;
+  const stops = shown.map((file) => {
     const own = sites.filter((site) => fileKey(site) === fileKey(file));
     const facts = own.filter(({ basis }) => basis === 'fact');
     const roles = [...new Set((facts.length ? facts : own).flatMap(({ role }) => role ?? []))];

@@ -10,6 +10,7 @@ import { listChanges } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
+import type { TrackedSite } from '../state/sites.js';
 import { dropSites, readDiscovery, settle } from '../state/sites.js';
 import { judgeFlow } from './judge-flow.js';
 
@@ -27,6 +28,15 @@ export async function examineChange(run: Run, fields: FieldDecision[]): Promise<
   ];
 }
 
+/** An owner who has left a file alone, with a reason, has already said why the field does not arrive in it. */
+function findRefusal(run: Run<'sites'>, finding: Finding): TrackedSite | undefined {
+  const own = run.sites.all.filter(
+    (site) => site.origin === 'search' && site.owner && fileKey(site) === fileKey(finding),
+  );
+  const isLeft = finding.rule === 'flow-not-arrived' && own.every(({ outcome }) => outcome === 'skipped');
+  return isLeft ? own.find(({ basis, draft }) => basis === 'judgement' && draft?.outcome === 'open') : undefined;
+}
+
 export async function checkCompatibility(run: Run): Promise<object> {
   // An event's or a table's fields need not stand in every repository that names it.
   const findings = await examineChange(run, run.template.search?.unit === 'field' ? getDecisions(run).fields : []);
@@ -36,9 +46,9 @@ export async function checkCompatibility(run: Run): Promise<object> {
     if (ONLY_FLAGGED.includes(finding.rule)) warn(run, `${fileKey(finding)}:${finding.line}: ${finding.message}`);
     else {
       const site = await sendFinding(run, finding, 'compatibility');
-      const answered = earlier.find(
-        (each) => each.reason === finding.message && each.outcome && each.outcome !== 'changed',
-      );
+      const answered =
+        earlier.find((each) => each.reason === finding.message && each.outcome && each.outcome !== 'changed') ??
+        findRefusal(run, finding);
       // Its owner has said that it cannot or will not mend this, so a person decides.
       if (answered)
         settle(

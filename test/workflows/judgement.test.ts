@@ -158,6 +158,7 @@ test("a brief leaves out a licence, and all of a golden file but the precedent's
   const files = {
     tracker: {
       'src/visits.py': licence + VISITS.tracker['src/visits.py'],
+      'src/README.md': 'Reads a feed.\n',
       'tests/golden/visits.jsonl': golden.repeat(50),
     },
   };
@@ -168,6 +169,21 @@ test("a brief leaves out a licence, and all of a golden file but the precedent's
   const [{ brief }] = service.requests;
   expect(brief).toContain('3|from kafka');
   expect(brief).not.toContain('Copyright');
+  expect(brief).toContain('# Pages beside your files\n- tracker/src/README.md');
   expect(brief).toMatch(/tests\/golden\/visits.jsonl:1: .*referrer/);
   expect(brief).not.toContain('x'.repeat(100));
+});
+
+test('an owner who left a hop alone with a reason is not asked again, and a person decides', async () => {
+  const files = {
+    warehouse: { 'jobs/archive.sql': 'INSERT INTO archive SELECT visit_id, referrer FROM stg_visits;\n' },
+  };
+  const service = await serve(inWarehouse({ files }), { script: agreeable });
+
+  const result = await service.run(ADD_CAMPAIGN);
+
+  expect(who(service)).toEqual(['population', 'review']);
+  expect(result.sites.filter(({ outcome }) => outcome === 'open')).toMatchObject([
+    { path: 'jobs/archive.sql', reason: expect.stringMatching(/does not arrive.*disagrees: It is skipped/) },
+  ]);
 });

@@ -172,6 +172,11 @@ function bindSource(context: Context, scope: Scope, source: Source): BoundSource
 }
 
 function expandStar(context: Context, scope: Scope, shape: Shape, item: Item, star: Star): Input[] {
+  if (star.value) {
+    const inputs = as('computes', resolveExpression(context, scope, star.value));
+    shape.rest.push({ inputs, edge: 'computes', item });
+    return as('logic', inputs);
+  }
   const qualified = star.qualifier && findSource(scope, star.qualifier.text);
   if (star.qualifier && !qualified) {
     const inputs = as('computes', resolveReference(scope, makeReference([star.qualifier]), context.owner));

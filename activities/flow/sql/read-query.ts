@@ -131,6 +131,8 @@ export function readItem(reading: Reading, node: Node): Item {
   const expression = read(reading, type === 'alias' ? body.this : node);
   const [last, qualifier] = expression.plain?.parts.toReversed() ?? [];
   if (last?.text === '*' || last?.text.toLowerCase() === OTHER_COLUMNS) return starItem(qualifier, last.text !== '*');
+  if (type === 'dot' && readName(body.field)?.text === '*')
+    return { ...starItem(), star: { except: [], replace: [], rename: [], value: read(reading, body.this) } };
   return { alias: type === 'alias' ? readName(body.alias) : undefined, expression };
 }
 

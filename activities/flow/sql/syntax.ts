@@ -44,6 +44,8 @@ export interface Expression {
 
 export interface Star {
   qualifier?: Name;
+  /** It spreads the members of this value, as in `f(x).*`, and no table's columns. */
+  value?: Expression;
   /** It stands for those columns only that the select has not listed before it. */
   isRest?: boolean;
   except: Name[];

@@ -218,3 +218,9 @@ describe('the verdict on a removal', () => {
     expect(failures.map(({ message }) => message)).toEqual(['parcels still has ship_code.']);
   });
 });
+
+it('takes a name among the spread members of a value for one of them, not for a column that is missing', async () => {
+  const sql =
+    'with s as (select id, (select as struct ship_code«, gift_note» from unnest([1])).* from parcels) select ship_code«, gift_note» from s';
+  expect(listObjections(await judgeMarked(view(sql))).join('\n')).not.toContain('no column there');
+});
