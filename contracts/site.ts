@@ -56,6 +56,8 @@ export interface Finding extends FileRef {
   rule: string;
   line: number;
   message: string;
+  /** It rests on how a thing is named, so its owner's reason settles it. */
+  isByName?: boolean;
 }
 
 /** What discovery is asked. */

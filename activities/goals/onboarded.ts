@@ -61,6 +61,8 @@ async function lacksMigration(run: GoalRun, part: Part, parts: Part[]): Promise<
 
 /** All is planned on the commits that the run began with, so that each stage writes its share of one whole. */
 async function draft(run: GoalRun, sites: TrackedSite[]): Promise<void> {
+  // How the new one is named and shaped in each place takes judgement, and a model mends such a copy slower than it writes.
+  if (run.snapshot.hasModel) return;
   const { follow } = await readDiscovery(run);
   const found = await findParts(run, buildSearch(run) as Search, follow[0] ?? '', run.snapshot.start);
   const drafted = await draftParts(found, ({ repo }, edits) =>
@@ -137,7 +139,7 @@ export const onboarded: Goal = {
           fileKey(site) === fileKey(part) &&
           (site.outcome === 'open' || (site.outcome === 'skipped' && site.basis === 'judgement')),
       );
-    const findings = parts.flatMap((part): Finding[] => {
+    const missing = parts.flatMap((part): Finding[] => {
       const { repo, path, line, does, present } = part;
       const message = `${part.name} is ${does} here, and ${part.newName} is not.`;
       if (!present) return isAnswered(part) ? [] : [{ repo, path, line, rule: 'counterpart-missing', message }];
@@ -148,12 +150,17 @@ export const onboarded: Goal = {
         ? [{ ...at, rule: 'counterpart-fields', message: `${part.newName} lacks ${lacking.join(', ')}.` }]
         : [];
     });
+    // Parts are matched by their names, so an owner who has looked may say that one is there under another.
+    const isWaived = ({ message }: Finding) =>
+      run.sites.all.some(({ reason, outcome }) => reason === message && outcome === 'skipped');
+    const findings = missing.map((finding) => ({ ...finding, isByName: true }));
+    const standing = findings.filter((finding) => !isWaived(finding));
     const counted = [...new Set(parts.map(({ repo }) => repo))].map((repo) => {
       const own = parts.filter((part) => part.repo === repo && part.does !== 'imported');
       const there = own.filter(({ present }) => present).length;
       const does = new Intl.ListFormat('en-GB').format(new Set(own.map((part) => part.does)));
       const isWhole = there === own.length && !findings.some((finding) => finding.repo === repo);
-      const outcome = isWhole ? 'passed' : findings.some((finding) => finding.repo === repo) ? 'failed' : 'unknown';
+      const outcome = isWhole ? 'passed' : standing.some((finding) => finding.repo === repo) ? 'failed' : 'unknown';
       return {
         repo,
         kind: 'flow',

@@ -32,8 +32,17 @@ export async function sendFinding(
   origin: 'finding' | 'compatibility',
   during = REPAIR,
 ) {
-  const { repo, path, line, rule, message } = finding;
-  const site = await sendToOwner(run, { repo, path, line, rank: 'edit', reason: message, origin, raisedBy: rule });
+  const { repo, path, line, rule, message, isByName } = finding;
+  const site = await sendToOwner(run, {
+    repo,
+    path,
+    line,
+    rank: 'edit',
+    reason: message,
+    origin,
+    raisedBy: rule,
+    isByName,
+  });
   if (site.owner && during !== REPAIR) amendSite(site, { stage: Math.max(during, findStage(run, site.owner)) });
   return site;
 }

@@ -111,7 +111,7 @@ async function listSiteResults(
         const reason = `${site.reason} The verdict shows that ${run.request.fields ? 'the value arrives' : 'the change holds'} without it.`;
         return { repo, path, line, outcome: 'skipped', reason, owner, basis };
       }
-      const isUnmended = site.origin === 'compatibility' && outcome === 'skipped';
+      const isUnmended = site.origin === 'compatibility' && outcome === 'skipped' && !site.isByName;
       // Code never edits on a hint, so a person or a specialist did.
       const rests = isCandidate(site) && outcome === 'changed' ? 'judgement' : basis;
       return { repo, path, line, outcome: isUnmended ? 'open' : outcome, reason: verdict, owner, basis: rests };

@@ -36,14 +36,14 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
 function describeReview(run: Run<'sites' | 'evidence'>): Result['review'] {
   const findings = run.sites.all
     .filter(({ origin, raisedBy }) => origin === 'compatibility' || raisedBy === 'review')
-    .map(({ repo, path, line, raisedBy: rule = '', reason: message, outcome, origin }) => ({
+    .map(({ repo, path, line, raisedBy: rule = '', reason: message, outcome, origin, isByName }) => ({
       rule,
       repo,
       path,
       line,
       message,
       // A finding of the review is skipped only once the review has withdrawn it.
-      resolved: outcome === 'changed' || (outcome === 'skipped' && origin === 'finding'),
+      resolved: outcome === 'changed' || (outcome === 'skipped' && (origin === 'finding' || isByName === true)),
     }));
   const outcome = findings.some(({ resolved }) => !resolved) ? 'findings' : run.evidence.review ? 'passed' : 'not-run';
   return { outcome, summary: run.evidence.review?.summary, findings };

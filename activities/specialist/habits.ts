@@ -39,7 +39,7 @@ function describeCommit({ repo, commit, subject, paths, added = [] }: Discovery[
 /** The top of the changelog that those commits kept or else of the repository's own, which may be newer than they are. */
 async function quoteChangelog(run: Run<'change'>, repo: string, commits: Discovery['history']): Promise<string> {
   if (findChangelog(run, getRepo(run, repo))) return '';
-  const tree = openTree(run, repo);
+  const tree = openBase(run, repo);
   const kept = commits.filter((each) => each.repo === repo).flatMap(({ paths }) => paths);
   const atTop = (await tree.paths()).filter((path) => !path.includes('/'));
   const path = [...kept, ...atTop].find((each) => CHANGELOG.test(posix.basename(each)));

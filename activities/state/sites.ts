@@ -19,6 +19,8 @@ export interface SiteRecord extends Site {
   at: string;
   /** A failure's excerpt. */
   detail?: string;
+  /** As the finding that it stands for has it. */
+  isByName?: boolean;
   /** For a task of the review: the id of its finding that an owner has answered. */
   answers?: number;
   /** The id of the review comment that it stands for, until that is answered. */

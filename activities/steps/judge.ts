@@ -6,12 +6,12 @@ import { getGoal } from '../goals/index.js';
 import { sendFinding } from '../owners/send.js';
 import { planRollout } from '../result/rollout.js';
 import { openBothFlows } from '../search/flow.js';
-import { listChanges } from '../state/change.js';
+import { listChangedFiles, listChanges } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
 import type { TrackedSite } from '../state/sites.js';
-import { dropSites, readDiscovery, settle } from '../state/sites.js';
+import { amendSite, dropSites, readDiscovery, settle } from '../state/sites.js';
 import { judgeFlow } from './judge-flow.js';
 
 /** A weaker test can be the right change, as when a field goes. It is flagged for people, and not sent back. */
@@ -28,6 +28,21 @@ export async function examineChange(run: Run, fields: FieldDecision[]): Promise<
   ];
 }
 
+/** Past this many of one rule in files that the change left alone, the cause is one, and lies in the change. */
+const MOST_ALIKE = 8;
+
+async function foldRepeats(run: Run<'change'>, findings: Finding[]): Promise<Finding[]> {
+  const changed = new Set((await listChangedFiles(run)).map(fileKey));
+  const listAlike = ({ rule }: Finding) => findings.filter((each) => each.rule === rule && !changed.has(fileKey(each)));
+  return findings.flatMap((finding) => {
+    const alike = finding.rule === 'flow-not-arrived' || run.template.report ? [] : listAlike(finding);
+    const index = alike.indexOf(finding);
+    if (index < MOST_ALIKE - 1 || alike.length === MOST_ALIKE) return finding;
+    const message = `${finding.message} The like holds in ${alike.length - MOST_ALIKE} more places.`;
+    return index === MOST_ALIKE - 1 ? { ...finding, message, isByName: undefined } : [];
+  });
+}
+
 /** An owner who has left a file alone, with a reason, has already said why the field does not arrive in it. */
 function findRefusal(run: Run<'sites'>, finding: Finding): TrackedSite | undefined {
   const own = run.sites.all.filter(
@@ -42,15 +57,19 @@ export async function checkCompatibility(run: Run): Promise<object> {
   const findings = await examineChange(run, run.template.search?.unit === 'field' ? getDecisions(run).fields : []);
   const earlier = run.sites.all.filter(({ origin }) => origin === 'compatibility');
   dropSites(run, (site) => earlier.includes(site));
-  for (const finding of findings) {
+  for (const finding of await foldRepeats(run, findings)) {
     if (ONLY_FLAGGED.includes(finding.rule)) warn(run, `${fileKey(finding)}:${finding.line}: ${finding.message}`);
     else {
       const site = await sendFinding(run, finding, 'compatibility');
       const answered =
         earlier.find((each) => each.reason === finding.message && each.outcome && each.outcome !== 'changed') ??
         findRefusal(run, finding);
+      if (finding.isByName && answered?.outcome === 'skipped') {
+        settle(site, 'skipped', answered.verdict ?? site.reason);
+        amendSite(site, { basis: 'judgement' });
+      }
       // Its owner has said that it cannot or will not mend this, so a person decides.
-      if (answered)
+      else if (answered)
         settle(
           site,
           'open',
