@@ -187,3 +187,22 @@ test('an owner who left a hop alone with a reason is not asked again, and a pers
     { path: 'jobs/archive.sql', reason: expect.stringMatching(/does not arrive.*disagrees: It is skipped/) },
   ]);
 });
+
+test('many readers that one mistake breaks are a few sites, and a count', async () => {
+  const readers = Object.fromEntries(
+    Array.from({ length: 12 }, (_, n) => [`models/r${n}.sql`, 'SELECT locale FROM stg_visits\n']),
+  );
+  const service = await serve(inWarehouse({ files: { warehouse: { ...A_CANDIDATE.warehouse, ...readers } } }), {
+    script: (request) =>
+      isReader(request) || request.brief.includes('flow-')
+        ? agreeable(request)
+        : [call('replace', { path: STG, old: '    locale,\n', new: '' }), finish(request)],
+  });
+
+  const result = await service.run(ADD_CAMPAIGN);
+
+  const broken = result.review.findings.filter(({ rule }) => rule === 'flow-broken');
+  expect(result.status).toBe('needs-attention');
+  expect(broken).toHaveLength(8);
+  expect(broken.at(-1).message).toContain('The like holds in 4 more places.');
+});

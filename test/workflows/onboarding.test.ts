@@ -38,22 +38,37 @@ test('a table is onboarded with no model, with the verdict as evidence, and then
   expect((await service.run(CLAIMS)).status).toBe('exists');
 });
 
-test('the verdict finds a registration that a specialist took away', async () => {
-  const script = (request) => {
-    if (isReader(request) || !request.sites.some(({ line }) => line.includes('Draft: changed')))
-      return agreeable(request);
-    if (request.turn === 0) return [call('read', { path: 'dw/load.py' })];
-    return [
-      call('replace', { path: 'dw/load.py', old: '    "raw_claims",\n', new: '    # Later.\n' }),
-      finish(request),
+test.each([
+  ['open', 'needs-attention', 'failed'],
+  ['skipped', 'succeeded', 'unknown'],
+])(
+  'a registration that a specialist got wrong comes back, and if it is %s the run is %s',
+  async (outcome, status, verdict) => {
+    const made = [
+      call('create', { path: 'dw/migrations/3_claims.sql', content: 'CREATE TABLE raw_claims (\n  reason TEXT\n);\n' }),
+      call('create', { path: 'dw/models/stg_claims.sql', content: 'select\n  reason\nfrom raw_claims\n' }),
+      call('replace', { path: 'dw/load.py', old: ']', new: '    # The other is found by its folder.\n]' }),
     ];
-  };
-  const result = await (await serveRepo(FILES, { script })).run(CLAIMS);
-  expect(result.status).toBe('needs-attention');
-  expect(listOpen(result)).toContainEqual(
-    expect.stringContaining('raw_parcels is registered here, and raw_claims is not.'),
-  );
-});
+    const script = (request) => {
+      if (isReader(request)) return agreeable(request);
+      if (!request.brief.includes('counterpart-missing'))
+        return [...made, finish(request, ({ file }) => file === 'dw/load.py')];
+      return [call('finish', { summary: 'Looked.', sites: [{ outcome, reason: 'It needs no entry.' }] })];
+    };
+    const service = await serveRepo(FILES, { script });
+
+    const result = await service.run(CLAIMS);
+
+    expect(service.requests[0].brief).not.toContain('Draft: changed');
+    expect(result.status, result.summary).toBe(status);
+    expect(result.sites).toContainEqual(
+      expect.objectContaining({ path: 'load.py', outcome, reason: 'It needs no entry.' }),
+    );
+    expect(result.evidence).toContainEqual(
+      expect.objectContaining({ outcome: verdict, text: expect.stringContaining('2 of the 3') }),
+    );
+  },
+);
 
 test('an event that is only listed is not done while nothing declares its fields', async () => {
   const service = await serveRepo({ 'parcels.py': 'PARCEL_EVENTS = ["parcel_sent"]\n' });
