@@ -1,9 +1,10 @@
 /** Makes, in the files that a query was rendered from, the edits that are worked out on its SQL. */
+
 import type { FieldType } from '../../../contracts/field.js';
 import type { Flow } from '../graph/flow.js';
 import type { Resolved } from '../graph/nodes.js';
 import { insertAfter } from '../source/lists.js';
-import { findPiece, findWritten, type Piece, type Sql } from '../source/pieces.js';
+import { COMPUTED_VALUE, findPiece, findWritten, type Piece, type Sql, UNKNOWN_VALUE } from '../source/pieces.js';
 import { applyEdits, type Edit, type Place, type Span } from '../source/place.js';
 
 /** Replaces a stretch of a query's SQL. `name` is the bare name that the text spells, if it is one. */
@@ -119,6 +120,8 @@ export function insertItems(
   const elementTexts = elements.map(({ text }) => text);
   if (element && !isShared(element, owner)) return insert(element, elementTexts);
   const texts = items.map((item) => writeCopy(flow, owner, item));
+  // Rendered SQL may hold our stand-ins, which no warehouse knows.
+  if (texts.some((text) => text.includes(UNKNOWN_VALUE) || text.includes(`${COMPUTED_VALUE}(`))) return undefined;
   if (definition.inProgram && texts.some((text) => /["'`\\%{}$\n]/.test(text))) return undefined;
   const place = findItemPlace(sql, after);
   const isOwn = place && !isShared(place, owner) && !(element && isRepeated(sql, after));

@@ -7,6 +7,9 @@ export const OTHER_COLUMNS = '__other_columns__';
 /** A function that stands for what a template could not work out. Its arguments are the columns that may go into it. */
 export const UNKNOWN_VALUE = '__unknown__';
 
+/** A function that stands for a package's macro, which computes a value from its arguments. */
+export const COMPUTED_VALUE = 'computed_from';
+
 /** SQL for the parser, with where each part of it was written. */
 export interface Sql {
   text: string;

@@ -1,3 +1,5 @@
+import { COMPUTED_VALUE } from '../../source/pieces.js';
+
 /**
  * What dbt's own macros and those of common packages do to columns, by package and signature. Several names before
  * one list of parameters share a body. The SQL is for the parser and never runs: it leaves out date parts and formats,
@@ -7,9 +9,9 @@ type StandIns = Record<string, Record<string, string>>;
 
 /** A value that is computed from those of these parameters that are given. */
 const from = (...parameters: string[]) =>
-  `computed_from({{ [${parameters.join(', ')}] | reject('none') | select | join(', ') }})`;
+  `${COMPUTED_VALUE}({{ [${parameters.join(', ')}] | reject('none') | select | join(', ') }})`;
 
-const fromList = (parameter: string) => `computed_from({{ ${parameter} | join(', ') }})`;
+const fromList = (parameter: string) => `${COMPUTED_VALUE}({{ ${parameter} | join(', ') }})`;
 
 const spine = (name: string, ...bounds: string[]) => `select ${from(...bounds)} as ${name}`;
 
@@ -42,7 +44,7 @@ export const SHAPES: StandIns = {
   dbt_date: {
     'get_base_dates(start_date, end_date, n_dateparts, datepart="day")': spine('date_{{ datepart }}'),
     'date_spine(datepart, start_date, end_date)': spine('date_{{ datepart }}', 'start_date', 'end_date'),
-    'get_date_dimension()': `select ${DATE_DIMENSION.map((name) => `computed_from() as ${name}`).join(', ')}`,
+    'get_date_dimension()': `select ${DATE_DIMENSION.map((name) => `${COMPUTED_VALUE}() as ${name}`).join(', ')}`,
   },
 };
 
