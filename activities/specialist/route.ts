@@ -19,7 +19,7 @@ export async function describeRepositories(run: Run<'sites'>): Promise<string> {
   const shared = namedChecks(run).flatMap(({ repo, name }) => (repo ? [] : `the workspace: check ${name}`));
   const generated = run.sites.all.filter((site) => site.generated);
   const listGenerated = (isKnown: boolean, fate: string) => {
-    const files = new Set(generated.filter((site) => Boolean(findGenerator(run, site)) === isKnown).map(fileKey));
+    const files = new Set(generated.filter((site) => Boolean(findGenerator(run, site)?.run) === isKnown).map(fileKey));
     return files.size ? [`${fate}: ${clip([...files].join(', '), 300)}`] : [];
   };
   // The scripts that checks run look like any other test. Other protected files are seldom near a change.

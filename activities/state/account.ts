@@ -84,7 +84,7 @@ export const reviewReport = z.object({
     .max(20)
     .default([])
     .describe(
-      'Corrections: `text` replaces that step, or with no `step` is a new one. `first` puts it before all. A `step` alone is dropped.',
+      'Corrections: `text` replaces that step, or with no `step` is a new one. `first` puts it before all. A `step` alone removes it.',
     ),
   withdrawn: z.array(z.int()).default([]).describe("The findings that their owner's answer has settled."),
 });

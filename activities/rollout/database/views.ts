@@ -81,13 +81,15 @@ function studyView({ base, change }: Change, { old, created }: Redefined) {
   };
   const [before, after] = [listSelected(was), listSelected(is)];
   const isStale = before.join() !== after.join();
+  const staleness =
+    dialect === 'bigquery' ? 'its listed schema is fixed when it is created' : 'its * was expanded when it was created';
   return {
     old,
     created,
     subject,
     was,
     view,
-    why: old?.code === created?.code ? isStale && 'its * was expanded when it was created' : 'its query changed',
+    why: old?.code === created?.code ? isStale && staleness : 'its query changed',
     gains: after.some((name) => !before.includes(name)),
     loses: before.some((name) => !after.includes(name)),
     hasStar: is?.steps.some((step) => step.kind === 'select' && step.node.items.some(({ star }) => star)),

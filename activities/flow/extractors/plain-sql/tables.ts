@@ -22,6 +22,10 @@ function locateSpan({ sql }: ScriptStatement, { file }: Script, span: Span = { s
   return findOwnPlace({ sql, definition: { place: makePlace(file, 0) } as Definition }, span);
 }
 
+/** A table over files reads those that are there already, and delimited ones by position. */
+const OVER_FILES =
+  /^create\s+(or\s+replace\s+)?(external|foreign)\b|\b(row\s+format|stored\s+as\s+textfile|using\s+csv)\b/i;
+
 function addColumns(table: Table, columns: NewColumn[], like: string, where?: 'last'): Addition {
   const precedent = table.columns.find(({ name }) => same(name, like)) as Table['columns'][number];
   const { file, dialect, isSure } = precedent.script;
@@ -30,7 +34,7 @@ function addColumns(table: Table, columns: NewColumn[], like: string, where?: 'l
   const refused = written.find((each) => 'refusal' in each);
   if (refused) return refused;
   const after =
-    where || precedent.isPartition
+    where || precedent.isPartition || OVER_FILES.test(precedent.cut.sql.text)
       ? (table.columns.findLast(({ isPartition }) => !isPartition) ?? precedent)
       : precedent;
   const { sql, tokens } = after.cut;

@@ -202,3 +202,8 @@ insert into archive select stamp«, null as gift_note», id from letters;`,
       [/^A value goes by position/],
     ));
 });
+
+it.each([
+  'create external table parcels (id int, ship_code string, weight int«, gift_note string») location "s3://b/p";',
+  'create table parcels (id int, ship_code string, weight int«, gift_note string») stored as textfile;',
+])('a table over files gains the field last: %s', (sql) => expectDraft({ 'parcels.sql': sql }));
