@@ -18,7 +18,7 @@ import {
   type Verdict,
   WORKSPACE_TEMPLATE,
 } from '../contracts/run.js';
-import { TEMPLATES, workflowTypeOf } from '../workflows/templates/index.js';
+import { getWorkflowType, TEMPLATES } from '../workflows/templates/index.js';
 import { type BatchOptions, type BatchWaitOptions, type StartedBatch, startBatch, waitForBatch } from './batch.js';
 import {
   type Execution,
@@ -164,7 +164,7 @@ export class Fieldwork {
 
   /** Each run once, as its newest execution has it, newest first. */
   async list({ workspace }: { workspace?: string } = {}): Promise<ListedRun[]> {
-    const types = [...TEMPLATES.map(({ name }) => workflowTypeOf(name)), WORKSPACE_TEMPLATE];
+    const types = [...TEMPLATES.map(({ name }) => getWorkflowType(name)), WORKSPACE_TEMPLATE];
     const query = `WorkflowType IN (${types.map((type) => `'${type}'`).join(', ')})`;
     const runs = new Map<string, ListedRun>();
     for await (const execution of this.temporal.workflow.list({ query })) {
@@ -227,7 +227,7 @@ export class Fieldwork {
       checkpoint: input.resume ? input.previous : undefined,
     };
     try {
-      await this.temporal.workflow.start(workflowTypeOf(request.template), {
+      await this.temporal.workflow.start(getWorkflowType(request.template), {
         workflowId: runId,
         taskQueue: this.taskQueue,
         args: [input],

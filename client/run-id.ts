@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { BadInput } from '../contracts/bad-input.js';
-import { parseRequest, titleFor } from '../contracts/request.js';
+import { parseRequest, writeRequestTitle } from '../contracts/request.js';
 import { template } from '../contracts/template.js';
 import { TEMPLATES } from '../workflows/templates/index.js';
 
@@ -42,7 +42,7 @@ export function describeRequest(written: WrittenRequest): { request: WrittenRequ
   try {
     const parsed = template.parse(source);
     const request = parseRequest(parsed.inputs, written, 'request');
-    return { request, title: titleFor(parsed, request), entity };
+    return { request, title: writeRequestTitle(parsed, request), entity };
   } catch (error) {
     if (error instanceof BadInput) return asWritten;
     throw error;

@@ -18,22 +18,22 @@ export const REST = 'rest';
 export const partKey = ({ repo, part }: PartRef) => (part ? `${repo}/${part}` : repo);
 
 /** The files that no part's `paths` match go last, unless a part without `paths` gives them another place. */
-function partsOf({ name: repo, parts }: Layout['repos'][number]): PartRef[] {
+function listOwnParts({ name: repo, parts }: Layout['repos'][number]): PartRef[] {
   const named = parts.map(({ name: part }) => ({ repo, part }));
   return parts.some(({ paths }) => !paths) ? named : [...named, { repo }];
 }
 
 /** Every part of every repository. Those that `order` leaves out follow it, as the workspace lists them. */
-export function mergeOrderOf({ repos, order = [] }: Layout): PartRef[] {
+export function listMergeOrder({ repos, order = [] }: Layout): PartRef[] {
   const rank = (each: PartRef) =>
     [order.indexOf(partKey(each)), order.indexOf(each.repo)].find((index) => index >= 0) ?? order.length;
-  return repos.flatMap(partsOf).sort((a, b) => rank(a) - rank(b));
+  return repos.flatMap(listOwnParts).sort((a, b) => rank(a) - rank(b));
 }
 
 /** Refuses an order that names what is not there, or in which some pull request would wait for ever. */
 export function checkOrder(layout: Layout, context: z.RefinementCtx): void {
   const refuse = (path: PropertyKey[], message: string) => context.addIssue({ code: 'custom', path, message });
-  const merged = mergeOrderOf(layout);
+  const merged = listMergeOrder(layout);
   const names = layout.repos.map(({ name }) => name);
   const known = [...new Set([...names, ...merged.map(partKey)])];
   for (const [index, key] of (layout.order ?? []).entries()) {
@@ -41,9 +41,9 @@ export function checkOrder(layout: Layout, context: z.RefinementCtx): void {
     if (!known.includes(key)) refuse(['order', index], `"${key}" is no repository or part.${advice}`);
     else if (layout.order?.indexOf(key) !== index) refuse(['order', index], `"${key}" is there twice. Remove one.`);
   }
-  const lastOf = (name: string) => merged.findLastIndex(({ repo }) => repo === name);
+  const findLastPart = (name: string) => merged.findLastIndex(({ repo }) => repo === name);
   for (const [index, repo] of layout.repos.entries()) {
-    const own = partsOf(repo).map(partKey);
+    const own = listOwnParts(repo).map(partKey);
     if (merged.filter((each) => each.repo === repo.name).some((each, at) => partKey(each) !== own[at])) {
       refuse(['order'], `each part builds on those before it, so keep them as they are listed: ${own.join(', ')}.`);
     }
@@ -52,7 +52,7 @@ export function checkOrder(layout: Layout, context: z.RefinementCtx): void {
       if (upstream === repo.name) refuse(path, 'a repository cannot need itself. Remove this entry.');
       else if (!names.includes(upstream)) {
         refuse(path, `there is no repository "${upstream}".${didYouMean(upstream, names) || ' Add it to "repos".'}`);
-      } else if (lastOf(upstream) > lastOf(repo.name)) {
+      } else if (findLastPart(upstream) > findLastPart(repo.name)) {
         refuse(
           path,
           `${upstream} must be merged first. Put it before ${repo.name} in "${layout.order ? 'order' : 'repos'}".`,

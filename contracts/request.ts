@@ -89,22 +89,22 @@ export const missingInputs = (inputs: Record<string, Input>, request: Request) =
   Object.entries(inputs).filter(([name, input]) => !input.optional && isEmpty(request[name]));
 
 /** The names in an input, whether it holds one name, several, or fields. */
-export function namesIn(request: Request, input: string | undefined): string[] {
+export function listInputNames(request: Request, input: string | undefined): string[] {
   const value = input === undefined ? undefined : (request[input] as string | (string | Field)[] | undefined);
   return [value ?? []].flat().map((item) => (typeof item === 'string' ? item : item.name));
 }
 
 /** A template as it behaves for a request: with the variant that the request selects. */
-export function variantOf(template: Template, request: Request): Template {
+export function applyVariant(template: Template, request: Request): Template {
   const applies = (when: Record<string, string>) => Object.entries(when).every(([key, is]) => request[key] === is);
   return { ...template, ...template.variants.find(({ when }) => applies(when)) };
 }
 
 /** The request in a few words, on one line. */
-export function titleFor(template: Template, request: Request): string {
-  const { name, title = `${name} ${namesIn(request, 'entity').join(', ')}` } = variantOf(template, request);
+export function writeRequestTitle(template: Template, request: Request): string {
+  const { name, title = `${name} ${listInputNames(request, 'entity').join(', ')}` } = applyVariant(template, request);
   const listed = (_: string, input: string) => {
-    const names = namesIn(request, input);
+    const names = listInputNames(request, input);
     return names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : names.join(', ') || '?';
   };
   return title

@@ -36,7 +36,7 @@ export const addUsage = (a: Usage, b: Usage) => combineUsage(a, b, 1);
 
 export const usageSince = (before: Usage, after: Usage) => combineUsage(after, before, -1);
 
-export const tokensOf = (usage: Usage) => usage.inputTokens + usage.outputTokens;
+export const countTokens = (usage: Usage) => usage.inputTokens + usage.outputTokens;
 
 export interface StageResult {
   name: string;

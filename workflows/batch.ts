@@ -6,7 +6,7 @@ import type { Result } from '../contracts/result.js';
 import type { RunInput } from '../contracts/run.js';
 import { act } from './activities.js';
 import { isBug } from './failures.js';
-import { workflowTypeOf } from './templates/index.js';
+import { getWorkflowType } from './templates/index.js';
 
 const RUNS_AT_ONCE = 8;
 
@@ -35,7 +35,7 @@ async function runOne({ workspace, unattended, dryRun, stacks }: Batch, row: Row
     try {
       if (!last.isOpen)
         return (
-          (await executeChild(workflowTypeOf(row.request.template), { ...options, staticSummary: row.id })) as Result
+          (await executeChild(getWorkflowType(row.request.template), { ...options, staticSummary: row.id })) as Result
         ).repos;
     } catch (error) {
       if (isCancellation(error) || isBug(error)) throw error;

@@ -1,7 +1,7 @@
 import { ApplicationFailure, executeChild, uuid4 } from '@temporalio/workflow';
 import type { Assignment, Handback } from '../contracts/activities.js';
 import { LIMITS } from '../contracts/limits.js';
-import { addUsage, NO_USAGE, tokensOf } from '../contracts/result.js';
+import { addUsage, countTokens, NO_USAGE } from '../contracts/result.js';
 import { act, advance } from './activities.js';
 import { ask, isAddressedTo } from './people.js';
 import { writeProgress } from './progress.js';
@@ -37,7 +37,7 @@ async function sideBySide(run: TrackedRun, assignments: Assignment[]): Promise<H
   let answers: Record<string, unknown> = {};
   for (;;) {
     // Equal shares hold the run to its budget with no talk between children.
-    const used = tokensOf(handbacks.map(({ usage }) => usage).reduce(addUsage, run.last.usage));
+    const used = countTokens(handbacks.map(({ usage }) => usage).reduce(addUsage, run.last.usage));
     const tokens = Math.floor((run.plan.tokenLimit - used) / unfinished.length);
     handbacks = await Promise.all(
       handbacks.map((each) => (unfinished.includes(each) ? runSpecialist(run, each, tokens, answers) : each)),

@@ -11,7 +11,7 @@ import { z } from 'zod';
 import type { Assignment, Handback, RunRef, Timed } from '../contracts/activities.js';
 import { parse } from '../contracts/bad-input.js';
 import { describeOutage, type Outage } from '../contracts/outage.js';
-import { addUsage, NO_USAGE, tokensOf, type Usage } from '../contracts/result.js';
+import { addUsage, countTokens, NO_USAGE, type Usage } from '../contracts/result.js';
 import { act, command, model } from './activities.js';
 import { verbatim } from './details.js';
 import { findCause, isBug } from './failures.js';
@@ -67,7 +67,7 @@ export async function specialist(argument: SpecialistInput): Promise<Handback> {
 
   function spent(): string | undefined {
     if (handback.usage.modelCalls >= budget.turns) return `its ${budget.turns} turns (budget.turns)`;
-    if (tokensOf(handback.usage) >= budget.tokens) return "its share of the run's tokens (budget.tokens)";
+    if (countTokens(handback.usage) >= budget.tokens) return "its share of the run's tokens (budget.tokens)";
     return workedSeconds >= budget.seconds ? `its ${budget.seconds} seconds (budget.time)` : undefined;
   }
 

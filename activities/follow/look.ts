@@ -1,6 +1,6 @@
 import type { Look, Step } from '../../contracts/activities.js';
 import { partKey } from '../../contracts/merge-order.js';
-import { NO_USAGE, tokensOf, type Usage } from '../../contracts/result.js';
+import { countTokens, NO_USAGE, type Usage } from '../../contracts/result.js';
 import { buildPlan } from '../commands/plan.js';
 import { ciResults } from '../ship/ci.js';
 import { pinsToRaise } from '../ship/pins.js';
@@ -42,7 +42,7 @@ export async function look(run: Run, dropped: Usage): Promise<Look & Partial<Ste
     standing: await describeStanding(run),
     hasWork: run.sites.all.some(isPending) || pinsToRaise(run).length > 0 || computeShown(run) !== shown,
     everySeconds: run.live.workspace.follow,
-    plan: buildPlan(run, tokensOf(usedBefore)),
+    plan: buildPlan(run, countTokens(usedBefore)),
     waitingFor,
   };
 }

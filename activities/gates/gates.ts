@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Step } from '../../contracts/activities.js';
 import { BadInput, listOf } from '../../contracts/bad-input.js';
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { fileKey } from '../../contracts/site.js';
 import { type Gate, gate } from '../../contracts/workspace.js';
 import { cutExcerpt, runTrusted } from '../checks/index.js';
@@ -46,7 +46,7 @@ export async function gatesThatHold(
   ];
   const { search } = run.template;
   const tables = search?.unit === 'entity' ? [search.follow, search.adds, 'to'] : [];
-  const asked = ['entity', ...tables].flatMap((input) => namesIn(request, input));
+  const asked = ['entity', ...tables].flatMap((input) => listInputNames(request, input));
   const entities = listEveryName(run.live.workspace.repos, asked).map(entityKey);
   // A change to one entity edits the models of others, which have gates of their own.
   entities.push(...files.map(({ path }) => entityKey(posix.parse(path).name)));

@@ -42,7 +42,7 @@ export interface Annotation {
   holdsOutside(run: GoalRun, found: Discovery, isInFlow: boolean): Promise<boolean>;
 }
 
-export const wantOf = (column: Column, { definition }: FoundEntry) => ({
+export const describeWanted = (column: Column, { definition }: FoundEntry) => ({
   definition,
   column: column.name,
   name: formatColumn(column),

@@ -1,4 +1,4 @@
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { findEntries } from '../columns/annotations.js';
 import { saysPersonal } from '../flow/formats/labels.js';
 import type { Entry } from '../flow/graph/annotations.js';
@@ -7,7 +7,7 @@ import type { Column } from '../flow/graph/nodes.js';
 import { getRelation } from '../flow/questions/route.js';
 import { anyEdge, carries, findOrigins, walkDown } from '../flow/questions/walk.js';
 import { splitWords } from '../syntax/spellings.js';
-import { annotateColumns, wantOf } from './annotated.js';
+import { annotateColumns, describeWanted } from './annotated.js';
 import { PERSONAL } from './leads.js';
 import { areAllMarked } from './marked.js';
 
@@ -34,7 +34,7 @@ const isStored = (column: Column) =>
 export const classified = annotateColumns({
   followsCopies: true,
   want(run, flow, own) {
-    const [wanted = 'personal'] = namesIn(run.request, 'class');
+    const [wanted = 'personal'] = listInputNames(run.request, 'class');
     const inWords = wanted === 'personal' ? 'personal data' : `personal data (${wanted})`;
     const holds = ({ labels, description }: Entry) => {
       const said = [...labels, ...(description.match(new RegExp(PERSONAL, 'gi')) ?? [])];
@@ -51,7 +51,7 @@ export const classified = annotateColumns({
             (entry.tests && isStored(column)) ||
             (own.includes(column) && (entry.tests || !isDeclared)),
         )
-        .map((found) => ({ ...wantOf(column, found), claim: `is tagged as ${inWords}`, holds, amend })),
+        .map((found) => ({ ...describeWanted(column, found), claim: `is tagged as ${inWords}`, holds, amend })),
     );
   },
   holdsOutside: (run, found, isInFlow) => areAllMarked(run, found, PERSONAL_DATA, isInFlow),

@@ -1,4 +1,4 @@
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import type { Discovery } from '../../contracts/site.js';
 import { buildEntityMatcher } from '../discovery/entity.js';
 import { openTrees } from '../state/change.js';
@@ -47,7 +47,7 @@ export async function hasJob(run: Run<'change'>, { follow }: Discovery, pattern:
   const { request } = run;
   // Another threshold or another date makes it another job.
   const terms = Object.entries(run.template.inputs)
-    .flatMap(([name, { kind }]) => (kind === 'text' ? namesIn(request, name) : []))
+    .flatMap(([name, { kind }]) => (kind === 'text' ? listInputNames(request, name) : []))
     .flatMap((text) => text.toLowerCase().match(/\d+(?:[.-]\d+)*|\bnull\b/g) ?? []);
   const jobs = (await readJobs(run, pattern)).filter(
     ({ isOwn, words }) => isOwn && terms.every((term) => words.some((word) => word.toLowerCase() === term)),

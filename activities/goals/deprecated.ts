@@ -1,10 +1,10 @@
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { findEntries } from '../columns/annotations.js';
 import type { Entry } from '../flow/graph/annotations.js';
 import type { Column } from '../flow/graph/nodes.js';
 import { getRelation } from '../flow/questions/route.js';
 import { anyEdge, carries, findOrigins, walkDown } from '../flow/questions/walk.js';
-import { type Asking, annotateColumns, wantOf } from './annotated.js';
+import { type Asking, annotateColumns, describeWanted } from './annotated.js';
 import { DEPRECATED, endSentence } from './leads.js';
 import { areAllMarked } from './marked.js';
 import { spareValueLists } from './value-lists.js';
@@ -16,8 +16,8 @@ const holds = ({ isDeprecated, description, labels }: Entry) =>
 function explain({ request }: Asking, home: Column | undefined): string[] {
   const qualify = (name: string) => (home && !name.includes('.') ? `${getRelation(home).name}.${name}` : name);
   return [
-    ...namesIn(request, 'replacement').map((name) => `Use ${qualify(name)} instead.`),
-    ...namesIn(request, 'reason').map(endSentence),
+    ...listInputNames(request, 'replacement').map((name) => `Use ${qualify(name)} instead.`),
+    ...listInputNames(request, 'reason').map(endSentence),
   ];
 }
 
@@ -39,7 +39,7 @@ const isMarked = annotateColumns({
       };
       return findEntries(flow, column)
         .filter(({ entry }) => entry.isWritten || (isOwn && (entry.tests || !isDeclared)))
-        .map((found) => ({ ...wantOf(column, found), claim: 'is marked as deprecated', holds, amend }));
+        .map((found) => ({ ...describeWanted(column, found), claim: 'is marked as deprecated', holds, amend }));
     });
   },
   holdsOutside: (run, found, isInFlow) => areAllMarked(run, found, { pattern: /deprecat/i }, isInFlow),

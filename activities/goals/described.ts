@@ -1,4 +1,4 @@
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import type { Site } from '../../contracts/site.js';
 import { type FoundEntry, findEntries } from '../columns/annotations.js';
 import { Refusal } from '../flow/formats/new-columns.js';
@@ -8,7 +8,7 @@ import { type Column, formatColumn } from '../flow/graph/nodes.js';
 import { getRelation } from '../flow/questions/route.js';
 import { anyEdge, copies, findOrigins, walkUp } from '../flow/questions/walk.js';
 import { sameName } from '../syntax/spellings.js';
-import { type Asking, annotateColumns, keepNamed, wantOf } from './annotated.js';
+import { type Asking, annotateColumns, describeWanted, keepNamed } from './annotated.js';
 import { readDescription } from './annotations.js';
 import { DEPRECATED, PERSONAL } from './leads.js';
 import { holdsForEach } from './places.js';
@@ -30,7 +30,7 @@ const isPage = ({ rank, path, inFlow, basis }: Site) =>
 
 function readGiven({ request }: Asking, name: string): string | undefined {
   const byColumn = Object.entries((request.descriptions ?? {}) as Record<string, string | null>);
-  return byColumn.find(([key]) => sameName(key, name))?.[1] ?? namesIn(request, 'description')[0];
+  return byColumn.find(([key]) => sameName(key, name))?.[1] ?? listInputNames(request, 'description')[0];
 }
 
 /** The nearest column with a description of which this one is a plain copy, and nothing else. */
@@ -87,7 +87,7 @@ export const described = annotateColumns({
     return (all.some(isCustomary) ? all.filter(isCustomary) : elsewhere).map(({ column, target }) => {
       const given = readGiven(run, column.name);
       return {
-        ...wantOf(column, target),
+        ...describeWanted(column, target),
         claim: given ? 'has the requested description' : 'has a description',
         holds: ({ description }: Entry) => (given ? isGiven(description, given) : isWritten(description)),
         amend: ({ description }: Entry) =>

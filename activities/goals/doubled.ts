@@ -1,4 +1,4 @@
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { findAffected, recallColumns } from '../columns/subject.js';
 import { getRelation } from '../flow/questions/route.js';
 import { added } from './added.js';
@@ -6,7 +6,9 @@ import { allowCandidates } from './expectations.js';
 import type { Goal } from './goal.js';
 import { draftByPlan, isDoneInFlow, planColumns, refineByPlan } from './reshaping.js';
 
-const plan = planColumns(({ request }) => namesIn(request, 'to').map((to) => ({ does: 'expand' as const, to }))[0]);
+const plan = planColumns(
+  ({ request }) => listInputNames(request, 'to').map((to) => ({ does: 'expand' as const, to }))[0],
+);
 
 /** The input `to` stands beside the name with the same values, and logic reads `to`. */
 export const doubled: Goal = {
@@ -20,7 +22,7 @@ export const doubled: Goal = {
   draft: draftByPlan(plan, 'It has the new name now.'),
   async expect(run, { base, subject }) {
     const { expectation } = (await plan(run, base, subject)) ?? {};
-    const [to = ''] = namesIn(run.request, 'to');
+    const [to = ''] = listInputNames(run.request, 'to');
     const entity = recallColumns(base, subject);
     // A specialist may start the new name further upstream than code does.
     const along = [...findAffected(base, entity)].filter(({ key }) => entity.some((each) => each.key === key));

@@ -1,4 +1,4 @@
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import type { Discovery, Site } from '../../contracts/site.js';
 import { findAffected, recallColumns } from '../columns/subject.js';
 import { dropFromModels } from '../copy/models.js';
@@ -9,7 +9,7 @@ import type { Goal } from './goal.js';
 import { draftByPlan, planColumns, refineByPlan } from './reshaping.js';
 
 /** Where the search adds a name, that is to take the old one's place. */
-const findSuccessor = ({ request, template }: PinnedRun) => namesIn(request, template.search?.adds)[0];
+const findSuccessor = ({ request, template }: PinnedRun) => listInputNames(request, template.search?.adds)[0];
 
 const plan = planColumns((run) => {
   const to = findSuccessor(run);

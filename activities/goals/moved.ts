@@ -1,4 +1,4 @@
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import type { Subject } from '../../contracts/site.js';
 import { findMovers } from '../columns/readers.js';
 import { locateAll } from '../columns/subject.js';
@@ -13,7 +13,7 @@ import { draftByPlan, type Planner, refineByPlan } from './reshaping.js';
 async function findMove(run: GoalRun, flow: Flow, subject: Subject) {
   const { relations: to } = locateAll(
     flow,
-    await findRelations(run, flow, namesIn(run.request, 'to')),
+    await findRelations(run, flow, listInputNames(run.request, 'to')),
     undefined,
     false,
   );

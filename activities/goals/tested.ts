@@ -1,4 +1,4 @@
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { findEntries } from '../columns/annotations.js';
 import { Refusal } from '../flow/formats/new-columns.js';
 import type { ColumnTest, Entry } from '../flow/graph/annotations.js';
@@ -6,7 +6,7 @@ import type { Flow } from '../flow/graph/flow.js';
 import type { Column } from '../flow/graph/nodes.js';
 import { findKnownColumn, findNamed } from '../flow/questions/entity.js';
 import { getRelation } from '../flow/questions/route.js';
-import { annotateColumns, keepNamed, wantOf } from './annotated.js';
+import { annotateColumns, describeWanted, keepNamed } from './annotated.js';
 import { findCheckedPlace } from './homes.js';
 import { holdsForEach, type Place } from './places.js';
 import { readWantedTests, type WantedTest } from './wanted-tests.js';
@@ -41,7 +41,7 @@ const isAsserted = ({ site, text }: Place) =>
 const hasTests = annotateColumns({
   followsCopies: false,
   want(run, flow, own) {
-    const [expected] = namesIn(run.request, 'expect');
+    const [expected] = listInputNames(run.request, 'expect');
     const { tests: asked, others } = readWantedTests(expected ?? '');
     return keepNamed(run, own).flatMap((column) => {
       const resolved = asked.map((test) => resolveTest(flow, column, test));
@@ -68,7 +68,7 @@ const hasTests = annotateColumns({
         : { claim: '', holds: isTested, amend: refuseToGuess };
       return findEntries(flow, column)
         .filter(({ entry }) => entry.tests)
-        .map((found) => ({ ...wantOf(column, found), ...demand }));
+        .map((found) => ({ ...describeWanted(column, found), ...demand }));
     });
   },
   holdsOutside: async (run, found, isInFlow) =>

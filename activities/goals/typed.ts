@@ -1,5 +1,5 @@
 import { readType } from '../../contracts/field.js';
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { fileKey } from '../../contracts/site.js';
 import { readDeclaredType } from '../draft/index.js';
 import { openBothFlows } from '../search/flow.js';
@@ -10,7 +10,7 @@ import { readText } from './places.js';
 import { draftByPlan, isDoneInFlow, planColumns, refineByPlan } from './reshaping.js';
 
 const plan = planColumns(({ request }) => {
-  const type = readType(namesIn(request, 'to')[0] ?? '');
+  const type = readType(listInputNames(request, 'to')[0] ?? '');
   return type && { does: 'widen', type };
 });
 

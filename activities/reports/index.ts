@@ -1,5 +1,5 @@
 import { BadInput } from '../../contracts/bad-input.js';
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { type Discovery, fileKey, type Role, type Site } from '../../contracts/site.js';
 import { writeImpactReport } from '../columns/impact-report.js';
 import { describeMove } from '../columns/readers.js';
@@ -42,7 +42,7 @@ function byRole({ sites, impact = [] }: Discovery): string {
 async function readers(run: Run<'change' | 'evidence'>, found: Discovery): Promise<string> {
   const { request } = run;
   const { commits } = run.change;
-  const target = namesIn(request, 'to');
+  const target = listInputNames(request, 'to');
   const mapping = (request.mapping ?? {}) as Record<string, string | null>;
   const flow = await openFlowAt(run, commits, found.subject?.programs);
   const locate = async (names: string[]) =>

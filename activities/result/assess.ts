@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Ending } from '../../contracts/activities.js';
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { type CheckResult, checkKey, isBlamed, type SiteResult } from '../../contracts/result.js';
 import { type FileRef, fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
@@ -208,7 +208,7 @@ export async function assessRun(
     const summary = `${count(changed, 'repository', 'repositories')} changed. ${facts.verified ? 'Every check passed.' : `It is not verified: ${doubt}.`}${searched}`;
     return { ...facts, status: 'succeeded', summary };
   }
-  const adds = namesIn(run.request, template.search?.adds);
+  const adds = listInputNames(run.request, template.search?.adds);
   const stands = (name: string) =>
     run.sites.all.some(
       ({ rank, role, present }) =>

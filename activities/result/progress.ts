@@ -1,5 +1,5 @@
 import type { Step } from '../../contracts/activities.js';
-import { namesIn, titleFor } from '../../contracts/request.js';
+import { listInputNames, writeRequestTitle } from '../../contracts/request.js';
 import { isBlamed, type StageResult } from '../../contracts/result.js';
 import { stageChecks } from '../commands/plan.js';
 import { isPassedByVerdict, isProved } from '../owners/candidates.js';
@@ -10,7 +10,7 @@ import { saveRun } from '../state/run.js';
 import { isPending } from '../state/sites.js';
 import { totalUsage } from '../state/specialists.js';
 
-const getTitle = ({ snapshot, request }: PinnedRun) => titleFor(snapshot.template, request);
+const getTitle = ({ snapshot, request }: PinnedRun) => writeRequestTitle(snapshot.template, request);
 
 export function describeStages(run: Run<'sites' | 'evidence'>): StageResult[] {
   return run.template.stages.map(({ name }, index) => {
@@ -33,7 +33,7 @@ export async function saveStep(run: Run): Promise<Step> {
   return {
     checkpoint: await saveRun(run),
     title: getTitle(run),
-    entity: run.request.entity ?? namesIn(run.request, run.template.search?.follow),
+    entity: run.request.entity ?? listInputNames(run.request, run.template.search?.follow),
     commits: Object.fromEntries(listChanges(run).map(({ after }) => [after.repo, after.commit])),
     stages: describeStages(run),
     due: due.length ? Math.min(...due) : null,

@@ -1,6 +1,6 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { type Discovery, type FileRef, fileKey, type Search, type Site, type Subject } from '../../contracts/site.js';
 import { nameGoal } from '../../contracts/template.js';
 import { toImpact } from '../columns/impact-report.js';
@@ -72,7 +72,7 @@ async function onceHad(run: Run<'change'>, { flow, entity }: FlowAnswer, name: s
 /** The entity has the name that was to take the old one's place, and the old one no more. */
 function isRenamedInFlow({ template, request }: PinnedRun, { flow, entity, subject }: FlowAnswer): boolean {
   const has = (to: string) => listColumnNames(flow, entity).some((name) => sameName(name, to));
-  return !subject && ['renamed', 'gone'].includes(nameGoal(template)) && namesIn(request, 'to').some(has);
+  return !subject && ['renamed', 'gone'].includes(nameGoal(template)) && listInputNames(request, 'to').some(has);
 }
 
 async function searchAll(
@@ -104,7 +104,7 @@ export async function find(run: Run<'decisions' | 'change' | 'evidence'>): Promi
   try {
     const found = await searchAll(run, wanted);
     if ('choices' in found || found === NOTHING_FOUND) return found;
-    const absent = namesIn(run.request, adds).find(
+    const absent = listInputNames(run.request, adds).find(
       (name) => !nearby(found).some((site) => site.present?.includes(name)),
     );
     if (!existing || !absent) return found;

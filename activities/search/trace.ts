@@ -1,7 +1,7 @@
 /** Puts a run's search to the flow. */
 
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import type { Search, Subject } from '../../contracts/site.js';
 import { findTiers, locateAll } from '../columns/subject.js';
 import { type Answer, listColumnNames, traceColumns } from '../columns/trace.js';
@@ -56,7 +56,7 @@ export async function traceRun(
   const flow = await openFlowAt(run, commits, programs);
   const to =
     search.unit === 'entity'
-      ? await findRelations(run, flow, namesIn(request, 'to')).catch((error) =>
+      ? await findRelations(run, flow, listInputNames(request, 'to')).catch((error) =>
           Promise.reject(error instanceof BadInput ? new BadInput(error.message.replace(/^\w+:/, 'to:')) : error),
         )
       : [];

@@ -1,6 +1,6 @@
 import type { Placeholder } from '../../contracts/house-rules.js';
 import { type PartRef, REST } from '../../contracts/merge-order.js';
-import { namesIn, titleFor } from '../../contracts/request.js';
+import { listInputNames, writeRequestTitle } from '../../contracts/request.js';
 import type { PinnedRun } from '../state/pinned.js';
 import { getRepo } from '../state/pinned.js';
 import { inert } from '../text/markdown.js';
@@ -21,10 +21,10 @@ export function fill(
   const { ticket = '' } = request;
   const values: Record<Placeholder, string> = {
     run: ref.id,
-    title: tame(titleFor(snapshot.template, request)),
+    title: tame(writeRequestTitle(snapshot.template, request)),
     ticket: tame === asSegment ? tame(ticket) : ticket,
     template: snapshot.template.name,
-    entity: tame(namesIn(request, 'entity').join(', ')),
+    entity: tame(listInputNames(request, 'entity').join(', ')),
     part: tame(part),
   };
   return pattern.replace(/\{(\w+)\}/g, (_, name: Placeholder) => values[name]).trim();

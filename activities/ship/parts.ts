@@ -1,4 +1,4 @@
-import { mergeOrderOf, type PartRef, partKey } from '../../contracts/merge-order.js';
+import { listMergeOrder, type PartRef, partKey } from '../../contracts/merge-order.js';
 import { openTree } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import { getRepo, makeStamp, openBase, openCommit } from '../state/pinned.js';
@@ -10,7 +10,7 @@ import { changedFiles, type Tree } from '../store/tree.js';
 import { matchesAny } from '../workspace/globs.js';
 
 export function mergeOrder({ snapshot, template }: PinnedRun): PartRef[] {
-  const order = mergeOrderOf(snapshot.workspace);
+  const order = listMergeOrder(snapshot.workspace);
   if (!template.widens) return template.removes ? order.reverse() : order;
   const sorted = new Set<PartRef>();
   const entered = new Set<string>();

@@ -1,7 +1,7 @@
 /** A run's state as it is stored: one flat, immutable blob. Every activity reads one and writes the next. */
 
 import type { Decisions } from '../../contracts/decisions.js';
-import { variantOf } from '../../contracts/request.js';
+import { applyVariant } from '../../contracts/request.js';
 import { NO_USAGE } from '../../contracts/result.js';
 import { hash } from '../store/hash.js';
 import type { Change } from './change.js';
@@ -53,7 +53,7 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
     ...pick(stored, 'asked', 'request', 'choices'),
     snapshot,
     snapshotId: stored.snapshot,
-    template: variantOf(snapshot.template, stored.request),
+    template: applyVariant(snapshot.template, stored.request),
     sites: { all: stored.sites, nextId: stored.nextSiteId, ...pick(stored, 'owners', 'discovery') },
     decisions: { agreed: stored.decisions, fixed: stored.fixed },
     change: pick(stored, 'commits', 'generated', 'written', 'logged', 'pins'),

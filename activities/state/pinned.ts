@@ -1,7 +1,7 @@
 import type { RunRef } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import type { Request } from '../../contracts/request.js';
-import { variantOf } from '../../contracts/request.js';
+import { applyVariant } from '../../contracts/request.js';
 import type { Settings } from '../../contracts/settings.js';
 import type { Knowledge, Specialist } from '../../contracts/specialist.js';
 import type { Template } from '../../contracts/template.js';
@@ -79,7 +79,7 @@ export async function repin(run: PinnedRun, moved: Partial<Snapshot>): Promise<v
 
 /** Takes the request as a person's answer has left it. */
 export function restateRequest(run: PinnedRun, request: Request, choices = run.choices): void {
-  Object.assign(own(run), { request, choices, template: variantOf(run.snapshot.template, request) });
+  Object.assign(own(run), { request, choices, template: applyVariant(run.snapshot.template, request) });
 }
 
 export function openRepository({ live }: Pick<PinnedRun, 'live'>, name: string): Repository {

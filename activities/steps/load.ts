@@ -1,7 +1,7 @@
 import type { LoadInput, Plan, Step } from '../../contracts/activities.js';
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { missingInputs, parseRequest } from '../../contracts/request.js';
-import { tokensOf } from '../../contracts/result.js';
+import { countTokens } from '../../contracts/result.js';
 import type { Template } from '../../contracts/template.js';
 import type { Workspace } from '../../contracts/workspace.js';
 import { buildPlan } from '../commands/plan.js';
@@ -59,7 +59,7 @@ export async function load(around: ActivityContext, input: LoadInput): Promise<S
   await fetchRunCommits(run, stored.commits);
   if (!input.dryRun) await warnOfCommands(run);
   const ending = isUnchanged ? stored.ended : undefined;
-  return { ...(await saveStep(run)), plan: buildPlan(run, tokensOf(totalUsage(run))), ending };
+  return { ...(await saveStep(run)), plan: buildPlan(run, countTokens(totalUsage(run))), ending };
 }
 
 function findTemplate(templates: Template[], input: LoadInput): Template {

@@ -1,5 +1,5 @@
 import type { Step } from '../../contracts/activities.js';
-import { missingInputs, namesIn } from '../../contracts/request.js';
+import { listInputNames, missingInputs } from '../../contracts/request.js';
 import { getGoal } from '../goals/index.js';
 import { warnOfOtherTypes } from '../goals/places.js';
 import { find } from '../search/find.js';
@@ -32,7 +32,7 @@ export async function lookForTarget(run: Run): Promise<Partial<Step>> {
 function askWhich(run: Run, choices: string[]): Partial<Step> {
   const { template, ref } = run;
   const input = run.request.entity ? 'entity' : (template.search?.follow ?? 'entity');
-  const summary = `${input}: ${namesIn(run.request, input).join(', ')} may mean ${choices.join(' or ')}. Name the one that you mean, or list several.`;
+  const summary = `${input}: ${listInputNames(run.request, input).join(', ')} may mean ${choices.join(' or ')}. Name the one that you mean, or list several.`;
   if (ref.unattended || run.choices) return { ending: { status: 'needs-attention', summary } };
   restateRequest(run, { ...run.request, [input]: undefined }, choices);
   return { waitingFor: listQuestions(run) };

@@ -105,7 +105,7 @@ export async function listBlobs(dir: string, ids: string[]): Promise<Map<string,
 }
 
 /** As `git`, for a command that only reads and that names its commits by id. */
-export async function answerOf(dir: string, args: string[], options?: Pick<GitOptions, 'input' | 'allow'>) {
+export async function readAnswer(dir: string, args: string[], options?: Pick<GitOptions, 'input' | 'allow'>) {
   const question = JSON.stringify([dir, args, options?.input]);
   const answer = answers.get(question) ?? (await git(dir, args, options));
   answers.set(question, answer);

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../contracts/limits.js';
-import { answerOf, type Entry, type Listing, listBlobs, readListing } from './objects.js';
+import { type Entry, type Listing, listBlobs, readAnswer, readListing } from './objects.js';
 
 export type { Entry };
 
@@ -98,7 +98,7 @@ async function grep(
     ...pathsWhere(entries, isTooLarge).map((path) => `:(exclude,literal)${path}`),
   ];
   const args = ['grep', ...flags, ...patterns.flatMap((pattern) => ['-e', pattern]), commit, '--', ...paths];
-  const output = await answerOf(dir, args, { allow: [1] });
+  const output = await readAnswer(dir, args, { allow: [1] });
   return [...output.matchAll(/([^\0]*)\0(\d+)\0([^\n]*)\n?/g)].map(([, path = '', line, text = '']) => ({
     path: path.slice(commit.length + 1),
     line: Number(line),
@@ -128,7 +128,7 @@ export async function diffText(before: Tree, after: Tree, paths: string[] = [], 
   if (before.commit === after.commit) return '';
   const prefixes = [`--src-prefix=a/${before.repo}/`, `--dst-prefix=b/${after.repo}/`];
   const only = paths.map((path) => `:(literal)${path}`);
-  return answerOf(after.dir, [
+  return readAnswer(after.dir, [
     'diff-tree',
     '-r',
     '-p',

@@ -18,7 +18,7 @@ const TOKEN_SHAPES = [
 ];
 
 /** The forms in which programs print a value: as it is, a line at a time, in a URL, in JSON and in Base64. */
-function formsOf(value: string): string[] {
+function listSecretForms(value: string): string[] {
   const encoded = [encodeURIComponent(value), JSON.stringify(value).slice(1, -1)];
   const base64 = Buffer.from(value).toString('base64').replace(/=+$/, '');
   return [value, ...value.split('\n').map((line) => line.trim()), ...encoded, base64];
@@ -32,7 +32,7 @@ export function maskSecrets(text: string, granted: string[] = []): string {
       return SECRET_NAME.test(name) || granted.includes(name) ? [value, passwordInUrl] : [passwordInUrl];
     })
     .filter((value) => value.length >= SHORTEST_SECRET)
-    .flatMap(formsOf)
+    .flatMap(listSecretForms)
     .filter((form) => form.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
   return [...values, ...TOKEN_SHAPES].reduce<string>((masked, secret) => masked.replaceAll(secret, MASK), text);

@@ -35,7 +35,7 @@ const RUNNERS: { names: RegExp; files: string[]; file?: RegExp; folder?: RegExp 
   { names: /^(npm|pnpm|yarn)$/, files: ['package.json', '.npmrc'], folder: /^(-C|--prefix|--dir|--cwd)$/ },
 ];
 
-const rowFor = <Row extends { names: RegExp }>(rows: Row[], word: string) =>
+const findRunner = <Row extends { names: RegExp }>(rows: Row[], word: string) =>
   rows.find(({ names }) => names.test(posix.basename(word)));
 
 const within = (folder: string, path: string) => (/^[$/]/.test(path) ? path : posix.join(folder, path));
@@ -82,7 +82,7 @@ function interpretedBy({ text, valued, isShell }: (typeof INTERPRETERS)[number],
 }
 
 function executedBy([program = '', ...args]: string[]): string[] {
-  const [interpreter, runner] = [rowFor(INTERPRETERS, program), rowFor(RUNNERS, program)];
+  const [interpreter, runner] = [findRunner(INTERPRETERS, program), findRunner(RUNNERS, program)];
   const itself = /^\.$|^[^./]*$/.test(program) ? [] : [program];
   if (program === 'go' && args[0] === 'run') return args.filter((arg) => /^\.\/.|\.go$/.test(arg)).slice(0, 1);
   return [...itself, ...(interpreter ? interpretedBy(interpreter, args) : runner ? runBy(runner, args) : [])];

@@ -64,7 +64,7 @@ function findOffset(document: Document, path: PropertyKey[]): number | undefined
   return isNode(node) ? node.range?.[0] : findOffset(document, path.slice(0, -1));
 }
 
-function valueIn(document: Document, findLine: (offset?: number) => string): unknown {
+function readValue(document: Document, findLine: (offset?: number) => string): unknown {
   visit(document, {
     // The parser's own search for repeated keys is quadratic.
     Map(_, { items }) {
@@ -105,7 +105,7 @@ export function readYaml(text: string, file: string): YamlDocument[] {
       throw new BadInput(`${findLine(error.pos[0])}: ${error.message.slice(0, 200)}. ${advice}`);
     }
     return {
-      value: valueIn(document, findLine),
+      value: readValue(document, findLine),
       describePlace: (path) => findLine(findOffset(document, path)),
       typedAt(path) {
         const node = document.getIn(path, true);
@@ -117,7 +117,7 @@ export function readYaml(text: string, file: string): YamlDocument[] {
 }
 
 /** A yes or a no as people write it. */
-export function truthOf(written: string): boolean | undefined {
+export function readTruth(written: string): boolean | undefined {
   if (/^(true|yes|y|on|1)$/i.test(written.trim())) return true;
   return /^(false|no|n|off|0)$/i.test(written.trim()) ? false : undefined;
 }
@@ -125,7 +125,7 @@ export function truthOf(written: string): boolean | undefined {
 /** What was typed, read as what its key takes: `base: 1.10` is text, and `network: yes` and `turns: "40"` are not. */
 const READ_AS: Record<string, (typed: string) => unknown> = {
   string: (typed) => typed,
-  boolean: truthOf,
+  boolean: readTruth,
   number: (typed) => (/^\d+(_\d+)*$/.test(typed) ? Number(typed.replaceAll('_', '')) : undefined),
 };
 

@@ -1,5 +1,5 @@
 import pluralize from 'pluralize';
-import { tokensOf, type Usage } from '../../contracts/result.js';
+import { countTokens, type Usage } from '../../contracts/result.js';
 import { makeCostColumn } from '../terminal/money.js';
 import { percent, plain, print, printJson, table } from '../terminal/print.js';
 import type { Pair } from './measure.js';
@@ -23,7 +23,7 @@ function formatFigures({ files, lines, sites, usage, seconds }: CaseResult | Tot
     ...shares,
     percent(sites.recall),
     `${usage.modelCalls}`,
-    `${tokensOf(usage)}`,
+    `${countTokens(usage)}`,
     ...makeCostColumn(total).fill(usage),
     `${Math.round(seconds)}s`,
   ];

@@ -8,7 +8,7 @@ import { writeWhole } from '../../activities/store/files.js';
 import { localPath } from '../../activities/store/repository.js';
 import { protectedGlobs } from '../../activities/workspace/protect.js';
 import { ADDITIONS, type OpenWorkspace } from '../../activities/workspace/workspace-file.js';
-import { mergeOrderOf } from '../../contracts/merge-order.js';
+import { listMergeOrder } from '../../contracts/merge-order.js';
 import type { Template } from '../../contracts/template.js';
 import { type Workspace, workspace as workspaceSchema } from '../../contracts/workspace.js';
 import { DEFAULT_WORKSPACE } from '../invocation/options.js';
@@ -31,7 +31,7 @@ export function buildReplaySettings(opened: OpenWorkspace, templates: Template[]
     budget,
     order: [
       ...new Set(
-        mergeOrderOf(opened.workspace)
+        listMergeOrder(opened.workspace)
           .map(({ repo }) => repo)
           .reverse(),
       ),

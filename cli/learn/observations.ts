@@ -1,5 +1,5 @@
 import { getSpecialistName } from '../../activities/state/pinned.js';
-import { namesIn } from '../../contracts/request.js';
+import { listInputNames } from '../../contracts/request.js';
 import { checkKey, type Lesson, type Result, type SiteResult } from '../../contracts/result.js';
 
 /** One thing that went wrong in one run, or that a person set right. */
@@ -90,5 +90,9 @@ export function observeRun(result: Result): Observation[] {
   );
   return seen
     .filter(({ text }) => text.trim())
-    .map((each) => ({ ...each, runId, names: ['fields', 'field', 'event'].flatMap((key) => namesIn(request, key)) }));
+    .map((each) => ({
+      ...each,
+      runId,
+      names: ['fields', 'field', 'event'].flatMap((key) => listInputNames(request, key)),
+    }));
 }

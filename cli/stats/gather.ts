@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { fetchInput, fetchLastExecution, fetchOutcome } from '../../client/execution.js';
 import type { Fieldwork } from '../../client.js';
 import { type Following, toFollowId } from '../../contracts/follow.js';
-import { type Landing, type Result, tokensOf, type Usage } from '../../contracts/result.js';
+import { countTokens, type Landing, type Result, type Usage } from '../../contracts/result.js';
 import type { Progress } from '../../contracts/run.js';
 
 const RUNS_AT_ONCE = 8;
@@ -42,7 +42,7 @@ async function fetchRecord(temporal: Client, runId: string, executionIds: string
     requestedAt: first.startTime.getTime(),
     publishedAt: executions[outcomes.findIndex(({ result }) => result.repos.length > 0)]?.closeTime?.getTime(),
     landings: (memo?.following as Following | undefined)?.landings ?? [],
-    usage: tokensOf(usage) > tokensOf(newest.result.usage) ? usage : newest.result.usage,
+    usage: countTokens(usage) > countTokens(newest.result.usage) ? usage : newest.result.usage,
   };
 }
 

@@ -1,5 +1,5 @@
 import { getSpecialistName } from '../../activities/state/pinned.js';
-import { addUsage, type Landing, NO_USAGE, type Result, tokensOf, type Usage } from '../../contracts/result.js';
+import { addUsage, countTokens, type Landing, NO_USAGE, type Result, type Usage } from '../../contracts/result.js';
 import type { RunRecord } from './gather.js';
 
 /** Edits are significant when people changed more than this share of a pull request's lines. */
@@ -11,7 +11,7 @@ const byTokens = (a: { tokens: number }, b: { tokens: number }) => b.tokens - a.
 
 function sumUsage(all: Usage[]) {
   const usage = all.reduce(addUsage, NO_USAGE);
-  return { tokens: tokensOf(usage), usage };
+  return { tokens: countTokens(usage), usage };
 }
 
 /** A merge whose edits could not be counted is not taken for a clean one. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { summarise } from '../../cli/stats/summarise.js';
 import { toFollowId } from '../../contracts/follow.js';
-import { NO_USAGE, tokensOf } from '../../contracts/result.js';
+import { countTokens, NO_USAGE } from '../../contracts/result.js';
 import { agreeable } from '../support/scripts.js';
 import { eventually, serve } from '../support/service.js';
 import { fieldwork, fieldworkJson, makeWorkspace, requestFor } from './fixture.js';
@@ -90,7 +90,7 @@ test('stats counts each run once, leaves out dry runs and bad input, and reads w
   const follower = await service.fieldwork.temporal.workflow.start('following', {
     workflowId: toFollowId(result.runId),
     taskQueue: 'nobody',
-    memo: { following: { landings }, progress: { usage: usage(tokensOf(result.usage)) } },
+    memo: { following: { landings }, progress: { usage: usage(countTokens(result.usage)) } },
   });
   await follower.terminate();
   await eventually(async () => (await service.fieldwork.list({ workspace: service.workspace })).length === 3);
@@ -99,7 +99,7 @@ test('stats counts each run once, leaves out dry runs and bad input, and reads w
   const { json } = await fieldworkJson(folder, args, { env: service.env });
   expect(json).toMatchObject({
     runs: 1,
-    tokens: tokensOf(result.usage) + 10,
+    tokens: countTokens(result.usage) + 10,
     pullRequests: { share: 0.5 },
     secondsToBranch: { runs: 1 },
     templates: [{ template: 'field-onboarding', runs: 1, succeeded: 1 }],

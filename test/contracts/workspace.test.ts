@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parse } from '../../contracts/bad-input.js';
-import { mergeOrderOf, partKey } from '../../contracts/merge-order.js';
+import { listMergeOrder, partKey } from '../../contracts/merge-order.js';
 import { workspace } from '../../contracts/workspace.js';
 
 const parts = [
@@ -22,7 +22,7 @@ test.each([
   [{ store: { parts }, order: ['store', 'schemas'] }, 'store/migration store/storage store schemas'],
   [{ store: { parts: [{ name: 'code' }, parts[0]] } }, 'schemas store/code store/migration'],
 ])('%j is merged as %s', (settings, order) => {
-  expect(mergeOrderOf(read(settings)).map(partKey).join(' ')).toBe(order);
+  expect(listMergeOrder(read(settings)).map(partKey).join(' ')).toBe(order);
 });
 
 test.each([

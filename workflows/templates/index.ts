@@ -52,5 +52,5 @@ export const BUILT_IN_NAMES = {
   stages: [...new Set(TEMPLATES.flatMap(({ stages }) => stages.map(({ name }) => name)))],
 };
 
-export const workflowTypeOf = (template: string) =>
+export const getWorkflowType = (template: string) =>
   Object.entries(BUILT_IN).find(([, { name }]) => name === template)?.[0] ?? WORKSPACE_TEMPLATE;

@@ -60,7 +60,7 @@ const NETWORK = `(allow network* (local ip) (remote ip))
   (global-name "com.apple.trustd")
   (global-name "com.apple.trustd.agent"))`;
 
-function clausesOf({ access, isFolder }: PathRule, index: number): string[] {
+function writeClauses({ access, isFolder }: PathRule, index: number): string[] {
   const where = `(${isFolder ? 'subpath' : 'literal'} (param "PATH_${index}"))`;
   if (access === 'read') return [`(allow file-read* ${where})`, `(deny file-write* ${where})`];
   // Programs look at each folder on the way to one that they may use.
@@ -80,7 +80,7 @@ function wrap(policy: Policy, argv: string[]): string[] {
     ...['(version 1)', '(deny default)', PROCESSES, SERVICES, FILES],
     `(allow file-read* file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/[0TC]/${getSubfolder(policy)}(/|$)"))`,
     ...(policy.network ? [NETWORK] : []),
-    ...rules.flatMap(clausesOf),
+    ...rules.flatMap(writeClauses),
   ];
   const parameters = rules.flatMap(({ path }, index) => ['-D', `PATH_${index}=${path}`]);
   return ['/usr/bin/sandbox-exec', '-p', profile.join('\n'), ...parameters, '--', ...argv];

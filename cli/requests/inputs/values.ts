@@ -1,4 +1,4 @@
-import { truthOf } from '../../../activities/workspace/yaml.js';
+import { readTruth } from '../../../activities/workspace/yaml.js';
 import { BadInput } from '../../../contracts/bad-input.js';
 import { field, readType } from '../../../contracts/field.js';
 import type { Input } from '../../../contracts/template.js';
@@ -12,7 +12,7 @@ export function parseFlags(written: Record<string, unknown>): Record<string, unk
   const isFlag = (key: string) => key === 'nullable' || key === 'pii';
   // Anything but a yes or a no stays as it is, for the schema to refuse.
   const read = (key: string, value: unknown) =>
-    isFlag(key) && typeof value !== 'object' ? (truthOf(String(value)) ?? value) : value;
+    isFlag(key) && typeof value !== 'object' ? (readTruth(String(value)) ?? value) : value;
   return Object.fromEntries(Object.entries(written).map(([key, value]) => [key, read(key, value)]));
 }
 
@@ -20,7 +20,7 @@ export function parseFlags(written: Record<string, unknown>): Record<string, unk
 export function parseTypedValue(text: string, writtenType: unknown): unknown {
   const type = typeof writtenType === 'string' ? readType(writtenType) : undefined;
   if (/^null$/i.test(text)) return null;
-  if (type === 'bool' || (!type && /^(?:true|false)$/i.test(text))) return truthOf(text);
+  if (type === 'bool' || (!type && /^(?:true|false)$/i.test(text))) return readTruth(text);
   if (type === 'int32' || type === 'int64') return /^[+-]?\d+(?:\.0{1,2})?$/.test(text) ? exactly(text) : undefined;
   if (type === 'double' || type === 'decimal') {
     return /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?$/i.test(text) ? exactly(text) : undefined;

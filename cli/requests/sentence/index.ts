@@ -1,5 +1,5 @@
 import { BadInput, didYouMean } from '../../../contracts/bad-input.js';
-import { missingInputs, namesIn, parseRequest, type Request } from '../../../contracts/request.js';
+import { listInputNames, missingInputs, parseRequest, type Request } from '../../../contracts/request.js';
 import type { Question } from '../../../contracts/result.js';
 import type { Template } from '../../../contracts/template.js';
 import { findTemplate } from '../inputs/template-name.js';
@@ -85,7 +85,7 @@ function keepBest(candidates: Candidate[]): Candidate[] {
 
 /** "Add not null tests to orders" reads well as a field called `tests`, but that word is a better sign of another template. */
 function takesForName(reading: Candidate, { keyword }: Candidate): boolean {
-  const names = namesIn({ ...reading.values, template: '' }, findSubjectInput(reading));
+  const names = listInputNames({ ...reading.values, template: '' }, findSubjectInput(reading));
   const word = keyword.find(({ text }) => names.length === 1 && text === names[0]);
   return !!word && (word.start === 0 || keyword.length > reading.keyword.length);
 }
@@ -95,7 +95,7 @@ function countGaps(reading: Reading): number {
   const { template, values } = reading;
   const request = { ...values, template: template.name };
   const subject = findSubjectInput(reading);
-  const names = holdsFields(template.inputs[subject ?? '']) ? [] : namesIn(request, subject);
+  const names = holdsFields(template.inputs[subject ?? '']) ? [] : listInputNames(request, subject);
   const missing = missingInputs(template.inputs, request).filter(
     ([name]) => name === subject || name === findEntityInput(reading),
   );
