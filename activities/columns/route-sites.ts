@@ -10,7 +10,7 @@ import { anyEdge, carries, findOrigins, walkUp } from '../flow/questions/walk.js
 
 import { distinctSites, findListedType, makeSite } from './sites.js';
 
-/** The places of a route. `listInputNames` gives what the fields of the request are called in a relation. */
+/** The places of a route. `spellNames` gives what the fields of the request are called in a relation. */
 export function listRouteSites(
   route: Route,
   tasks: Task[],

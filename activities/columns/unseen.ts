@@ -55,7 +55,10 @@ export function listUnread(
 
 /** Where the flow loses a route, it may go on: in those relations' other files, and in all that is made from them. */
 export function listBeyondSight(flow: Flow, lost: Relation[], like: string): Site[] {
-  const reached = new Set(lost);
+  // A table's first load may stand in a file of its own, which gives no schema.
+  const getName = ({ name }: Relation) => name.toLowerCase().split('.').at(-1);
+  const names = new Set(lost.map(getName));
+  const reached = new Set([...lost, ...(lost.length ? flow.relations.filter((each) => names.has(getName(each))) : [])]);
   for (const relation of reached) for (const reader of flow.findReaders(relation)) reached.add(reader);
   return [...reached].flatMap((relation) => {
     const reason = `${relation.name} has ${like} here, and lies beyond a query that the flow cannot see into.`;

@@ -64,6 +64,12 @@ function copyMember(task: Task, lines: Written[], index: number, { identifier }:
   };
 }
 
+/** A schema's `enum` of one value tells its record from the others. A second value there would make two events of one. */
+function isTag({ path, text }: Source, offset: number): boolean {
+  const scope = findLanguage(path).isData ? parseOutline(path, text)?.at(offset).scopes.at(-1) : undefined;
+  return scope?.key === 'enum' && scope.entries.length === 1;
+}
+
 /** A line, with those that are indented under it and the bracket that closes them. */
 function readBlock(lines: Written[], index: number): Written[] {
   const first = lines[index] as Written;
@@ -181,7 +187,7 @@ export function findRegistrations(source: Source, taken: Span[], registering: Re
       continue;
     const index = lines.findIndex(({ end }) => end > mention.start);
     const line = lines[index] as Written;
-    if (isProse(source, line, mention.start, naming)) continue;
+    if (isProse(source, line, mention.start, naming) || isTag(source, mention.start)) continue;
     const precedent = naming.pairs.find(([, to]) => to === mention.to)?.[0] ?? naming.like;
     const task = {
       ...makeTask(source, precedent),

@@ -22,7 +22,15 @@ it('gives an evaluation a column of money only where there are prices', () => {
   onTestFinished(() => write.mockRestore());
   const show = (...usages) => {
     write.mockClear();
-    const own = { name: 'a', status: 'succeeded', seconds: 1, pairs: [], ...measure([], undefined) };
+    const own = {
+      name: 'a',
+      status: 'succeeded',
+      verdict: 'none',
+      evidence: [],
+      seconds: 1,
+      pairs: [],
+      ...measure([], undefined),
+    };
     printEvaluation({ model: 'm', checks: false, cases: usages.map((usage) => ({ ...own, usage })) }, false);
     return write.mock.calls.join('');
   };

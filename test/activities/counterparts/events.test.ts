@@ -281,3 +281,9 @@ it('takes no other version, and no event that only ends in the same words, for t
     },
     { ...EVENT, like: 'POST_PARCEL_SENT', name: 'POST_PARCEL_LOST' },
   ));
+
+it("a schema's tag of one value is no list of events", () =>
+  expectOnboarded({
+    'tasks.json': '{ "definitions": { "First": { "properties": { "type": { "enum": ["parcel_sent"] } } } } }\n',
+    'kinds.json': '{ "enum": ["parcel_seen", "parcel_sent"«, "parcel_lost"»] }\n',
+  }));
