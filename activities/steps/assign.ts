@@ -3,7 +3,8 @@ import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { draftMigrations } from '../copy/migrations.js';
 import { getGoal } from '../goals/index.js';
-import { toLabel } from '../owners/choose.js';
+import { readSiteFiles, toLabel } from '../owners/choose.js';
+import { chooseKnowledge } from '../owners/knowledge.js';
 import { startWork } from '../specialist/brief.js';
 import { listChangedFiles } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
@@ -35,7 +36,7 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
   const assignments: Assignment[] = [];
   for (const owner of owners.sort((a, b) => getOrder(run, a) - getOrder(run, b) || (a < b ? -1 : 1))) {
     const own = sites.filter((site) => site.owner === owner);
-    if (!(await hasSomethingToJudge(run, own))) {
+    if (!(await hasSomethingToJudge(run, owner, own))) {
       for (const site of own) settleWithoutModel(run, site);
       continue;
     }
@@ -48,12 +49,17 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
 
 /**
  * Nothing is left for a specialist where code has drafted and confirmed every site, unless such a change here usually has
- * more to it, such as a test or a changelog, or the workspace's own specialist has rules for these files.
+ * more to it, such as a test or a changelog, or the workspace has its own specialist or knowledge for these files.
  */
-async function hasSomethingToJudge(run: Run<'sites' | 'change'>, sites: TrackedSite[]): Promise<boolean> {
+async function hasSomethingToJudge(
+  run: Run<'sites' | 'change'>,
+  owner: string,
+  sites: TrackedSite[],
+): Promise<boolean> {
   const isConfirmed = ({ draft, basis }: TrackedSite) => basis === 'fact' && draft && draft.outcome !== 'open';
-  const isOwn = sites.some(({ owner = '' }) => getSpecialist(run, owner).isOwn);
-  if (isOwn || run.snapshot.workspace.specialists === 'all' || !sites.every(isConfirmed)) return true;
+  if (run.snapshot.workspace.specialists === 'all' || !sites.every(isConfirmed)) return true;
+  const pages = [getSpecialist(run, owner), ...chooseKnowledge(run, owner, await readSiteFiles(run, sites))];
+  if (pages.some(({ isOwn }) => isOwn)) return true;
   const repos = sites.map(({ repo }) => repo);
   const changed = new Set((await listChangedFiles(run)).map(fileKey));
   const [last] = (await readDiscovery(run)).history.filter(({ repo }) => repos.includes(repo));

@@ -235,6 +235,7 @@ test('a worker that is killed during a model call is replaced, and no recorded c
     const { file, folder, request } = shop('net-cents');
     editWorkspace(file, (workspace) => {
       workspace.proof = undefined;
+      workspace.specialists = 'all';
       workspace.repos[1].checks = [];
     });
     const script = diligent(filesAfter(folder, derivedFieldEdits));
