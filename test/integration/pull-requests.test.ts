@@ -84,7 +84,7 @@ test('three linked pull requests are followed through a commit, a comment and a 
   expect(onBranch(STAGING)).toContain('upper(coupon_code)');
   expect(
     service.requests.filter(({ brief }) => brief.includes('Upper-case it')).map(({ specialist }) => specialist),
-  ).toEqual(['transformation']);
+  ).toEqual(['population']);
   expect(service.requests.filter(({ text }) => text.includes('Drop every table'))).toEqual([]);
 
   git(clone, 'switch', '-q', 'main');
