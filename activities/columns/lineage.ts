@@ -2,8 +2,7 @@
 
 import { fileKey } from '../../contracts/site.js';
 import type { Flow } from '../flow/graph/flow.js';
-import type { Column, Relation } from '../flow/graph/nodes.js';
-import { formatColumn } from '../flow/graph/nodes.js';
+import { type Column, formatColumn, type Relation } from '../flow/graph/nodes.js';
 import { findKnownColumn, findNamed } from '../flow/questions/entity.js';
 import { findUses, locateColumn } from '../flow/questions/impact.js';
 import { anyEdge, walkUp } from '../flow/questions/walk.js';

@@ -1,10 +1,8 @@
 import type { Command } from '../../contracts/command.js';
 import type { Generator, Repo } from '../../contracts/workspace.js';
-import type { CommandRun } from '../checks/index.js';
-import { runWriter } from '../checks/index.js';
+import { type CommandRun, runWriter } from '../checks/index.js';
 import { keepCommit, openTree } from '../state/change.js';
-import type { Commits } from '../state/pinned.js';
-import { makeStamp } from '../state/pinned.js';
+import { type Commits, makeStamp } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { commitFiles } from '../store/commit.js';
 import { changedFiles } from '../store/tree.js';

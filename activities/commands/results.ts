@@ -1,10 +1,8 @@
 import type { CheckRef } from '../../contracts/activities.js';
 import { partKey } from '../../contracts/merge-order.js';
-import type { CheckResult } from '../../contracts/result.js';
-import { checkKey } from '../../contracts/result.js';
+import { type CheckResult, checkKey } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
-import type { CommandRun } from '../checks/index.js';
-import { cutExcerpt, findPlaces } from '../checks/index.js';
+import { type CommandRun, cutExcerpt, findPlaces } from '../checks/index.js';
 import { sendToOwner, whyLocked } from '../owners/send.js';
 import { listPublished } from '../ship/parts.js';
 import { listChangedFiles, listChanges, openTrees } from '../state/change.js';

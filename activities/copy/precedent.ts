@@ -7,8 +7,7 @@ import { moveTo, openTree } from '../state/change.js';
 import { getDecisions, noteNumber } from '../state/decisions.js';
 import { makeStamp } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import type { TrackedSite } from '../state/sites.js';
-import { amendSite, claimFile, readDiscovery } from '../state/sites.js';
+import { amendSite, claimFile, readDiscovery, type TrackedSite } from '../state/sites.js';
 import { commitFiles } from '../store/commit.js';
 import { draftInFlow } from './in-flow.js';
 

@@ -1,7 +1,6 @@
 import type { Landing } from '../../contracts/result.js';
 import type { PullRequest } from '../forge/index.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { openBase, openCommit, openRepository } from '../state/pinned.js';
+import { openBase, openCommit, openRepository, type PinnedRun } from '../state/pinned.js';
 import { GitError, git } from '../store/git.js';
 import { fetchCommit } from '../store/repository.js';
 import { diffText, type Tree } from '../store/tree.js';

@@ -1,5 +1,4 @@
-import type { GoalName, Template } from '../../contracts/template.js';
-import { nameGoal } from '../../contracts/template.js';
+import { type GoalName, nameGoal, type Template } from '../../contracts/template.js';
 import { copyPrecedent } from '../copy/precedent.js';
 import { added } from './added.js';
 import { agreed } from './agreed.js';

@@ -7,8 +7,7 @@ import { isStructured, readAnnotatedLine } from './annotations.js';
 import { expectOnlyAffected } from './expectations.js';
 import type { Goal } from './goal.js';
 import { findCheckedPlace } from './homes.js';
-import type { Place } from './places.js';
-import { holdsForEach } from './places.js';
+import { holdsForEach, type Place } from './places.js';
 
 /** `keys` are the only ones of a column's YAML or JSON entry under which a match counts. */
 interface Mark {

@@ -1,7 +1,5 @@
-import type { Knowledge } from '../../contracts/specialist.js';
-import { canEdit } from '../../contracts/specialist.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getSpecialist } from '../state/pinned.js';
+import { canEdit, type Knowledge } from '../../contracts/specialist.js';
+import { getSpecialist, type PinnedRun } from '../state/pinned.js';
 import { matchesAny } from '../workspace/globs.js';
 import { best, isSource, scoreMatch, sourceName, type TextFile } from './patterns.js';
 

@@ -1,11 +1,9 @@
 import { REPAIR } from '../../contracts/activities.js';
 import type { FileRef, Finding } from '../../contracts/site.js';
 import { findChangelog } from '../ship/changelog.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getRepo } from '../state/pinned.js';
+import { getRepo, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import type { NewSite, TrackedSite } from '../state/sites.js';
-import { addSite, amendSite, settle } from '../state/sites.js';
+import { addSite, amendSite, type NewSite, settle, type TrackedSite } from '../state/sites.js';
 import { adopt, findGenerator, findStage, isProtected } from './choose.js';
 
 /** Why no specialist may edit a file, if none may. */

@@ -15,8 +15,7 @@ import { ciResults, isCi } from '../ship/ci.js';
 import { listChangedFiles } from '../state/change.js';
 import { getRepo, getSpecialist, listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import type { TrackedSite } from '../state/sites.js';
-import { isCandidate } from '../state/sites.js';
+import { isCandidate, type TrackedSite } from '../state/sites.js';
 import { matchesAny } from '../workspace/globs.js';
 
 /** How a run stands, judged from its state alone. */

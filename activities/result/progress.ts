@@ -5,8 +5,7 @@ import { stageChecks } from '../commands/plan.js';
 import { isPassedByVerdict, isProved } from '../owners/candidates.js';
 import { listChanges } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
-import type { Run } from '../state/run.js';
-import { saveRun } from '../state/run.js';
+import { type Run, saveRun } from '../state/run.js';
 import { isPending } from '../state/sites.js';
 import { totalUsage } from '../state/specialists.js';
 

@@ -1,7 +1,6 @@
 import type { RolloutStep } from '../../contracts/result.js';
 import { planSteps, readIntent } from '../rollout/index.js';
-import type { Plan } from '../rollout/plan/order.js';
-import { orderSteps } from '../rollout/plan/order.js';
+import { orderSteps, type Plan } from '../rollout/plan/order.js';
 import type { PlannedStep } from '../rollout/plan/step.js';
 import { openBothFlows } from '../search/flow.js';
 import { mergeSteps } from '../ship/merge-steps.js';

@@ -1,8 +1,7 @@
 import type { Repo } from '../../contracts/workspace.js';
 import { markLogged, moveTo, openTree } from '../state/change.js';
 import { warn } from '../state/evidence.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { makeStamp } from '../state/pinned.js';
+import { makeStamp, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { commitFiles } from '../store/commit.js';
 import { inert } from '../text/markdown.js';

@@ -1,8 +1,7 @@
 import type { Placeholder } from '../../contracts/house-rules.js';
 import { type PartRef, REST } from '../../contracts/merge-order.js';
 import { listInputNames, writeRequestTitle } from '../../contracts/request.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getRepo } from '../state/pinned.js';
+import { getRepo, type PinnedRun } from '../state/pinned.js';
 import { inert } from '../text/markdown.js';
 
 /** As one segment of a branch's name or a path. */

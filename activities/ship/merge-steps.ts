@@ -1,7 +1,6 @@
 import { partKey } from '../../contracts/merge-order.js';
 import type { RolloutStep } from '../../contracts/result.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getRepo } from '../state/pinned.js';
+import { getRepo, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { Published } from '../state/shipping.js';
 import { pinsDue } from './needs.js';

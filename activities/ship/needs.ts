@@ -1,6 +1,5 @@
 import type { Need } from '../../contracts/workspace.js';
-import type { Commits } from '../state/pinned.js';
-import { getRepo, openBase } from '../state/pinned.js';
+import { type Commits, getRepo, openBase } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 
 /** The places in a repository that had the run's new names before it began. */

@@ -1,7 +1,6 @@
 import { listMergeOrder, type PartRef, partKey } from '../../contracts/merge-order.js';
 import { openTree } from '../state/change.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getRepo, makeStamp, openBase, openCommit } from '../state/pinned.js';
+import { getRepo, makeStamp, openBase, openCommit, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { Published } from '../state/shipping.js';
 import { mergeCommits } from '../store/ancestry.js';

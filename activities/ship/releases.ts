@@ -1,7 +1,6 @@
 import { partKey } from '../../contracts/merge-order.js';
 import type { Need } from '../../contracts/workspace.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { openCommit, openRepository } from '../state/pinned.js';
+import { openCommit, openRepository, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { markReleased } from '../state/shipping.js';
 import { holdsChange, isAncestor } from '../store/ancestry.js';

@@ -1,8 +1,7 @@
 import type { Command } from '../../contracts/command.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import type { CheckResult, Status } from '../../contracts/result.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getRepo } from '../state/pinned.js';
+import { getRepo, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import type { Published, Readiness } from '../state/shipping.js';
 import { isCi } from './ci.js';

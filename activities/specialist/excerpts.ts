@@ -3,8 +3,7 @@ import { fileKey } from '../../contracts/site.js';
 import { openTree } from '../state/change.js';
 import { openBase, openCommit } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import type { TrackedSite } from '../state/sites.js';
-import { isCandidate, isPending } from '../state/sites.js';
+import { isCandidate, isPending, type TrackedSite } from '../state/sites.js';
 import { decodeLines, fenced, numbered } from '../text/listing.js';
 import { anchorLines } from './anchors.js';
 

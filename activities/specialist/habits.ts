@@ -1,16 +1,13 @@
 /** How a repository makes a change like this one: what its last such commits touched, and what its guide says. */
 
 import { posix } from 'node:path';
-import type { Discovery, FileRef } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
 import { findChangelog } from '../ship/changelog.js';
 import { openTree } from '../state/change.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getRepo, openBase } from '../state/pinned.js';
+import { getRepo, openBase, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { readDiscovery } from '../state/sites.js';
-import type { FileCategory } from '../syntax/categories.js';
-import { guessCategory } from '../syntax/categories.js';
+import { type FileCategory, guessCategory } from '../syntax/categories.js';
 import { clip } from '../text/clip.js';
 import { cutAround, decodeLines, fenced, listed, numbered, section } from '../text/listing.js';
 

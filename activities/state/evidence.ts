@@ -1,8 +1,7 @@
 /** What checks, the flow, the proof and the review have shown of the change, and how the run ended. */
 
 import type { Ending } from '../../contracts/activities.js';
-import type { CheckResult, Evidence as FlowEvidence, Result } from '../../contracts/result.js';
-import { checkKey } from '../../contracts/result.js';
+import { type CheckResult, checkKey, type Evidence as FlowEvidence, type Result } from '../../contracts/result.js';
 import type { Plan } from '../rollout/plan/order.js';
 import { hash } from '../store/hash.js';
 import type { WithChange } from './change.js';

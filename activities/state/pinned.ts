@@ -1,17 +1,14 @@
 import type { RunRef } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
-import type { Request } from '../../contracts/request.js';
-import { applyVariant } from '../../contracts/request.js';
+import { applyVariant, type Request } from '../../contracts/request.js';
 import type { Settings } from '../../contracts/settings.js';
 import type { Knowledge, Specialist } from '../../contracts/specialist.js';
 import type { Template } from '../../contracts/template.js';
 import type { Repo, Workspace } from '../../contracts/workspace.js';
 import type { Stamp } from '../store/commit.js';
-import type { Base, Repository } from '../store/repository.js';
-import { locateRepository } from '../store/repository.js';
+import { type Base, locateRepository, type Repository } from '../store/repository.js';
 import type { Store } from '../store/store.js';
-import type { Tree } from '../store/tree.js';
-import { makeTree } from '../store/tree.js';
+import { makeTree, type Tree } from '../store/tree.js';
 import type { OpenWorkspace } from '../workspace/index.js';
 
 /** What a run has pinned: its request, and the snapshot of all that it must not see change. */

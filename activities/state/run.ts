@@ -1,10 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { RunRef } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
-import type { Checkpoint, Parts } from './checkpoint.js';
-import { pack, unpack } from './checkpoint.js';
-import type { ActivityContext, PinnedRun, Snapshot } from './pinned.js';
-import { fetchRunCommit, fetchRunCommits } from './pinned.js';
+import { type Checkpoint, type Parts, pack, unpack } from './checkpoint.js';
+import { type ActivityContext, fetchRunCommit, fetchRunCommits, type PinnedRun, type Snapshot } from './pinned.js';
 
 /**
  * A run as one activity sees it. A function names the parts that it needs, as in `Run<'sites' | 'change'>`, and one that

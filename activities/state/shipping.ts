@@ -1,5 +1,4 @@
-import type { PartRef } from '../../contracts/merge-order.js';
-import { partKey } from '../../contracts/merge-order.js';
+import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import type { Branch, Landing, Usage } from '../../contracts/result.js';
 import type { Owned } from './owned.js';
 

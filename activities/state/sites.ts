@@ -1,6 +1,5 @@
 import { REPAIR } from '../../contracts/activities.js';
-import type { Discovery, FileRef, Outcome, Site } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Discovery, type FileRef, fileKey, type Outcome, type Site } from '../../contracts/site.js';
 import type { WithChange } from './change.js';
 import type { Owned } from './owned.js';
 import type { PinnedRun } from './pinned.js';

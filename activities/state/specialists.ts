@@ -1,5 +1,4 @@
-import type { RolloutStep, Usage } from '../../contracts/result.js';
-import { addUsage, NO_USAGE } from '../../contracts/result.js';
+import { addUsage, NO_USAGE, type RolloutStep, type Usage } from '../../contracts/result.js';
 import type { RolloutCorrection } from './account.js';
 import type { Owned } from './owned.js';
 import type { Commits } from './pinned.js';

@@ -7,11 +7,9 @@ import { readSiteFiles, toLabel } from '../owners/choose.js';
 import { chooseKnowledge } from '../owners/knowledge.js';
 import { startWork } from '../specialist/brief.js';
 import { listChangedFiles } from '../state/change.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getSpecialist } from '../state/pinned.js';
+import { getSpecialist, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import type { TrackedSite } from '../state/sites.js';
-import { addSite, isCandidate, isPending, leaveOpen, readDiscovery, settle } from '../state/sites.js';
+import { addSite, isCandidate, isPending, leaveOpen, readDiscovery, settle, type TrackedSite } from '../state/sites.js';
 import { hash } from '../store/hash.js';
 import { catchUpWithFlow } from './catch-up.js';
 

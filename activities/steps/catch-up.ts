@@ -2,8 +2,15 @@ import { BadInput } from '../../contracts/bad-input.js';
 import { fileKey } from '../../contracts/site.js';
 import { find } from '../search/find.js';
 import type { Run } from '../state/run.js';
-import type { TrackedSite } from '../state/sites.js';
-import { addSite, dropSites, isPending, keepDiscovery, readDiscovery, settle } from '../state/sites.js';
+import {
+  addSite,
+  dropSites,
+  isPending,
+  keepDiscovery,
+  readDiscovery,
+  settle,
+  type TrackedSite,
+} from '../state/sites.js';
 
 /** A run that 0.1.0 began found its SQL and schemas by their names, and only the flow drafts those now. */
 

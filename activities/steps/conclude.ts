@@ -3,8 +3,7 @@ import type { Result } from '../../contracts/result.js';
 import { fitResult } from '../result/fit.js';
 import { buildResult } from '../result/result.js';
 import { recordEvidence } from '../state/evidence.js';
-import type { Run } from '../state/run.js';
-import { saveRun } from '../state/run.js';
+import { type Run, saveRun } from '../state/run.js';
 
 /** Ends a run. One that only reports an earlier execution keeps that one's ending. */
 export async function conclude(run: Run, stagesReached: number, ending: Ending | undefined): Promise<Result> {

@@ -9,11 +9,9 @@ import { describeSearch } from '../search/sight.js';
 import { openTrees } from '../state/change.js';
 import { agreeOn } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
-import type { PinnedRun } from '../state/pinned.js';
-import { getSpecialist } from '../state/pinned.js';
+import { getSpecialist, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import type { TrackedSite } from '../state/sites.js';
-import { addSite, dropSites, isCandidate, isPending, readDiscovery, settle } from '../state/sites.js';
+import { addSite, dropSites, isCandidate, isPending, readDiscovery, settle, type TrackedSite } from '../state/sites.js';
 import { checkCompatibility } from './judge.js';
 import { seedDecisions } from './seed-decisions.js';
 

@@ -3,8 +3,7 @@
 import { type Discovery, type Finding, fileKey } from '../../contracts/site.js';
 import { stateVerdict } from '../columns/evidence.js';
 import type { Flow } from '../flow/graph/flow.js';
-import type { Expectation, Remark } from '../flow/verdict/index.js';
-import { judge } from '../flow/verdict/index.js';
+import { type Expectation, judge, type Remark } from '../flow/verdict/index.js';
 import { getGoal } from '../goals/index.js';
 import { openBothFlows } from '../search/flow.js';
 import { buildSearch } from '../search/question.js';

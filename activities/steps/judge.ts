@@ -1,6 +1,5 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
-import type { Finding } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type Finding, fileKey } from '../../contracts/site.js';
 import { findIncompatibilities } from '../compatibility/index.js';
 import { getGoal } from '../goals/index.js';
 import { sendFinding } from '../owners/send.js';
@@ -10,8 +9,7 @@ import { listChangedFiles, listChanges } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
-import type { TrackedSite } from '../state/sites.js';
-import { amendSite, dropSites, readDiscovery, settle } from '../state/sites.js';
+import { amendSite, dropSites, readDiscovery, settle, type TrackedSite } from '../state/sites.js';
 import { judgeFlow } from './judge-flow.js';
 
 /** A weaker test can be the right change, as when a field goes. It is flagged for people, and not sent back. */

@@ -3,8 +3,7 @@ import { openBase } from '../state/pinned.js';
 import { clip } from '../text/clip.js';
 import { readContent, writable } from './paths.js';
 import { replaceText, rewrite } from './replace-bytes.js';
-import type { Tool } from './tool.js';
-import { ToolError, type Turn, tool } from './tool.js';
+import { type Tool, ToolError, type Turn, tool } from './tool.js';
 import { commitEdits, refuseClash } from './writing.js';
 
 const replacement = z.object({

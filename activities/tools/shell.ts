@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import type { FileRef } from '../../contracts/site.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { runShell, sandboxProblem } from '../checks/index.js';
 import { buildCommandContext } from '../commands/context.js';
@@ -10,10 +9,8 @@ import { decodeFile } from '../syntax/encoding.js';
 import { clip } from '../text/clip.js';
 import { cutMiddle } from '../text/listing.js';
 import { writable } from './paths.js';
-import type { Turn } from './tool.js';
-import { ToolError, tool } from './tool.js';
-import type { Write } from './writing.js';
-import { commitEdits, refuseClash, refuseTooLarge } from './writing.js';
+import { ToolError, type Turn, tool } from './tool.js';
+import { commitEdits, refuseClash, refuseTooLarge, type Write } from './writing.js';
 
 const SECONDS = 120;
 const OUTPUT = 16_000;

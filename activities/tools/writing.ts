@@ -4,13 +4,11 @@ import { LIMITS } from '../../contracts/limits.js';
 import { fileKey } from '../../contracts/site.js';
 import { keepCommit, openTree } from '../state/change.js';
 import { makeStamp, openBase } from '../state/pinned.js';
-import type { Change as FileChange } from '../store/commit.js';
-import { commitFiles } from '../store/commit.js';
+import { commitFiles, type Change as FileChange } from '../store/commit.js';
 import { isFile } from '../store/tree.js';
 import { findBrokenSyntax } from '../syntax/parses.js';
 import type { Located } from './paths.js';
-import type { Turn } from './tool.js';
-import { ToolError } from './tool.js';
+import { ToolError, type Turn } from './tool.js';
 
 /** Names that are one to the file system of a Mac. */
 const folded = (path: string) => path.normalize('NFKC').toUpperCase().toLowerCase();

@@ -10,8 +10,7 @@ import type { Case } from './cases.js';
 import { type ComparedFile, compareTrees, type IsIgnored } from './change.js';
 import { cloneStart, type Start } from './history.js';
 import { measure, pairFiles } from './measure.js';
-import type { CaseResult } from './totals.js';
-import { sumUpVerdict } from './totals.js';
+import { type CaseResult, sumUpVerdict } from './totals.js';
 import { locateClone } from './workspace.js';
 
 /** A case with a workspace of its own, in a scratch folder. */
