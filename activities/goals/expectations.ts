@@ -1,3 +1,5 @@
+/** What several goals ask of the flow. */
+
 import { fileKey } from '../../contracts/site.js';
 import { findAffected, recallColumns } from '../columns/subject.js';
 import type { Relation } from '../flow/graph/nodes.js';
@@ -5,8 +7,6 @@ import { getRelation } from '../flow/questions/route.js';
 import type { Expectation } from '../flow/verdict/index.js';
 import type { Run } from '../state/run.js';
 import type { Comparison } from './goal.js';
-
-/** What several goals ask of the flow. */
 
 /** A relation may gain a column where only a hint or a judgement pointed, since the route does not show those. */
 export function allowCandidates(run: Run<'sites'>): (relation: Relation) => boolean {

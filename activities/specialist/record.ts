@@ -1,3 +1,5 @@
+/** What has happened in a run so far, for a specialist who comes to it. */
+
 import { checkKey } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { findGenerator } from '../owners/choose.js';
@@ -9,8 +11,6 @@ import { isPending, type TrackedSite } from '../state/sites.js';
 import { diffText } from '../store/tree.js';
 import { clip } from '../text/clip.js';
 import { cutAround, fenced, listed } from '../text/listing.js';
-
-/** What has happened in a run so far, for a specialist who comes to it. */
 
 /** The diff, less generated files and those that are shown anyway. One who only reads gets more of each file. */
 export async function writeDiff(

@@ -1,3 +1,5 @@
+/** The map of a change: its repositories, and the way that the precedent takes through them. */
+
 import { fileKey } from '../../contracts/site.js';
 import { namedChecks } from '../commands/plan.js';
 import { findGenerator } from '../owners/choose.js';
@@ -5,8 +7,6 @@ import type { Run } from '../state/run.js';
 import { readDiscovery } from '../state/sites.js';
 import { clip } from '../text/clip.js';
 import { listed } from '../text/listing.js';
-
-/** The map of a change: its repositories, and the way that the precedent takes through them. */
 
 const MOST_STOPS = 25;
 

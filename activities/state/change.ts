@@ -1,9 +1,10 @@
+/** The change: a commit for each repository, and what code has written into it. */
+
 import { hash } from '../store/hash.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import type { Owned } from './owned.js';
 import { type Commits, listBaseCommits, openBase, openCommit, openRepository, type PinnedRun } from './pinned.js';
 
-/** The change: a commit for each repository, and what code has written into it. */
 /** A repository's base with its pins raised, the repositories that those are of, and the files that hold them. */
 export interface Pins {
   commit: string;

@@ -1,3 +1,5 @@
+/** What a run has pinned: its request, and the snapshot of all that it must not see change. */
+
 import type { RunRef } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { applyVariant, type Request } from '../../contracts/request.js';
@@ -11,7 +13,6 @@ import type { Store } from '../store/store.js';
 import { makeTree, type Tree } from '../store/tree.js';
 import type { OpenWorkspace } from '../workspace/index.js';
 
-/** What a run has pinned: its request, and the snapshot of all that it must not see change. */
 /** A commit id for each repository, by name. */
 export type Commits = Record<string, string>;
 

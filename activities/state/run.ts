@@ -6,7 +6,7 @@ import { type ActivityContext, fetchRunCommit, fetchRunCommits, type PinnedRun, 
 
 /**
  * A run as one activity sees it. A function names the parts that it needs, as in `Run<'sites' | 'change'>`, and one that
- * needs none takes a `PinnedRun`. Only steps take the whole.
+ * needs none takes a `PinnedRun`. Steps, and what sums a run up, take the whole.
  */
 export type Run<Needed extends keyof Parts = keyof Parts> = PinnedRun & Readonly<Pick<Parts, Needed>>;
 

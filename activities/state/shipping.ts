@@ -1,8 +1,9 @@
+/** What has been published, and how its pull requests, merges and releases stand. */
+
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import type { Branch, Landing, Usage } from '../../contracts/result.js';
 import type { Owned } from './owned.js';
 
-/** What has been published, and how its pull requests, merges and releases stand. */
 /** A repository's change, or one part of it. That of a read-only repository has no branch. */
 export type Published = PartRef & Pick<Branch, 'branch' | 'commit' | 'pullRequest'>;
 

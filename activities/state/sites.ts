@@ -1,10 +1,11 @@
+/** The sites of a run, and the owner of each file. */
+
 import { REPAIR } from '../../contracts/activities.js';
 import { type Discovery, type FileRef, fileKey, type Outcome, type Site } from '../../contracts/site.js';
 import type { WithChange } from './change.js';
 import type { Owned } from './owned.js';
 import type { PinnedRun } from './pinned.js';
 
-/** The sites of a run, and the owner of each file. */
 /** All work is a site: a hit, a template's task, a failed check, a finding. One with no outcome is still to do. */
 export interface SiteRecord extends Site {
   id: number;

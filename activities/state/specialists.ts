@@ -1,9 +1,10 @@
+/** What specialists have spent, read and added to the rollout, and where each goes on from. */
+
 import { addUsage, NO_USAGE, type RolloutStep, type Usage } from '../../contracts/result.js';
 import type { RolloutCorrection } from './account.js';
 import type { Owned } from './owned.js';
 import type { Commits } from './pinned.js';
 
-/** What specialists have spent, read and added to the rollout, and where each goes on from. */
 /** What an owner's next assignment continues from. */
 export interface Context {
   transcript: string;

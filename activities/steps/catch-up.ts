@@ -1,3 +1,5 @@
+/** A run that 0.1.0 began found its SQL and schemas by their names, and only the flow drafts those now. */
+
 import { BadInput } from '../../contracts/bad-input.js';
 import { fileKey } from '../../contracts/site.js';
 import { find } from '../search/find.js';
@@ -11,8 +13,6 @@ import {
   settle,
   type TrackedSite,
 } from '../state/sites.js';
-
-/** A run that 0.1.0 began found its SQL and schemas by their names, and only the flow drafts those now. */
 
 /** Puts the flow's sites in the place of those that such a run has not begun on. */
 export async function catchUpWithFlow(run: Run): Promise<void> {

@@ -1,3 +1,5 @@
+/** What a specialist may ask of the flow in the middle of its work. Nothing here enters the run's state. */
+
 import type { Finding } from '../../contracts/site.js';
 import { describeLineage } from '../columns/lineage.js';
 import { openFlowAt } from '../search/flow.js';
@@ -5,8 +7,6 @@ import type { Commits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { readDiscovery } from '../state/sites.js';
 import { examineChange } from './judge.js';
-
-/** What a specialist may ask of the flow in the middle of its work. Nothing here enters the run's state. */
 
 /** What the verdict and the rules of compatibility have against some commits. Decisions wait for the account. */
 export async function findComplaints(run: Run, commits: Commits): Promise<Finding[]> {
