@@ -3,10 +3,11 @@ import { expect, test } from 'vitest';
 import { makeHeldWorkspace, makeWorkspace, requestFor } from '../cli/fixture.js';
 import { call } from '../support/endpoint.js';
 import { agreeable } from '../support/scripts.js';
-import { eventually, serve } from '../support/service.js';
+import { editWorkspace, eventually, serve } from '../support/service.js';
 
 test('a check that takes the only slot for commands holds up no model call', async () => {
   const { folder, held, release } = makeHeldWorkspace();
+  editWorkspace(join(folder, 'fieldwork.yaml'), (workspace) => Object.assign(workspace, { specialists: 'all' }));
   const env = { FIELDWORK_CHECK_CONCURRENCY: '1', FIELDWORK_MODEL_CONCURRENCY: '1' };
   const service = await serve(join(folder, 'fieldwork.yaml'), { script: agreeable, env });
   const building = await service.start(requestFor('depot'));
