@@ -27,11 +27,14 @@ export const requestFor = (index, field = 'campaign', more = {}) => ({
 
 export const FILES_AN_ENTITY = 10;
 
+/** The files of no entity, by repository. */
+export const PROJECT_FILES = { warehouse: { 'dbt_project.yml': 'name: warehouse\nconfig-version: 2\n' } };
+
 /** An entity's files by repository: eight that list its fields, and two that only use it. */
 export function filesOf(index) {
   const { name, fields } = entityAt(index);
   const lines = (line, separator = '\n') => fields.map(line).join(separator);
-  const select = (from) => `select\n${lines((field) => `    ${field}`, ',\n')}\nfrom {{ ref('${from}') }}\n`;
+  const select = (from) => `select\n${lines((field) => `    ${field}`, ',\n')}\nfrom ${from}\n`;
   const about = (field) => `The ${field.replaceAll('_', ' ')} as it was last seen.`;
   const area = name.slice(0, 2);
   return {
@@ -72,7 +75,7 @@ def test_read_${name}():
     warehouse: {
       [`tables/${area}/raw_${name}.sql`]: `CREATE TABLE raw_${name} (\n${lines((field) => `    ${field} TEXT`, ',\n')}\n);\n`,
       [`models/${area}/stg_${name}.sql`]: select(`raw_${name}`),
-      [`models/${area}/fct_${name}.sql`]: select(`stg_${name}`),
+      [`models/${area}/fct_${name}.sql`]: select(`{{ ref('stg_${name}') }}`),
       [`models/${area}/daily_${name}.sql`]: `select\n    date(created_at) as day,\n    count(*) as total\nfrom {{ ref('fct_${name}') }}\ngroup by 1\n`,
       [`models/${area}/${name}.yml`]: `version: 2
 models:

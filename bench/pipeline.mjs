@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { stringify } from 'yaml';
-import { filesOf } from './entities.mjs';
+import { filesOf, PROJECT_FILES } from './entities.mjs';
 
 const REPOS = ['schemas', 'service', 'warehouse'];
 const MOST_COMMITS = 500;
@@ -22,8 +22,8 @@ export const commitText = (files, parent = '') =>
  */
 export function makePipeline(folder, { entities, isOneRepo = false, repo = {}, ...settings }) {
   const names = isOneRepo ? ['all'] : REPOS;
-  const filesIn = (name, index) =>
-    Object.entries(filesOf(index)).flatMap(([own, files]) => {
+  const filesIn = (name, byRepo) =>
+    Object.entries(byRepo).flatMap(([own, files]) => {
       if (!isOneRepo) return own === name ? Object.entries(files) : [];
       return Object.entries(files).map(([path, text]) => [`${own}/${path}`, text]);
     });
@@ -33,7 +33,9 @@ export function makePipeline(folder, { entities, isOneRepo = false, repo = {}, .
   for (const name of names) {
     git('.', ['init', '--quiet', '--bare', '--initial-branch=main', join(folder, name)]);
     const commits = Array.from({ length: Math.min(entities, MOST_COMMITS) }, () => []);
-    for (let index = 0; index < entities; index++) commits[index % commits.length].push(...filesIn(name, index));
+    commits[0].push(...filesIn(name, PROJECT_FILES));
+    for (let index = 0; index < entities; index++)
+      commits[index % commits.length].push(...filesIn(name, filesOf(index)));
     fastImport(name, commits.map((files) => commitText(files)).join(''));
   }
   const workspace = basename(folder);
@@ -48,7 +50,7 @@ export function makePipeline(folder, { entities, isOneRepo = false, repo = {}, .
     workspace,
     /** Commits one more entity, and gives its index. A run on it finds neither its base nor its files in a cache. */
     addEntity() {
-      for (const name of names) fastImport(name, commitText(filesIn(name, count), 'from refs/heads/main^0\n'));
+      for (const name of names) fastImport(name, commitText(filesIn(name, filesOf(count)), 'from refs/heads/main^0\n'));
       return count++;
     },
   };

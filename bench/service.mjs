@@ -29,9 +29,12 @@ export async function forkWorker(program, args, env) {
   };
 }
 
-export function requireSuccess(result) {
-  if (result.status === 'succeeded') return result;
+export function requireWholeRun(result) {
   const open = result.sites.filter(({ outcome }) => outcome === 'open');
+  // With no model to judge it, a place that only a hint found stays open.
+  const leavesHints =
+    result.status === 'needs-attention' && open.length > 0 && open.every(({ basis }) => basis === 'hint');
+  if (result.status === 'succeeded' || leavesHints) return result;
   throw new Error(`${result.runId} ended as ${result.status}: ${result.summary} ${JSON.stringify(open)}`);
 }
 
@@ -50,7 +53,7 @@ export async function withService({ address, pipeline, script }, work) {
   /** Carries a request out, and gives its result with what was sent to the model meanwhile. */
   async function run(request) {
     const { runId } = await fieldwork.start({ workspace: pipeline.workspace, request, key: randomUUID() });
-    const result = requireSuccess(await fieldwork.temporal.workflow.result(runId));
+    const result = requireWholeRun(await fieldwork.temporal.workflow.result(runId));
     return { result, requests: endpoint?.requests.splice(0) ?? [] };
   }
 

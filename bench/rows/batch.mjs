@@ -1,7 +1,7 @@
 import { requestFor } from '../entities.mjs';
 import { editor } from '../model.mjs';
 import { makePipeline } from '../pipeline.mjs';
-import { requireSuccess, withServer, withService } from '../service.mjs';
+import { requireWholeRun, withServer, withService } from '../service.mjs';
 import { limit, ratio } from '../table.mjs';
 import { inputTokens } from '../tokens.mjs';
 
@@ -16,7 +16,7 @@ export function measure(folder) {
     withService({ address, pipeline, script: editor() }, async ({ run, fieldwork, endpoint, worker }) => {
       const single = await run(requests[0]);
       const batch = await fieldwork.startBatch({ workspace: pipeline.workspace, requests });
-      for (const result of await fieldwork.waitForBatch(batch)) requireSuccess(result);
+      for (const result of await fieldwork.waitForBatch(batch)) requireWholeRun(result);
       const { peakMegabytes } = await worker.usage();
       return [
         ratio({

@@ -8,6 +8,7 @@ import { fieldwork, node } from '../command.mjs';
 import { requestFor } from '../entities.mjs';
 import { sideBySide, timed } from '../measure.mjs';
 import { makePipeline } from '../pipeline.mjs';
+import { requireWholeRun } from '../service.mjs';
 import { amount, ratio, row } from '../table.mjs';
 
 const program = (name) => fileURLToPath(new URL(`../bare/${name}`, import.meta.url));
@@ -20,9 +21,11 @@ export async function measure(folder) {
   async function wholeRun(turn) {
     const { folder: cwd } = makePipeline(join(folder, `cold-${turn}`), { entities: 10 });
     writeFileSync(join(cwd, 'request.json'), JSON.stringify(requestFor(0)));
-    const exited = fieldwork(['run', 'request.json'], { cwd });
+    const exited = fieldwork(['run', 'request.json', '--json'], { cwd });
+    // A run that leaves a site open exits with an error, which holds the report too.
+    const reported = exited.catch((error) => error).then(({ stdout }) => requireWholeRun(JSON.parse(stdout)));
     // The command's first word is that the run has started, which it says once the server and the worker are up.
-    const times = Promise.all([timed(() => exited), timed(() => once(exited.child.stderr, 'data'))]);
+    const times = Promise.all([timed(() => reported), timed(() => once(exited.child.stderr, 'data'))]);
     const [whole, start] = await times.finally(() => fieldwork(['stop'], { cwd }));
     return { ms: whole.ms, startMs: start.ms };
   }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { discover } from '../../dist/activities/discovery/index.js';
 import { makeTree } from '../../dist/activities/store/tree.js';
-import { spellings } from '../../dist/activities/syntax/spellings.js';
+import { listSpellings } from '../../dist/activities/syntax/spellings.js';
 import { entityAt, FILES_AN_ENTITY } from '../entities.mjs';
 import { sideBySide, timed } from '../measure.mjs';
 import { git, makePipeline } from '../pipeline.mjs';
@@ -22,12 +22,12 @@ export async function measure(folder) {
     const search = { unit: 'field', entity: [entity.name], follow: [entity.precedent], adds: [NEW_FIELD], until: [] };
     return timed(async () => {
       const { route } = await discover([makeTree('all', dir, commit)], search);
-      if (!route.some(({ path }) => path.endsWith(`fct_${entity.name}.sql`))) throw new Error('The route was missed.');
+      if (!route.some(({ path }) => path.endsWith(`/${entity.name}.py`))) throw new Error('The route was missed.');
     });
   }
 
   function grep() {
-    const patterns = [entity.precedent, NEW_FIELD].flatMap(spellings).flatMap((each) => ['-e', each]);
+    const patterns = [entity.precedent, NEW_FIELD].flatMap(listSpellings).flatMap((each) => ['-e', each]);
     return timed(() => git(dir, ['grep', '-I', '-n', '-F', ...patterns, commit]));
   }
 
