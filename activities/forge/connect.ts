@@ -11,7 +11,7 @@ import { FORGES } from './forges/index.js';
 /** All three forges take 255 characters. The rest is room for the prefix of a draft. */
 const LONGEST_TITLE = 240;
 
-/** The hidden first line of a reply. In a person's quotation of it, it is no longer first. */
+/** The hidden first line of Fieldwork's comments. In a person's quotation of it, it is no longer first. */
 const writeMarker = (key: string) => `<!-- fieldwork:${hash(key).slice(0, 16)} -->`;
 const MARKER = /^<!-- fieldwork:\w{16} -->/;
 
@@ -23,6 +23,7 @@ export function connectForge(repo: Repo, env: Record<string, string | undefined>
   const driver = provider.connect(createHttp(provider, api, env[provider.tokenVariable]?.trim() ?? ''), project);
   const runAlone = <Value>(subject: string, task: () => Promise<Value>) =>
     runInTurn(`${api} ${project} ${subject}`, 0, task);
+  const mark = (key: string, markdown: string) => cut(`${writeMarker(key)}\n\n${markdown}`, provider.longestBody);
   return {
     async whoami() {
       const account = await driver.account();
@@ -34,14 +35,20 @@ export function connectForge(repo: Repo, env: Record<string, string | undefined>
       return runAlone(proposal.branch, () => ensurePullRequest(driver, fitted));
     },
     pullRequest: async (number) => driver.describe(await driver.get(number)),
+    async findPullRequest(branch) {
+      const pull = await driver.find(branch);
+      return pull ? driver.describe(pull) : undefined;
+    },
     comments: (number) => readComments(driver, number),
     reply: (number, key, text) =>
       runAlone(`${number} ${key}`, async () => {
-        const marker = writeMarker(key);
-        const earlier = (await driver.listComments(number)).filter(({ body }) => body.startsWith(marker));
-        const account = earlier.length ? await driver.account() : undefined;
-        if (earlier.some(({ author }) => author === account)) return;
-        await driver.comment(number, cut(`${marker}\n\n${paragraphs(text)}`, provider.longestBody));
+        if (!(await findOwnComment(driver, number, key))) await driver.comment(number, mark(key, paragraphs(text)));
+      }),
+    keepComment: (number, key, markdown) =>
+      runAlone(`${number} ${key}`, async () => {
+        const [earlier, body] = [await findOwnComment(driver, number, key), mark(key, markdown)];
+        if (!earlier?.editableId) await driver.comment(number, body);
+        else if (earlier.body.trim() !== body.trim()) await driver.editComment(number, earlier.editableId, body);
       }),
     statuses: (commit) => driver.statuses(commit),
   };
@@ -73,6 +80,13 @@ async function openOnce<Pull>(driver: Driver<Pull>, proposal: Proposal): Promise
   }
 }
 
+/** Anyone can copy a marker, so its author counts too. */
+async function findOwnComment(driver: Driver<unknown>, number: number, key: string) {
+  const marked = (await driver.listComments(number)).filter(({ body }) => body.startsWith(writeMarker(key)));
+  const account = marked.length ? await driver.account() : undefined;
+  return marked.find(({ author }) => author === account);
+}
+
 async function readComments(driver: Driver<unknown>, number: number): Promise<Comment[]> {
   const byAge = (a: ListedComment, b: ListedComment) => Date.parse(a.at) - Date.parse(b.at);
   const listed = (await driver.listComments(number))
@@ -83,5 +97,8 @@ async function readComments(driver: Driver<unknown>, number: number): Promise<Co
   for (const id of new Set(listed.map(({ authorId }) => authorId))) {
     if (id && (await driver.canWrite(id))) writers.add(id);
   }
-  return listed.map(({ authorId, at: _, ...comment }) => ({ ...comment, canWrite: writers.has(authorId) }));
+  return listed.map(({ authorId, at: _, editableId: __, ...comment }) => ({
+    ...comment,
+    canWrite: writers.has(authorId),
+  }));
 }

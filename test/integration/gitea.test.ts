@@ -123,6 +123,15 @@ describe("a person's repository", () => {
     ]);
   });
 
+  it('finds a pull request by its branch, and keeps one comment on it up to date', async () => {
+    const { number } = await forge.ensurePullRequest((await propose('kept')).proposal);
+    expect(await forge.findPullRequest('kept')).toMatchObject({ number });
+    for (const markdown of ['**Two** findings.', '**No** findings.']) await forge.keepComment(number, 'a', markdown);
+    expect(await gitea.call(bot, 'GET', `${repo.path}/issues/${number}/comments`)).toMatchObject([
+      { body: expect.stringMatching(/\*\*No\*\* findings\.$/) },
+    ]);
+  });
+
   it('reads the latest status of each job, for that commit only', async () => {
     const [{ head }, other] = [await propose('ci'), await propose('other')];
     await repo.setStatus(other.head, { name: 'build', state: 'success' });

@@ -51,10 +51,14 @@ export interface Forge {
   /** Opens a pull request for the branch, or brings the open one up to date. */
   ensurePullRequest(proposal: Proposal): Promise<PullRequest>;
   pullRequest(number: number): Promise<PullRequest>;
+  /** The oldest open pull request from that branch of this repository, whoever opened it. A fork's goes by number. */
+  findPullRequest(branch: string): Promise<PullRequest | undefined>;
   /** What people wrote, oldest first. */
   comments(number: number): Promise<Comment[]>;
   /** Posts plain text, once for each key. */
   reply(number: number, key: string, text: string): Promise<void>;
+  /** Posts Markdown as the one comment of that key, or rewrites that comment where it differs. */
+  keepComment(number: number, key: string, markdown: string): Promise<void>;
   statuses(commit: string): Promise<CommitStatus[]>;
 }
 
@@ -62,6 +66,8 @@ export interface Forge {
 export interface ListedComment extends Omit<Comment, 'canWrite'> {
   /** How the forge's API names the author. */
   authorId: string;
+  /** The forge's own id, if it is a comment in the conversation. */
+  editableId?: number;
   at: string;
 }
 
@@ -82,6 +88,8 @@ export interface Driver<Pull> {
   listComments(number: number): Promise<ListedComment[]>;
   canWrite(authorId: string): Promise<boolean>;
   comment(number: number, body: string): Promise<unknown>;
+  /** `id` is the forge's own, of a comment that `comment` made. */
+  editComment(number: number, id: number, body: string): Promise<unknown>;
   statuses(commit: string): Promise<CommitStatus[]>;
 }
 

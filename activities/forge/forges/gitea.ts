@@ -123,7 +123,10 @@ function connect(http: Http, project: string): Driver<Pull> {
       body,
     });
     const conversation = await http.get(`${repo}/issues/${number}/comments`, z.array(comment));
-    const found = conversation.map((each) => toComment('comment', each, each.created_at));
+    const found: ListedComment[] = conversation.map((each) => ({
+      ...toComment('comment', each, each.created_at),
+      editableId: each.id,
+    }));
     for (const each of await http.list(`${repo}/pulls/${number}/reviews`, review)) {
       if (each.state === 'PENDING') continue;
       found.push(toComment('review', each, each.submitted_at));
@@ -208,6 +211,7 @@ function connect(http: Http, project: string): Driver<Pull> {
       ...(pull.merged_at && { mergeCommit: pull.merge_commit_sha ?? undefined, mergedAt: pull.merged_at }),
     }),
     comment: (number, body) => http.write('POST', `${repo}/issues/${number}/comments`, { body }),
+    editComment: (_, id, body) => http.write('PATCH', `${repo}/issues/comments/${id}`, { body }),
   };
 }
 

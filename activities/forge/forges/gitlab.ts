@@ -140,6 +140,7 @@ function connect(http: Http, path: string): Driver<Pull> {
           id: `note-${id}`,
           author: author.username,
           authorId: String(author.id),
+          editableId: id,
           at: created_at,
           body,
           path: position?.new_path ?? undefined,
@@ -151,6 +152,8 @@ function connect(http: Http, path: string): Driver<Pull> {
       return ((await unlessRefused(member, 404))?.access_level ?? 0) >= DEVELOPER;
     },
     comment: (number, body) => http.write('POST', `${requests}/${number}/notes`, { body: escapeCommands(body) }),
+    editComment: (number, id, body) =>
+      http.write('PUT', `${requests}/${number}/notes/${id}`, { body: escapeCommands(body) }),
     async statuses(commit) {
       const lists = [commit, ...(await findTrialMerges(commit))].map((sha) =>
         http.list(`${commits}/${sha}/statuses`, commitStatus),

@@ -105,6 +105,20 @@ describe.concurrent.each(['github', 'gitlab'])('%s', (kind) => {
     expect(await forge.comments(1)).toMatchObject([{ author: 'bot', body: expect.stringContaining('Not quite.') }]);
   });
 
+  it("finds a person's pull request by its branch, and keeps one comment on it up to date", async (context) => {
+    const { mock, forge } = await mocked(kind, context);
+    mock.open('tip');
+    mock.openFromFork('forked');
+    expect(await forge.findPullRequest('forked')).toBeUndefined();
+    const { number } = await forge.findPullRequest('tip');
+    await forge.keepComment(number, 'review', '**Two** findings.');
+    mock.comment('eve', mock.bodies()[0]);
+    await forge.keepComment(number, 'review', '**No** findings.');
+    await forge.keepComment(number, 'review', '**No** findings.');
+    expect(mock.bodies().map((body) => body.split('\n').at(-1))).toEqual(['**No** findings.', '**Two** findings.']);
+    expect(mock.writes()).toHaveLength(2);
+  });
+
   it("does not take another's copy of the marker for its own reply", async (context) => {
     const [first, second] = [await mocked(kind, context), await mocked(kind, context)];
     await first.forge.reply(1, 'a', 'Done.');

@@ -6,7 +6,7 @@ import { FORGE_KINDS } from '../../../contracts/workspace.js';
 
 const CALLS = [
   ...['account', 'reach', 'find', 'get', 'open', 'update', 'askReviewers', 'describe'],
-  ...['listComments', 'canWrite', 'comment', 'statuses'],
+  ...['listComments', 'canWrite', 'comment', 'editComment', 'statuses'],
 ];
 
 it('has each forge in its folder, in the list, in the contract and in the published schema', () => {

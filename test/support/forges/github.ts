@@ -107,6 +107,7 @@ export async function mockGitHub() {
       },
       [`GET ${REPO}/issues/1/comments`]: (request) => paged(request, state.comments),
       [`POST ${REPO}/issues/1/comments`]: ({ body }) => comment('bot', body.body),
+      [`PATCH ${REPO}/issues/comments/(\\d+)`]: ({ body }, id) => Object.assign(state.comments[id - 1], body),
       [`GET ${REPO}/pulls/\\d+/reviews`]: (request) => paged(request, state.reviews),
       [`GET ${REPO}/pulls/1/comments`]: (request) => paged(request, state.lineComments),
       [`GET ${REPO}/collaborators/([^/]+)/permission`]: (_, login) =>
@@ -141,6 +142,7 @@ export async function mockGitHub() {
     state,
     storage,
     comment,
+    open: (head) => open({ head, base: 'main', title: 'By a person' }),
     openFromFork: (head) => open({ head, base: 'main', title: 'From a fork' }, 'someone'),
     /** The pull requests, in words that are the same for every forge. */
     pulls: () =>

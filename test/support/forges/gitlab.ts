@@ -78,6 +78,8 @@ export async function mockGitLab() {
       [`GET ${PROJECT}/merge_requests/1/notes`]: (request) =>
         paged(request, asked(request, 'sort') === 'asc' ? state.notes : state.notes.toReversed()),
       [`POST ${PROJECT}/merge_requests/1/notes`]: ({ body }) => comment('bot', runCommands(body.body)),
+      [`PUT ${PROJECT}/merge_requests/1/notes/(\\d+)`]: ({ body }, id) =>
+        Object.assign(state.notes[id - 1], { body: runCommands(body.body) }),
       [`GET ${PROJECT}/members/all/(\\d+)`]: (_, id) => ACCESS_LEVELS[id] && { access_level: ACCESS_LEVELS[id] },
       [`GET ${PROJECT}/repository/commits/(\\w+)/statuses`]: (request, commit) =>
         paged(request, state.statuses[commit] ?? []),
@@ -96,6 +98,7 @@ export async function mockGitLab() {
     url: `${server.origin}/acme/data/shop.git`,
     state,
     comment,
+    open: (head) => open({ source_branch: head, target_branch: 'main', title: 'By a person' }),
     openFromFork: (source_branch) => open({ source_branch, target_branch: 'main', title: 'From a fork' }, 8),
     /** The merge requests, in words that are the same for every forge. */
     pulls: () =>

@@ -132,7 +132,7 @@ function connect(http: Http, project: string): Driver<Pull> {
       line: each.line ?? each.original_line ?? undefined,
     });
     return [
-      ...conversation.map(toComment('comment')),
+      ...conversation.map((each) => ({ ...toComment('comment')(each), editableId: each.id })),
       ...reviews.filter(({ id }) => !unsent.includes(id)).map(toComment('review')),
       ...onLines.filter((each) => !unsent.includes(each.pull_request_review_id ?? 0)).map(toComment('line')),
     ];
@@ -180,6 +180,7 @@ function connect(http: Http, project: string): Driver<Pull> {
       return access?.permission === 'admin' || access?.permission === 'write';
     },
     comment: (number, body) => http.write('POST', `${repo}/issues/${number}/comments`, { body }),
+    editComment: (_, id, body) => http.write('PATCH', `${repo}/issues/comments/${id}`, { body }),
   };
 }
 
