@@ -19,9 +19,7 @@ export default async function work({ name, ref, input, around }: Task): Promise<
   try {
     const store = openStore(around.live, ref.id);
     const run = await openRun({ ...around, store, signal: new AbortController().signal }, ref);
-    const answer = await compute(name, run, input);
-    await store.share();
-    return { answer };
+    return { answer: await compute(name, run, input) };
   } catch (error) {
     return { fault: describeFault(error) };
   }

@@ -1,7 +1,8 @@
 import { Context } from '@temporalio/activity';
-import type { CommandActivities, ModelActivities, RunActivities, RunRef } from '../contracts/activities.js';
+import type { CommandActivities, ModelActivities, RunActivities, RunRef, Step } from '../contracts/activities.js';
 import { BadInput, didYouMean } from '../contracts/bad-input.js';
 import type { Settings } from '../contracts/settings.js';
+import { holdBack, isAhead, openLatest } from './ahead.js';
 import { computeAside } from './aside.js';
 import { type COMPUTING, compute } from './computing.js';
 import { refuseUnreachable, toFailure } from './failure.js';
@@ -12,7 +13,7 @@ import { saveStep } from './result/progress.js';
 import { callModel, useTools } from './specialist/turn.js';
 import { openTrees } from './state/change.js';
 import type { ActivityContext } from './state/pinned.js';
-import { openRun, type Run } from './state/run.js';
+import type { Run } from './state/run.js';
 import { requestReview } from './steps/assign.js';
 import { check, prove, watch } from './steps/check.js';
 import { collect } from './steps/collect.js';
@@ -92,7 +93,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       const signal = context.cancellationSignal;
       return await withGitSignal(signal, async () => {
         const out = await work({ live, store, settings, env, execution, isSearchable: isSearchable(), signal });
-        await store.share();
+        if (!isAhead(out)) await store.share();
         return out;
       });
     } catch (error) {
@@ -106,17 +107,25 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
   const onRun =
     <Input extends unknown[], Out>(work: (run: Run, ...input: Input) => Promise<Out>) =>
     (ref: RunRef, ...input: Input) =>
-      within(ref, async (around) => work(await openRun(around, ref), ...input));
+      within(ref, async (around) => work(await openLatest(around, ref, computeSafely), ...input));
 
   /** An activity that changes the run's state, and so ends in a checkpoint. */
-  const advancing = <Input extends unknown[], Out extends object>(work: (run: Run, ...input: Input) => Promise<Out>) =>
-    onRun(async (run, ...input: Input) => {
-      const out = await work(run, ...input);
-      return { ...(await saveStep(run)), ...out };
-    });
+  const advancing =
+    <Input extends unknown[], Out extends object>(work: (run: Run, ...input: Input) => Promise<Out>) =>
+    (ref: RunRef, ...input: Input) =>
+      onRun(async (run) => {
+        const out = await work(run, ...input);
+        const step = { ...(await saveStep(run)), ...out };
+        return ref.ahead && step.checkpoint === run.ref.checkpoint ? holdBack(step, ref) : step;
+      })(ref);
 
+  /** In large repositories a step costs more to take again than to push. */
   const computing = <Name extends keyof typeof COMPUTING & keyof RunActivities>(name: Name) =>
-    onRun((run, ...input: unknown[]) => computeSafely(name, run, input)) as RunActivities[Name];
+    ((ref: RunRef, ...input: unknown[]) =>
+      onRun(async (run) => {
+        const step = (await computeSafely(name, run, input)) as Step;
+        return run.live.workspace.store && !(await isLarge(run)) ? holdBack(step, ref, [name, ...input]) : step;
+      })(ref)) as RunActivities[Name];
 
   const usingTools = onRun((run, work: string) =>
     useTools(run, work, {

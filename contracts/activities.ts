@@ -13,6 +13,14 @@ export interface RunRef {
   startedAt: number;
   unattended: boolean;
   checkpoint: string;
+  ahead?: Ahead;
+}
+
+/** With a remote store, how far one worker has got past the `checkpoint` that all can read. */
+export interface Ahead {
+  checkpoint: string;
+  /** The activities that lead there, each with its arguments. */
+  steps: [string, ...unknown[]][];
 }
 
 export interface Ending {
@@ -23,6 +31,7 @@ export interface Ending {
 /** Where a run stands after an activity. */
 export interface Step {
   checkpoint: string;
+  ahead?: Ahead;
   title: string;
   entity: string[];
   /** The commit of each repository that has changed. */

@@ -95,4 +95,5 @@ export const buildRef = (run: TrackedRun): RunRef => ({
   startedAt: workflowInfo().startTime.getTime(),
   unattended: run.input.unattended,
   checkpoint: run.last.checkpoint,
+  ahead: run.last.ahead,
 });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BadInput } from '../../contracts/bad-input.js';
 
@@ -8,7 +8,7 @@ import { writeWhole } from './files.js';
 import { markFolder, refuseNewerFormat } from './format.js';
 import { git, gitBytes } from './git.js';
 import { hash } from './hash.js';
-import { holdsJust, listParcels, type Remote, receive, requireRemote, send } from './remote.js';
+import { type Remote, receive, requireRemote, send } from './remote.js';
 import { type Base, fetchCommit, hasCommit, localPath, prepare, type Repository } from './repository.js';
 
 /** Where a workspace keeps its store: in `home`, and on the remote that its file names. */
@@ -22,6 +22,8 @@ interface StoreSettings {
 export interface Store {
   put(value: unknown): Promise<string>;
   get<Value>(id: string): Promise<Value>;
+  /** Whether a blob is on this machine. */
+  has(id: string): boolean;
   /** Lets other workers have a commit that was made on `base`. */
   keep(repository: Repository, base: string, commit: string): Promise<void>;
   /** Makes sure that a commit, and its base, can be read on this machine. */
@@ -44,21 +46,17 @@ export function openStore(opened: StoreSettings, runId: string): Store {
   refuseNewerFormat(opened.home);
   const folder = join(storeFolder(opened.home), runId);
   const remote = getRemote(opened);
-  const unsent = new Set<string>();
-  let hasRewritten = false;
+  const has = (name: string) => existsSync(join(folder, name));
 
   async function write(name: string, content: () => Promise<string | Buffer>) {
     await markFolder(opened.home);
-    if (existsSync(join(folder, name))) hasRewritten = true;
-    else await writeWhole(join(folder, name), await content());
-    unsent.add(name);
+    if (!has(name)) await writeWhole(join(folder, name), await content());
   }
 
   async function read(name: string): Promise<Buffer> {
     if (remote) await requireRemote(remote, runId);
-    const isAbsent = (each: string) => !existsSync(join(folder, each));
-    if (remote && isAbsent(name)) await receive(remote, runId, folder, isAbsent);
-    if (!isAbsent(name)) return readFile(join(folder, name));
+    if (remote && !has(name)) await receive(remote, runId, folder);
+    if (has(name)) return readFile(join(folder, name));
     throw new BadInput(
       `The store no longer has what run ${runId} saved. If it was pruned, start the request again; ` +
         'workers on several machines need "store" in the workspace file.',
@@ -74,6 +72,7 @@ export function openStore(opened: StoreSettings, runId: string): Store {
       await write(id, async () => text);
       return id;
     },
+    has,
     get: async (id) => JSON.parse((await read(id)).toString()),
     async keep(repository, base, commit) {
       if (!remote || commit === base) return;
@@ -96,14 +95,7 @@ export function openStore(opened: StoreSettings, runId: string): Store {
       await git(repository.dir, ['update-ref', `refs/runs/${runId}/${randomUUID()}`, commit]);
     },
     async share() {
-      if (!remote || !unsent.size) return;
-      const parcels = hasRewritten ? await listParcels(remote, runId) : undefined;
-      // A run that was pruned from another machine may start again on what this one has kept. Others need all of that.
-      const wasPruned = parcels?.length === 0;
-      const names = wasPruned ? (await readdir(folder)).filter((name) => !name.endsWith('.tmp')) : [...unsent];
-      // Following pull requests saves the same checkpoint every minute for weeks.
-      if (!parcels?.some((parcel) => holdsJust(parcel, names))) await send(remote, runId, folder, names);
-      unsent.clear();
+      if (remote) await send(remote, runId, folder);
     },
   };
 }

@@ -1,11 +1,11 @@
 import { EventEmitter, once } from 'node:events';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call } from '../support/endpoint.js';
-import { commit, git } from '../support/repos.js';
+import { commit, git, scratch } from '../support/repos.js';
 import { agreeable, finish } from '../support/scripts.js';
-import { editWorkspace, serve } from '../support/service.js';
+import { editWorkspace, eventually, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
 import { anotherMachine, shareThroughGit } from '../worker/apart.js';
 import { workerProcess } from '../worker/process.js';
@@ -71,4 +71,40 @@ test("a run about a person's branch goes on from another machine", async () => {
   await service.addWorker({}, [join(anotherMachine(file), 'fieldwork.yaml')]);
   await service.fieldwork.resume(runId);
   expect(await service.wait(runId)).toMatchObject({ status: 'succeeded', checks: [{ outcome: 'passed' }] });
+});
+
+test('a run with no model pushes to the store three times, and leaves one ref', async () => {
+  const file = makeVisits();
+  const store = shareThroughGit(file);
+  writeFileSync(join(store, 'hooks/post-receive'), '#!/bin/sh\necho push >>pushes\n', { mode: 0o755 });
+  const service = await serve(file);
+  const result = await service.run(ADD_CAMPAIGN);
+
+  expect(service.show(result, 'warehouse/tables/raw_visits.sql')).toContain('campaign TEXT');
+  expect(readFileSync(join(store, 'pushes'), 'utf8')).toBe('push\n'.repeat(3));
+  expect(git(store, 'for-each-ref', '--format=%(refname)')).toMatch(/^refs\/fieldwork\/runs\/\S+$/);
+});
+
+test('a worker takes again the steps that a lost one had not pushed', async () => {
+  const started = join(scratch(), 'started');
+  const hold = `test -e '${started}' || { touch '${started}'; sleep 600; }`;
+  const file = makeVisits({ warehouse: { checks: [{ name: 'has-it', run: `${hold}; grep -rq campaign tables` }] } });
+  shareThroughGit(file);
+  const service = await serve(file, { worker: false });
+  const here = anotherMachine(file);
+  const first = await workerProcess(here, service.env);
+  const runId = await service.start(ADD_CAMPAIGN);
+  await eventually(() => existsSync(started));
+  const { events } = await service.fieldwork.temporal.workflow.getHandle(runId).fetchHistory();
+  const scheduled = events.findLast((event) => event.activityTaskScheduledEventAttributes);
+  const ref = JSON.parse(Buffer.from(scheduled.activityTaskScheduledEventAttributes.input.payloads[0].data));
+  expect(ref.ahead.steps).toEqual(expect.arrayContaining([['lookForTarget'], ['discover']]));
+  first.kill('SIGKILL');
+  await first.ended;
+  rmSync(here, { recursive: true, maxRetries: 5 });
+
+  await service.addWorker({}, [join(anotherMachine(file), 'fieldwork.yaml')]);
+  const result = await service.wait(runId);
+  expect(result.checks).toMatchObject([{ name: 'has-it', outcome: 'passed' }]);
+  expect(service.show(result, 'warehouse/tables/raw_visits.sql').match(/campaign TEXT/g)).toHaveLength(1);
 });

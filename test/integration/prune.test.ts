@@ -46,7 +46,7 @@ test('prune frees ended runs here and on the remote, and keeps what is still nee
   expect(await prune()).toEqual([ended]);
   const kept = [blocked, open, followed].sort();
   expect(readdirSync(join(home, 'store')).sort()).toEqual([...kept, 'forgotten']);
-  expect(runsIn(remote, 'refs/heads/runs')).toEqual(kept);
+  expect(runsIn(remote, 'refs/fieldwork/runs')).toEqual(kept);
   expect(runsIn(join(home, 'store.git'), 'refs/runs')).toEqual(kept);
   expect(runsIn(repoDir, 'refs/runs')).not.toContain(ended);
 
