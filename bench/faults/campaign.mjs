@@ -1,39 +1,34 @@
 import fc from 'fast-check';
-import pLimit from 'p-limit';
 import { compare } from './compare.mjs';
+import { embedded } from './embedded.mjs';
+import { fleet } from './fleet.mjs';
 import { disturbedRun } from './run.mjs';
 
-const VICTIMS = ['command', 'worker', 'server'];
-
-/** At all but the last, the run is held while the kill is made. The last is a time on the clock. */
-export const MOMENTS = ['commit', 'model call', 'check', 'push', 'pushed', 'pull request', 'any moment'];
+export const SETUPS = { embedded, fleet };
 
 /**
- * The kills of each run: one at every moment, whose victims take turns from a seeded start. A seeded `share` says
+ * The kills of one run: `rounds` at every moment, whose victims take turns from a seeded start. A seeded `share` says
  * which time that the moment comes.
  */
-export function plansFor(kills, seed) {
-  const draws = fc.sample(fc.noBias(fc.nat(999)), { seed, numRuns: MOMENTS.length + kills });
-  const firstVictims = draws.splice(0, MOMENTS.length);
-  const plans = [];
-  while (draws.length) {
-    const plan = draws.splice(0, MOMENTS.length).map((draw, index) => ({
-      moment: MOMENTS[index],
-      victim: VICTIMS[(firstVictims[index] + plans.length) % VICTIMS.length],
-      share: draw / 1000,
-    }));
-    plans.push(plan);
-  }
-  return plans;
+export function planRun({ moments, victims }, { seed, number = 0, rounds = 1 }) {
+  const draw = (from, count) => fc.sample(fc.noBias(fc.nat(999)), { seed: from, numRuns: count });
+  const firstVictims = draw(seed, moments.length);
+  return draw(seed + 1000 * (number + 1), moments.length * rounds).map((share, index) => {
+    const turn = number * rounds + Math.floor(index / moments.length);
+    return {
+      moment: moments[index % moments.length],
+      victim: victims[(firstVictims[index % moments.length] + turn) % victims.length],
+      share: share / 1000,
+    };
+  });
 }
 
-/** Makes one undisturbed run, and then yields how each plan's run compares with it. `jobs` of them go on at once. */
-export async function* campaign(plans, jobs = 1) {
-  const undisturbed = await disturbedRun([]);
+/** Makes one undisturbed run, and gives a function that makes a plan's run and says how it compares. */
+export async function prepareCampaign(setup) {
+  const undisturbed = await disturbedRun(setup, []);
   const timed = ({ share, ...kill }) =>
     kill.moment === 'any moment'
       ? { ...kill, afterSeconds: share * undisturbed.seconds }
       : { ...kill, passOver: Math.floor(share * undisturbed.reached[kill.moment]) };
-  const inTurn = pLimit(jobs);
-  yield* plans.map((plan) => inTurn(async () => compare(await disturbedRun(plan.map(timed)), undisturbed)));
+  return async (plan) => compare(await disturbedRun(setup, plan.map(timed)), undisturbed);
 }

@@ -2,17 +2,19 @@ import { isDeepStrictEqual } from 'node:util';
 
 const turnOf = ({ specialist, turn }) => `${specialist}, turn ${turn + 1}`;
 
-/** Whether a worker was lost after the call came, and before its specialist had gone on to another. */
-function wasInFlight(call, again, { calls, kills, workerStarts }) {
-  const between = ({ at }) => at > call.at && at < again.at;
-  const hadGoneOn = calls.some((other) => other.specialist === call.specialist && between(other));
-  const isLost = kills.some(({ victim, at }) => victim !== 'command' && at < again.at);
-  return isLost && workerStarts.some((at) => between({ at })) && !hadGoneOn;
+/** A worker goes on with what it has for a while after the server is gone, and is given up after this long. */
+const HEARTBEAT_MS = 5000;
+
+/** Whether a worker or the server was lost around the call, and before its specialist had gone on to another. */
+function wasInFlight(call, again, { calls, kills }) {
+  const hadGoneOn = calls.some(({ specialist, at }) => specialist === call.specialist && at > call.at && at < again.at);
+  const isLost = kills.some(({ victim, at }) => victim !== 'command' && at > call.at - HEARTBEAT_MS && at < again.at);
+  return isLost && !hadGoneOn;
 }
 
 /** The figures of a run, with a fault for each promise that it broke. */
 export function compare(run, undisturbed) {
-  const faults = [];
+  const faults = [...run.faults];
   const expectSame = (what, of) => {
     if (isDeepStrictEqual(of(run), of(undisturbed))) return;
     faults.push(`${what}: ${JSON.stringify(of(run))}, not ${JSON.stringify(of(undisturbed))}`);
@@ -37,6 +39,6 @@ export function compare(run, undisturbed) {
   if (distinct !== undisturbed.calls.length) faults.push(`${distinct} calls differ, not ${undisturbed.calls.length}`);
 
   for (const each of run.left) faults.push(`Left behind: ${each}`);
-  const { kills, missed, resumes, published } = run;
-  return { faults, kills, missed, resumes, published, modelCalls: run.calls.length, repeatedCalls: repeats.length };
+  const { kills, resumes, published } = run;
+  return { faults, kills, resumes, published, modelCalls: run.calls.length, repeatedCalls: repeats.length };
 }

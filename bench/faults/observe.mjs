@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { Client, Connection } from '@temporalio/client';
-import { findHost } from '../../dist/cli/host/link.js';
 import { git, REPOS } from './pipeline.mjs';
+
+export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /** The processes whose command lines name the folder: the command, the host, the server, git, hooks and checks. */
 export function processesIn(folder) {
@@ -11,6 +13,17 @@ export function processesIn(folder) {
   return [...listing.matchAll(/^ *(\d+) (.*)$/gm)]
     .map(([, pid, args]) => ({ pid: Number(pid), args }))
     .filter(({ args }) => args.includes(`${folder}/`));
+}
+
+/** Says whether there was such a process to kill. */
+export function killProcess(folder, isVictim) {
+  const victim = processesIn(folder).find(({ args }) => isVictim(args));
+  try {
+    return Boolean(victim) && process.kill(victim.pid, 'SIGKILL');
+  } catch {
+    // It was on its way out, after an earlier kill.
+    return false;
+  }
 }
 
 /** Processes, and git's lock files. Fieldwork's own locks are folders, which lapse by themselves within seconds. */
@@ -39,10 +52,8 @@ export function publishedIn(folder, forges) {
   });
 }
 
-export function workerStartsIn(folder) {
-  const log = readFileSync(join(folder, '.fieldwork/hosts/fieldwork.yaml/worker.log'), 'utf8');
-  return [...log.matchAll(/"time":(\d+).*"Worker started"/g)].map(([, time]) => Number(time));
-}
+export const workerStartsIn = (log) =>
+  [...log.matchAll(/"time":(\d+).*"Worker started"/g)].map(([, time]) => Number(time));
 
 /** When each task that was carried out began, and since when it had been waiting, by the server's history. */
 async function tasksIn(temporal) {
@@ -67,16 +78,10 @@ async function tasksIn(temporal) {
 
 const inSeconds = (milliseconds) => Math.round(milliseconds / 100) / 10;
 
-/** For each worker that replaced another, how long it was until the last of the tasks that waited for it began. */
-export async function resumesIn(folder, workerStarts, kills) {
-  const link = await findHost(join(folder, 'fieldwork.yaml'));
-  // The last kill may have come so late that no command needed another host.
-  if (!link) return [];
-  const connection = Connection.lazy({ address: (await link.hear('ready')).address });
-  const tasks = await tasksIn(new Client({ connection })).finally(() => {
-    link.release();
-    return connection.close();
-  });
+/** For each time that a worker was there again, how long it was until the last of the tasks that waited had begun. */
+export async function resumesAt(address, workerStarts, kills) {
+  const connection = Connection.lazy({ address });
+  const tasks = await tasksIn(new Client({ connection })).finally(() => connection.close());
   return workerStarts.flatMap((back, index) => {
     const kill = kills.findLast(({ victim, at }) => victim !== 'command' && at < back);
     const next = workerStarts[index + 1] ?? Number.POSITIVE_INFINITY;

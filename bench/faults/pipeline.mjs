@@ -46,14 +46,19 @@ function write(path, content, mode) {
 
 const script = (path, lines) => write(path, `#!/bin/sh\n${lines}\n`, 0o755);
 
+export const holdIn = (folder) => `'${join(folder, 'bin/hold')}'`;
+
 /**
  * Lays out two remotes and a workspace in `folder`. Git, the checks and the remotes' hooks each call `hold`, which puts
- * a file named after the moment in `held/` and waits until that is removed.
+ * a file named after the moment and the machine in `held/` and waits until that is removed.
  */
-export function layOut(folder, forges) {
-  const hold = `'${join(folder, 'bin/hold')}'`;
+export function layOut(folder, forges, { holdCheck, hasStore }) {
+  const hold = holdIn(folder);
   mkdirSync(join(folder, 'held'));
-  script(join(folder, 'bin/hold'), `f="${folder}/held/$1.$$"; : >"$f"; while [ -e "$f" ]; do sleep 0.05; done`);
+  script(
+    join(folder, 'bin/hold'),
+    `f="${folder}/held/$1.$$.$MACHINE"; : >"$f"; while [ -e "$f" ]; do sleep 0.05; done`,
+  );
   const realGit = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
   // A commit is held when git has been given its first bytes and not yet its last.
   script(
@@ -64,6 +69,17 @@ export function layOut(folder, forges) {
     exec '${realGit}' "$@"`,
   );
 
+  /** The first comes with the refs locked and not yet moved, the second before the pusher hears of success. */
+  function holdPushes(remote, locked, landed) {
+    script(join(remote, 'hooks/reference-transaction'), `[ "$1" != prepared ] || ${hold} ${locked}`);
+    script(join(remote, 'hooks/post-receive'), `${hold} ${landed}`);
+  }
+
+  const store = hasStore ? join(folder, 'store.git') : undefined;
+  if (store) {
+    git(folder, 'init', '-q', '--bare', store);
+    holdPushes(store, 'store', 'stored');
+  }
   const repos = REPOS.map((name) => {
     const [checkout, remote] = [join(folder, name), join(folder, `${name}.git`)];
     for (const [path, content] of Object.entries(FILES[name])) write(join(checkout, path), content);
@@ -71,16 +87,17 @@ export function layOut(folder, forges) {
     git(checkout, 'add', '-A');
     git(checkout, 'commit', '-q', '--no-gpg-sign', '-m', 'Start');
     git(folder, 'clone', '-q', '--bare', '-c', 'core.logAllRefUpdates=always', checkout, remote);
-    // The first is called with the branch locked and not yet moved, the second before the pusher hears of success.
-    script(join(remote, 'hooks/reference-transaction'), `[ "$1" != prepared ] || ${hold} push`);
-    script(join(remote, 'hooks/post-receive'), `${hold} pushed`);
+    holdPushes(remote, 'push', 'pushed');
     return {
       name,
       url: `file://${remote}`,
-      checks: [{ name: 'build', run: `${hold} check && grep -rq origin .` }],
+      checks: [{ name: 'build', run: `${holdCheck(folder)} && grep -rq origin .` }],
       forge: { kind: 'github', api: `${forges[name].origin}/api/v3`, project: 'acme/shop' },
     };
   });
-  write(join(folder, 'fieldwork.yaml'), stringify({ name: 'trips', repos, specialists: 'all' }));
+  write(
+    join(folder, 'fieldwork.yaml'),
+    stringify({ name: 'trips', store: store && `file://${store}`, repos, specialists: 'all' }),
+  );
   write(join(folder, 'request.json'), JSON.stringify(REQUEST));
 }
