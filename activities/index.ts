@@ -27,7 +27,7 @@ import { publish } from './steps/publish.js';
 import { withGitSignal } from './store/git.js';
 import { requireSpace } from './store/space.js';
 import { openStore } from './store/store.js';
-import { lookUpRun, startFollowing, stopIfOrphaned, waitWhilePruned } from './temporal.js';
+import { listEarlierExecutions, lookUpRun, startFollowing, stopIfOrphaned, waitWhilePruned } from './temporal.js';
 import { type OpenWorkspace, openWorkspace } from './workspace/index.js';
 
 /** What belongs to the worker, and never travels in a request. */
@@ -138,7 +138,8 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
     load: (input) =>
       within(input, async (around) => {
         await waitWhilePruned(input.id);
-        return load(around, input).catch((error) => refuseUnreachable(error, Context.current().info));
+        const earlier = input.resume ? [] : await listEarlierExecutions(input.id);
+        return load(around, input, earlier).catch((error) => refuseUnreachable(error, Context.current().info));
       }),
     lookForTarget: computing('lookForTarget'),
     collect: advancing(collect),

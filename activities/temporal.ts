@@ -4,7 +4,7 @@ import type { RunActivities, RunRef } from '../contracts/activities.js';
 import { FOLLOW_WORKFLOW, toFollowId } from '../contracts/follow.js';
 import { toPruningId } from '../contracts/pruning.js';
 import type { Result } from '../contracts/result.js';
-import type { Progress } from '../contracts/run.js';
+import type { EarlierExecution, Progress } from '../contracts/run.js';
 import type { Settings } from '../contracts/settings.js';
 
 const workflows = () => Context.current().client.workflow;
@@ -53,3 +53,19 @@ export const lookUpRun: RunActivities['lookUpRun'] = async (id) => {
     throw error;
   }
 };
+
+/** Of a run that is started again and again, only the newest executions are of interest. */
+const MOST_EARLIER = 50;
+
+/** Newest first. */
+export async function listEarlierExecutions(id: string): Promise<EarlierExecution[]> {
+  const own = Context.current().info.workflowExecution?.runId;
+  const query = `WorkflowId IN ('${id}', '${toFollowId(id)}')`;
+  const found: (EarlierExecution & { startedAt: number })[] = [];
+  for await (const { workflowId, runId, memo, startTime, closeTime } of workflows().list({ query })) {
+    const [isFollower, progress] = [workflowId !== id, memo?.progress as Progress | undefined];
+    if (runId === own || !progress || (isFollower && closeTime)) continue;
+    if (found.push({ isFollower, progress, startedAt: startTime.getTime() }) === MOST_EARLIER) break;
+  }
+  return found.sort((a, b) => b.startedAt - a.startedAt);
+}

@@ -12,15 +12,44 @@ import { describeOutage, type Outage } from '../contracts/outage.js';
 import type { Request } from '../contracts/request.js';
 import { NO_USAGE, type Result, type Status } from '../contracts/result.js';
 import { BAD_INPUT, type Progress, type RunInput } from '../contracts/run.js';
+import { runIdOf, type WrittenRequest } from './run-id.js';
 
 /** One execution of a run's workflow. A run that was resumed has several. All is read from the server alone. */
 export type Execution = WorkflowExecutionDescription;
 
 export const isOpen = (execution: Execution | WorkflowExecutionInfo) => execution.closeTime === undefined;
 
+export const hasFailedToLoad = (execution: Execution | WorkflowExecutionInfo) =>
+  execution.status.name === 'FAILED' && !readProgress(execution).checkpoint;
+
+/** The executions of a run that has been started, newest first. The list may lag behind the newest. */
+export async function listExecutions(temporal: Client, runId: string): Promise<WorkflowExecutionInfo[]> {
+  const all: WorkflowExecutionInfo[] = [];
+  for await (const each of temporal.workflow.list({ query: `WorkflowId = ${JSON.stringify(runId)}` })) all.push(each);
+  return all.sort((a, b) => b.startTime.getTime() - a.startTime.getTime());
+}
+
+/** Another request that was started under a run's id, and refused, does not take the run's place. */
 export async function fetchLastExecution(temporal: Client, runId: string): Promise<Execution | undefined> {
+  const last = await fetchExecution(temporal, runId);
+  if (!last || !hasFailedToLoad(last)) return last;
+  const loaded = (await listExecutions(temporal, runId)).find((each) => !hasFailedToLoad(each) && !isOpen(each));
+  const holder = loaded && (await fetchExecution(temporal, runId, loaded.runId));
+  if (!holder) return last;
+  const [refused, own] = await Promise.all([last, holder].map((each) => identifyRequest(temporal, each)));
+  // A request whose own id this is must hear of its refusal, and not be given another's result.
+  return refused === own || refused === runId ? last : holder;
+}
+
+/** The id that an execution's request would get from `start`. Any client may have sent anything. */
+async function identifyRequest(temporal: Client, execution: Execution): Promise<string | undefined> {
+  const { workspace, request, dryRun } = (await fetchInput(temporal, execution)) ?? {};
+  return request && runIdOf({ workspace, request: request as WrittenRequest, dryRun });
+}
+
+async function fetchExecution(temporal: Client, runId: string, executionId?: string): Promise<Execution | undefined> {
   try {
-    return await temporal.workflow.getHandle(runId).describe();
+    return await temporal.workflow.getHandle(runId, executionId).describe();
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return undefined;
     throw error;

@@ -25,6 +25,7 @@ import {
   fetchInput,
   fetchLastExecution,
   fetchOutcome,
+  hasFailedToLoad,
   isOpen,
   queued,
   readProgress,
@@ -167,7 +168,9 @@ export class Fieldwork {
     const types = [...TEMPLATES.map(({ name }) => getWorkflowType(name)), WORKSPACE_TEMPLATE];
     const query = `WorkflowType IN (${types.map((type) => `'${type}'`).join(', ')})`;
     const runs = new Map<string, ListedRun>();
-    for await (const execution of this.temporal.workflow.list({ query })) {
+    for await (const listed of this.temporal.workflow.list({ query })) {
+      const execution =
+        (hasFailedToLoad(listed) && (await fetchLastExecution(this.temporal, listed.workflowId))) || listed;
       const { workflowId, startTime: startedAt, closeTime: endedAt } = execution;
       const seen = runs.get(workflowId);
       if (!seen || seen.startedAt < startedAt) runs.set(workflowId, { ...readProgress(execution), startedAt, endedAt });

@@ -146,6 +146,9 @@ export interface RepoResult extends Branch {
   parts?: (Branch & { part?: string })[];
 }
 
+/** A branch that a run has published, and that nobody has merged or deleted. */
+export type StandingBranch = { repo: string } & Pick<Branch, 'branch' | 'commit' | 'pullRequest'>;
+
 /** What became of one pull request. */
 export interface Landing {
   repo: string;

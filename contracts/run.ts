@@ -75,3 +75,9 @@ export interface Progress {
   usage: Usage;
   checkpoint?: string;
 }
+
+/** An execution that had the same workflow id, or the open workflow that follows its pull requests. */
+export interface EarlierExecution {
+  isFollower: boolean;
+  progress: Progress;
+}

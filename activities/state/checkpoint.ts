@@ -75,7 +75,7 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
     people: pick(stored, 'approvals', 'gateWarnings', 'lessons'),
     specialists: pick(stored, 'contexts', 'usage', 'versions', 'rollout', 'corrections'),
     shipping: {
-      ...pick(stored, 'published', 'landed', 'releases'),
+      ...pick(stored, 'published', 'buildsOn', 'landed', 'releases'),
       following: stored.following && { ...following, conflicted: tangled },
     },
   };

@@ -43,6 +43,8 @@ interface Following {
 export interface Shipping {
   /** In the order of their merge. */
   published: Published[];
+  /** The branches, each at a commit that the change has taken in, that publishing adds to and does not replace. */
+  buildsOn?: Published[];
   /** The parts that have been merged, by their key, each with the commit that brought it into the base. */
   landed: Record<string, { commit: string; isDeployed?: boolean }>;
   /** The needed repositories that have been released with the change. */
@@ -58,6 +60,11 @@ const own = ({ shipping }: WithShipping) => shipping as Shipping;
 
 export function setPublished(run: WithShipping, published: Published[]): void {
   own(run).published = published;
+}
+
+/** Every worker must be able to have these commits: see `Store.keep`. */
+export function buildOn(run: WithShipping, branches: Published[]): void {
+  own(run).buildsOn = branches;
 }
 
 export function markLanded(run: WithShipping, part: PartRef, landed: Shipping['landed'][string]): void {

@@ -2,6 +2,7 @@ import type { LoadInput, Plan, Step } from '../../contracts/activities.js';
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { missingInputs, parseRequest } from '../../contracts/request.js';
 import { countTokens } from '../../contracts/result.js';
+import type { EarlierExecution } from '../../contracts/run.js';
 import type { Template } from '../../contracts/template.js';
 import type { Workspace } from '../../contracts/workspace.js';
 import { buildPlan } from '../commands/plan.js';
@@ -15,9 +16,14 @@ import { totalUsage } from '../state/specialists.js';
 import { git } from '../store/git.js';
 import { findTip, listBranches } from '../store/repository.js';
 import { openWorkspace, readTemplates } from '../workspace/index.js';
+import { claimId, refuseEditedResume } from './claim-id.js';
 import { pinBases, pinBranch, takeSnapshot } from './pin.js';
 
-export async function load(around: ActivityContext, input: LoadInput): Promise<Step & { plan: Plan }> {
+export async function load(
+  around: ActivityContext,
+  input: LoadInput,
+  earlier: EarlierExecution[],
+): Promise<Step & { plan: Plan }> {
   const { store } = around;
   around.live = await openWorkspace(around.live.file);
   const templates = await readTemplates(around.live.folder, input.template ? [input.template] : []);
@@ -29,6 +35,7 @@ export async function load(around: ActivityContext, input: LoadInput): Promise<S
     ? await store.get<Checkpoint>(input.previous).catch((error) => (input.resume ? Promise.reject(error) : undefined))
     : undefined;
   const resumed = input.resume ? previous : undefined;
+  if (resumed) refuseEditedResume(template, request, resumed);
   if (missing && !resumed && (input.unattended || input.dryRun)) {
     throw new BadInput(
       `${missing[0]}: is missing, and nobody is there to ask. ${missing[1].ask} Add it to the request.`,
@@ -47,7 +54,8 @@ export async function load(around: ActivityContext, input: LoadInput): Promise<S
     template: [...input.builtIn.templates, ...templates.map(({ name }) => name)],
     stage: [...input.builtIn.stages, ...templates.flatMap(({ stages }) => stages.map(({ name }) => name))],
   });
-  const fresh = startCheckpoint(await store.put(snapshot), snapshot, request);
+  const asked = await claimId(around, input, template, request, earlier);
+  const fresh = { ...startCheckpoint(await store.put(snapshot), snapshot, request), asked };
   const isUnchanged = !resumed && previous !== undefined && (await stillStands(around, input.id, previous, fresh));
   const stored = isUnchanged ? previous : resumed ? reopenCheckpoint(resumed, fresh, snapshot) : fresh;
 

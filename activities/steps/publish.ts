@@ -8,9 +8,12 @@ import { warn } from '../state/evidence.js';
 import { getRepo, makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { setPublished } from '../state/shipping.js';
-import { commitFrom } from '../store/commit.js';
+import { isAncestor } from '../store/ancestry.js';
+import { commitFrom, type Stamp } from '../store/commit.js';
 import { GitError } from '../store/git.js';
-import { pushBranch, RUN_TRAILER } from '../store/push.js';
+import { REQUEST_TRAILER, RUN_TRAILER } from '../store/own-commits.js';
+import { pushBranch } from '../store/push.js';
+import { changedFiles, type Tree } from '../store/tree.js';
 import { inert } from '../text/markdown.js';
 import { maskSecrets } from '../text/secrets.js';
 
@@ -26,8 +29,19 @@ function writeCommitMessage(run: Run<'decisions'>, part: PartRef, { status, summ
   ];
   const subject = `${status === 'succeeded' ? '' : 'Draft: '}${writeTitle(run, part)}`;
   const body = facts.map((fact) => `- ${inert(fact)}`).join('\n');
-  const trailers = [request.ticket && `Refs: ${request.ticket}`, `${RUN_TRAILER}: ${run.ref.id}`].filter(Boolean);
+  const trailers = [
+    request.ticket && `Refs: ${request.ticket}`,
+    `${RUN_TRAILER}: ${run.ref.id}`,
+    `${REQUEST_TRAILER}: ${run.asked.slice(0, 12)}`,
+  ].filter(Boolean);
   return [subject, body, inert(summary), trailers.join('\n')].filter(Boolean).join('\n\n');
+}
+
+/** Adds what a branch lacks of `tree`, if anything. It is a merge if what lies below the branch has moved. */
+async function commitOnTop(tip: Tree, below: Tree, tree: Tree, stamp: Stamp): Promise<Tree> {
+  if (!(await isAncestor(tip.dir, below.commit, tip.commit)))
+    return commitFrom(tip, tree, { ...stamp, merges: below.commit });
+  return (await changedFiles(tip, tree)).length ? commitFrom(tip, tree, stamp) : tip;
 }
 
 /** Pushes one commit for each changed repository or part, in the order of their merge. */
@@ -41,11 +55,15 @@ export async function publish(run: Run): Promise<Partial<Step>> {
     const { repo } = next;
     const [base, source] = [openBase(run, repo), openRepository(run, repo)];
     const below = openCommit(run, repo, listPublished(run, repo).at(-1)?.commit ?? base.commit);
-    const made = await commitFrom(below, layer.tree, makeStamp(run, writeCommitMessage(run, next, assessment)));
+    const taken = run.shipping.buildsOn?.find((each) => partKey(each) === partKey(next));
+    const stamp = makeStamp(run, writeCommitMessage(run, next, assessment));
+    const made = taken
+      ? await commitOnTop(openCommit(run, repo, taken.commit), below, layer.tree, stamp)
+      : await commitFrom(below, layer.tree, stamp);
     const pushed = getRepo(run, repo).readOnly
       ? { branch: '', commit: made.commit, passedOver: undefined }
-      : await pushBranch(source, nameBranch(run, next), made.commit, run.ref.id).catch((error: Error) =>
-          error instanceof GitError && error.final ? error : Promise.reject(error),
+      : await pushBranch(source, taken?.branch ?? nameBranch(run, next), made.commit, run.ref.id).catch(
+          (error: Error) => (error instanceof GitError && error.final ? error : Promise.reject(error)),
         );
     // Ending here, rather than throwing, keeps the branches that were pushed before in the result.
     if (pushed instanceof Error)

@@ -1,19 +1,13 @@
-import { COMMITTER } from './commit.js';
 import { git } from './git.js';
+import { isByFieldwork, isOfRun, isSameRequest, readCommits } from './own-commits.js';
 import { findTip, listBranches, type Repository } from './repository.js';
 
-export const RUN_TRAILER = 'Fieldwork-Run';
-
-/** Whether this run made every commit that a push would drop. One who amends or rebases becomes the committer. */
-async function isOurs({ dir }: Repository, tip: string, commit: string, runId: string): Promise<boolean> {
-  const log = await git(dir, ['log', '-z', '--format=%ce%n%B', tip, `^${commit}^`]);
-  return log
-    .split('\0')
-    .filter(Boolean)
-    .every((entry) => {
-      const [committer, ...message] = entry.split('\n');
-      return committer === COMMITTER.email && message.includes(`${RUN_TRAILER}: ${runId}`);
-    });
+/** What a push over `tip` would drop that is not this run's own, if anything. */
+async function findLoss({ dir }: Repository, tip: string, commit: string, runId: string): Promise<string | undefined> {
+  const dropped = await readCommits(dir, [tip, `^${commit}`]);
+  if (!dropped.every((each) => isByFieldwork(each) && isOfRun(each, runId))) return "someone else's commit";
+  const [own] = await readCommits(dir, ['-1', commit]);
+  return dropped.every((each) => own && isSameRequest(each, own)) ? undefined : "another request's change";
 }
 
 async function findCheckedOut({ source, isLocal }: Repository): Promise<string[]> {
@@ -27,7 +21,10 @@ export async function pushWithLease({ dir, source }: Repository, branch: string,
   await git(dir, ['push', '--no-recurse-submodules', `--force-with-lease=${ref}:${lease}`, source, `${commit}:${ref}`]);
 }
 
-/** Publishes a commit on `wanted` or, if a person has that checked out or has committed to it, on a numbered sibling. */
+/**
+ * Publishes a commit on `wanted` or, if a person has that checked out or the push would drop a commit that is not this
+ * run's, on a numbered sibling. A commit that is built on a person's drops nothing of theirs.
+ */
 export async function pushBranch(repository: Repository, wanted: string, commit: string, runId: string) {
   const [branches, checkedOut] = await Promise.all([listBranches(repository), findCheckedOut(repository)]);
   const readContent = (id: string) => git(repository.dir, ['log', '-1', '--format=%T %P %B', id]);
@@ -35,7 +32,8 @@ export async function pushBranch(repository: Repository, wanted: string, commit:
   for (let number = 1; ; number++) {
     const branch = number === 1 ? wanted : `${wanted}-${number}`;
     const tip = branches.tips.has(branch) ? await findTip(repository, branches, branch, runId) : undefined;
-    if (tip && !(await isOurs(repository, tip, commit, runId))) passedOver ??= `${branch} has someone else's commit`;
+    const loss = tip && (await findLoss(repository, tip, commit, runId));
+    if (loss) passedOver ??= `${branch} has ${loss}`;
     else if (tip && (await readContent(tip)) === (await readContent(commit)))
       return { branch, commit: tip, passedOver };
     else if (checkedOut.includes(branch)) passedOver ??= `${branch} is checked out`;

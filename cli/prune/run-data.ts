@@ -6,7 +6,7 @@ import { COMMITTER } from '../../activities/store/commit.js';
 import { writeWhole } from '../../activities/store/files.js';
 import { refuseNewerFormat } from '../../activities/store/format.js';
 import { git } from '../../activities/store/git.js';
-import { RUN_TRAILER } from '../../activities/store/push.js';
+import { RUN_TRAILER } from '../../activities/store/own-commits.js';
 import { forget, listParcels, type Parcel } from '../../activities/store/remote.js';
 import { getRemote, storeFolder } from '../../activities/store/store.js';
 import type { OpenWorkspace } from '../../activities/workspace/index.js';

@@ -65,6 +65,14 @@ test('three linked pull requests are followed through a commit, a comment and a 
     expect([pull.title, pull.html_url, more]).toEqual(['Add coupon_code to orders', urls[index], []]);
     for (const url of urls.filter((each) => each !== pull.html_url)) expect(pull.body).toContain(url);
   }
+  const other = { template: 'impact-report', entity: 'orders', field: 'discount_code' };
+  const sameId = { workflowId: result.runId, taskQueue: service.env.FIELDWORK_TASK_QUEUE };
+  const args = [{ workspace: service.workspace, request: other }];
+  const follower = `WorkflowId = '${result.runId}/pull-requests'`;
+  await eventually(async () => (await service.fieldwork.temporal.workflow.count(follower)).count);
+  await expect(service.fieldwork.temporal.workflow.execute('impactReport', { ...sameId, args })).rejects.toMatchObject({
+    cause: { message: expect.stringContaining('whose pull requests are open') },
+  });
   const { warehouse } = repos;
   expect((await warehouse.pull(1)).requested_reviewers.map(({ login }) => login)).toEqual(['writer']);
 

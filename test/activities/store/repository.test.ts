@@ -79,3 +79,32 @@ test('a folder that is missing, or is not the top of a repository, is named', as
   await expect(open(join(dir, 'gone'))).rejects.toThrow(/url: there is no folder .*gone/);
   await expect(open(join(dir, 'models'))).rejects.toThrow(/models is not a git repository/);
 });
+
+test("another request's branch is kept though it has the same run id, also if 0.1.0 made it", async () => {
+  const { repository, tree } = await open(makeRepo({ 'a.txt': 'old' }));
+  async function publish(text, subject, request) {
+    const message = `${subject}\n\nFieldwork-Run: run${request ? `\nFieldwork-Request: ${request}` : ''}`;
+    const made = await commitFiles(tree, [{ path: 'a.txt', content: Buffer.from(text) }], { ...STAMP, message });
+    return (await pushBranch(repository, 'fieldwork/run', made.commit, 'run')).branch;
+  }
+  await publish('1', 'Draft: Add a\n\n- a (string)');
+
+  expect(await publish('2', 'Add a\n\n- a (int64)', 'bbb')).toBe('fieldwork/run-2');
+  expect(await publish('3', 'Add a\n\n- a (string)', 'aaa')).toBe('fieldwork/run');
+  expect(await publish('4', 'Add a\n\n- a (string)', 'ccc')).toBe('fieldwork/run-3');
+  expect(await publish('5', 'Another title', 'bbb')).toBe('fieldwork/run-2');
+});
+
+test("a commit that is built on a person's goes to the same branch, and a later one takes its place", async () => {
+  const dir = makeRepo({ 'a.txt': 'old' });
+  const { repository } = await open(dir);
+  git(dir, 'switch', '-qc', 'fieldwork/run');
+  const theirs = makeTree('repo', repository.dir, commit(dir, { 'b.txt': 'mine' }));
+  git(dir, 'switch', '-q', 'main');
+
+  for (const made of [theirs, await edit(theirs), await edit(theirs, 'a.txt', 'newer')]) {
+    const pushed = await pushBranch(repository, 'fieldwork/run', made.commit, 'run');
+    expect(pushed).toEqual({ branch: 'fieldwork/run', commit: made.commit });
+  }
+  expect(git(dir, 'rev-parse', 'fieldwork/run^')).toBe(theirs.commit);
+});
