@@ -9,7 +9,7 @@ RUN npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 # Debian rather than Alpine: Temporal's worker needs glibc. Add what your repositories' checks need in an image on top.
 FROM node:22.22.0-trixie-slim
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git openssh-client \
+  && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git gnupg openssh-client \
   && rm -rf /var/lib/apt/lists/* \
   && install --directory --owner node --group node /workspace /workspace/.fieldwork \
   && ln -s /opt/fieldwork/dist/cli/main.js /usr/local/bin/fieldwork

@@ -117,6 +117,8 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       # These come from your shell, where it has them.
       FIELDWORK_OUTAGE_WAIT:
+      FIELDWORK_COMMITTER:
+      FIELDWORK_SIGNING_KEY:
       FIELDWORK_MODEL:
       FIELDWORK_MODEL_API:
       FIELDWORK_MODEL_BY_SPECIALIST:

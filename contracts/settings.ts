@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BadInput, parse } from './bad-input.js';
 import { duration } from './command.js';
+import { type Committer, identity, signingKey } from './committer.js';
 import { DEFAULT_TASK_QUEUE } from './run.js';
 
 export const MODEL_APIS = ['responses', 'chat'] as const;
@@ -53,6 +54,8 @@ const environment = z.object({
     .preprocess((value) => (value === '0' ? '1ms' : value), duration)
     .refine((seconds) => seconds <= 7 * 86_400, 'is at most 7d.')
     .default(12 * 3600),
+  FIELDWORK_COMMITTER: identity.optional(),
+  FIELDWORK_SIGNING_KEY: signingKey.optional(),
   FIELDWORK_DEPLOYMENT: z
     .string()
     .regex(/^[\w-]+$/, 'use letters, digits, "_" and "-".')
@@ -106,6 +109,8 @@ export interface Settings {
   /** How long a step waits for a service that is down. */
   outageSeconds: number;
   versioning: Versioning | undefined;
+  /** With none, commits are Fieldwork's own, and are not signed. */
+  committer?: Committer;
 }
 
 const SPEAKS_RESPONSES = /^https:\/\/([\w-]+\.)*api\.openai\.com\/|\/openai\/v1\/?$/;
@@ -150,5 +155,9 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     logLevel: env.FIELDWORK_LOG,
     outageSeconds: env.FIELDWORK_OUTAGE_WAIT,
     versioning: readVersioning(env),
+    committer: (env.FIELDWORK_COMMITTER || env.FIELDWORK_SIGNING_KEY) && {
+      identity: env.FIELDWORK_COMMITTER,
+      key: env.FIELDWORK_SIGNING_KEY,
+    },
   };
 }

@@ -11,8 +11,9 @@ import type { Run } from '../state/run.js';
 import { addSite, dropSites, readDiscovery } from '../state/sites.js';
 import { keepContext } from '../state/specialists.js';
 import { mergeCommits } from '../store/ancestry.js';
-import { COMMITTER, commitFrom } from '../store/commit.js';
+import { commitFrom } from '../store/commit.js';
 import { git } from '../store/git.js';
+import { isByFieldwork, readCommits } from '../store/own-commits.js';
 import type { Base } from '../store/repository.js';
 import { diffText } from '../store/tree.js';
 import { clip } from '../text/clip.js';
@@ -23,20 +24,12 @@ export async function moveBase(run: PinnedRun, repo: string, base: Base): Promis
   await repin(run, { bases: { ...bases, [repo]: base }, forks: stackedOn[repo] === base.branch ? forks : otherForks });
 }
 
-async function editedByPeople(dir: string, base: string, commit: string): Promise<string[]> {
-  const log = await git(dir, [
-    'log',
-    // Of a merge, this lists what was resolved or edited by hand.
-    '--cc',
-    '--no-renames',
-    '--name-only',
-    '--format=%x00%ce',
-    `${base}..${commit}`,
-  ]);
-  return log.split('\0').flatMap((entry) => {
-    const [committer, ...paths] = entry.split('\n');
-    return committer === COMMITTER.email ? [] : paths;
-  });
+export async function editedByPeople(dir: string, base: string, commit: string): Promise<string[]> {
+  const theirs = (await readCommits(dir, [`${base}..${commit}`])).filter((each) => !isByFieldwork(each));
+  if (!theirs.length) return [];
+  // Of a merge, `--cc` lists what was resolved or edited by hand.
+  const show = ['show', '--cc', '--no-renames', '--name-only', '--format=', ...theirs.map(({ id }) => id), '--'];
+  return (await git(dir, show)).split('\n').filter(Boolean);
 }
 
 /**

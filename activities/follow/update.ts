@@ -11,7 +11,8 @@ import { markShown } from '../state/shipping.js';
 import { amendSite, leaveOpen } from '../state/sites.js';
 import { isAncestor } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
-import { pushWithLease } from '../store/push.js';
+import { pushOnTop } from '../store/push.js';
+import { signCommit } from '../store/sign.js';
 import { changedFiles } from '../store/tree.js';
 import { computeShown, describe, describeStanding } from './propose.js';
 import { type FollowedPull, openPulls } from './pulls.js';
@@ -40,8 +41,14 @@ async function push(
   ];
   const isCommented = run.sites.all.some((site) => site.repo === repo && site.comment);
   const subject = reasons.join('; ') || (isCommented ? 'Act on review comments' : 'Mend what the checks found');
-  const { commit } = await commitFrom(tip, tree, { ...makeStamp(run, subject), merges: hasBelow ? undefined : below });
-  await pushWithLease(source, branch, commit, tip.commit);
+  const stamp = { ...makeStamp(run, subject), merges: hasBelow ? undefined : below };
+  const signed = await signCommit(
+    source.dir,
+    (await commitFrom(tip, tree, stamp)).commit,
+    stamp,
+    run.settings.committer,
+  );
+  const commit = await pushOnTop(source, branch, signed, tip.commit, run.ref.id);
   await run.store.keep(source, base, commit);
   published.commit = commit;
   followed.pins.push(...pins);

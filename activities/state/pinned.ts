@@ -33,6 +33,8 @@ export interface Snapshot {
   hasModel: boolean;
   /** Specialists are offered the shell. With no sandbox there is none. */
   hasShell?: boolean;
+  /** Who commits were to be by. A request that succeeded is carried out again if this has changed. */
+  committer?: Settings['committer'];
 }
 
 /** What an activity has from the worker and from Temporal. */

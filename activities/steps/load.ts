@@ -15,6 +15,7 @@ import { assembleRun, type Run } from '../state/run.js';
 import { totalUsage } from '../state/specialists.js';
 import { git } from '../store/git.js';
 import { findTip, listBranches } from '../store/repository.js';
+import { trySigning } from '../store/sign.js';
 import { openWorkspace, readTemplates } from '../workspace/index.js';
 import { claimId, refuseEditedResume } from './claim-id.js';
 import { pinBases, pinBranch, takeSnapshot } from './pin.js';
@@ -41,6 +42,7 @@ export async function load(
       `${missing[0]}: is missing, and nobody is there to ask. ${missing[1].ask} Add it to the request.`,
     );
   }
+  if (!template.report) await trySigning(around.settings.committer);
 
   const pinned = resumed
     ? await store

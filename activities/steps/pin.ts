@@ -91,6 +91,7 @@ export async function takeSnapshot(
     specialists: specialists.filter((each) => used.includes(each.name) || joinsEveryChange(each)),
     knowledge,
     ...pinned,
+    committer: around.settings.committer,
     hasModel,
     hasShell: hasModel && around.settings.sandbox && !(await sandboxProblem()),
   };

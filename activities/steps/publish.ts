@@ -13,6 +13,7 @@ import { commitFrom, type Stamp } from '../store/commit.js';
 import { GitError } from '../store/git.js';
 import { REQUEST_TRAILER, RUN_TRAILER } from '../store/own-commits.js';
 import { pushBranch } from '../store/push.js';
+import { signCommit } from '../store/sign.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { inert } from '../text/markdown.js';
 import { maskSecrets } from '../text/secrets.js';
@@ -60,10 +61,13 @@ export async function publish(run: Run): Promise<Partial<Step>> {
     const made = taken
       ? await commitOnTop(openCommit(run, repo, taken.commit), below, layer.tree, stamp)
       : await commitFrom(below, layer.tree, stamp);
-    const pushed = getRepo(run, repo).readOnly
+    const { readOnly } = getRepo(run, repo);
+    const isNew = !readOnly && made.commit !== taken?.commit;
+    const signed = isNew ? await signCommit(source.dir, made.commit, stamp, run.settings.committer) : made.commit;
+    const pushed = readOnly
       ? { branch: '', commit: made.commit, passedOver: undefined }
-      : await pushBranch(source, taken?.branch ?? nameBranch(run, next), made.commit, run.ref.id).catch(
-          (error: Error) => (error instanceof GitError && error.final ? error : Promise.reject(error)),
+      : await pushBranch(source, taken?.branch ?? nameBranch(run, next), signed, run.ref.id).catch((error: Error) =>
+          error instanceof GitError && error.final ? error : Promise.reject(error),
         );
     // Ending here, rather than throwing, keeps the branches that were pushed before in the result.
     if (pushed instanceof Error)

@@ -1,13 +1,13 @@
-import { git } from './git.js';
-import { isByFieldwork, isOfRun, isSameRequest, readCommits } from './own-commits.js';
+import { GitError, git } from './git.js';
+import { isByFieldwork, isOfRun, isSameCommit, isSameRequest, readCommit, readCommits } from './own-commits.js';
 import { findTip, listBranches, type Repository } from './repository.js';
 
 /** What a push over `tip` would drop that is not this run's own, if anything. */
 async function findLoss({ dir }: Repository, tip: string, commit: string, runId: string): Promise<string | undefined> {
   const dropped = await readCommits(dir, [tip, `^${commit}`]);
   if (!dropped.every((each) => isByFieldwork(each) && isOfRun(each, runId))) return "someone else's commit";
-  const [own] = await readCommits(dir, ['-1', commit]);
-  return dropped.every((each) => own && isSameRequest(each, own)) ? undefined : "another request's change";
+  const own = await readCommit(dir, commit);
+  return dropped.every((each) => isSameRequest(each, own)) ? undefined : "another request's change";
 }
 
 async function findCheckedOut({ source, isLocal }: Repository): Promise<string[]> {
@@ -21,21 +21,32 @@ export async function pushWithLease({ dir, source }: Repository, branch: string,
   await git(dir, ['push', '--no-recurse-submodules', `--force-with-lease=${ref}:${lease}`, source, `${commit}:${ref}`]);
 }
 
+/** Adds a commit to a branch that is at `tip`. Gives the branch's new tip, which an earlier try may have pushed. */
+export async function pushOnTop(repository: Repository, branch: string, commit: string, tip: string, runId: string) {
+  try {
+    await pushWithLease(repository, branch, commit, tip);
+    return commit;
+  } catch (error) {
+    if (!(error instanceof GitError) || error.awaited) throw error;
+    const now = await findTip(repository, await listBranches(repository), branch, runId);
+    if (now && (await isSameCommit(repository.dir, now, commit))) return now;
+    throw error;
+  }
+}
+
 /**
  * Publishes a commit on `wanted` or, if a person has that checked out or the push would drop a commit that is not this
  * run's, on a numbered sibling. A commit that is built on a person's drops nothing of theirs.
  */
 export async function pushBranch(repository: Repository, wanted: string, commit: string, runId: string) {
   const [branches, checkedOut] = await Promise.all([listBranches(repository), findCheckedOut(repository)]);
-  const readContent = (id: string) => git(repository.dir, ['log', '-1', '--format=%T %P %B', id]);
   let passedOver: string | undefined;
   for (let number = 1; ; number++) {
     const branch = number === 1 ? wanted : `${wanted}-${number}`;
     const tip = branches.tips.has(branch) ? await findTip(repository, branches, branch, runId) : undefined;
     const loss = tip && (await findLoss(repository, tip, commit, runId));
     if (loss) passedOver ??= `${branch} has ${loss}`;
-    else if (tip && (await readContent(tip)) === (await readContent(commit)))
-      return { branch, commit: tip, passedOver };
+    else if (tip && (await isSameCommit(repository.dir, tip, commit))) return { branch, commit: tip, passedOver };
     else if (checkedOut.includes(branch)) passedOver ??= `${branch} is checked out`;
     else {
       await pushWithLease(repository, branch, commit, tip);

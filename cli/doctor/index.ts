@@ -4,7 +4,7 @@ import { readSettings } from '../../contracts/settings.js';
 import { type Options, openNamedWorkspace } from '../invocation/options.js';
 import { print, printJson, type Style } from '../terminal/print.js';
 import { type Diagnosis, examine } from './diagnosis.js';
-import { checkGit, checkSandbox, INSTALL_GIT } from './machine.js';
+import { checkGit, checkSandbox, checkSigning, INSTALL_GIT } from './machine.js';
 import { examineModels } from './models.js';
 import { checkCluster, checkEmbeddedHost } from './temporal.js';
 import { checkForge, checkPages, checkRepository, checkStore } from './workspace.js';
@@ -42,6 +42,8 @@ async function diagnose(options: Options): Promise<Diagnosis[]> {
     if (process.env.TEMPORAL_ADDRESS) looks.push(checkCluster(settings));
     else if (opened)
       looks.push(examine('temporal', () => checkEmbeddedHost(options), 'Run `fieldwork stop`, and try again.'));
+    const { committer } = settings;
+    if (committer) looks.push(examine('commits', () => checkSigning(committer)));
     looks.push(
       examine('sandbox', () => checkSandbox(settings)),
       ...examineModels(settings.model, opened),

@@ -1,6 +1,8 @@
 import { tmpdir } from 'node:os';
 import { sandboxProblem } from '../../activities/checks/index.js';
 import { git } from '../../activities/store/git.js';
+import { trySigning } from '../../activities/store/sign.js';
+import type { Committer } from '../../contracts/committer.js';
 import type { ModelSettings, Settings } from '../../contracts/settings.js';
 import { type Condition, fault, note, ok, PATIENCE_SECONDS } from './diagnosis.js';
 
@@ -22,6 +24,16 @@ export async function checkSandbox(settings: Settings): Promise<Condition> {
   return settings.model
     ? fault(problem, "A model's code is not run without it, unless you set FIELDWORK_SANDBOX=off.")
     : note(problem, 'Until then, commands run unconfined, and a run with a model is refused.');
+}
+
+export async function checkSigning(committer: Committer): Promise<Condition> {
+  await trySigning(committer);
+  const { identity, key } = committer;
+  if (identity) return ok(`Commits are by ${identity.name} <${identity.email}>, and are ${key ? '' : 'not '}signed.`);
+  return note(
+    'Commits are signed, but their address belongs to no account, so no forge calls them verified.',
+    'Set FIELDWORK_COMMITTER.',
+  );
 }
 
 /** One real call, with a tool, since an endpoint that cannot call tools is of no use to a specialist. */

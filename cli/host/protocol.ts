@@ -30,12 +30,12 @@ export type Notice =
   | { kind: 'leaving'; order?: Order };
 
 export function identifyHost(workspaceName: string, settings: Settings): Identity {
-  const { model, sandbox, callsAtOnce, callsPerMinute, checksAtOnce } = settings;
+  const { model, sandbox, callsAtOnce, callsPerMinute, checksAtOnce, committer } = settings;
   const builtAt = statSync(WORKFLOW_BUNDLE).mtimeMs;
   return {
     build: `${VERSION} ${builtAt}`,
     settings: createHash('sha256')
-      .update(JSON.stringify([workspaceName, model, sandbox, callsAtOnce, callsPerMinute, checksAtOnce]))
+      .update(JSON.stringify([workspaceName, model, sandbox, callsAtOnce, callsPerMinute, checksAtOnce, committer]))
       .digest('hex'),
     model: model?.name,
   };

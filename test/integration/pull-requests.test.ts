@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { copyExample } from '../../examples/copy.mjs';
 import { call } from '../support/endpoint.js';
 import { startGitea } from '../support/forges/gitea.js';
+import { makeKey } from '../support/keys.js';
 import { commit, git, scratch } from '../support/repos.js';
 import { agreeable, finish } from '../support/scripts.js';
 import { editWorkspace, eventually, readYaml, serve } from '../support/service.js';
@@ -41,8 +42,9 @@ test('three linked pull requests are followed through a commit, a comment and a 
     workspace.repos[1].checks = [{ name: 'filled', run: 'grep -rq discount_code src' }];
     for (const repo of workspace.repos) Object.assign(repo, { url: repos[repo.name].pushUrl(bot), forge: 'gitea' });
   });
+  const key = makeKey('ssh');
   const service = await serve(file, {
-    env: { GITEA_TOKEN: bot.token },
+    env: { GITEA_TOKEN: bot.token, ...key.env },
     script: (request) =>
       request.brief.includes('Upper-case it')
         ? [
@@ -107,6 +109,11 @@ test('three linked pull requests are followed through a commit, a comment and a 
     expect.stringContaining('upper(coupon_code)'),
   ]);
   expect(git(clone, 'rev-list', `origin/${branch}`).split('\n')).toEqual(expect.arrayContaining([theirs, moved]));
+  const own = git(clone, 'rev-list', `main..origin/${branch}`)
+    .split('\n')
+    .filter((id) => id !== theirs);
+  expect(own).toHaveLength(3);
+  for (const id of own) key.verify(clone, id);
 
   await repos.registry.merge(writer, 1, 'squash');
   await repos.service.merge(writer, 1, 'rebase');
