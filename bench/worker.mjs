@@ -2,21 +2,23 @@
 import { ChildProcess } from 'node:child_process';
 import { startWorker } from '../dist/worker.js';
 
+// Each message to the worker's one child, the launcher, starts git.
 let processes = 0;
-let startingMs = 0;
 const { spawn } = ChildProcess.prototype;
 ChildProcess.prototype.spawn = function (options) {
-  const began = performance.now();
   const outcome = spawn.call(this, options);
-  processes++;
-  startingMs += performance.now() - began;
+  const { send } = this;
+  this.send = (order) => {
+    processes++;
+    return send.call(this, order);
+  };
   return outcome;
 };
 
 await startWorker({ workspaces: process.argv.slice(2) });
 process.on('message', () => {
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
-  process.send({ peakMegabytes: maxRSS / 1024, cpuMs: (userCPUTime + systemCPUTime) / 1000, processes, startingMs });
+  process.send({ peakMegabytes: maxRSS / 1024, cpuMs: (userCPUTime + systemCPUTime) / 1000, processes });
 });
 process.on('disconnect', () => process.exit());
 process.send('polling');

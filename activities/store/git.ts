@@ -1,8 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import type { Writable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
+import { resolve } from 'node:path';
 import { CONFIG, gitEnvironment } from './git-settings.js';
+import { type Launch, launch } from './launcher.js';
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -62,31 +61,15 @@ export const withGitSignal = <Value>(signal: AbortSignal, work: () => Value) => 
 
 export const withoutCredentials = (message: string) => message.replace(/(\b[a-z][\w+]*:\/\/)[^/\s]+@/gi, '$1');
 
-async function findEnd(child: ChildProcessWithoutNullStreams, input: GitOptions['input']) {
-  // Git may exit before it has read its input; its status then tells why.
-  child.stdin.on('error', () => {}).end(input);
-  const [output, errors, status] = await Promise.all([
-    buffer(child.stdout),
-    buffer(child.stderr),
-    new Promise<number | null>((resolve, reject) => child.on('close', resolve).on('error', reject)),
-  ]);
-  return { output, errors: errors.toString(), status };
-}
-
-async function transfer(command: string, argv: string[], { env, input, signal }: GitOptions) {
+async function transfer(command: string, { argv, ...rest }: Launch, signal: AbortSignal | undefined) {
   const stalled = new AbortController();
-  const child = spawn('/bin/sh', ['-c', TETHER, 'sh', 'git', ...argv], {
-    env: { ...gitEnvironment(), ...env },
-    signal: AbortSignal.any(signal ? [signal, stalled.signal] : [stalled.signal]),
-    detached: true,
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-  });
-  const tether = (child.stdio[3] as Writable).on('error', () => {});
-  child.on('exit', () => tether.end('\n'));
   const silence = setTimeout(() => stalled.abort(), SILENT_SECONDS * 1000);
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', () => silence.refresh());
   try {
-    const { errors, ...end } = await findEnd(child, input);
+    const { errors, ...end } = await launch(
+      { ...rest, argv: ['/bin/sh', '-c', TETHER, 'sh', ...argv], isTethered: true },
+      AbortSignal.any(signal ? [signal, stalled.signal] : [stalled.signal]),
+      () => silence.refresh(),
+    );
     const lines = errors.split(/[\r\n]+/).filter((line) => !PROGRESS.test(line));
     return { ...end, errors: lines.join('\n') };
   } catch (error) {
@@ -94,7 +77,6 @@ async function transfer(command: string, argv: string[], { env, input, signal }:
     throw classifyTransfer(new GitError(`git ${command}: the remote was silent for ${SILENT_SECONDS} seconds.`));
   } finally {
     clearTimeout(silence);
-    tether.destroy();
   }
 }
 
@@ -102,13 +84,14 @@ async function transfer(command: string, argv: string[], { env, input, signal }:
 export async function gitBytes(dir: string, [command = '', ...args]: string[], options: GitOptions = {}) {
   const { signal = signals.getStore(), config = [], env, input } = options;
   signal?.throwIfAborted();
-  const start = ['-C', dir, ...[...CONFIG, ...config].flatMap((setting) => ['-c', setting]), command];
+  const start = ['git', '-C', resolve(dir), ...[...CONFIG, ...config].flatMap((setting) => ['-c', setting]), command];
   const progress = TRANSFERS[command];
   // A quiet fetch says nothing while it receives, whatever else it is told.
   const audible = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
+  const given = { env: { ...gitEnvironment(), ...env }, input };
   const ending = progress
-    ? transfer(command, [...start, ...progress, ...audible], { env, input, signal })
-    : findEnd(spawn('git', [...start, ...args], { env: { ...gitEnvironment(), ...env }, signal }), input);
+    ? transfer(command, { ...given, argv: [...start, ...progress, ...audible] }, signal)
+    : launch({ ...given, argv: [...start, ...args] }, signal);
   const { output, errors, status } = await ending.finally(() => signal?.throwIfAborted());
   if (status === 0 || options.allow?.includes(status ?? -1)) return output;
   const error = new GitError(

@@ -31,9 +31,7 @@ function compare(address, folder, script) {
       const atStart = await worker.usage();
       const { result, requests } = await run(requestFor(pipeline.addEntity()));
       const atEnd = await worker.usage();
-      const used = Object.fromEntries(
-        ['cpuMs', 'processes', 'startingMs'].map((key) => [key, atEnd[key] - atStart[key]]),
-      );
+      const used = Object.fromEntries(['cpuMs', 'processes'].map((key) => [key, atEnd[key] - atStart[key]]));
       history = await historyOf(temporal, result.runId);
       const before = stored;
       stored = bytesUnder(home);
@@ -74,7 +72,6 @@ const FACTS = {
 
 const PROFILE = {
   'git commands started': (run) => amount(run.processes),
-  "the worker's thread, blocked while they start": (run) => amount(run.startingMs, 'ms'),
   "the worker's own CPU time": (run) => amount(run.cpuMs, 'ms'),
   'pinning the bases': (run) => percent(run.load / run.ms),
   searching: (run) => percent(run.lookForTarget / run.ms),
