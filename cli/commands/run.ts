@@ -34,7 +34,8 @@ export default async function run(words: string[], options: RunOptions): Promise
   const { workspace, folder } = await openNamedWorkspace(options);
   const templates = await readTemplates(folder, TEMPLATES);
   const asker = canAsk(options) ? askOrLeave : undefined;
-  const { requests, batch, source } = await readRequests(words.join(' '), templates, asker);
+  const { requests, batch, source, notes = [] } = await readRequests(words.join(' '), templates, asker);
+  for (const note of notes) say(note, 'yellow');
   const start = { workspace: workspace.name, unattended: options.yes, dryRun: options.dryRun };
 
   return withSession(options, 'work', async (session) => {

@@ -15,6 +15,8 @@ export interface Requests {
   batch: boolean;
   /** Where they came from, for messages. */
   source: string;
+  /** What was passed over, for the user to be told. */
+  notes?: string[];
 }
 
 /** Reads a JSON, YAML or CSV file, `-` or a sentence. With no `ask`, a sentence that needs a question is bad input. */
@@ -23,6 +25,6 @@ export async function readRequests(argument: string, templates: Template[], ask?
   if (!text.trim()) throw new BadInput(`${source}: is empty. Write a request; "fieldwork templates" lists the kinds.`);
   if (format === 'sentence') return { requests: [await readSentence(text, templates, ask)], batch: false, source };
   if (format === 'yaml') return { ...readDocuments(text, source, templates), source };
-  const requests = readTable(text, source, templates);
-  return { requests, batch: requests.length > 1, source };
+  const { requests, notes } = readTable(text, source, templates);
+  return { requests, batch: requests.length > 1, source, notes };
 }

@@ -1,6 +1,7 @@
 import { snakeCase } from 'change-case';
 import { type CsvError, type Info, parse } from 'csv-parse/sync';
-import { BadInput, didYouMean } from '../../contracts/bad-input.js';
+import { distance } from 'fastest-levenshtein';
+import { BadInput } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
 
 export interface Row {
@@ -13,6 +14,9 @@ interface Line {
   line: number;
   cells: string[];
 }
+
+/** A key; null for a column that is passed over, and undefined for one with no header. */
+type Header = string | null | undefined;
 
 const DELIMITERS = [',', ';', '\t', '|'];
 
@@ -30,27 +34,55 @@ const SYNONYMS = new Map([
   ['data_type', 'type'],
 ]);
 
-/** The rows of a CSV file as a spreadsheet saves it, under headers that must be among `keys`. */
-export function readRows(text: string, file: string, keys: string[]): Row[] {
+/** Keys that are everyday words, so that "Assigned to" is not near one. */
+const PREPOSITIONS = ['to', 'from', 'at'];
+
+const sortLetters = (word: string) => [...word].sort().join('');
+
+/** The key that a header misspells, shortens or has as a word. To pass such a column over would lose what was asked for. */
+function findNearKey(header: string, keys: string[]): string | undefined {
+  const written = snakeCase(header.slice(0, 100));
+  const spelt = [...keys.map((key) => [snakeCase(key), key] as const), ...SYNONYMS];
+  const isMisspelt = (key: string) =>
+    distance(written, key) <= Math.min(2, Math.floor(key.length / 3)) || sortLetters(written) === sortLetters(key);
+  const isPart = (key: string) =>
+    (written.length > 2 && key.startsWith(written)) ||
+    (`_${written}_`.includes(`_${key}_`) && !PREPOSITIONS.includes(key));
+  const nearest = spelt.toSorted(([a], [b]) => distance(written, a) - distance(written, b));
+  return nearest.find(([key]) => isMisspelt(key) || isPart(key))?.[1];
+}
+
+/** The rows of a CSV file as a spreadsheet saves it. A column that is none of `keys` is passed over, with a note. */
+export function readRows(text: string, file: string, keys: string[]): { rows: Row[]; notes: string[] } {
   const findKey = (cell: string) =>
     keys.find((key) => snakeCase(key) === snakeCase(cell)) ?? SYNONYMS.get(snakeCase(cell));
   const { line, delimiter } = findHeader(text, file, findKey);
   const [header, ...lines] = readLines(text, file, line, delimiter);
-  const headers = (header?.cells ?? []).map((cell) => {
+  const notes: string[] = [];
+  const headers = (header?.cells ?? []).map((cell): Header => {
     const key = findKey(cell);
     if (key || !cell) return key;
-    const advice = didYouMean(cell, keys) || ` Remove the column, or use one of: ${keys.join(', ')}.`;
-    throw new BadInput(`${file}:${line}: unknown header ${JSON.stringify(cell)}.${advice}`);
+    const [near, shown] = [findNearKey(cell, keys), JSON.stringify(cell.slice(0, 100))];
+    if (near) {
+      const advice = `Did you mean "${near}"? If the column is only for people, call it "Remarks".`;
+      throw new BadInput(`${file}:${line}: unknown header ${shown}. ${advice}`);
+    }
+    notes.push(`${file}:${line}: the column ${shown} was passed over, since no request has such a key.`);
+    return null;
   });
   const twice = headers.find((key, index) => key && headers.indexOf(key) < index);
   if (twice) throw new BadInput(`${file}:${line}: the header "${twice}" is there twice. Remove one.`);
   if (!headers.includes('template')) {
     throw new BadInput(`${file}:${line}: there is no header "template". Add the column, and fill it in on every row.`);
   }
-  if (!lines.length) throw new BadInput(`${file}:${line}: there is no row under the header. Add one for each field.`);
   if (lines.length > LIMITS.batchRows) throw tooManyRows(file);
   const repeatsHeader = ({ cells }: Line) => cells.join() === header?.cells.join();
-  return lines.filter((each) => !repeatsHeader(each)).map((each) => buildRow(each, headers, file, delimiter));
+  const rows = lines
+    .filter((each) => !repeatsHeader(each))
+    .map((each) => buildRow(each, headers, file, delimiter))
+    .filter(({ cells }) => Object.keys(cells).length);
+  if (!rows.length) throw new BadInput(`${file}:${line}: there is no row under the header. Add one for each field.`);
+  return { rows, notes };
 }
 
 /** The line, and the delimiter, that give the most known headers. */
@@ -98,13 +130,18 @@ function readLines(text: string, file: string, first: number, delimiter: string)
   }
 }
 
-function buildRow({ line, cells }: Line, headers: (string | undefined)[], file: string, delimiter: string): Row {
+function buildRow({ line, cells }: Line, headers: Header[], file: string, delimiter: string): Row {
   const entries = cells.flatMap((cell, index) => {
     const key = headers[index];
-    if (!cell) return [];
+    if (!cell || key === null) return [];
     if (key) return [[key, cell]];
     const advice = `Give its column a header, or put a cell that holds ${JSON.stringify(delimiter)} in quotes.`;
     throw new BadInput(`${file}:${line}: ${JSON.stringify(cell.slice(0, 100))} stands under no header. ${advice}`);
   });
+  // The rest of a cell that was cut in two would otherwise be lost among the remarks.
+  if (headers.includes(null) && cells.length > headers.length && entries.length) {
+    const advice = `Put a cell that holds ${JSON.stringify(delimiter)} in quotes.`;
+    throw new BadInput(`${file}:${line}: the row has more cells than the header. ${advice}`);
+  }
   return { line, cells: Object.fromEntries(entries) };
 }

@@ -12,10 +12,11 @@ interface Group {
 }
 
 /** Reads a CSV file with one field a row. Rows that are about the same thing make one request. */
-export function readTable(text: string, file: string, templates: Template[]): Request[] {
+export function readTable(text: string, file: string, templates: Template[]): { requests: Request[]; notes: string[] } {
   const keys = new Set(['template', ...templates.flatMap(({ inputs }) => Object.keys(inputs)), ...FIELD_KEYS]);
   const groups = new Map<string, Group>();
-  for (const row of readRows(text, file, [...keys])) {
+  const { rows, notes } = readRows(text, file, [...keys]);
+  for (const row of rows) {
     const template = findTemplate(row.cells.template, templates, `${file}:${row.line}`);
     const cells = renameToTemplateKeys(row.cells, template);
     const about = Object.entries(template.inputs).map(([key, input]) => (growsByRow(input) ? '' : cells[key]));
@@ -24,7 +25,7 @@ export function readTable(text: string, file: string, templates: Template[]): Re
     group.rows.push({ ...row, cells });
     groups.set(id, group);
   }
-  return [...groups.values()].map((group) => buildRequest(group, file));
+  return { requests: [...groups.values()].map((group) => buildRequest(group, file)), notes };
 }
 
 const growsByRow = (input: Input) => holdsFields(input) || input.kind === 'names' || input.kind === 'mapping';

@@ -185,7 +185,34 @@ pipeline-migration,,,,old,new,n -> count; legacy: null
     expect(requests[0].fields[0].description).toBe(description);
   });
 
+  const withColumn = (header, cell = 'ask Ada') => CSV.replace(/.+/g, (line, at) => `${line},${at ? cell : header}`);
+
+  it.each(['Remarks', 'Note', 'Notes', '#', 'No', 'Date', 'Owner', 'Assigned to', 'Bemerkung', '備考'])(
+    'passes over a column headed %s, and says so',
+    async (header) => {
+      const { requests, notes } = await read('a.csv', `${withColumn(header)},,,,,,,a row with only a remark\n`);
+      expect(requests).toMatchObject([REQUEST]);
+      expect(notes).toEqual([expect.stringContaining(`a.csv:1: the column "${header}" was passed over`)]);
+    },
+  );
+
   it.each([
+    ['Descripton', 'description'],
+    ['Desc', 'description'],
+    ['Is PII?', 'pii'],
+    ['smaple', 'sample'],
+    ['Sample values', 'sample'],
+  ])('refuses a column headed %s, which is near a key', async (header, key) =>
+    expect(await problemWith('a.csv', withColumn(header))).toContain(
+      `unknown header "${header}". Did you mean "${key}"?`,
+    ),
+  );
+
+  it.each([
+    [
+      'template,name,description,remarks\nfield-onboarding,a,Net, in cents,\n',
+      'a.csv:2: the row has more cells than the header.',
+    ],
     [CSV.replace('nullable', 'nulable'), 'a.csv:1: unknown header "nulable". Did you mean "nullable"?'],
     [CSV.replace('template', 'tempalte'), 'a.csv:1: unknown header "tempalte". Did you mean "template"?'],
     [CSV.replace('like', 'Name'), 'a.csv:1: the header "name" is there twice.'],
@@ -253,7 +280,7 @@ describe('the argument', () => {
       'add coupon_code string default "007" and retries bigint not null default 0\nto orders like discount_code\n',
     ],
   ])('reads %s from standard input', async (_, text) => {
-    expect(await piped(Readable.from([Buffer.from(text)]))).toEqual({
+    expect(await piped(Readable.from([Buffer.from(text)]))).toMatchObject({
       requests: [REQUEST],
       batch: false,
       source: 'standard input',
