@@ -1,4 +1,4 @@
-/** `fieldwork prune`: frees what the store holds of runs that have ended. */
+/** `fieldwork prune`: frees what the store holds of runs that have ended, and of repositories that have left. */
 import { basename, join } from 'node:path';
 import type { OpenWorkspace } from '../../activities/workspace/index.js';
 import { parse } from '../../contracts/bad-input.js';
@@ -8,6 +8,7 @@ import { withSession } from '../session/open.js';
 import { print, printJson, say, table } from '../terminal/print.js';
 import { type Judgement, judge, type Retention } from './judge.js';
 import { holdOffStarts } from './lease.js';
+import { freeLeftovers } from './leftovers.js';
 import { collectGarbage, free, listFolders, listRunData } from './run-data.js';
 
 interface Flags extends Options {
@@ -25,9 +26,11 @@ async function readRetention({ home, file, workspace }: OpenWorkspace, { olderTh
   };
 }
 
-function show(runs: Judgement[], { dryRun }: Flags): void {
-  const freed = dryRun ? 'would be freed' : 'freed';
-  const rows = runs.map(({ runId, keep, reason }) => [runId, keep ? 'kept' : freed, reason]);
+const describeFate = (keep: boolean, { dryRun }: Flags) => (keep ? 'kept' : dryRun ? 'would be freed' : 'freed');
+
+function show(runs: Judgement[], flags: Flags): void {
+  const freed = describeFate(false, flags);
+  const rows = runs.map(({ runId, keep, reason }) => [runId, describeFate(keep, flags), reason]);
   const kept = runs.filter(({ keep }) => keep).length;
   if (runs.length)
     print(
@@ -56,7 +59,12 @@ export default async function prune(flags: Flags): Promise<void> {
       runs.push(judgement);
     }
   });
+  const freed = runs.flatMap(({ runId, keep }) => (keep ? [] : runId));
+  const leftovers = await freeLeftovers(opened, freed, flags.dryRun ?? false);
   for (const warning of flags.dryRun ? [] : await collectGarbage(opened)) say(warning);
   if (flags.json) printJson(runs);
   else show(runs, flags);
+  const rows = leftovers.map(({ path, keep, reason }) => [path, describeFate(keep, flags), reason]);
+  // Programs read the JSON as a list of runs.
+  if (rows.length) (flags.json ? say : print)(['', ...table([['CACHE', 'STORE', 'WHY'], ...rows])].join('\n'));
 }

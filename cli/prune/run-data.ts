@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rename, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { remove } from '../../activities/checks/sandbox/folders.js';
 import { COMMITTER } from '../../activities/store/commit.js';
 import { writeWhole } from '../../activities/store/files.js';
 import { refuseNewerFormat } from '../../activities/store/format.js';
@@ -17,6 +18,7 @@ const YOUNG = '1.hour.ago';
 interface Ref {
   dir: string;
   name: string;
+  runId: string;
   commit: string;
   /** The commit was fetched or published, so any run may have it as its base. */
   isInSource: boolean;
@@ -38,18 +40,19 @@ export async function listFolders(folder: string): Promise<string[]> {
   return entries.filter((entry) => !entry.isFile()).map(({ name }) => name);
 }
 
-async function listGitDirs(opened: OpenWorkspace): Promise<string[]> {
+export async function listGitDirs(opened: OpenWorkspace): Promise<string[]> {
   const repos = join(opened.home, 'repos');
   const dirs = [...(await listFolders(repos)).map((name) => join(repos, name)), join(opened.home, 'store.git')];
   return dirs.filter((dir) => dir.endsWith('.git') && existsSync(dir));
 }
 
-async function listRefs(dir: string): Promise<Ref[]> {
+export async function listRefs(dir: string): Promise<Ref[]> {
   const format = `%(refname) %(objectname) %(committeremail:trim) %(trailers:key=${RUN_TRAILER},valueonly,separator=%x20)`;
   const listing = await git(dir, ['for-each-ref', `--format=${format}`, 'refs/runs']);
   return [...listing.matchAll(/^(\S+) (\w+) (\S*) (.*)$/gm)].map(([, name = '', commit = '', committer, trailer]) => ({
     dir,
     name,
+    runId: name.split('/')[2] ?? '',
     commit,
     isInSource: committer !== COMMITTER.email || trailer !== '',
   }));
@@ -70,7 +73,7 @@ export async function listRunData(opened: OpenWorkspace): Promise<RunData[]> {
     if (entry.isDirectory()) register(runId, entry.mtimeMs).folder = folder;
   }
   for (const dir of await listGitDirs(opened)) {
-    for (const ref of await listRefs(dir)) register(ref.name.split('/')[2] ?? '').refs.push(ref);
+    for (const ref of await listRefs(dir)) register(ref.runId).refs.push(ref);
   }
   const remote = getRemote(opened);
   for (const parcel of remote ? await listParcels(remote) : [])
@@ -79,6 +82,12 @@ export async function listRunData(opened: OpenWorkspace): Promise<RunData[]> {
 }
 
 const locateTrash = ({ home }: OpenWorkspace) => join(home, 'pruned');
+
+/** Moves a folder away in one step, so that whoever comes for it finds all of it or none. `collectGarbage` deletes it. */
+export async function discard(opened: OpenWorkspace, folder: string): Promise<void> {
+  await mkdir(locateTrash(opened), { recursive: true });
+  await rename(folder, join(locateTrash(opened), randomUUID()));
+}
 
 const borrowsFromSource = (dir: string) => existsSync(join(dir, 'objects/info/alternates'));
 
@@ -93,11 +102,7 @@ async function dropRefs(dir: string, refs: Ref[]): Promise<void> {
 }
 
 export async function free(opened: OpenWorkspace, { folder, refs, parcels }: RunData): Promise<void> {
-  // Moved away in one step, so that a new execution finds all of its predecessor's files or none.
-  if (folder && existsSync(folder)) {
-    await mkdir(locateTrash(opened), { recursive: true });
-    await rename(folder, join(locateTrash(opened), randomUUID()));
-  }
+  if (folder && existsSync(folder)) await discard(opened, folder);
   const remote = getRemote(opened);
   if (remote) await forget(remote, parcels);
   for (const dir of new Set(refs.map((ref) => ref.dir))) {
@@ -110,7 +115,7 @@ export async function free(opened: OpenWorkspace, { folder, refs, parcels }: Run
 
 /** Gives the disk back. Returns what git said of each directory that it could not tidy. */
 export async function collectGarbage(opened: OpenWorkspace): Promise<string[]> {
-  await rm(locateTrash(opened), { recursive: true, force: true });
+  await remove(locateTrash(opened));
   const warnings: string[] = [];
   for (const dir of await listGitDirs(opened)) {
     // Git drops the boundary of a shallow history that no ref here leads to, as that of a run with no commit yet.

@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { toFollowId } from '../../contracts/follow.js';
 import { fieldwork, fieldworkJson, makeHeldWorkspace, makeWorkspace, requestFor } from '../cli/fixture.js';
 import { git, writeFiles } from '../support/repos.js';
 import { editWorkspace, serve } from '../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
 import { anotherMachine, shareThroughGit } from '../worker/apart.js';
 
 const runsIn = (dir, prefix) => [
@@ -89,4 +90,36 @@ test('a run that was pruned from another machine can be asked for again, and sha
 
   expect((await service.run(requestFor('depot'))).status).toBe('succeeded');
   expect((await fieldwork(elsewhere, ['diff', runId], { env: service.env })).stdout).toContain('+  depot TEXT');
+});
+
+test('prune frees the mirror and the checkouts of a repository that no workspace file or kept run needs', async () => {
+  const check = { checks: [{ name: 'fine', run: 'true' }] };
+  const file = makeVisits({ tracker: check, warehouse: check });
+  const [folder, whole] = [dirname(file), readFileSync(file, 'utf8')];
+  const { run, env, fieldwork: client } = await serve(file);
+  const kept = await run({ ...ADD_CAMPAIGN, fields: [{ name: 'medium', type: 'string' }] });
+  const home = join(folder, '.fieldwork');
+  const listMirrors = () => readdirSync(join(home, 'repos')).map((name) => name.split('-')[0]);
+  const hasCheckout = () => existsSync(join(home, 'checkouts/1/git/tracker'));
+  const prune = async (...flags) => (await fieldwork(folder, ['prune', ...flags], { env })).stdout;
+  editWorkspace(file, (workspace) => workspace.repos.shift());
+  const follower = await client.temporal.workflow.start('following', {
+    workflowId: toFollowId(kept.runId),
+    taskQueue: 'nobody',
+  });
+
+  expect(await prune()).toMatch(/repos\/tracker-\w+\.git +kept +a run that is kept has commits in it/);
+  await follower.terminate();
+  writeFiles(folder, { 'other.yaml': whole, '.pre-commit-config.yaml': 'repos:\n  - repo: local\n' });
+  expect(await prune()).not.toContain('tracker');
+  writeFiles(folder, { 'other.yaml': `${whole}\nhalf: [` });
+  expect(await prune()).toMatch(/kept +other.yaml cannot be read/);
+  writeFiles(folder, { 'other.yaml': null });
+  expect(await prune('--dry-run')).toMatch(/repos\/tracker-\w+\.git +would be freed/);
+  expect([listMirrors(), hasCheckout()]).toEqual([['tracker', 'warehouse'], true]);
+
+  await prune();
+  expect([listMirrors(), hasCheckout()]).toEqual([['warehouse'], false]);
+  editWorkspace(file, (workspace) => workspace.repos.unshift({ name: 'tracker', url: 'tracker', ...check }));
+  expect((await run(ADD_CAMPAIGN)).verified).toBe(true);
 });
