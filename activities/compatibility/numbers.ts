@@ -1,4 +1,5 @@
 import type { Finding } from '../../contracts/site.js';
+import { findFreeNumber } from '../syntax/free-number.js';
 import type { Source } from '../syntax/sources.js';
 import { type Block, isReserved, isThrift, type NumberedMember, readNumberedBlocks } from './numbered.js';
 import { makeFinding, type Rule } from './rule.js';
@@ -31,7 +32,7 @@ function findConflict(member: NumberedMember, block: Block, was: Block | undefin
     const change = `${block.name}.${name} was number ${former.number} and is now ${number}`;
     return ['number-changed', `${change}, so data already written is misread. Give it ${former.number} again.`];
   }
-  const mend = `Give ${name} the number ${findNextFree(block, was)}.`;
+  const mend = `Give ${name} the number ${findNextFree(block, number, was)}.`;
   const sharing = block.members.find(
     (other) => other.number === number && other !== member && (isOld(other) || other.offset < member.offset),
   );
@@ -53,14 +54,14 @@ function findConflict(member: NumberedMember, block: Block, was: Block | undefin
   return undefined;
 }
 
-function findNextFree(block: Block, was = block): number {
+function findNextFree(block: Block, like: number, was = block): number {
   const isTaken = (number: number) => isReserved(block, number) || isReserved(was, number);
   const numbers = [...block.members, ...was.members].map(({ number }) => number).filter((number) => !isTaken(number));
-  let next = Math.max(0, ...numbers) + 1;
-  for (const { from, to } of [...block.reserved, ...was.reserved].sort((a, b) => a.from - b.from)) {
-    if (from <= next && next <= to && Number.isFinite(to)) next = to + 1;
-  }
-  return next;
+  return findFreeNumber(
+    numbers,
+    [...block.reserved, ...was.reserved].filter(({ to }) => Number.isFinite(to)),
+    like,
+  );
 }
 
 function findUnreserved(source: Source, block: Block, was: Block): Finding[] {

@@ -124,7 +124,7 @@ function copyLines(task: Task, lines: Written[], index: number, { naming, siblin
       code.slice(0, first.start).search(/^\w[^\n]*\{(?![\s\S]*^\w)/m),
       first.start + code.slice(first.start).search(/^\}|$(?![\s\S])/m),
     );
-    copy = copy.replace(/(?<== *)\d+(?=[^=]*;)/, () => String(chooseNumber(body, false, 0)));
+    copy = copy.replace(/(?<== *)\d+(?=[^=]*;)/, (like) => String(chooseNumber(body, false, 0, Number(like))));
   }
   const others = alike.flatMap((each) => each?.at(-1) ?? []);
   // Imports are sorted.

@@ -1,6 +1,7 @@
 // Thrift's fields and values, and Protobuf's values: one to a line, each with a number of its own.
 
 import { readCode } from '../syntax/comments.js';
+import { findFreeNumber } from '../syntax/free-number.js';
 import type { Written } from '../syntax/outline.js';
 import { sameName } from '../syntax/spellings.js';
 import { detectLineBreak, insertion, STRING, slice } from './edits.js';
@@ -15,17 +16,15 @@ const FIELD =
   /^(?<indent>[ \t]*)(?<number>\d+)(?<head>\s*:\s*)(?<label>(?:optional|required) +)?(?<type>[\w.]+(?:<.*>)?) +(?<name>\w+).*?(?<end>[,;]?)[ \t]*$/dgm;
 const VALUE = /^(?<indent>[ \t]*)(?<name>\w+)(?<head> *= *)(?<number>\d+)[^\r\n]*?(?<end>[,;]?)[ \t]*$/dgm;
 
-/** Above all numbers that are or were in use, and in no reserved range. */
-export function chooseNumber(body: string, isField: boolean, taken: number): number {
+/** After the numbers that are or were in use in the range of `like`, and after `taken` more that are being added. */
+export function chooseNumber(body: string, isField: boolean, taken: number, like?: number): number {
   const used = Array.from(body.matchAll(isField ? /(\d+)\s*:/g : /=\s*(0x[\da-f]+|\d+)/gi), ([, own]) => Number(own));
-  const reserved = [...body.matchAll(/\breserved\s[^;"]*/g)].flatMap(([list]) => [
-    ...list.matchAll(/(\d+)(?:\s+to\s+(\d+|max))?/g),
-  ]);
-  let number = Math.max(0, ...used) + 1 + taken;
-  for (const [, from, to = from] of reserved.sort((a, b) => Number(a[1]) - Number(b[1]))) {
-    if (Number(from) <= number && !(number > Number(to))) number = Number(to) + 1;
-  }
-  if (Number.isNaN(number)) throw open('every higher number is reserved: choose a free one');
+  const reserved = [...body.matchAll(/\breserved\s[^;"]*/g)]
+    .flatMap(([list]) => [...list.matchAll(/(\d+)(?:\s+to\s+(\d+|max))?/g)])
+    .map(([, from, to = from]) => ({ from: Number(from), to: to === 'max' ? Number.POSITIVE_INFINITY : Number(to) }));
+  for (let count = 0; count < taken; count++) used.push(findFreeNumber(used, reserved, like));
+  const number = findFreeNumber(used, reserved, like);
+  if (!Number.isFinite(number)) throw open('every higher number is reserved: choose a free one');
   return number;
 }
 
@@ -83,7 +82,12 @@ export function draftNumbered(task: Task, mention: Written): Drafted {
     if (rows.some((row) => sameName(row.name.text, name))) throw skipped(ALREADY_THERE);
     if (text.slice(body.start, body.end).includes(`"${name}"`))
       throw open(`${name} is reserved here: choose another name`);
-    const number = chooseNumber(text.slice(body.start, body.end), adding === 'field', taken);
+    const number = chooseNumber(
+      text.slice(body.start, body.end),
+      adding === 'field',
+      taken,
+      Number(own?.groups.number),
+    );
     const { above = [], beside = '' } = copyComment(text, own, addition.description);
     const lines = [...above, write(addition, name, number) + beside].map(
       (line) => detectLineBreak(text, own.end) + indent + line,

@@ -89,6 +89,11 @@ describe('the draft in schemas, docs and fixtures', () => {
     ['an object of which nothing would be left', 'p.json', '{"ship_code": {"x": 1}}', /constant/],
   ])('leaves open %s', (_, path, text, reason) => expectLeft('open', path, text, reason));
 
+  it('numbers a Thrift field below a range that is set aside', async () => {
+    const { numbers } = await drafted({ 'p.thrift': 'struct P {\n  1: string ship_code\n  1000: i32 custom\n}\n' });
+    expect(numbers).toMatchObject([{ number: 2 }]);
+  });
+
   it('numbers several fields, and reports the numbers', async () => {
     const fields = [GIFT, { ...GIFT, name: 'gift_wrap' }];
     const { numbers } = await drafted(

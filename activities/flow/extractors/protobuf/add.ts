@@ -1,5 +1,6 @@
 /** Adds fields to a Protobuf message. */
 
+import { findFreeNumber } from '../../../syntax/free-number.js';
 import { findTrailingComment, type ProtoBlock, type ProtoFile, type ProtoMember } from '../../../syntax/proto-file.js';
 import { findByName, findPrecedent, Refusal, spellLike, UNSEEN } from '../../formats/new-columns.js';
 import type { Addition, NewColumn } from '../../graph/extractor.js';
@@ -20,18 +21,14 @@ const HIGHEST_NUMBER = 2 ** 29 - 1;
 const isReserved = ({ reserved }: ProtoBlock, number: number) =>
   reserved.some(({ from, to }) => from <= number && number <= to);
 
-/** A gap below the highest number may be a removed field's, so it is never filled. */
-function findFreeNumber(message: ProtoBlock, used: Iterable<number>): number {
-  let next = 1;
-  for (const number of used) next = Math.max(next, number + 1);
-  for (const { from, to } of message.reserved.toSorted((a, b) => a.from - b.from)) {
-    if (from <= next && next <= to) next = to + 1;
-  }
+function chooseNumber({ message, precedent }: TypeContext, used: Iterable<number>): number {
+  const next = findFreeNumber(used, message.reserved, precedent.number);
   if (next > HIGHEST_NUMBER) throw new Refusal(`${message.name} has no free number after its last. Choose one.`);
   return next;
 }
 
-function numberColumns(path: string, message: ProtoBlock, columns: NewColumn[]): [NewColumn, number][] {
+function numberColumns(path: string, context: TypeContext, columns: NewColumn[]): [NewColumn, number][] {
+  const { message } = context;
   const holders = new Map(message.members.map(({ number, name }) => [number, name]));
   for (const { name, numbers } of columns) {
     const decided = numbers?.[path];
@@ -47,7 +44,7 @@ function numberColumns(path: string, message: ProtoBlock, columns: NewColumn[]):
     holders.set(decided, name);
   }
   return columns.map((column) => {
-    const number = column.numbers?.[path] ?? findFreeNumber(message, holders.keys());
+    const number = column.numbers?.[path] ?? chooseNumber(context, holders.keys());
     holders.set(number, column.name);
     return [column, number];
   });
@@ -139,7 +136,7 @@ export function addFields(
   }
   const [edits, imports]: [Edit[], Set<string>] = [[], new Set()];
   const missing = columns.filter(({ name }) => !numbers.has(name));
-  for (const [column, number] of numberColumns(file.path, message, missing)) {
+  for (const [column, number] of numberColumns(file.path, context, missing)) {
     const name = spellLike(column.name, context.precedent.name, message.members);
     if (!/^[A-Za-z_]\w*$/.test(name)) throw new Refusal(`${name} is not a name that Protobuf allows. Choose another.`);
     const written = writeType(column, context);

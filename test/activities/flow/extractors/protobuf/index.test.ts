@@ -151,6 +151,16 @@ describe('adding to Protobuf', () => {
       message('string ship_code = 1;«', 'string gift_note = 4;»', 'bool a = 9;'),
       { ...BARE, numbers: { 'p.proto': 4 } },
     ],
+    [
+      'below a range that is set aside',
+      message('string ship_code = 1;', 'bool a = 2;«', 'string gift_note = 3;»', 'bool custom = 1000;'),
+      BARE,
+    ],
+    [
+      "in the precedent's range",
+      message('bool a = 1;', 'string ship_code = 100;«', 'string gift_note = 101;»', 'bool custom = 200;'),
+      BARE,
+    ],
     ["past Protobuf's own numbers", message('string ship_code = 18999;«', 'string gift_note = 20000;»'), BARE],
     [
       'an optional field with a default in proto2',
