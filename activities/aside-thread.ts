@@ -1,3 +1,4 @@
+import type { MessagePort } from 'node:worker_threads';
 import type { RunRef } from '../contracts/activities.js';
 import { type COMPUTING, compute } from './computing.js';
 import { describeFault } from './failure.js';
@@ -9,16 +10,25 @@ export interface Task {
   name: keyof typeof COMPUTING;
   ref: RunRef;
   input: unknown[];
-  around: Omit<ActivityContext, 'store' | 'signal'>;
+  around: Omit<ActivityContext, 'store' | 'signal' | 'isOpen'>;
+  /** Answers a workflow's id with that id and whether it is open. */
+  port: MessagePort;
 }
 
 export type Outcome = { answer: unknown } | { fault: ReturnType<typeof describeFault> };
 
+const askIsOpen = (port: MessagePort) => (workflowId: string) =>
+  new Promise<boolean | undefined>((resolve) => {
+    port.setMaxListeners(0);
+    port.on('message', ([id, isOpen]) => id === workflowId && resolve(isOpen));
+    port.postMessage(workflowId);
+  });
+
 /** What a thread of the pool does. It needs no signal, since a cancel ends the whole thread. */
-export default async function work({ name, ref, input, around }: Task): Promise<Outcome> {
+export default async function work({ name, ref, input, around, port }: Task): Promise<Outcome> {
   try {
     const store = openStore(around.live, ref.id);
-    const run = await openRun({ ...around, store, signal: new AbortController().signal }, ref);
+    const run = await openRun({ ...around, store, isOpen: askIsOpen(port), signal: new AbortController().signal }, ref);
     return { answer: await compute(name, run, input) };
   } catch (error) {
     return { fault: describeFault(error) };

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { SHARE_ENV } from 'node:worker_threads';
+import { MessageChannel, SHARE_ENV } from 'node:worker_threads';
 import { ApplicationFailure } from '@temporalio/activity';
 import type { Piscina } from 'piscina';
 import type { Outcome, Task } from './aside-thread.js';
@@ -28,7 +28,12 @@ export async function computeAside(name: Task['name'], run: Run, input: unknown[
   const { ref, live, settings, env, execution, isSearchable, signal } = run;
   const around = { live, settings, env: { ...env }, execution, isSearchable };
   pool ??= startPool();
-  const outcome = await (await pool).run({ name, ref, input, around }, { signal });
+  const { port1: own, port2: port } = new MessageChannel();
+  // Where Temporal does not answer, a neighbour is taken to be at work, which at worst leaves a number unused.
+  own.on('message', async (id: string) => own.postMessage([id, await run.isOpen(id).catch(() => true)]));
+  const outcome = await (await pool)
+    .run({ name, ref, input, around, port }, { signal, transferList: [port] })
+    .finally(() => own.close());
   if ('fault' in outcome) throw ApplicationFailure.create(outcome.fault);
   return outcome.answer;
 }

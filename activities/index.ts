@@ -10,6 +10,7 @@ import { look } from './follow/look.js';
 import { propose } from './follow/propose.js';
 import { update } from './follow/update.js';
 import { saveStep } from './result/progress.js';
+import { listEntityKeys } from './search/same-entity.js';
 import { callModel, useTools } from './specialist/turn.js';
 import { openTrees } from './state/change.js';
 import type { ActivityContext } from './state/pinned.js';
@@ -27,7 +28,14 @@ import { publish } from './steps/publish.js';
 import { withGitSignal } from './store/git.js';
 import { requireSpace } from './store/space.js';
 import { openStore } from './store/store.js';
-import { listEarlierExecutions, lookUpRun, startFollowing, stopIfOrphaned, waitWhilePruned } from './temporal.js';
+import {
+  bindIsOpen,
+  listEarlierExecutions,
+  lookUpRun,
+  startFollowing,
+  stopIfOrphaned,
+  waitWhilePruned,
+} from './temporal.js';
 import { type OpenWorkspace, openWorkspace } from './workspace/index.js';
 
 /** What belongs to the worker, and never travels in a request. */
@@ -90,9 +98,9 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       const live = await openOrLastGood(file);
       const store = openStore(live, ref.id);
       const execution = context.info.workflowExecution?.runId ?? '';
-      const signal = context.cancellationSignal;
+      const [signal, isOpen] = [context.cancellationSignal, bindIsOpen()];
       return await withGitSignal(signal, async () => {
-        const out = await work({ live, store, settings, env, execution, isSearchable: isSearchable(), signal });
+        const out = await work({ live, store, settings, env, execution, isSearchable: isSearchable(), isOpen, signal });
         if (!isAhead(out)) await store.share();
         return out;
       });
@@ -159,6 +167,12 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
     },
     lookAtPullRequests: advancing(look),
     updatePullRequests: advancing(update),
+    async listEntityKeys(workspace, names) {
+      // Each run says for itself what is wrong with the workspace.
+      const file = workspaces.get(workspace);
+      const live = file ? await openOrLastGood(file).catch(() => undefined) : undefined;
+      return listEntityKeys(live?.workspace.repos ?? [], names);
+    },
     lookUpRun,
     conclude: onRun(conclude),
     useTools: usingTools,

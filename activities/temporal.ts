@@ -38,6 +38,19 @@ export async function waitWhilePruned(runId: string): Promise<void> {
   while ((await lookUpRun(toPruningId(runId))).isOpen) await Context.current().sleep(200);
 }
 
+/** The function keeps the activity's client, so it may be called from anywhere. */
+export function bindIsOpen(): (workflowId: string) => Promise<boolean | undefined> {
+  const context = Context.current();
+  return (workflowId) =>
+    context.client.workflow
+      .getHandle(workflowId)
+      .describe()
+      .then(
+        ({ status }) => status.name === 'RUNNING',
+        (error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)),
+      );
+}
+
 export const lookUpRun: RunActivities['lookUpRun'] = async (id) => {
   const handle = workflows().getHandle(id);
   try {

@@ -150,6 +150,8 @@ export interface RunActivities {
   /** `dropped` is what was spent on updates that failed. */
   lookAtPullRequests: Advance<[dropped: Usage], Look>;
   updatePullRequests: Advance<[], Pick<Look, 'standing'>>;
+  /** For each name, keys that it shares with the other names of its entity. */
+  listEntityKeys(workspace: string, names: string[]): Promise<string[][]>;
   lookUpRun(id: string): Promise<{ isOpen: boolean; checkpoint?: string; repos: Result['repos'] }>;
   conclude(run: RunRef, stagesReached: number, ending?: Ending): Promise<Result>;
   useTools(

@@ -1,5 +1,13 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
-import { continueAsNew, executeChild, isCancellation, sleep, upsertMemo, workflowInfo } from '@temporalio/workflow';
+import {
+  continueAsNew,
+  executeChild,
+  isCancellation,
+  patched,
+  sleep,
+  upsertMemo,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { BadInput, parse } from '../contracts/bad-input.js';
 import { type BatchInput, type BatchProgress, batchInput } from '../contracts/batch.js';
 import type { Result } from '../contracts/result.js';
@@ -16,16 +24,32 @@ const RUNS_AN_EXECUTION = 50;
 type Batch = ReturnType<typeof batchInput.parse>;
 type Row = Batch['runs'][number];
 
-/** Case, separators and a plural aside. */
-const listEntityKeys = ({ request }: Row) =>
-  [request.entity ?? request.from]
-    .flat()
-    .filter((name) => typeof name === 'string')
-    .map((name) => name.toLowerCase().replace(/[^\p{L}\d]|s$/gu, ''));
+const listEntities = ({ request }: Row) =>
+  [request.entity ?? request.from].flat().filter((name) => typeof name === 'string');
+
+/** The key that 0.1.0 gave a name. */
+const toOldKey = (name: string) => name.toLowerCase().replace(/[^\p{L}\d]|s$/gu, '');
+
+/** Gives a function from a row to its entities' keys. Rows that share one are about the same entity. */
+async function matchEntities({ workspace, runs, stacks }: Batch): Promise<(row: Row) => string[]> {
+  if (!patched('match-entities')) return (row) => listEntities(row).map(toOldKey);
+  const names = [...new Set([...runs.flatMap(listEntities), ...Object.keys(stacks)])];
+  const keys = await act('See which requests share an entity').listEntityKeys(workspace, names);
+  // An execution of 0.1.0 may have handed on stacks under its own keys.
+  const listKeys = (name: string) => [
+    ...[toOldKey(name)].filter((key) => Object.hasOwn(stacks, key)),
+    ...(keys[names.indexOf(name)] ?? []),
+  ];
+  return (row) => listEntities(row).flatMap(listKeys);
+}
 
 /** Runs one request on top of its entity's earlier branches. A run that is already open is waited for. */
-async function runOne({ workspace, unattended, dryRun, stacks }: Batch, row: Row): Promise<Result['repos']> {
-  const stackOn = Object.assign({}, ...listEntityKeys(row).map((entity) => stacks[entity]));
+async function runOne(
+  { workspace, unattended, dryRun, stacks }: Batch,
+  row: Row,
+  keys: string[],
+): Promise<Result['repos']> {
+  const stackOn = Object.assign({}, ...keys.map((entity) => stacks[entity]));
   const { model } = workflowInfo().memo ?? {};
   for (let isJoined = false; ; isJoined = true) {
     const last = await act(`Look up ${row.id}`).lookUpRun(row.id);
@@ -46,12 +70,13 @@ async function runOne({ workspace, unattended, dryRun, stacks }: Batch, row: Row
   }
 }
 
-/** Many requests, each its own run. Those on one entity go in order and stack, so no two take one field number. */
+/** Many requests, each its own run. Those on one entity go in order and stack, so they do not conflict. */
 export async function batch(argument: BatchInput): Promise<void> {
   const input = parse(batchInput, argument, "The workflow's argument");
   if (input.runs.some(({ id }) => id === workflowInfo().workflowId)) {
     throw new BadInput("The workflow's argument: runs: one has the batch's own id. Give it another.");
   }
+  const listEntityKeys = await matchEntities(input);
   const queued = input.runs.slice(0, RUNS_AN_EXECUTION);
   const later = input.runs.slice(RUNS_AN_EXECUTION);
   const active = new Map<Row, Promise<void>>();
@@ -61,7 +86,9 @@ export async function batch(argument: BatchInput): Promise<void> {
     queued.find((row, index) => ![...active.keys(), ...queued.slice(0, index)].some((other) => isHeldBy(row, other)));
 
   async function carryOut(row: Row) {
-    const branches = Object.fromEntries((await runOne(input, row)).map(({ name, branch }) => [name, branch]));
+    const branches = Object.fromEntries(
+      (await runOne(input, row, listEntityKeys(row))).map(({ name, branch }) => [name, branch]),
+    );
     for (const entity of listEntityKeys(row)) input.stacks[entity] = { ...input.stacks[entity], ...branches };
     active.delete(row);
   }

@@ -28,7 +28,7 @@ export async function tryLock(dir: string, onCompromised: (error: Error) => void
 }
 
 /** Runs `work` once no other slot is working in `dir`. */
-export async function withLock(dir: string, signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+export async function withLock<Out>(dir: string, signal: AbortSignal, work: () => Promise<Out>): Promise<Out> {
   for (;;) {
     // A worker that stalls for long enough to lose this lock loses its slot's too, and that aborts the signal.
     const release = await tryLock(dir, () => {});

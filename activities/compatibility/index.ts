@@ -29,6 +29,6 @@ export async function findIncompatibilities(
   decisions: Decisions,
   flow: Flow,
 ): Promise<Finding[]> {
-  const diffs = await Promise.all(changes.map(readDiff));
+  const diffs = await Promise.all(changes.map((change) => readDiff(change)));
   return (await Promise.all(diffs.flatMap((diff) => RULES.map((rule) => rule(diff, decisions, flow))))).flat();
 }

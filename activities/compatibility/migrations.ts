@@ -58,7 +58,7 @@ export const migrationsInOrder: Rule = async (diff) => {
   return (await Promise.all(findings)).flat();
 };
 
-function listSiblings({ all }: Sources, own: Migration) {
+export function listSiblings({ all }: Sources, own: Migration) {
   const siblings = all.flatMap((file) => {
     const migration = parseMigrationPath(own.tool, file.path);
     return migration && findRoot(migration) === findRoot(own) ? [{ ...file, ...migration }] : [];

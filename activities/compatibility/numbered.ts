@@ -11,6 +11,7 @@ export interface NumberedMember {
   /** Of a field, as it is written. */
   type?: string;
   offset: number;
+  numberSpan: Span;
 }
 
 /** A message, struct or enum: one space of wire numbers. */
@@ -40,12 +41,13 @@ function readProtoBlocks(text: string): Block[] {
       .map(({ name, body, members, reserved, reservedNames, allowsAliases }) => ({
         ...body,
         name,
-        members: members.map(({ name, number, type, label, start }) => ({
+        members: members.map(({ name, number, type, label, start, numberSpan }) => ({
           name,
           number,
           type: label === 'repeated' ? `repeated ${type}` : type,
           required: label === 'required',
           offset: start,
+          numberSpan,
         })),
         reserved,
         reservedNames: reservedNames.map(({ name }) => name),
@@ -60,8 +62,8 @@ function readProtoBlocks(text: string): Block[] {
 const THRIFT = {
   block: /\b(?<kind>struct|union|exception|enum)\s+(?<name>\w+)\s*\{/g,
   field:
-    /(?<![\w.])(?<number>-?\d+)\s*:\s*(?:(?<label>required|optional)\s+)?(?<type>[a-z_][\w.]*(?:\s*<[^:=]*>\s*|\s+))(?<name>\w+)/gi,
-  value: /\b(?<name>\w+)\s*=\s*(?<number>-?\d\w*)/g,
+    /(?<![\w.])(?<number>-?\d+)\s*:\s*(?:(?<label>required|optional)\s+)?(?<type>[a-z_][\w.]*(?:\s*<[^:=]*>\s*|\s+))(?<name>\w+)/dgi,
+  value: /\b(?<name>\w+)\s*=\s*(?<number>-?\d\w*)/dg,
   /** A field that is commented out, which is how a number is retired. */
   retired: /(?:\/\/|#|\/\*)\s*(?<number>\d+)\s*:\s*(?:optional|required)\b/g,
 };
@@ -72,13 +74,17 @@ function readThriftBlocks(source: Source): Block[] {
     const start = index + header.length;
     const body = readBody(code, start);
     const declarations = body.matchAll(groups?.kind === 'enum' ? THRIFT.value : THRIFT.field);
-    const members = Array.from(declarations, ({ index, groups = {} }) => ({
-      name: groups.name ?? '',
-      number: Number(groups.number),
-      required: groups.label === 'required',
-      type: groups.type?.trim(),
-      offset: start + index,
-    }));
+    const members = Array.from(declarations, ({ index, groups = {}, indices }) => {
+      const [from = 0, to = 0] = indices?.groups?.number ?? [];
+      return {
+        name: groups.name ?? '',
+        number: Number(groups.number),
+        required: groups.label === 'required',
+        type: groups.type?.trim(),
+        offset: start + index,
+        numberSpan: { start: start + from, end: start + to },
+      };
+    });
     const end = start + body.length;
     const reserved = Array.from(source.text.slice(start, end).matchAll(THRIFT.retired), ({ groups }) => ({
       from: Number(groups?.number),

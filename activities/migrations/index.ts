@@ -18,7 +18,7 @@ export {
   parseMigrationPath,
   recogniseMigration,
 } from './series.js';
-export { findHeads } from './tools/files.js';
+export { findHeads, raiseVersion } from './tools/files.js';
 export { MIGRATION_TOOLS } from './tools/index.js';
 export type { ColumnChange, Links, Migration, MigrationEdit, Series, StoredColumn, StoredTable } from './tools/tool.js';
 export { type Purpose, type Written, writeMigration, writeStatements } from './write.js';

@@ -19,7 +19,7 @@ export function recogniseMigration(file: (TextFile & { category?: string }) | un
 }
 
 /** Compares versions part by part, as numbers: `1.10` follows `1.9`, and `007` equals `7`. */
-export const byVersion = (a: Migration, b: Migration) =>
+export const byVersion = (a: Pick<Migration, 'version'>, b: Pick<Migration, 'version'>) =>
   a.version.replace(/\D/g, '.').localeCompare(b.version.replace(/\D/g, '.'), 'en', { numeric: true });
 
 export const findRoot = ({ tool, folder }: Migration) => tool.findRoot?.(folder) ?? folder;

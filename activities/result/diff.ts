@@ -17,6 +17,7 @@ async function readRun(workspaceFile: string, id: string, checkpoint: string): P
     settings: readSettings({}),
     env: {},
     execution: '',
+    isOpen: async () => undefined,
     signal: new AbortController().signal,
   };
   return openRun(around, { id, workspace: live.workspace.name, startedAt: 0, unattended: true, checkpoint });

@@ -30,7 +30,7 @@ async function rollout(run: Run): Promise<RolloutStep[]> {
       text: `See whether ${repo}/${path} must be generated again: the workspace does not say how.`,
     }),
   );
-  return [...generate, ...(await listSteps(run))];
+  return [...(run.numbers.numbering?.steps ?? []), ...generate, ...(await listSteps(run))];
 }
 
 function describeReview(run: Run<'sites' | 'evidence'>): Result['review'] {

@@ -42,7 +42,12 @@ export async function planSteps(
   flows: { base: Flow; change: Flow },
 ): Promise<Plan> {
   const touched = sortUpstreamFirst(flows.change, findTouched(flows.base, flows.change));
-  const change: Change = { ...intent, ...flows, touched, diffs: await Promise.all(changes.map(readDiff)) };
+  const change: Change = {
+    ...intent,
+    ...flows,
+    touched,
+    diffs: await Promise.all(changes.map((change) => readDiff(change))),
+  };
   async function plan(...planners: Planner[]): Promise<PlannedStep[]> {
     const steps = planners.flatMap((planner) =>
       change.diffs.map(async (diff) => (await planner(diff, change)).map((step) => ({ ...step, repo: diff.repo }))),

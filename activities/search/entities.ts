@@ -13,7 +13,7 @@ export const entityKey = (name: string) => `_${snakeCase(name).split('_').map(pl
 const isSame = (one: string) => (other: string) => entityKey(one) === entityKey(other);
 
 /** The entities of the workspace that a name stands for. An entity's own name wins over another's local one. */
-function entitiesCalled(repos: Repo[], name: string): string[] {
+export function entitiesCalled(repos: Repo[], name: string): string[] {
   const listed = repos.flatMap(({ entities }) => Object.entries(entities));
   const own = listed.filter(([entity]) => isSame(name)(entity));
   return (own.length ? own : listed.filter(([, names]) => names.some(isSame(name)))).map(([entity]) => entity);

@@ -7,6 +7,7 @@ import { hash } from '../store/hash.js';
 import type { Change } from './change.js';
 import type { Agreement } from './decisions.js';
 import type { Evidence } from './evidence.js';
+import type { Numbering } from './numbering.js';
 import type { Owned } from './owned.js';
 import type { People } from './people.js';
 import type { Pinned, Snapshot } from './pinned.js';
@@ -29,6 +30,7 @@ export interface Checkpoint
   nextSiteId: number;
   decisions?: Decisions;
   fixed: string[];
+  numbering?: Numbering;
   evidence?: Evidence['verdict'];
   following?: Omit<NonNullable<Shipping['following']>, 'conflicted'> & { tangled: string[] };
 }
@@ -37,6 +39,7 @@ export interface Checkpoint
 export interface Parts {
   sites: Owned<Sites>;
   decisions: Owned<Agreement>;
+  numbers: Owned<{ numbering?: Numbering }>;
   change: Owned<Change>;
   evidence: Owned<Evidence>;
   people: Owned<People>;
@@ -56,6 +59,7 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
     template: applyVariant(snapshot.template, stored.request),
     sites: { all: stored.sites, nextId: stored.nextSiteId, ...pick(stored, 'owners', 'discovery') },
     decisions: { agreed: stored.decisions, fixed: stored.fixed },
+    numbers: pick(stored, 'numbering'),
     change: pick(stored, 'commits', 'generated', 'written', 'logged', 'pins'),
     evidence: {
       verdict: stored.evidence,
@@ -97,6 +101,7 @@ export function pack(state: Pinned & Parts): Owned<Checkpoint> {
     ...sites,
     decisions: decisions.agreed,
     fixed: decisions.fixed,
+    ...state.numbers,
     ...change,
     evidence: verdict,
     ...evidence,

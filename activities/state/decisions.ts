@@ -1,5 +1,6 @@
 import type { Decisions, FieldDecision } from '../../contracts/decisions.js';
 import type { FileRef } from '../../contracts/site.js';
+import { sameName } from '../syntax/spellings.js';
 import type { Owned } from './owned.js';
 
 /** What all specialists must agree on, and who may still amend it. */
@@ -32,7 +33,7 @@ export function noteAssumptions(run: WithDecisions, by: string, texts: string[])
 
 /** Records the wire number that a field was given in a file. */
 export function noteNumber(run: WithDecisions, { repo, path }: FileRef, name: string, number: number): void {
-  const decision = getDecisions(run).fields.find((each) => each.repo === repo && each.name === name);
+  const decision = getDecisions(run).fields.find((each) => each.repo === repo && sameName(each.name, name));
   if (decision) decision.numbers = { ...decision.numbers, [path]: number };
 }
 

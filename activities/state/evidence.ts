@@ -52,6 +52,11 @@ export function addReport(run: WithEvidence, title: string, text: string): void 
   own(run).reports.push({ title, text });
 }
 
+/** For warnings that are worked out again. */
+export function replaceWarnings(run: WithEvidence, old: readonly string[], latest: string[]): void {
+  own(run).warnings = [...run.evidence.warnings.filter((warning) => !old.includes(warning)), ...latest];
+}
+
 export function warn(run: WithEvidence, warning: string): void {
   if (!run.evidence.warnings.includes(warning)) own(run).warnings.push(warning);
 }

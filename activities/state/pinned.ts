@@ -49,6 +49,8 @@ export interface ActivityContext {
   execution: string;
   signal: AbortSignal;
   isSearchable?: boolean;
+  /** Whether a workflow is running. Undefined if Temporal does not know it. */
+  isOpen(workflowId: string): Promise<boolean | undefined>;
 }
 
 export interface Pinned {

@@ -91,6 +91,24 @@ export function claimFile(run: WithSites, file: FileRef, owner: string): string 
   return run.sites.owners[fileKey(file)] as string;
 }
 
+/** Files have new paths, given by their old ones. Their owners and sites go with them, and so does what is said of them. */
+export function followRename(run: WithSites, repo: string, paths: Map<string, string>): void {
+  if (!paths.size) return;
+  const pattern = new RegExp([...paths.keys()].map((path) => path.replace(/\W/g, '\\$&')).join('|'), 'g');
+  const update = (text: string) => text.replace(pattern, (path) => paths.get(path) ?? path);
+  for (const site of own(run).all.filter((each) => each.repo === repo)) {
+    const { path, verdict, draft } = site;
+    Object.assign(site, {
+      path: paths.get(path) ?? path,
+      verdict: verdict && update(verdict),
+      draft: draft && { ...draft, reason: update(draft.reason) },
+    });
+  }
+  const owners = [...paths].map(([path, to]) => ({ to, owner: run.sites.owners[fileKey({ repo, path })] }));
+  for (const path of paths.keys()) delete own(run).owners[fileKey({ repo, path })];
+  for (const { to, owner } of owners) if (owner) claimFile(run, { repo, path: to }, owner);
+}
+
 export const NOTHING_FOUND: Discovery = { follow: [], sites: [], route: [], kinds: {}, history: [], notes: [] };
 
 export const readDiscovery = async ({ store, sites }: WithSites) =>

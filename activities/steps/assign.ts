@@ -3,6 +3,7 @@ import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { draftMigrations } from '../copy/migrations.js';
 import { getGoal } from '../goals/index.js';
+import { draftAmongNeighbours } from '../neighbours/index.js';
 import { readSiteFiles, toLabel } from '../owners/choose.js';
 import { chooseKnowledge } from '../owners/knowledge.js';
 import { startWork } from '../specialist/brief.js';
@@ -24,8 +25,10 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
   );
   const undrafted = sites.filter((site) => site.origin === 'search' && site.rank === 'edit' && !site.draft);
   if (run.template.draft && undrafted.length) {
-    await getGoal(run.template).draft?.(run, undrafted);
-    await draftMigrations(run);
+    await draftAmongNeighbours(run, async () => {
+      await getGoal(run.template).draft?.(run, undrafted);
+      await draftMigrations(run);
+    });
   }
   if (!run.snapshot.hasModel) {
     for (const site of sites) settleWithoutModel(run, site);

@@ -5,6 +5,7 @@ import { buildCommandContext } from '../commands/context.js';
 import { changedSince, commitWrites, runGenerators } from '../commands/generators.js';
 import { forgetFailure, sendFailure, toCheckResult } from '../commands/results.js';
 import { unlessWithheld } from '../gates/credentials.js';
+import { settleNumbers } from '../neighbours/index.js';
 import { whyLocked } from '../owners/send.js';
 import { addToChangelog } from '../ship/changelog.js';
 import { lookForReleases } from '../ship/releases.js';
@@ -30,6 +31,7 @@ async function format(run: Run, repo: Repo): Promise<void> {
 
 /** Writes all that no specialist does: pins, changelogs, formatting and generated files. A failure counts as a check's. */
 export const generate = unlessWithheld(async (run) => {
+  await settleNumbers(run);
   await lookForReleases(run);
   await raisePins(run);
   for (const repo of run.snapshot.workspace.repos) {

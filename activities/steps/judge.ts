@@ -2,6 +2,7 @@ import type { FieldDecision } from '../../contracts/decisions.js';
 import { type Finding, fileKey } from '../../contracts/site.js';
 import { findIncompatibilities } from '../compatibility/index.js';
 import { getGoal } from '../goals/index.js';
+import { settleNumbers } from '../neighbours/index.js';
 import { sendFinding } from '../owners/send.js';
 import { planRollout } from '../result/rollout.js';
 import { openBothFlows } from '../search/flow.js';
@@ -51,11 +52,12 @@ function findRefusal(run: Run<'sites'>, finding: Finding): TrackedSite | undefin
 }
 
 export async function checkCompatibility(run: Run): Promise<object> {
+  const taken = await settleNumbers(run, { isFinal: true });
   // An event's or a table's fields need not stand in every repository that names it.
   const findings = await examineChange(run, run.template.search?.unit === 'field' ? getDecisions(run).fields : []);
   const earlier = run.sites.all.filter(({ origin }) => origin === 'compatibility');
   dropSites(run, (site) => earlier.includes(site));
-  for (const finding of await foldRepeats(run, findings)) {
+  for (const finding of await foldRepeats(run, [...taken, ...findings])) {
     if (ONLY_FLAGGED.includes(finding.rule)) warn(run, `${fileKey(finding)}:${finding.line}: ${finding.message}`);
     else {
       const site = await sendFinding(run, finding, 'compatibility');

@@ -1,6 +1,7 @@
 import type { Handback } from '../../contracts/activities.js';
 import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
+import { settleNumbers } from '../neighbours/index.js';
 import { sendFinding } from '../owners/send.js';
 import type { Finish } from '../state/account.js';
 import { listChangedFiles, listChanges, markWrittenByModel, moveTo, openTree } from '../state/change.js';
@@ -28,6 +29,7 @@ export async function merge(run: Run, handbacks: Handback[]): Promise<object> {
       await record(run, work, work.finish, sites);
     }
   }
+  await settleNumbers(run);
   return {};
 }
 

@@ -53,7 +53,7 @@ function track({ url, dir }: Remote, runId: string) {
 /** The remotes that were down when this process last called them. */
 const down = new Set<string>();
 
-async function callRemote({ url, dir }: Remote, args: string[], options?: GitOptions): Promise<string> {
+export async function callRemote({ url, dir }: Remote, args: string[], options?: GitOptions): Promise<string> {
   await makeOnce(dir, initBare);
   try {
     const output = await git(dir, args, options);

@@ -37,11 +37,11 @@ export interface Hunk {
 /** Comparing costs the square of this. A file that differs in more lines was rewritten, and has no hunks. */
 const MOST_CHANGED_LINES = 5000;
 
-/** Leaves out other people's code, and files that are binary or too large on either side. */
-export async function readDiff(change: RepoChange): Promise<Diff> {
+/** Leaves out other people's code, and files that are binary or too large on either side. `only` are some of its files. */
+export async function readDiff(change: RepoChange, only?: ChangedFile[]): Promise<Diff> {
   const { repo } = change.after;
   const [files, before, after] = await Promise.all([
-    changedFiles(change.before, change.after),
+    only ?? changedFiles(change.before, change.after),
     openSources([change.before]),
     openSources([change.after]),
   ]);

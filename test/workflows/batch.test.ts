@@ -17,6 +17,22 @@ test('requests on one entity stack, and one failure stops no other', async () =>
   expect(service.show(second, 'tracker/proto/visits.proto')).toMatch(/campaign = 6;\s+string medium = 7;/);
 });
 
+test.each([
+  ['a plural', 'address', 'addresses'],
+  ["a name from the workspace's entities", 'Addresses', 'Location'],
+])('requests stack where their entities differ by %s', async (_, ...entities) => {
+  const tables = { 'addresses.sql': 'CREATE TABLE addresses (id TEXT, referrer TEXT);\n' };
+  const protos = { 'location.proto': 'syntax = "proto3";\nmessage Location {\n  string referrer = 1;\n}\n' };
+  const tracker = { entities: { addresses: 'Location' } };
+  const { fieldwork, workspace } = await serve(makeVisits({ tracker, files: { tracker: protos, warehouse: tables } }));
+  const requests = entities.map((entity, at) => adding(['campaign', 'medium'][at], { entity }));
+
+  const [first, second] = await fieldwork.waitForBatch(await fieldwork.startBatch({ workspace, requests }));
+
+  expect(first.repos).toHaveLength(2);
+  expect(second.repos.map(({ baseBranch }) => baseBranch)).toEqual(first.repos.map(({ branch }) => branch));
+});
+
 test('a run that waits holds back only those on its own entity', async () => {
   const service = await serve(makeVisits({ gates: [{ action: 'approve', pii: true }] }));
   const { fieldwork, workspace } = service;

@@ -20,7 +20,7 @@ export function nameKey(name: string): string {
 }
 
 /** `stg_github__issue` is `issue`, of `github`. */
-function withoutLayer(name: string): { own: string; system?: string } {
+export function withoutLayer(name: string): { own: string; system?: string } {
   const [own = '', system] = name.toLowerCase().replace(LAYER, '').split('__').reverse();
   return { own, system };
 }

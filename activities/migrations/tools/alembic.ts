@@ -84,6 +84,8 @@ export const alembic: MigrationTool = {
   content: /^down_revision\b/m,
   links: readLinks,
   command: () => 'alembic upgrade head',
+  onSecondMerge:
+    'Each follows the head that its base had, so together they leave two heads, which `alembic upgrade head` refuses. In whichever is merged later, first set down_revision to the head that the base has by then, or run `alembic merge heads`.',
   models: { paths: /\.py$/, read: readSqlAlchemyTables },
   write(series, title, changes) {
     changes.forEach(refuseOptions);

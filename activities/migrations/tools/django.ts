@@ -94,6 +94,8 @@ export const django: MigrationTool = {
   content: /^from django\.db import .*\bmigrations\b/m,
   links: (file) => readLinks(file),
   command: () => 'python manage.py migrate',
+  onSecondMerge:
+    'Each follows the last migration that its base had, so together they conflict, and `migrate` refuses to run. In whichever is merged later, first point dependencies at the last one that the base has by then, or run `python manage.py makemigrations --merge`.',
   companions: /(^|\/)apps\.py$/,
   models: { paths: /\.py$/, read: readModels },
   write(series, title, changes) {

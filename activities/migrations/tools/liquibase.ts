@@ -248,6 +248,8 @@ export const liquibase: MigrationTool = {
     );
   },
   command: () => 'liquibase update',
+  onSecondMerge:
+    'Liquibase runs the change sets that a database lacks, so they can be merged in any order. Where git sees a conflict in a changelog, keep the entries of both.',
   companions: new RegExp(String.raw`^${NEAR}.*(change-?log|master|root)[^/]*\.(xml|ya?ml|json)$`, 'i'),
   readHistory: (file) => listChangeSets(file).flatMap(({ children }) => children.flatMap(readChange)),
   spellType: (type, series) => (isSql(getLatest(series).file) ? undefined : TYPES[type as Scalar]),

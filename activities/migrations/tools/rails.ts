@@ -5,11 +5,13 @@ import { typeRow } from '../../syntax/languages/type-row.js';
 import { addLines, detectLineBreak, getLatest, indent, matchNumbered, nameNext, ORDER, raiseVersion } from './files.js';
 import {
   type ColumnChange,
+  type Migration,
   type MigrationEdit,
   type MigrationTool,
   type PastChange,
   Refusal,
   type Series,
+  type Stamp,
   type StoredColumn,
   type StoredTable,
   type TextFile,
@@ -123,10 +125,20 @@ function writeOperation(change: ColumnChange): string[] {
   ];
 }
 
+const locateSchema = ({ folder }: Migration) => folder.replace(/migrate\/$/, 'schema.rb');
+
+function findStamp(migration: Migration, { path, text }: TextFile): Stamp | undefined {
+  const found = path === locateSchema(migration) && /(?<=\bversion: *)\d[\d_]*/.exec(text);
+  if (!found) return undefined;
+  const spell = (version: string) =>
+    found[0].includes('_') ? version.replace(/^(\d{4})(\d\d)(\d\d)/, '$1_$2_$3_') : version.replace(/^0+/, '');
+  return { start: found.index, end: found.index + found[0].length, text: found[0], spell };
+}
+
 /** The file as Rails would dump it after the migration: a new column is last, and the version is the migration's. */
 function editSchema(series: Series, change: ColumnChange): MigrationEdit[] {
-  const { folder, version } = getLatest(series).migration;
-  const file = series.companions.find(({ path }) => path === folder.replace(/migrate\/$/, 'schema.rb'));
+  const { migration } = getLatest(series);
+  const file = series.companions.find(({ path }) => path === locateSchema(migration));
   if (!file) return [];
   const { path, text } = file;
   const columns = readSchema(file).find(({ name }) => name === change.table)?.columns;
@@ -155,10 +167,14 @@ function editSchema(series: Series, change: ColumnChange): MigrationEdit[] {
       : change.does === 'drop'
         ? { start: start - lineBreak.length, end, text: '' }
         : { start, end, text: written };
-  const old = /(?<=\bversion: *)[\d_]+/.exec(text);
-  const next = raiseVersion(version);
-  const stamp = old?.[0].includes('_') ? next.replace(/^(\d{4})(\d\d)(\d\d)/, '$1_$2_$3_') : next.replace(/^0+/, '');
-  return [{ path, ...edit }, ...(old ? [{ path, start: old.index, end: old.index + old[0].length, text: stamp }] : [])];
+  const stamp = findStamp(migration, file);
+  const stamped = stamp && {
+    path,
+    start: stamp.start,
+    end: stamp.end,
+    text: stamp.spell(raiseVersion(migration.version)),
+  };
+  return [{ path, ...edit }, ...(stamped ? [stamped] : [])];
 }
 
 export const rails: MigrationTool = {
@@ -166,6 +182,9 @@ export const rails: MigrationTool = {
   path: matchNumbered('rb'),
   content: /\bActiveRecord::Migration\b/,
   command: () => 'bin/rails db:migrate',
+  onSecondMerge:
+    'Rails runs the migrations that a database lacks, so they can be merged in any order. Where git sees a conflict in schema.rb, keep the columns of both and the higher version.',
+  findStamp,
   companions: SCHEMA,
   models: { paths: SCHEMA, read: readSchema },
   readHistory,

@@ -91,6 +91,13 @@ export interface Links {
   parents: string[];
 }
 
+export interface Stamp {
+  start: number;
+  end: number;
+  text: string;
+  spell(version: string): string;
+}
+
 export interface MigrationTool {
   name?: string;
   /** Matches its files. The groups are the folder of one series, the version, and the words after that. */
@@ -108,6 +115,10 @@ export interface MigrationTool {
   sort?<File extends TextFile>(series: Series<File>): Series<File>['ups'];
   /** Applies the pending migrations. `folder` is ready for a shell. */
   command?(folder: string): string;
+  /** What two branches that each add a migration need, where the order of their versions does not settle it. */
+  onSecondMerge?: string;
+  /** Where a companion has the latest version of a migration's series, and how it would write another. */
+  findStamp?(migration: Migration, file: TextFile): Stamp | undefined;
   /** Files that the tool keeps in step with its migrations, and `write` therefore edits. */
   companions?: RegExp;
   /** The files that say what the tables should be, and how to read one. */

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { listSeries } from '../../../activities/migrations/index.js';
+import { listSeries, raiseVersion } from '../../../activities/migrations/index.js';
 import { MIGRATION_TOOLS } from '../../../activities/migrations/tools/index.js';
 import { draftField, expectDraft, type Files, flowOf, unmark } from '../../support/flow.js';
 import { sample as RAILS } from '../flow/extractors/migration-history/sample.js';
+import { giveWay } from '../neighbours/giving-way.js';
 import { migrateTable } from './migrating.js';
 import { ALEMBIC, DJANGO } from './projects.js';
 
@@ -84,6 +85,9 @@ model Parcel {
   'numbered files': { 'migrations/1_make.sql': CREATE, 'migrations/2_add_gift_note.sql': `«${ADD}»` },
 };
 
+/** A moment as Rails has it in `schema.rb`. */
+const toStamp = (version: string) => `version: ${version.replace(/^(\d{4})(\d\d)(\d\d)/, '$1_$2_$3_')}`;
+
 const listFiles = (files: Files) => Object.entries(files).map(([path, text]) => ({ path, text }));
 
 it('lists every tool that has a file', () => {
@@ -110,6 +114,17 @@ describe.each(MIGRATION_TOOLS.map((tool) => [tool.name ?? 'numbered files', tool
   it.each(['\n', '\r\n'])('adds a column, where lines end in %j', (end) =>
     expectDraft(Object.fromEntries(listFiles(sample).map(({ path, text }) => [path, text.replaceAll('\n', end)]))),
   );
+
+  it("gives way to a neighbour's version, wherever it has written its own", async () => {
+    const { after } = unmark(sample);
+    const { files, moves } = await giveWay(before, after);
+    const [[from, to]] = moves;
+    const raise = (text) =>
+      text.replace(new RegExp(`(?<!\\d)${from}(?=[_-]+add)`, 'g'), to).replace(toStamp(from), toStamp(to));
+    expect(moves).toEqual([[from, raiseVersion(from)]]);
+    expect(files).toEqual(Object.fromEntries(listFiles(after).map(({ path, text }) => [raise(path), raise(text)])));
+    expect(files).not.toEqual(after);
+  });
 
   it.each([
     [{ does: 'drop', name: 'ship_code' }, ['grams int32']],
