@@ -1,8 +1,8 @@
 import { git } from './git.js';
 
-/** The newest commit that two share; empty if they share none. */
-export const findFork = (dir: string, one: string, other: string) =>
-  git(dir, ['merge-base', one, other], { allow: [1] });
+/** The newest commit that one shares with any of the others; empty if there is none. */
+export const findFork = (dir: string, one: string, ...others: string[]) =>
+  git(dir, ['merge-base', one, ...others], { allow: [1] });
 
 export const isAncestor = async (dir: string, older: string, newer: string) =>
   (await findFork(dir, older, newer)) === older;

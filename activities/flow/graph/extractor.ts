@@ -80,6 +80,8 @@ export interface Definition {
   project?: string;
   place: Place;
   query?: Query;
+  /** A template refers to it, and nothing in the repository defines it. */
+  isUndefined?: boolean;
   /** It stands in a migration that may have been applied, and so is never edited. */
   isHistory?: boolean;
   /** For such a one: has the next migration give it its query with these edits, which are of the old file. */

@@ -225,7 +225,7 @@ function expandStar(context: Context, scope: Scope, shape: Shape, item: Item, st
 }
 
 /** What `USING` and a natural join compare. */
-function joinKeys({ sources }: Select, bound: BoundSource[]): Input[] {
+function joinKeys({ owner }: Context, { sources }: Select, bound: BoundSource[]): Input[] {
   return bound.flatMap((source, index) => {
     const before = bound.slice(0, index);
     const shared = source.join?.startsWith('Natural')
@@ -235,6 +235,10 @@ function joinKeys({ sources }: Select, bound: BoundSource[]): Input[] {
     return [...source.using].flatMap((key) => {
       const name = sources[index]?.using.find((each) => lower(each) === key);
       const listing = before.filter(({ shape }) => shape.named.has(key));
+      const isLacking = [before, [source]].some((side) => !side.some(({ shape }) => findColumn(shape, key)));
+      // ClickHouse also takes the select's own aliases there.
+      if (name && isLacking && owner.statement.dialect !== 'clickhouse')
+        owner.problems.push({ text: `${name.text} is not on both sides of USING`, span: name, missing: name.text });
       return [...(listing.length ? listing : before), source]
         .flatMap(({ shape }) => findColumn(shape, key) ?? [])
         .map((from): Input => ({ from, edge: 'logic', reference: name && makeReference([name]) }));
@@ -276,7 +280,7 @@ function resolveSelect(context: Context, node: Select): Shape {
   const shape = newShape();
   const scope: Scope = { sources: [], outer: context.outer };
   for (const source of node.sources) scope.sources.push(bindSource(context, scope, source));
-  const logic = joinKeys(node, scope.sources);
+  const logic = joinKeys(context, node, scope.sources);
   if (node.form === 'select') scope.aliases = shape;
   const loop = starItem();
   for (const item of node.items) {

@@ -30,9 +30,17 @@ export function toSql(output: Text, own: Place): { sql: Sql; unknowns: Unknown[]
   const append = ({ text, origin }: Part, tag?: Place) => {
     if (!text) return;
     const last = pieces.at(-1);
-    const { kind, place, element } = origin ?? { kind: 'computed', place: tag ?? own };
+    const { kind, place, element, isOptional } = origin ?? { kind: 'computed', place: tag ?? own };
     const continues = kind === 'computed' && last?.kind === kind && last.place === place && last.tag === tag;
-    if (!continues) pieces.push({ at: length, kind, place, ...(element && { element }), ...(tag && { tag }) });
+    if (!continues || isOptional !== last?.isOptional)
+      pieces.push({
+        at: length,
+        kind,
+        place,
+        ...(element && { element }),
+        ...(tag && { tag }),
+        ...(isOptional && { isOptional }),
+      });
     texts.push(text);
     length += text.length;
   };

@@ -16,7 +16,7 @@ export interface Gap extends Unknown {
 export interface Part {
   text: string;
   /** Absent for what was computed and has not yet passed through a tag. */
-  origin?: Pick<Piece, 'place' | 'kind' | 'element'>;
+  origin?: Pick<Piece, 'place' | 'kind' | 'element' | 'isOptional'>;
   tag?: Place;
   gap?: Gap;
 }

@@ -63,6 +63,12 @@ export function findNamed(flow: Flow, asked: string, isIn: (relation: Relation) 
   return tiers;
 }
 
+/** The other relations that hold the same entity, to judge by their names. */
+export const findLayers = (flow: Flow, relation: Relation) =>
+  findNamed(flow, withoutLayer(snakeCase(relation.table?.name ?? relation.name)).own)
+    .flat()
+    .filter((each) => each !== relation);
+
 const spelling = (name: string) => name.toLowerCase().replace(/[^\p{L}\d]/gu, '');
 
 /** A column that the relation is known to have: it lists it, or something takes it from there by name. */

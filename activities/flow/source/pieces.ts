@@ -31,6 +31,8 @@ export interface Piece {
   element?: Place;
   /** For what a macro or a tag gave: the outermost tag, in the query's own file. */
   tag?: Place;
+  /** It names a column for which its macro writes a null, should the source lack it. */
+  isOptional?: boolean;
 }
 
 export function findPiece({ pieces }: Sql, offset: number): Piece | undefined {

@@ -27,11 +27,14 @@ function isIdentical(old: Relation, { definitions, lists }: Relation): boolean {
   );
 }
 
+export const isRedefined = (old: Relation, relation: Relation) =>
+  !isIdentical(old, relation) && fingerprintDefinitions(old) !== fingerprintDefinitions(relation);
+
 /** The relations whose definitions differ, and the readers of those whose columns do. */
 export function findTouched(base: Flow, change: Flow): Set<Relation> {
   const differs = (relation: Relation) => {
     const old = base.relation(relation.id);
-    return !old || (!isIdentical(old, relation) && fingerprintDefinitions(old) !== fingerprintDefinitions(relation));
+    return !old || isRedefined(old, relation);
   };
   const gone = base.relations.filter(({ id, definitions }) => definitions.length && !change.relation(id));
   const touched = new Set([

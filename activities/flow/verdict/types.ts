@@ -7,6 +7,10 @@ export interface Remark {
   relation: string;
   place: Place;
   message: string;
+  /** The name that resolves to nothing. */
+  missing?: string;
+  /** A macro writes a null in that name's place, so the query builds all the same. */
+  isOptional?: boolean;
 }
 
 export interface Verdict {

@@ -76,7 +76,10 @@ const fillStagingColumns: ColumnMacro = (call, relations, dialect) => {
     if (!(column instanceof Dict)) return toText(column);
     const [name, alias] = [toText(column.get('name')), column.get('alias')];
     const written = call.test(column.get('quote')) ? quoteName(name, dialect) : name;
-    return call.test(alias) ? concat([written, ' as ', toText(alias)]) : written;
+    const optional = new Text(
+      written.parts.map((part) => ({ ...part, origin: part.origin && { ...part.origin, isOptional: true } })),
+    );
+    return call.test(alias) ? concat([optional, ' as ', toText(alias)]) : optional;
   });
   return concat(items, ', ');
 };

@@ -78,7 +78,9 @@ function findPythonInputs(node: Node, catalog: Catalog): { dependsOn: string[]; 
   return {
     dependsOn: [...new Set(inputs.map(({ id }) => id))],
     absent: inputs.flatMap(({ id, table, place, absent }) =>
-      absent ? [{ id, kind: 'source', name: table.name, table, project: node.project.id, place }] : [],
+      absent
+        ? [{ id, kind: 'source', name: table.name, table, project: node.project.id, place, isUndefined: true }]
+        : [],
     ),
   };
 }

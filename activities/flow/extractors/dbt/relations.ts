@@ -63,7 +63,8 @@ export class Relations {
       return plain(schema);
     };
     enterName(schema);
-    if (target.absent) this.absent.set(id, { id, kind: 'source', name: table.name, table, project, place: tag });
+    if (target.absent)
+      this.absent.set(id, { id, kind: 'source', name: table.name, table, project, place: tag, isUndefined: true });
     const thing: HostObject = new HostObject(text, (name) => {
       if (name === 'schema') return enterName(table.schema ?? schema);
       if (name === 'database' || name === 'project') return runSetting({ tag }, 'the database');

@@ -1,0 +1,157 @@
+/** What a branch breaks, and what it may break where the flow cannot see. */
+import { fileKey } from '../../../contracts/site.js';
+import { listNames, pushTo } from '../graph/catalog.js';
+import type { Flow } from '../graph/flow.js';
+import { formatColumn, knownColumns, type Relation, type Resolved } from '../graph/nodes.js';
+import { findOwnPlace } from '../graph/own-place.js';
+import { findUnseen } from '../questions/impact.js';
+import { copies, findOrigins, walkUp } from '../questions/walk.js';
+import type { Place } from '../source/place.js';
+import { listProblems } from '../verdict/problems.js';
+import { isRedefined } from '../verdict/touched.js';
+import { type Change, type Difference, isLoss, isMade } from './changes.js';
+
+export interface Fault {
+  /** `unknown`: the flow cannot show that it does not break. `nulls`: it builds, with a null for what it has lost. */
+  outcome: 'breaks' | 'unknown' | 'nulls';
+  relation?: Relation;
+  place: Place;
+  message: string;
+  /** The column or relation that it lacks, as the base calls it. */
+  from?: string;
+}
+
+/** A column that is gone or has another name. */
+type Loss = Change & Required<Pick<Change, 'old'>>;
+
+export const listLosses = (changes: Change[]) => changes.filter((each): each is Loss => isLoss(each) && !!each.old);
+
+const describeLoss = ({ old, now }: Loss) =>
+  `${formatColumn(old)}, which the branch ${now ? `renames to ${now.name}` : 'removes'}`;
+
+const listUnknowns = (flow: Flow, relation: Relation) => flow.resolve(relation).flatMap(({ unknowns }) => unknowns);
+
+/** What the database or dbt would refuse now, and did not before. */
+function findRefused({ base, branch }: Difference, relation: Relation, old: Relation | undefined, losses: Loss[]) {
+  const known = new Set(old ? listProblems(base, old).map(({ message }) => message) : []);
+  const isWhole = !listUnknowns(branch, relation).length;
+  return listProblems(branch, relation).flatMap(({ place, message, missing, isOptional }): Fault[] => {
+    const named = losses.filter((each) => each.old.key === missing?.toLowerCase());
+    const isListed = relation.lists.some(({ columns }) => columns.some((column) => column.place === place));
+    const loss = named.find((each) => (each.relation === relation) === isListed);
+    if ((known.has(message) || isOptional) && !loss) return [];
+    // What a template could not work out may be just what the query lacks.
+    if (!loss) return [{ outcome: isWhole ? 'breaks' : 'unknown', relation, place, message }];
+    if (isOptional) {
+      const warning = `${relation.name} still builds, with a null in place of ${describeLoss(loss)}.`;
+      return [{ outcome: 'nulls', relation, place, message: warning }];
+    }
+    const told = isListed ? message : `${relation.name} reads ${describeLoss(loss)}.`;
+    return [{ outcome: 'breaks', relation, place, message: told, from: formatColumn(loss.old) }];
+  });
+}
+
+const listNamed = ({ steps }: Resolved) =>
+  steps
+    .flatMap((step) => [...step.logic, ...knownColumns(step.shape).flatMap(({ inputs }) => inputs)])
+    .filter(({ reference }) => reference);
+
+/** A lost name that still resolves, but only since a source whose columns are not known may have any. */
+function findStrayed({ base, branch }: Difference, relation: Relation, old: Relation, losses: Loss[]): Fault[] {
+  if (!losses.length) return [];
+  const taken = new Set(
+    base
+      .resolve(old)
+      .flatMap(listNamed)
+      .flatMap(({ from }) => (from.shape.relation ? from : [...findOrigins(from, copies)])),
+  );
+  return branch.resolve(relation).flatMap((owner) =>
+    listNamed(owner).flatMap(({ from, reference }): Fault[] => {
+      const loss = losses.find((each) => each.old.key === from.key && taken.has(each.old));
+      if (!loss || [...walkUp(branch, [from], copies)].some(({ shape, key }) => shape.named.has(key))) return [];
+      // Had the other source had that name too, the query as it stands would have been ambiguous.
+      const isSure = !loss.mayRemain && !isRedefined(old, relation);
+      const doubt = isSure ? '' : ' It works only if a source whose columns are not known has that name.';
+      const message = `${relation.name} reads ${describeLoss(loss)}.${doubt}`;
+      return [
+        {
+          outcome: isSure ? 'breaks' : 'unknown',
+          relation,
+          place: findOwnPlace(owner, reference),
+          message,
+          from: formatColumn(loss.old),
+        },
+      ];
+    }),
+  );
+}
+
+const isUndefined = ({ definitions }: Relation) => definitions.every((each) => each.isUndefined);
+
+/** It reads a relation that nothing defines any more, or refers to a new one that nothing does. */
+function findDangling({ base, branch, gone }: Difference, relation: Relation, old: Relation | undefined): Fault[] {
+  const before = old ? base.findInputs(old) : new Set<Relation>();
+  return [...branch.findInputs(relation)].flatMap((input): Fault[] => {
+    if (isMade(input)) return [];
+    const isSame = (each: Relation) =>
+      isUndefined(input)
+        ? listNames(each).some((name) => listNames(input).includes(name))
+        : isMade(each) && input.definitions.some(({ id }) => base.relation(id) === each);
+    const lost = gone.find((each) => (before.has(each) || isUndefined(input)) && isSame(each));
+    const wasRead = [...before].some(({ id }) => id === input.id) && !(lost && base.relation(input.id) === lost);
+    if (wasRead || !(lost || (input.definitions.length && isUndefined(input) && !base.relation(input.id)))) return [];
+    const owner = branch.resolve(relation).find(({ reads }) => reads.has(input));
+    const place = owner ? findOwnPlace(owner, owner.reads.get(input)) : relation.place;
+    const message = lost
+      ? `${relation.name} reads ${lost.name}, which the branch removes or renames.`
+      : `${relation.name} refers to ${input.name}, which no repository defines. It works only if a package does.`;
+    return [{ outcome: lost ? 'breaks' : 'unknown', relation, place, message, from: lost?.name }];
+  });
+}
+
+/** What cannot be read of a relation that the branch edits, or that reads a lost column. */
+function findUnread({ branch }: Difference, relation: Relation, old: Relation | undefined, losses: Loss[]): Fault[] {
+  const arriving = losses.filter((each) => each.relation !== relation);
+  const names = new Set(arriving.map((each) => each.old.key));
+  const isEdited = !old || isRedefined(old, relation);
+  const [unknown] = isEdited
+    ? listUnknowns(branch, relation)
+    : branch
+        .resolve(relation)
+        .flatMap((owner) => (names.size && owner.unknowns.length ? findUnseen(owner, names) : []));
+  if (!unknown) return [];
+  const [loss] = arriving;
+  const lead = loss ? `${relation.name} may read ${describeLoss(loss)}` : `The branch changes ${relation.name}`;
+  const place = fileKey(unknown.place) === fileKey(relation.place) ? unknown.place : relation.place;
+  return [{ outcome: 'unknown', relation, place, message: `${lead}, but ${unknown.cause}.` }];
+}
+
+function findUnreadFiles({ base, branch }: Difference): Fault[] {
+  const known = new Set(base.unknowns.map(({ place, cause }) => `${fileKey(place)} ${cause}`));
+  return branch.unknowns
+    .filter(
+      ({ place, cause }) => !known.has(`${fileKey(place)} ${cause}`) || base.readText(place) !== branch.readText(place),
+    )
+    .map(({ place, cause }): Fault => ({ outcome: 'unknown', place, message: `The flow cannot read this: ${cause}.` }));
+}
+
+export function findFaults(difference: Difference): Fault[] {
+  const { branch, pairs, changes } = difference;
+  const lost = new Map<Relation, Loss[]>();
+  for (const loss of listLosses(changes)) pushTo(lost, loss.relation, loss);
+  const inRelations = [...pairs].flatMap(([relation, old]) => {
+    const losses = [...branch.findInputs(relation), relation].flatMap((each) => lost.get(each) ?? []);
+    const parses = branch.resolve(relation).every(({ statement }) => !statement.error);
+    const faults = [
+      ...(parses ? findRefused(difference, relation, old, losses) : []),
+      ...(old ? findStrayed(difference, relation, old, losses) : []),
+      ...findDangling(difference, relation, old),
+    ];
+    return faults.some(({ outcome }) => outcome === 'breaks')
+      ? faults
+      : [...faults, ...findUnread(difference, relation, old, losses)];
+  });
+  const all = [...inRelations, ...findUnreadFiles(difference)];
+  const identify = ({ place, message }: Fault) => `${fileKey(place)} ${branch.findLine(place)} ${message}`;
+  return [...new Map(all.map((each) => [identify(each), each])).values()];
+}
