@@ -41,6 +41,14 @@ command('run <request...>', 'carry out a request: a JSON, YAML or CSV file, - fo
   .option('--dry-run', 'list the sites and the plan; call no model and change nothing')
   .option(...DETACH_FLAG);
 
+command('review [branch]', 'say what a branch, or this checkout, changes and breaks; needs no workspace file or server')
+  .option('--base <branch>', 'what it is to be merged into (default: the default branch)')
+  .option('--comment [number]', "keep the answer in one comment on that pull request, or on the branch's")
+  .option('--forge <kind>', 'github, gitlab or gitea, where no workspace file says')
+  .option('--summary <file>', 'append the answer to a file, as Markdown')
+  .option('--allow-unseen', 'exit 0 where nothing is known to break, though something could not be read')
+  .option(...JSON_FLAG);
+
 program.commandsGroup('Looking at runs (RUN is an id, or the start of one):');
 command('list', 'list the runs, newest first').option(...JSON_FLAG);
 command('status <run>', "show a run's report, or where it is")

@@ -1,3 +1,4 @@
+import type { Comparison } from './comparison.js';
 import type { Decisions } from './decisions.js';
 import type { Outage } from './outage.js';
 import type { Request } from './request.js';
@@ -207,6 +208,8 @@ export interface Result {
   /** Results of 0.1.0 have neither of these two. */
   evidence?: Evidence[];
   impact?: Impact[];
+  /** What the branch of a `review-branch` changes and breaks. */
+  comparison?: Comparison;
   decisions: Decisions;
   review: {
     outcome: 'passed' | 'findings' | 'not-run';

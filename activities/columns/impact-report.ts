@@ -19,7 +19,7 @@ export const toImpact = (flow: Flow, uses: Use[]): Impact[] =>
     cause,
   }));
 
-const VERBS: Record<Impact['edge'], string> = {
+export const VERBS: Record<Impact['edge'], string> = {
   copies: 'copied',
   computes: 'computed',
   logic: 'used in logic',
@@ -63,7 +63,7 @@ function drawTree(roots: string[], impact: Impact[]): string[] {
   return lines.map(plain);
 }
 
-function drawGraph(roots: string[], impact: Impact[]): string[] {
+export function drawGraph(roots: string[], impact: Impact[], mostEdges = MOST_EDGES): string[] {
   const ids = new Map<string, string>();
   const lines = ['flowchart LR'];
   const assignId = (label: string) => {
@@ -76,7 +76,7 @@ function drawGraph(roots: string[], impact: Impact[]): string[] {
   const drawn = impact.filter(({ edge }) => edge !== 'describes' && edge !== 'tests');
   const broken = new Set<string>();
   const edges = new Set<string>();
-  for (const each of drawn.slice(0, MOST_EDGES)) {
+  for (const each of drawn.slice(0, mostEdges)) {
     const [from, to] = [
       assignId(each.from ?? roots[0] ?? ''),
       assignId(isMade(each) ? labelNode(each) : each.relation),
@@ -84,8 +84,7 @@ function drawGraph(roots: string[], impact: Impact[]): string[] {
     edges.add(`  ${from} ${isMade(each) ? '-->' : '-.->'}|${VERBS[each.edge]}| ${to}`);
     if (each.breaks) broken.add(to);
   }
-  const more =
-    drawn.length > MOST_EDGES ? [`  more["and ${drawn.length - MOST_EDGES} more edges, which the tree has"]`] : [];
+  const more = drawn.length > mostEdges ? [`  more["and ${drawn.length - mostEdges} more edges"]`] : [];
   const red = broken.size
     ? ['  classDef breaks stroke:#d1242f,stroke-width:2px', `  class ${[...broken].join(',')} breaks`]
     : [];

@@ -23,6 +23,9 @@ const RULES: Rule[] = [
   testsKept,
 ];
 
+/** A weaker test can be the right change, as when a field goes. It is flagged for people, and not sent back. */
+export const ONLY_FLAGGED = ['test-weakened'];
+
 /** What a change breaks that a build may not show. What the base had already is never reported. `flow` is the change's. */
 export async function findIncompatibilities(
   changes: RepoChange[],

@@ -11,6 +11,7 @@ import { findRelations } from '../search/trace.js';
 import { openTrees } from '../state/change.js';
 import { addReport } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
+import { reportBranch } from './branch/index.js';
 import { findDrift } from './drift.js';
 
 const HEADINGS: Record<Role, string> = {
@@ -92,6 +93,7 @@ export async function writeReport(run: Run<'sites' | 'change' | 'evidence'>, fou
     addReport(run, `What depends on ${subject}`, writeImpactReport(found.roots ?? [], found.impact));
   if (report === 'sites' && (byRole(found) || !found.impact)) addReport(run, `Where ${subject} stands`, byRole(found));
   if (search?.reach === 'readers' && request.to) addReport(run, 'Readers', await readers(run, found));
+  if (report === 'diff') await reportBranch(run);
   if (report !== 'drift') return;
   const { findings, text } = await findDrift(run);
   addReport(run, 'Fields by stage', text);

@@ -16,6 +16,7 @@ import { listChangedFiles } from '../state/change.js';
 import { getRepo, getSpecialist, listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { isCandidate, type TrackedSite } from '../state/sites.js';
+import { phrase } from '../text/phrase.js';
 import { matchesAny } from '../workspace/globs.js';
 
 /** How a run stands, judged from its state alone. */
@@ -134,9 +135,14 @@ async function listSiteResults(
 const count = (items: unknown[], one: string, many: string) => `${items.length} ${items.length === 1 ? one : many}`;
 
 /** Why a report shows nothing, if it did not run or had nothing to compare. */
-function explainEmptyReport(run: Run<'sites'>, checks: CheckResult[], changed: string[]): string | undefined {
+function explainEmptyReport(
+  run: Run<'sites' | 'evidence'>,
+  checks: CheckResult[],
+  changed: string[],
+): string | undefined {
   const { report } = run.template;
-  if (report === 'diff' && !run.snapshot.hasModel)
+  // A run that an earlier version began has no comparison.
+  if (report === 'diff' && !run.snapshot.hasModel && !run.evidence.comparison)
     return 'The branch was not reviewed, since no model is set. Only the rules of compatibility ran.';
   if (report === 'sites' && run.sites.all.every((site) => site.origin !== 'search' || site.rank === 'elsewhere'))
     return 'The report is empty: no place was found to belong to the entity.';
@@ -193,7 +199,9 @@ export async function assessRun(
     ...(run.evidence.proof?.outcome === 'failed' ? ['The proof fails.'] : []),
     ...[explainEmptyReport(run, checks, changed) ?? []].flat(),
   ];
-  if (problems.length) return { ...facts, status: 'needs-attention', summary: problems.join(' ') };
+  const compared = run.evidence.comparison?.summary;
+  if (problems.length) return { ...facts, status: 'needs-attention', summary: phrase(' ', compared, ...problems) };
+  if (compared) return { ...facts, status: 'succeeded', summary: compared };
   if (template.report) {
     const more = listed.length
       ? ` It lists ${count(listed, 'candidate', 'candidates')} that code could not settle.`

@@ -20,6 +20,7 @@ const CUTS: ((result: Result) => Partial<Result>)[] = [
   ({ impact }) => ({
     impact: impact?.toSorted((a, b) => Number(b.breaks) - Number(a.breaks)).slice(0, 10 * MOST_KEPT),
   }),
+  ({ comparison }) => ({ comparison: comparison && { ...comparison, changes: [], touched: [] } }),
   ({ decisions }) => ({ decisions: { ...decisions, fields: [], notes: decisions.notes.slice(0, MOST_KEPT) } }),
 ];
 

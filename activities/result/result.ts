@@ -84,6 +84,7 @@ export async function buildResult(run: Run, reached: number, ending?: Ending): P
     proof: run.evidence.proof?.outcome ?? 'not-run',
     evidence: [...(run.evidence.verdict ?? [])],
     impact: found.impact,
+    comparison: run.evidence.comparison,
     decisions: getDecisions(run),
     review: describeReview(run),
     rollout: await rollout(run),

@@ -29,20 +29,23 @@ export const listFlowSources = (
   }));
 
 /** With the SQL that `compile` has written, where it has for all of `comparable`: two flows compare only if rendered alike. */
-export async function openFlowAt(
+export async function listCompiledSources(
   run: Run<'change' | 'evidence'>,
   commits: Commits,
   programs?: Subject['programs'],
   comparable: Commits[] = [commits],
-): Promise<Flow> {
+): Promise<FlowSource[]> {
   const sources = listFlowSources(run, commits, programs);
   for (const source of sources) {
     const getCompiledId = (each: Commits) => run.evidence.compiled?.[compiledKey(source.tree.repo, each)];
     if (comparable.every(getCompiledId))
       source.compiled = await run.store.get<TextFile[]>(getCompiledId(commits) as string);
   }
-  return openFlow(sources);
+  return sources;
 }
+
+export const openFlowAt = async (...wanted: Parameters<typeof listCompiledSources>) =>
+  openFlow(await listCompiledSources(...wanted));
 
 /** The flows of the base and of the change, with the SQL in the strings of every changed program. */
 export async function openBothFlows(

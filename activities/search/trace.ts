@@ -8,6 +8,7 @@ import { type Answer, listColumnNames, traceColumns } from '../columns/trace.js'
 import type { Flow } from '../flow/graph/flow.js';
 import { openTrees } from '../state/change.js';
 import type { Run } from '../state/run.js';
+import type { Tree } from '../store/tree.js';
 import { guessCategory } from '../syntax/categories.js';
 import { mayHoldSql } from '../syntax/embedded-sql.js';
 import { namesInRepo } from './entities.js';
@@ -16,8 +17,8 @@ import { listNewFields, openFlowAt } from './flow.js';
 export type FlowAnswer = Answer & { flow: Flow };
 
 /** The programs whose SQL can matter: those that name one of the words. A test's own tables are none of the pipeline's. */
-async function findPrograms(run: Run<'change'>, words: string[]): Promise<Subject['programs']> {
-  const found = openTrees(run).map(async (tree) => {
+export async function findPrograms(trees: Tree[], words: string[]): Promise<Subject['programs']> {
+  const found = trees.map(async (tree) => {
     const hits = await tree.grep(words, {
       ignoreCase: true,
       paths: [':(exclude)*.sql', ':(exclude)*.json', ':(exclude)*.csv'],
@@ -50,7 +51,7 @@ export async function traceRun(
   const { commits } = run.change;
   if (search.unit !== 'field' && search.reach !== 'readers') return undefined;
   const programs = await findPrograms(
-    run,
+    openTrees(run),
     search.follow.length ? search.follow.map((name) => name.split('.').at(-1) ?? name) : search.entity,
   );
   const flow = await openFlowAt(run, commits, programs);

@@ -68,6 +68,7 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
         'checks',
         'proof',
         'compiled',
+        'comparison',
         'review',
         'reports',
         'plannedRollout',

@@ -1,6 +1,7 @@
 /** What checks, the flow, the proof and the review have shown of the change, and how the run ended. */
 
 import type { Ending } from '../../contracts/activities.js';
+import type { Comparison } from '../../contracts/comparison.js';
 import { type CheckResult, checkKey, type Evidence as FlowEvidence, type Result } from '../../contracts/result.js';
 import type { Plan } from '../rollout/plan/order.js';
 import { hash } from '../store/hash.js';
@@ -15,6 +16,7 @@ export interface Evidence {
   proof?: RecordedCheck;
   /** What the flow's verdict showed of the commits that it last judged. */
   verdict?: FlowEvidence[];
+  comparison?: Comparison;
   /** The files that `compile` wrote, in the store, by repository and commit. Empty where it failed. */
   compiled?: Record<string, string>;
   review?: { summary: string; on: string };

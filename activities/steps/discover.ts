@@ -5,6 +5,7 @@ import { groupCandidates } from '../owners/candidates.js';
 import { assignOwners, bestOwner, findGenerator, findStage, isProtected, readSiteFiles } from '../owners/choose.js';
 import { findSource, sourceName, sourceNamed } from '../owners/patterns.js';
 import { writeReport } from '../reports/index.js';
+import { planRollout } from '../result/rollout.js';
 import { describeSearch } from '../search/sight.js';
 import { openTrees } from '../state/change.js';
 import { agreeOn } from '../state/decisions.js';
@@ -45,7 +46,8 @@ export async function discover(run: Run): Promise<Partial<Step>> {
   if (!isWhole || !template.draft) await addTasks(run, found);
   for (const note of found.notes) warn(run, note);
   await writeReport(run, found);
-  if (template.report === 'diff' || template.report === 'checks') await checkCompatibility(run);
+  if (template.report === 'checks') await checkCompatibility(run);
+  if (template.report === 'diff') await planRollout(run);
   return {};
 }
 

@@ -1,6 +1,6 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
 import { type Finding, fileKey } from '../../contracts/site.js';
-import { findIncompatibilities } from '../compatibility/index.js';
+import { findIncompatibilities, ONLY_FLAGGED } from '../compatibility/index.js';
 import { getGoal } from '../goals/index.js';
 import { settleNumbers } from '../neighbours/index.js';
 import { sendFinding } from '../owners/send.js';
@@ -12,9 +12,6 @@ import { warn } from '../state/evidence.js';
 import type { Run } from '../state/run.js';
 import { amendSite, dropSites, readDiscovery, settle, type TrackedSite } from '../state/sites.js';
 import { judgeFlow } from './judge-flow.js';
-
-/** A weaker test can be the right change, as when a field goes. It is flagged for people, and not sent back. */
-const ONLY_FLAGGED = ['test-weakened'];
 
 /** All that code has against the change. `fields` are the decisions that it must have kept. */
 export async function examineChange(run: Run, fields: FieldDecision[]): Promise<Finding[]> {

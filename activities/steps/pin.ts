@@ -5,7 +5,8 @@ import type { Template } from '../../contracts/template.js';
 import { sandboxProblem } from '../checks/index.js';
 import { type ActivityContext, type Commits, openRepository, type Snapshot } from '../state/pinned.js';
 import { findFork } from '../store/ancestry.js';
-import { type Base, findTip, listBranches, pinBase } from '../store/repository.js';
+import { findForkOfBranch } from '../store/fork.js';
+import { type Base, listBranches, pinBase } from '../store/repository.js';
 import { type Known, refuseUnknownNames } from '../workspace/names.js';
 import { readKnowledge, readSpecialists } from '../workspace/pages.js';
 import { protectedGlobs } from '../workspace/protect.js';
@@ -57,12 +58,8 @@ export async function pinBranch(
     const source = openRepository(around, name);
     const branches = await listBranches(source);
     for (const each of [...branches.tips.keys(), ...branches.tracked.keys()]) known.add(each);
-    const tip = await findTip(source, branches, branch, runId);
-    if (!tip) continue;
-    const fork = await findFork(source.dir, base.commit, tip);
-    if (!fork)
-      throw new BadInput(`${key}: in ${name}, "${branch}" shares no history with ${base.branch}. Fetch more history.`);
-    if (fork === tip) continue;
+    const { fork, tip } = (await findForkOfBranch(source, branches, base, branch, runId)) ?? {};
+    if (!fork || !tip || fork === tip) continue;
     base.commit = fork;
     start[name] = tip;
     await around.store.keep(source, fork, tip);

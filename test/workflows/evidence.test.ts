@@ -52,19 +52,19 @@ test('a report lists its candidates, and needs attention only for what it could 
   expect(cut.impact).toContainEqual(expect.objectContaining({ path: 'old.sql', breaks: true }));
 });
 
-test('a branch that was neither reviewed nor checked is not said to be well', async () => {
+test('a report on a branch says what it did not read or check', async () => {
   const service = await serve(makeVisits());
   const dir = join(service.folder, 'tracker');
   git(dir, 'switch', '-qc', 'notes');
   commit(dir, { 'notes.txt': 'Hello.\n' });
   git(dir, 'switch', '-q', 'main');
 
-  for (const [template, words] of [
-    ['review-branch', 'was not reviewed'],
-    ['validate-branch', 'was not validated in tracker'],
+  for (const [template, status, words] of [
+    ['review-branch', 'succeeded', '1 changed file lies outside the flow'],
+    ['validate-branch', 'needs-attention', 'was not validated in tracker'],
   ]) {
     const result = await service.run({ template, branch: 'notes' });
-    expect(result).toMatchObject({ status: 'needs-attention', summary: expect.stringContaining(words) });
+    expect(result).toMatchObject({ status, summary: expect.stringContaining(words) });
   }
 });
 

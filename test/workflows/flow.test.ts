@@ -190,7 +190,7 @@ describe('a run on the flow', () => {
     commit(repo, { 'models/stg_desk__loan.sql': 'select loan_id, branch from raw.loan\n' });
     git(repo, 'checkout', '-q', 'main');
     expect(openSites(await service.run({ template: 'review-branch', branch: 'trim' }))).toEqual([
-      'models/long_loans.sql: In long_loans, days is no column there.',
+      'models/long_loans.sql: long_loans reads stg_desk__loan.days, which the branch removes.',
     ]);
   });
 });

@@ -3,11 +3,19 @@ import { branch } from './inputs.js';
 
 export const reviewBranch: TemplateSource = {
   name: 'review-branch',
-  summary: "Reviews anyone's branch for broken compatibility and missed hops.",
+  summary: "Says which columns anyone's branch changes, what that breaks, and which hops it misses.",
   title: 'Review {branch}',
   keywords: ['review'],
   goal: 'Find what the branch breaks, and the stages that it should have changed and did not.',
-  inputs: { branch },
+  inputs: {
+    branch,
+    comment: {
+      kind: 'choice',
+      choices: ['yes', 'no'],
+      optional: true,
+      ask: 'Keep the answer in a comment on its pull request?',
+    },
+  },
   mustHold: 'merged',
   alreadyThere: { meaning: 'The base holds the branch already.' },
   report: 'diff',
