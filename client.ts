@@ -24,6 +24,7 @@ export type {
   Usage,
   WaitingFor,
 } from './contracts/result.js';
+export type { Revision } from './contracts/revision.js';
 export type { Answers, Note, Progress, Verdict } from './contracts/run.js';
 export type { Impact } from './contracts/site.js';
 export { type Fieldwork, Unavailable };

@@ -10,11 +10,13 @@ import { look } from './follow/look.js';
 import { propose } from './follow/propose.js';
 import { update } from './follow/update.js';
 import { saveStep } from './result/progress.js';
+import { findEndedRun, findLatestCheckpoint, findWhereToGoOn } from './revise/history.js';
+import { revise } from './revise/index.js';
 import { listEntityKeys } from './search/same-entity.js';
 import { callModel, useTools } from './specialist/turn.js';
 import { openTrees } from './state/change.js';
 import type { ActivityContext } from './state/pinned.js';
-import type { Run } from './state/run.js';
+import { openRun, type Run, saveRun } from './state/run.js';
 import { requestReview } from './steps/assign.js';
 import { check, prove, watch } from './steps/check.js';
 import { collect } from './steps/collect.js';
@@ -143,9 +145,10 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
   );
 
   const run: RunActivities = {
-    load: (input) =>
-      within(input, async (around) => {
-        await waitWhilePruned(input.id);
+    load: (asked) =>
+      within(asked, async (around) => {
+        await waitWhilePruned(asked.id);
+        const input = { ...asked, ...(await findWhereToGoOn(around, asked)) };
         const earlier = input.resume ? [] : await listEarlierExecutions(input.id);
         return load(around, input, earlier).catch((error) => refuseUnreachable(error, Context.current().info));
       }),
@@ -161,7 +164,11 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
     requestReview: advancing(requestReview),
     publish: advancing(publish),
     async openPullRequests(ref) {
-      const step = await advancing(propose)(ref);
+      const step = await advancing(async (run) => {
+        await propose(run);
+        if (!run.shipping.following?.shown) await update(run);
+        return {};
+      })(ref);
       await startFollowing({ ...ref, checkpoint: step.checkpoint }, settings);
       return step;
     },
@@ -172,6 +179,24 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       const file = workspaces.get(workspace);
       const live = file ? await openOrLastGood(file).catch(() => undefined) : undefined;
       return listEntityKeys(live?.workspace.repos ?? [], names);
+    },
+    async applyRevision(revision) {
+      const { runId: id } = revision;
+      const { workflowType, input, progress, checkpoint } = await findEndedRun(id).catch((error) =>
+        Promise.reject(toFailure(error, Context.current().info, settings)),
+      );
+      const { workspace, unattended } = { ...input, unattended: revision.unattended ?? input.unattended };
+      const previous = await within({ id, workspace }, async (around) => {
+        const latest = await findLatestCheckpoint(around.store, id, checkpoint);
+        const run = await openRun(around, { id, workspace, unattended, startedAt: Date.now(), checkpoint: latest });
+        await revise(run, revision);
+        return saveRun(run);
+      });
+      return {
+        workflowType,
+        runInput: { ...input, unattended, previous, resume: true },
+        progress: { ...progress, status: 'running', step: 'queued', waitingFor: null, checkpoint: previous },
+      };
     },
     lookUpRun,
     conclude: onRun(conclude),

@@ -73,6 +73,14 @@ command('resume <run>', 'go on from where a run stopped, or join it if it is ope
   .option(...YES_FLAG)
   .option(...JSON_FLAG)
   .option(...DETACH_FLAG);
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+command('revise <run> [text...]', 'change the result of a run that has ended, on the same branches; words need a model')
+  .option('--drop <path[:line]>', "take out a file's edits, or the edit at a line, for good", collect)
+  .option('--take <path[:line]>', 'change a skipped or open site after all, or put a dropped edit back', collect)
+  .option('--skip <path[:line]>', 'settle an open site as not needed', collect)
+  .option(...YES_FLAG)
+  .option(...JSON_FLAG)
+  .option(...DETACH_FLAG);
 
 program.commandsGroup('Measuring and improving:');
 command('eval <file>', 'replay past commits from their parents, and report how near Fieldwork came')
@@ -90,6 +98,7 @@ command('stop', "stop the workspace's embedded host");
 command('worker [workspace-file...]', 'serve workspaces on the Temporal cluster at TEMPORAL_ADDRESS')
   .option('--metrics <address>', 'where to serve /metrics: a port, IP:PORT, or off (default: 9464, on loopback)')
   .option('--health <address>', 'where to serve /health (default: 9465, on loopback)');
+command('mcp', "serve an editor's or a chat's agent over standard input and output; it cannot approve");
 command('doctor', 'check git, the workspace, Temporal, the sandbox, the model, forges and the store').option(
   ...JSON_FLAG,
 );

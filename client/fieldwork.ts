@@ -7,9 +7,10 @@ import {
   WorkflowUpdateFailedError,
   WorkflowUpdateRPCTimeoutOrCancelledError,
 } from '@temporalio/client';
-import { BadInput } from '../contracts/bad-input.js';
+import { BadInput, parse } from '../contracts/bad-input.js';
 import { toFollowId } from '../contracts/follow.js';
 import type { Result, WaitingFor } from '../contracts/result.js';
+import { type Revision, reviseInput } from '../contracts/revision.js';
 import {
   type Answers,
   type Note,
@@ -31,6 +32,7 @@ import {
   readProgress,
 } from './execution.js';
 import { applyFollowing, hasMovedOn } from './following.js';
+import { startRevision } from './revise.js';
 import { describeRequest, type RunIdentity, runIdOf, type WrittenRequest } from './run-id.js';
 import { fetchProgress, findStall } from './stalled.js';
 import { findQueuedTime, hasPolledSince, noWorker } from './unavailable.js';
@@ -92,20 +94,23 @@ export class Fieldwork {
     return this.#execute(runId, { workspace, request, unattended, dryRun, previous }, memo, key !== undefined);
   }
 
-  /** Goes on from where a run stopped, keeping its finished stages. An open run is joined. */
+  /** Goes on from where a run stopped, keeping its finished stages and people's commits. An open run is joined. */
   async resume(runId: string, { unattended, memo }: ExecutionOptions = {}): Promise<Started> {
     const last = await this.#find(runId);
     if (isOpen(last)) return { runId, joined: true };
     const [input, { result }] = await Promise.all([fetchInput(this.temporal, last), fetchOutcome(this.temporal, last)]);
-    if (await hasMovedOn(this.temporal, result)) {
-      throw new BadInput(
-        `The pull requests of ${runId} have moved on since it ended, and resuming would open them a second time. Comment on them, or close them first.`,
-      );
-    }
     // A resume that failed to load has no checkpoint of its own, and must not cost the one that it began from.
     const previous = result.checkpoint ?? (input.resume ? input.previous : undefined);
     const again = { ...input, unattended: unattended ?? input.unattended, previous, resume: previous !== undefined };
     return this.#execute(runId, again, memo, false);
+  }
+
+  /** Opens a run that has ended again, with what a person wants otherwise. One that is refused changes nothing. */
+  async revise(runId: string, revision: Revision, { unattended, memo }: ExecutionOptions = {}): Promise<Started> {
+    const input = parse(reviseInput, { ...revision, runId, unattended }, 'The revision');
+    await this.#find(runId);
+    await startRevision(this.temporal, input, { taskQueue: this.taskQueue, workerSeconds: this.workerSeconds, memo });
+    return { runId, joined: false };
   }
 
   /** The run's result. Throws `BadInput` if the request was refused, and `Unavailable` if no worker takes it. */

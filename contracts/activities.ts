@@ -1,5 +1,7 @@
 import type { Standing } from './follow.js';
 import type { Approval, Landing, Question, Result, StageResult, Status, Usage, WaitingFor } from './result.js';
+import type { ReviseInput } from './revision.js';
+import type { Progress, RunInput } from './run.js';
 import type { TemplateSource } from './template.js';
 
 /** The stage of a site that is due at once. */
@@ -145,13 +147,16 @@ export interface RunActivities {
   merge: Advance<[handbacks: Handback[]]>;
   checkCompatibility: Advance;
   requestReview: Advance;
-  publish: Advance;
+  /** `isOvertaken`: a person has pushed meanwhile, so nothing was published, and the change is to be checked again. */
+  publish: Advance<[], { isOvertaken?: boolean }>;
   openPullRequests: Advance;
   /** `dropped` is what was spent on updates that failed. */
   lookAtPullRequests: Advance<[dropped: Usage], Look>;
   updatePullRequests: Advance<[], Pick<Look, 'standing'>>;
   /** For each name, keys that it shares with the other names of its entity. */
   listEntityKeys(workspace: string, names: string[]): Promise<string[][]>;
+  /** Gives what starts the run again, from a checkpoint that has the revision. */
+  applyRevision(input: ReviseInput): Promise<{ workflowType: string; runInput: RunInput; progress: Progress }>;
   lookUpRun(id: string): Promise<{ isOpen: boolean; checkpoint?: string; repos: Result['repos'] }>;
   conclude(run: RunRef, stagesReached: number, ending?: Ending): Promise<Result>;
   useTools(

@@ -46,6 +46,8 @@ export interface Site extends FileRef {
   generated?: boolean;
   /** A limit or an encoding kept the search from reading it, so it stays open. */
   unread?: boolean;
+  /** For a group of candidates: the keys of the files that they are in. */
+  standsFor?: string[];
 }
 
 export type Outcome = 'changed' | 'skipped' | 'open';
@@ -58,6 +60,8 @@ export interface Finding extends FileRef {
   message: string;
   /** It rests on how a thing is named, so its owner's reason settles it. */
   isByName?: boolean;
+  /** It says only that the place lacks the change, which a person may want. */
+  isAbsence?: boolean;
 }
 
 /** What discovery is asked. */

@@ -74,12 +74,15 @@ export async function handleResult(run: TrackedRun): Outcome {
   // A cancel waits for this, so that the result names every branch and pull request that there is. It does not
   // wait for an outage to end.
   run.isPublishing = true;
-  await CancellationScope.nonCancellable(async () => {
-    ({ ending } = await advance(run, act('Publish the branches').publish));
-    if (!run.plan.proposes || ending?.status === 'failed') return;
-    await advance(run, act('Open the pull requests').openPullRequests);
+  const { isOvertaken } = await CancellationScope.nonCancellable(async () => {
+    const step = await advance(run, act('Publish the branches').publish);
+    ending = step.ending;
+    if (run.plan.proposes && ending?.status !== 'failed' && !step.isOvertaken)
+      await advance(run, act('Open the pull requests').openPullRequests);
+    return step;
   });
   run.isPublishing = false;
+  if (isOvertaken) return handleResult(run);
   for (const stage of run.plan.stages) if (stage.watch) ending ??= await watch(run, stage.watch);
   return ending;
 }

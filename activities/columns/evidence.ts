@@ -60,3 +60,11 @@ export function stateVerdict(flow: Flow, { failures, judgements, unseen, arrival
     ];
   });
 }
+
+export const stateLeftOut = (relations: Relation[]): Evidence[] =>
+  [...new Set(relations.map(({ place }) => place.repo))].map((repo) => {
+    const names = relations.filter(({ place }) => place.repo === repo).map(({ name }) => name);
+    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+    const text = `By a person's choice, it does not reach ${names.slice(0, MOST_NAMED).join(', ')}${more}.`;
+    return { repo, kind: 'flow', outcome: 'passed', text };
+  });

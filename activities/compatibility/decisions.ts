@@ -51,7 +51,7 @@ function findMissingName({ repo, edits }: Diff, { name }: FieldDecision): Findin
   const edit = edits.find(({ after }) => after?.category === 'source') ?? edits.find(({ after }) => after);
   if (!edit || texts.some((text) => findName(text, name).length)) return [];
   const message = `No changed file of ${repo} has ${name}, in any spelling. Add the field under that name, or rename what was added.`;
-  return [{ repo, path: edit.path, line: listHunks(edit)[0]?.line ?? 1, rule: RULE, message }];
+  return [{ repo, path: edit.path, line: listHunks(edit)[0]?.line ?? 1, rule: RULE, message, isAbsence: true }];
 }
 
 function findOtherNumber({ path, before, after }: FileDiff, { name, numbers }: FieldDecision): Finding[] {

@@ -10,12 +10,16 @@ import type { Run } from '../state/run.js';
 import { amendSite, claimFile, readDiscovery, type TrackedSite } from '../state/sites.js';
 import { commitFiles } from '../store/commit.js';
 import { draftInFlow } from './in-flow.js';
+import { joinTakenTables } from './taken.js';
 
 /** Copies the precedent at sites, from the decisions as they now stand, and notes on each what came of it. */
-export async function copyPrecedent(run: Run<'sites' | 'decisions' | 'change'>, all: TrackedSite[]): Promise<void> {
+export async function copyPrecedent(
+  run: Run<'sites' | 'decisions' | 'change' | 'evidence'>,
+  all: TrackedSite[],
+): Promise<void> {
   const search = buildSearch(run);
   if (!search || !all.length) return;
-  const found = await readDiscovery(run);
+  const found = await joinTakenTables(run, await readDiscovery(run), all);
   const inFlow: TrackedSite[] = [];
   for (const repo of new Set(all.map((site) => site.repo))) {
     const fields = getDecisions(run).fields.filter((field) => field.repo === repo);

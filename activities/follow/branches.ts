@@ -1,3 +1,4 @@
+import { notePeoplesEdits } from '../corrections/commits.js';
 import type { PullRequest } from '../forge/index.js';
 import { listPublished } from '../ship/parts.js';
 import { movePins } from '../ship/pins.js';
@@ -5,11 +6,9 @@ import { markGenerated, moveTo, openTree } from '../state/change.js';
 import { getLiveRepo, makeStamp, openBase, openCommit, openRepository, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { markConflicted } from '../state/shipping.js';
-import { settle } from '../state/sites.js';
 import { findFork, isAncestor, mergeCommits } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
 import { findTip, listBranches, pinBase } from '../store/repository.js';
-import { changedFiles, type Tree } from '../store/tree.js';
 import { moveBase, redoOn } from './conflict.js';
 import type { FollowedPull } from './pulls.js';
 
@@ -17,7 +16,7 @@ export type Seen = FollowedPull & { pull: PullRequest };
 
 /** Takes in what has happened to a repository's branches: people's pushes, a part's merge, and a base that conflicts. */
 export async function takeBranches(
-  run: Run<'sites' | 'change' | 'specialists' | 'shipping'>,
+  run: Run<'sites' | 'change' | 'people' | 'specialists' | 'shipping'>,
   repo: string,
   seen: Seen[],
 ): Promise<void> {
@@ -42,7 +41,7 @@ export async function takeBranches(
     );
   }
   let base = openBase(run, repo).commit;
-  const before = openTree(run, repo);
+  const [before, oldBase] = [openTree(run, repo), openBase(run, repo)];
   if (open.some(({ published }, index) => published.commit !== tips[index])) {
     // People have pushed. Their tips are the change from now on, and whatever Fieldwork adds goes on top of them.
     base = await findFork(source.dir, baseTip, whole);
@@ -53,7 +52,7 @@ export async function takeBranches(
       await run.store.keep(source, base, published.commit);
     }
     markGenerated(run, { [repo]: whole });
-    await settleEdited(run, before, base);
+    await notePeoplesEdits(run, before, oldBase);
   }
   await moveBase(run, repo, { branch: await unstacked(run, repo, baseBranch, baseTip), commit: base });
   const hasLostPart = seen.some(({ pull }) => pull.state === 'merged');
@@ -64,20 +63,6 @@ export async function takeBranches(
     );
   }
   if (openTree(run, repo).commit !== before.commit) await movePins(run, repo);
-}
-
-/** A site that was left for a person is theirs, and done once they have edited its file. */
-async function settleEdited(run: Run<'sites' | 'change'>, before: Tree, base: string): Promise<void> {
-  const after = openTree(run, before.repo);
-  const [moved, changed] = [
-    await changedFiles(before, after),
-    await changedFiles(openTree(run, before.repo, { [before.repo]: base }), after),
-  ];
-  const isEdited = (path: string) => [moved, changed].every((files) => files.some((file) => file.path === path));
-  for (const site of run.sites.all) {
-    if (site.repo === before.repo && site.outcome === 'open' && isEdited(site.path))
-      settle(site, 'changed', 'A person has edited the file.');
-  }
 }
 
 /** The last part's tip, with whatever has been pushed to the parts below it. */

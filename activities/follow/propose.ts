@@ -66,21 +66,30 @@ export async function describeStanding(run: Run): Promise<Standing> {
   const assessment = await assessRun(run);
   const { status, verified, summary, checks } = assessment;
   const warnings = [...run.people.gateWarnings, ...run.evidence.warnings];
-  return { status, verified, summary, checks, warnings, repos: describeRepos(run, assessment) };
+  const lessons = [...run.people.lessons];
+  return { status, verified, summary, checks, warnings, lessons, repos: describeRepos(run, assessment) };
 }
 
 /** One pull request for each part that has a forge. One that is not verified, or must wait, opens as a draft. */
 export async function propose(run: Run): Promise<object> {
   leaveOpen(run);
-  const proposed = onForges(run);
+  // One that an earlier execution opened keeps what is known of it, and is brought up to date by `update`.
+  const proposed = onForges(run).filter(({ published }) => !published.pullRequest);
+  const kept = run.shipping.published.filter(({ pullRequest }) => pullRequest).map(partKey);
   const [result, assessment] = [await buildResult(run, run.template.stages.length), await assessRun(run)];
   // The second time, the addresses of the later ones are known.
   for (const each of [...proposed, ...proposed.slice(0, -1)]) {
     await describe(run, each, result, judgeReadiness(run, each.published, assessment) !== 'ready');
   }
 
-  const pulls: Record<string, Followed> = {};
-  beginFollowing(run, { usedBefore: totalUsage(run), pulls, conflicted: [], shown: computeShown(run) });
+  const earlier = Object.entries(run.shipping.following?.pulls ?? {}).filter(([key]) => kept.includes(key));
+  const pulls: Record<string, Followed> = Object.fromEntries(earlier);
+  beginFollowing(run, {
+    usedBefore: totalUsage(run),
+    pulls,
+    conflicted: [],
+    shown: kept.length ? undefined : computeShown(run),
+  });
   for (const { published } of proposed) {
     const { repo, part, pullRequest } = published;
     pulls[partKey(published)] = {

@@ -109,7 +109,10 @@ export async function applyGates(
     const summary = `A gate blocks this run, so nothing was published: ${blocks.join('; ')}`;
     return { ending: { status: 'blocked', summary } };
   }
-  if (!gates.some(({ credentials }) => credentials)) return askForApproval(run, reasons('approve'));
+  // Whoever approved the change has not seen a later revision of it.
+  const revision = run.people.revisions?.length;
+  const wanted = reasons('approve').map((reason) => (revision ? `${reason}, after revision ${revision}` : reason));
+  if (!gates.some(({ credentials }) => credentials)) return askForApproval(run, wanted);
   const diffs = await Promise.all(listChanges(run).map(({ before, after }) => diffText(before, after)));
-  return askForApproval(run, reasons('approve'), clip(diffs.join('\n'), 20_000, '"fieldwork diff" shows it all.'));
+  return askForApproval(run, wanted, clip(diffs.join('\n'), 20_000, '"fieldwork diff" shows it all.'));
 }

@@ -10,9 +10,9 @@ import type { Comparison } from './goal.js';
 
 /** A relation may gain a column where only a hint or a judgement pointed, since the route does not show those. */
 export function allowCandidates(run: Run<'sites'>): (relation: Relation) => boolean {
-  const candidates = new Set(
-    run.sites.all.filter(({ basis, origin }) => origin === 'search' && basis !== 'fact').map(fileKey),
-  );
+  // That a person has left a site out gives no leave to add anything.
+  const doubtful = run.sites.all.filter((site) => site.origin === 'search' && (site.was ?? site).basis !== 'fact');
+  const candidates = new Set(doubtful.map(fileKey));
   return (relation) => [relation, ...relation.lists].some(({ place }) => candidates.has(fileKey(place)));
 }
 

@@ -49,7 +49,7 @@ const nameSome = (items: (string | number)[]) =>
 function joinLines([first, ...others]: [Site, ...Site[]]): Site {
   const lines = [...new Set(others.map(({ line }) => line))].filter((line) => line !== first.line);
   const also = lines.length ? ` Also ${pluralize('line', lines.length)} ${nameSome(lines.sort((a, b) => a - b))}.` : '';
-  return { ...first, reason: `${first.reason}${also}` };
+  return { ...first, reason: `${first.reason}${also}`, standsFor: also ? [fileKey(first)] : undefined };
 }
 
 /** One site must not stand both for what the verdict can settle and for what it cannot. */
@@ -65,7 +65,8 @@ function groupByFolder(files: Site[]): Site[] {
     const folder = getFolder(depth)(first);
     const names = nameSome(others.map((site) => fileKey(site).slice(folder.length + 1)));
     const more = ` It stands for ${others.length + 1} such files in ${folder}/, with ${names}.`;
-    return { ...first, rank: 'elsewhere', reason: `${first.reason}${others.length ? more : ''}` };
+    const group = others.length > 0 && { reason: `${first.reason}${more}`, standsFor: [first, ...others].map(fileKey) };
+    return { ...first, rank: 'elsewhere', ...group };
   });
 }
 

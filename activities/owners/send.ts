@@ -1,6 +1,7 @@
 import { REPAIR } from '../../contracts/activities.js';
 import type { FileRef, Finding } from '../../contracts/site.js';
 import { findChangelog } from '../ship/changelog.js';
+import { isLeftAlone } from '../state/change.js';
 import { getRepo, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { addSite, amendSite, type NewSite, settle, type TrackedSite } from '../state/sites.js';
@@ -16,10 +17,13 @@ export function whyLocked(run: PinnedRun, file: FileRef): string | undefined {
 
 /** Sends a place to the owner of its file. Where nobody can act on it, it stays open for a person. */
 export async function sendToOwner(run: Run<'sites' | 'change'>, site: NewSite): Promise<TrackedSite> {
-  const locked = whyLocked(run, site);
+  const isDropped = isLeftAlone(run, site);
+  const locked = whyLocked(run, site) ?? (isDropped ? 'A person dropped the edits to this file.' : undefined);
   const owner = locked || run.template.report ? undefined : await adopt(run, site);
   const tracked = addSite(run, { ...site, owner });
-  if (!owner || !run.snapshot.hasModel) settle(tracked, 'open', [site.reason, locked].filter(Boolean).join(' '));
+  // A person's word goes before a specialist's, though not before a fact.
+  const outcome = isDropped && site.origin === 'finding' ? 'skipped' : 'open';
+  if (!owner || !run.snapshot.hasModel) settle(tracked, outcome, [site.reason, locked].filter(Boolean).join(' '));
   return tracked;
 }
 

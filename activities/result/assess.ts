@@ -76,9 +76,18 @@ const isSourceOf = (input: FileRef, output: FileRef) =>
   posix.basename(output.path).startsWith(`${posix.parse(input.path).name}_pb`);
 
 function writtenByCode(run: Run<'change'>, { repo, path }: FileRef): string {
+  if (run.change.personal?.[fileKey({ repo, path })]) return 'A person has edited the file.';
   if (run.change.pins[repo]?.paths.includes(path)) return 'The pin was raised.';
   return findChangelog(run, getRepo(run, repo)) === path ? 'The entry for this change.' : 'Generated again.';
 }
+
+/** A person asked for a change, at a place or in words, and nobody made one. */
+const isUnheeded = ({ sites }: Run<'sites'>, { byPerson, outcome, origin, reason, verdict }: TrackedSite) =>
+  byPerson === 'taken' &&
+  outcome === 'skipped' &&
+  (origin === 'task'
+    ? !sites.all.some((other) => other.reason === reason && other.outcome === 'changed')
+    : verdict !== 'already there');
 
 async function listSiteResults(
   run: Run<'sites' | 'change' | 'evidence' | 'specialists' | 'shipping'>,
@@ -93,6 +102,18 @@ async function listSiteResults(
     .filter((site) => !isReporting(site))
     .map((site): SiteResult => {
       const { repo, path, line, owner, outcome = 'open', verdict = site.reason, basis } = site;
+      if (site.byPerson === 'dropped' || site.byPerson === 'skipped')
+        return { repo, path, line, outcome, reason: verdict, owner, basis };
+      if (isUnheeded(run, site))
+        return {
+          repo,
+          path,
+          line,
+          outcome: 'open',
+          reason: `${site.reason} It was not made: ${verdict}`,
+          owner,
+          basis,
+        };
       if (site.generated && edited.has(fileKey(site)))
         return { repo, path, line, outcome: 'changed', reason: 'Generated again.', basis };
       const source =
@@ -124,10 +145,12 @@ async function listSiteResults(
     const reason = owner
       ? `${{ added: 'Created', modified: 'Also changed', deleted: 'Deleted' }[status]} by ${owner}.`
       : writtenByCode(run, { repo, path });
-    const basis = owner && run.specialists.contexts[owner] ? 'judgement' : 'fact';
+    const isJudged = (owner && run.specialists.contexts[owner]) || run.change.personal?.[fileKey({ repo, path })];
+    const basis = isJudged ? 'judgement' : 'fact';
     sites.push({ repo, path, line: 1, outcome: 'changed', reason, owner, basis });
   }
-  const all = [...sites, ...(await staleOutputs(run, checks))];
+  const skipped = run.sites.all.filter(({ byPerson }) => byPerson === 'skipped').map(fileKey);
+  const all = [...sites, ...(await staleOutputs(run, checks)).filter((site) => !skipped.includes(fileKey(site)))];
   // What is known to be left comes before what may be.
   return { sites: all.sort((a, b) => Number(a.basis === 'hint') - Number(b.basis === 'hint')), changed };
 }
@@ -197,6 +220,9 @@ export async function assessRun(
     ...describeOpen(open),
     ...(failed.length ? [`${failed.map(checkKey).join(', ')} ${failed.length === 1 ? 'fails' : 'fail'}.`] : []),
     ...(run.evidence.proof?.outcome === 'failed' ? ['The proof fails.'] : []),
+    ...(run.change.dropped?.length && !(await listChangedFiles(run)).length
+      ? ['Every edit has been dropped, so there is nothing to merge.']
+      : []),
     ...[explainEmptyReport(run, checks, changed) ?? []].flat(),
   ];
   const compared = run.evidence.comparison?.summary;

@@ -11,6 +11,7 @@ import { totalUsage } from '../state/specialists.js';
 import { assessRun } from './assess.js';
 import { describeRepos, listPatches } from './branches.js';
 import { describeStages } from './progress.js';
+import { warnOfBranches } from './revised.js';
 import { listSteps } from './rollout.js';
 
 async function rollout(run: Run): Promise<RolloutStep[]> {
@@ -90,7 +91,7 @@ export async function buildResult(run: Run, reached: number, ending?: Ending): P
     rollout: await rollout(run),
     outOfSight: run.sites.discovery ? outOfSight(run, found) : [],
     reports: [...run.evidence.reports, ...proofLog],
-    warnings: [...run.people.gateWarnings, ...run.evidence.warnings],
+    warnings: [...run.people.gateWarnings, ...run.evidence.warnings, ...(await warnOfBranches(run))],
     approvals: [...run.people.approvals],
     lessons: [...run.people.lessons],
     waitingFor: null,

@@ -104,6 +104,7 @@ async function buildBrief(
   const brief = [
     ...(earlier ? ['There is more for you to do.', ...pages.map(pageText)] : await writeOpening(run, files, isEditor)),
     section('Decisions', describeDecisions(run)),
+    section('Left out by a person, for good', listLeftOut(run)),
     ...run.evidence.reports.filter(() => !earlier).map((report) => section(report.title, clip(report.text, 8000))),
     section(
       earlier
@@ -197,6 +198,11 @@ function describeDecisions(run: Run<'sites' | 'decisions'>): string {
     ...notes.map(({ kind, by, text }) => `${kind} by ${by}: ${text}`),
   ];
   return listed(lines, lines.length);
+}
+
+function listLeftOut(run: Run<'sites'>): string {
+  const left = run.sites.all.filter(({ byPerson }) => byPerson === 'dropped' || byPerson === 'skipped');
+  return listed([...new Set(left.map((site) => `${fileKey(site)}:${site.line}`))], 60);
 }
 
 /** So that an editor neither tries those files nor reports places in them that are known already. */

@@ -1,5 +1,6 @@
 /** The change: a commit for each repository, and what code has written into it. */
 
+import { type FileRef, fileKey } from '../../contracts/site.js';
 import { hash } from '../store/hash.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import type { Owned } from './owned.js';
@@ -12,6 +13,19 @@ export interface Pins {
   paths: string[];
 }
 
+/** An edit that a person has taken out of the change. */
+export interface Drop extends FileRef {
+  /** The commits between which it can be read. */
+  base: string;
+  had: string;
+  /** Where its block starts in `base`. A file that was added or deleted has no blocks. */
+  line?: number;
+  /** The whole file was dropped, so nothing of Fieldwork's may edit it again. */
+  isWhole: boolean;
+  /** The ids of its sites. */
+  sites: number[];
+}
+
 export interface Change {
   commits: Commits;
   /** The commits on which formatters and generators last ran. */
@@ -21,6 +35,9 @@ export interface Change {
   /** The repositories whose changelog has the run's entry. */
   logged: string[];
   pins: Record<string, Pins>;
+  dropped?: Drop[];
+  /** The lines that people's commits have added (`+`) and removed (`-`), by `repo/path`. */
+  personal?: Record<string, string[]>;
 }
 
 export interface WithChange extends PinnedRun {
@@ -79,4 +96,16 @@ export function markLogged(run: WithChange, repo: string, isLogged: boolean): vo
 export function setPins(run: WithChange, repo: string, pins: Pins | undefined): void {
   if (pins) own(run).pins[repo] = pins;
   else delete own(run).pins[repo];
+}
+
+export const isLeftAlone = ({ change }: WithChange, file: FileRef) =>
+  change.dropped?.some((drop) => drop.isWhole && fileKey(drop) === fileKey(file)) ?? false;
+
+export function setDrops(run: WithChange, dropped: Drop[]): void {
+  own(run).dropped = dropped;
+}
+
+export function notePersonalLines(run: WithChange, file: FileRef, lines: string[]): void {
+  const { personal } = run.change;
+  own(run).personal = { ...personal, [fileKey(file)]: [...new Set([...(personal?.[fileKey(file)] ?? []), ...lines])] };
 }

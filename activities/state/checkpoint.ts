@@ -11,7 +11,7 @@ import type { Numbering } from './numbering.js';
 import type { Owned } from './owned.js';
 import type { People } from './people.js';
 import type { Pinned, Snapshot } from './pinned.js';
-import type { Shipping } from './shipping.js';
+import { listEarlier, type Shipping } from './shipping.js';
 import type { Sites } from './sites.js';
 import type { Specialists } from './specialists.js';
 
@@ -60,7 +60,7 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
     sites: { all: stored.sites, nextId: stored.nextSiteId, ...pick(stored, 'owners', 'discovery') },
     decisions: { agreed: stored.decisions, fixed: stored.fixed },
     numbers: pick(stored, 'numbering'),
-    change: pick(stored, 'commits', 'generated', 'written', 'logged', 'pins'),
+    change: pick(stored, 'commits', 'generated', 'written', 'logged', 'pins', 'dropped', 'personal'),
     evidence: {
       verdict: stored.evidence,
       ...pick(
@@ -77,10 +77,10 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
         'ended',
       ),
     },
-    people: pick(stored, 'approvals', 'gateWarnings', 'lessons'),
+    people: pick(stored, 'approvals', 'gateWarnings', 'lessons', 'revisions', 'isJustRevised', 'waivers', 'unjudged'),
     specialists: pick(stored, 'contexts', 'usage', 'versions', 'rollout', 'corrections'),
     shipping: {
-      ...pick(stored, 'published', 'buildsOn', 'landed', 'releases'),
+      ...pick(stored, 'published', 'landed', 'releases', 'earlier', 'addsOnTop'),
       following: stored.following && { ...following, conflicted: tangled },
     },
   };
@@ -148,24 +148,38 @@ export function startCheckpoint(
   };
 }
 
-/** Keeps finished work, and puts what was left undone back in the queue. Checks run again: their cause may be mended. */
-export function reopenCheckpoint(state: Checkpoint, fresh: Checkpoint, { hasModel, template }: Snapshot): Checkpoint {
+/**
+ * Keeps finished work, and puts what was left undone back in the queue, unless a revision has just said what is to be
+ * done. Checks run again: their cause may be mended.
+ */
+export function reopenCheckpoint(
+  state: Checkpoint,
+  fresh: Checkpoint,
+  { hasModel, template, bases }: Snapshot,
+): Checkpoint {
+  const { isJustRevised } = state;
   const sites = state.sites
-    .filter(({ origin }) => origin !== 'check' && (origin !== 'compatibility' || template.report))
+    .filter(({ origin }) => origin !== 'check' && (origin !== 'compatibility' || template.report || isJustRevised))
     .map((site) =>
-      hasModel && site.owner && site.outcome === 'open' ? { ...site, outcome: undefined, verdict: undefined } : site,
+      hasModel && !isJustRevised && site.owner && site.outcome === 'open'
+        ? { ...site, outcome: undefined, verdict: undefined }
+        : site,
     );
   const hasNewCommands = state.snapshot !== fresh.snapshot;
   return {
     ...state,
     snapshot: fresh.snapshot,
     sites,
-    generated: fresh.generated,
+    isJustRevised: undefined,
+    // A base may have moved since the start, under a person's merge or rebase.
+    generated: template.report
+      ? fresh.generated
+      : Object.fromEntries(Object.entries(bases).map(([name, { commit }]) => [name, commit])),
     checks: hasNewCommands ? [] : state.checks.filter(({ outcome }) => outcome === 'passed'),
     proof: undefined,
     compiled: hasNewCommands ? undefined : state.compiled,
     published: [],
-    following: undefined,
+    earlier: listEarlier(state),
     breach: undefined,
     ended: undefined,
   };

@@ -27,6 +27,20 @@ export function fixDecisions(run: WithDecisions, repos: string[]): void {
   own(run).fixed = [...new Set([...run.decisions.fixed, ...repos])];
 }
 
+/** A repository that had no site to edit has no decisions. It takes the fields as the last that has them does. */
+export function extendDecisions(run: WithDecisions, repo: string): void {
+  const { fields } = getDecisions(run);
+  if (fields.some((each) => each.repo === repo)) return;
+  const last = fields.filter((each) => each.repo === fields.at(-1)?.repo);
+  fields.push(
+    ...last.map(({ numbers: _, declaredType: __, at, ...field }) => ({
+      ...field,
+      repo,
+      ...(at && { expression: undefined }),
+    })),
+  );
+}
+
 export function noteAssumptions(run: WithDecisions, by: string, texts: string[]): void {
   getDecisions(run).notes.push(...texts.map((text) => ({ kind: 'assumption' as const, by, text })));
 }

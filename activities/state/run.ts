@@ -26,7 +26,7 @@ export async function openRun(around: ActivityContext, ref: RunRef): Promise<Run
   snapshots.set(stored.snapshot, snapshot);
   const run = assembleRun(around, ref, snapshot, stored);
   await fetchRunCommits(run, stored.commits);
-  for (const { repo, commit } of [...stored.published, ...(stored.buildsOn ?? [])])
+  for (const { repo, commit } of [...stored.published, ...(stored.earlier ?? [])])
     await fetchRunCommit(run, repo, commit);
   for (const [repo, { commit }] of Object.entries(stored.pins)) await fetchRunCommit(run, repo, commit);
   return run;

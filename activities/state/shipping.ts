@@ -5,7 +5,10 @@ import type { Branch, Landing, Usage } from '../../contracts/result.js';
 import type { Owned } from './owned.js';
 
 /** A repository's change, or one part of it. That of a read-only repository has no branch. */
-export type Published = PartRef & Pick<Branch, 'branch' | 'commit' | 'pullRequest'>;
+export interface Published extends PartRef, Pick<Branch, 'branch' | 'commit' | 'pullRequest'> {
+  /** The branch that it is meant for, which was checked out. */
+  wanted?: string;
+}
 
 /** `held`: work is left, a check fails, or something must happen first. */
 export type Readiness = 'ready' | 'unverified' | 'held';
@@ -43,13 +46,15 @@ interface Following {
 export interface Shipping {
   /** In the order of their merge. */
   published: Published[];
-  /** The branches, each at a commit that the change has taken in, that publishing adds to and does not replace. */
-  buildsOn?: Published[];
   /** The parts that have been merged, by their key, each with the commit that brought it into the base. */
   landed: Record<string, { commit: string; isDeployed?: boolean }>;
   /** The needed repositories that have been released with the change. */
   releases: Record<string, Release>;
   following?: Following;
+  /** The branches of earlier executions, each at the commit that the change has taken in, until this one has published its own. */
+  earlier?: Published[];
+  /** People have had a hand in the branches, so they are added to and never replaced. */
+  addsOnTop?: boolean;
 }
 
 export interface WithShipping {
@@ -62,9 +67,29 @@ export function setPublished(run: WithShipping, published: Published[]): void {
   own(run).published = published;
 }
 
-/** Every worker must be able to have these commits: see `Store.keep`. */
-export function buildOn(run: WithShipping, branches: Published[]): void {
-  own(run).buildsOn = branches;
+/** The branches that a run has, as an execution that goes on from it finds them. */
+export function listEarlier({ published, earlier = [] }: Pick<Owned<Shipping>, 'published' | 'earlier'>): Published[] {
+  const others = earlier.filter((each) => !published.some((own) => partKey(own) === partKey(each)));
+  return [...published.filter(({ branch }) => branch), ...others];
+}
+
+export function setAside(run: WithShipping): void {
+  Object.assign(own(run), { earlier: listEarlier(run.shipping), published: [] });
+}
+
+export function forgetEarlier(run: WithShipping): void {
+  own(run).earlier = undefined;
+}
+
+export function addOnTopFromNow(run: WithShipping): void {
+  own(run).addsOnTop = true;
+}
+
+/** A part that was merged or closed is to be proposed again. */
+export function reopenPart(run: WithShipping, published: Published): void {
+  delete own(run).landed[partKey(published)];
+  delete own(run).following?.pulls[partKey(published)];
+  delete published.pullRequest;
 }
 
 export function markLanded(run: WithShipping, part: PartRef, landed: Shipping['landed'][string]): void {

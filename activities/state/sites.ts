@@ -29,6 +29,10 @@ export interface SiteRecord extends Site {
   outcome?: Outcome;
   /** The reason for the outcome. */
   verdict?: string;
+  /** What a person has said of it. `taken`: they ask for a change, at a place or in words. */
+  byPerson?: 'dropped' | 'skipped' | 'taken';
+  /** How it stood before a person settled it. */
+  was?: Pick<SiteRecord, 'outcome' | 'verdict' | 'basis' | 'byPerson'>;
 }
 
 export type TrackedSite = Readonly<SiteRecord>;
@@ -77,6 +81,25 @@ export function amendSite(site: TrackedSite, facts: Partial<Pick<TrackedSite, Am
 
 export function settle(site: TrackedSite, outcome: Outcome, reason: string): void {
   Object.assign(site, { outcome, verdict: reason });
+}
+
+export function settleByPerson(site: TrackedSite, how: 'dropped' | 'skipped', reason: string): void {
+  const { outcome, verdict, basis, byPerson } = site;
+  const was = { outcome, verdict, basis, byPerson };
+  Object.assign(site, { outcome: 'skipped', verdict: reason, basis: 'judgement', byPerson: how, was });
+}
+
+/** Puts a site as it was before a person dropped its edit. */
+export function restoreSite(site: TrackedSite): void {
+  const { outcome, verdict, basis, byPerson } = site.was ?? {};
+  Object.assign(site, { outcome, verdict, basis, byPerson, was: undefined });
+}
+
+/** Makes a site due because a person wants it changed. A draft that fell short there would only do so again. */
+export function takeSite(site: TrackedSite, facts: Partial<TrackedSite>): void {
+  const draft = site.draft?.outcome === 'open' && site.basis !== 'hint' ? site.draft : undefined;
+  const due = { outcome: undefined, verdict: undefined, was: undefined, rank: 'edit', draft };
+  Object.assign(site, due, facts, { basis: 'judgement', byPerson: 'taken' });
 }
 
 /** What is still due has used up its repairs, and later work must not win it more. */

@@ -2,21 +2,38 @@ import type { Assignment } from '../../contracts/activities.js';
 import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
 import { draftMigrations } from '../copy/migrations.js';
+import { keepDropped } from '../corrections/drops.js';
 import { getGoal } from '../goals/index.js';
 import { draftAmongNeighbours } from '../neighbours/index.js';
 import { readSiteFiles, toLabel } from '../owners/choose.js';
 import { chooseKnowledge } from '../owners/knowledge.js';
 import { startWork } from '../specialist/brief.js';
-import { listChangedFiles } from '../state/change.js';
+import { isLeftAlone, listChangedFiles } from '../state/change.js';
 import { getSpecialist, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { addSite, isCandidate, isPending, leaveOpen, readDiscovery, settle, type TrackedSite } from '../state/sites.js';
+import {
+  addSite,
+  isCandidate,
+  isPending,
+  leaveOpen,
+  readDiscovery,
+  settle,
+  settleByPerson,
+  type TrackedSite,
+} from '../state/sites.js';
 import { hash } from '../store/hash.js';
 import { catchUpWithFlow } from './catch-up.js';
+import { judgePeoplesSteps } from './judge.js';
 
 /** Drafts the sites that are due, and briefs their owners. With no model, the draft is the last word. */
 export async function assign(run: Run, upToStage: number): Promise<{ assignments: Assignment[] }> {
   await catchUpWithFlow(run);
+  await judgePeoplesSteps(run);
+  // A conflict with the base makes a file's sites anew.
+  for (const site of run.sites.all.filter(
+    (each) => isPending(each) && each.origin === 'search' && isLeftAlone(run, each),
+  ))
+    settleByPerson(site, 'dropped', 'A person dropped the edits to this file.');
   const pending = run.sites.all.filter(isPending);
   const owners = [...new Set(pending.filter((site) => site.stage <= upToStage).flatMap((site) => site.owner ?? []))];
   // An owner that is called early, for a repair, gets all its places: a file is drafted once, before anyone edits it.
@@ -25,10 +42,12 @@ export async function assign(run: Run, upToStage: number): Promise<{ assignments
   );
   const undrafted = sites.filter((site) => site.origin === 'search' && site.rank === 'edit' && !site.draft);
   if (run.template.draft && undrafted.length) {
+    const { commits } = run.change;
     await draftAmongNeighbours(run, async () => {
       await getGoal(run.template).draft?.(run, undrafted);
       await draftMigrations(run);
     });
+    await keepDropped(run, commits);
   }
   if (!run.snapshot.hasModel) {
     for (const site of sites) settleWithoutModel(run, site);

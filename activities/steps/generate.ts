@@ -4,6 +4,7 @@ import { runWriter } from '../checks/index.js';
 import { buildCommandContext } from '../commands/context.js';
 import { changedSince, commitWrites, runGenerators } from '../commands/generators.js';
 import { forgetFailure, sendFailure, toCheckResult } from '../commands/results.js';
+import { keepDropped } from '../corrections/drops.js';
 import { unlessWithheld } from '../gates/credentials.js';
 import { settleNumbers } from '../neighbours/index.js';
 import { whyLocked } from '../owners/send.js';
@@ -34,6 +35,7 @@ export const generate = unlessWithheld(async (run) => {
   await settleNumbers(run);
   await lookForReleases(run);
   await raisePins(run);
+  const { commits: before } = run.change;
   for (const repo of run.snapshot.workspace.repos) {
     await format(run, repo);
     const { runs } = await runGenerators(run, repo, run.change.commits, (commits) => resetTo(run, commits));
@@ -52,6 +54,7 @@ export const generate = unlessWithheld(async (run) => {
     if ((await changedSince(run, repo.name, listBaseCommits(run), run.change.commits)).length)
       await addToChangelog(run, repo);
   }
+  await keepDropped(run, before);
   markGenerated(run, run.change.commits);
   return {};
 });

@@ -1,7 +1,8 @@
 /** Has the flow judge the run's change against what its template asks for. */
 
 import { type Discovery, type Finding, fileKey } from '../../contracts/site.js';
-import { stateVerdict } from '../columns/evidence.js';
+import { stateLeftOut, stateVerdict } from '../columns/evidence.js';
+import { applyWaivers } from '../corrections/waivers.js';
 import type { Flow } from '../flow/graph/flow.js';
 import { type Expectation, judge, type Remark } from '../flow/verdict/index.js';
 import { getGoal } from '../goals/index.js';
@@ -35,11 +36,11 @@ export async function judgeFlow(run: Run, found: Discovery): Promise<Finding[]> 
   const { snapshot } = run;
   const changed = await listChangedFiles(run);
   const { base, change } = await openBothFlows(run, found);
-  const verdict = judge(base, change, await expect(run, found, base, change));
-  recordEvidence(run, { verdict: stateVerdict(change, verdict) });
+  const { verdict, leftOut } = applyWaivers(run, judge(base, change, await expect(run, found, base, change)));
+  recordEvidence(run, { verdict: [...stateVerdict(change, verdict), ...stateLeftOut(leftOut)] });
   const files = new Set(changed.map(fileKey));
   const isJudged = ({ place }: Remark) =>
-    snapshot.hasModel &&
+    (snapshot.hasModel || Object.keys(run.specialists.contexts).length > 0) &&
     (files.has(fileKey(place)) ||
       run.sites.all.some((site) => fileKey(site) === fileKey(place) && site.basis === 'judgement'));
   // A place that is open already has said why.
@@ -51,11 +52,12 @@ export async function judgeFlow(run: Run, found: Discovery): Promise<Finding[]> 
   return [
     ...verdict.failures.filter((each) => !isOpen(each)),
     ...verdict.judgements.filter((each) => !isJudged(each)),
-  ].map(({ rule, place, message }) => ({
+  ].map(({ rule, place, message, isAbsence }) => ({
     rule: `flow-${rule}`,
     repo: place.repo,
     path: place.path,
     line: change.findLine(place),
     message,
+    isAbsence,
   }));
 }

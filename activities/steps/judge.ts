@@ -1,6 +1,7 @@
 import type { FieldDecision } from '../../contracts/decisions.js';
 import { type Finding, fileKey } from '../../contracts/site.js';
 import { findIncompatibilities, ONLY_FLAGGED } from '../compatibility/index.js';
+import { isLack, isMatterOfJudgement, isWaived, toWaiver } from '../corrections/waivers.js';
 import { getGoal } from '../goals/index.js';
 import { settleNumbers } from '../neighbours/index.js';
 import { sendFinding } from '../owners/send.js';
@@ -9,6 +10,8 @@ import { openBothFlows } from '../search/flow.js';
 import { listChangedFiles, listChanges } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
+import { addWaivers, takeUnjudged } from '../state/people.js';
+import { type Commits, fetchRunCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { amendSite, dropSites, readDiscovery, settle, type TrackedSite } from '../state/sites.js';
 import { judgeFlow } from './judge-flow.js';
@@ -21,7 +24,31 @@ export async function examineChange(run: Run, fields: FieldDecision[]): Promise<
     ...(await findIncompatibilities(listChanges(run), { ...getDecisions(run), fields }, change)),
     ...(await judgeFlow(run, found)),
     ...((await getGoal(run.template).findMissing?.(run, found)) ?? []),
-  ];
+  ].filter((finding) => !isWaived(run, finding));
+}
+
+/** The same of other commits than the run's own. Nothing enters the run's state. */
+export const examineCommits = (run: Run, commits: Commits, fields: FieldDecision[]) =>
+  examineChange({ ...run, change: { ...run.change, commits }, evidence: structuredClone(run.evidence) }, fields);
+
+/** An event's or a table's fields need not stand in every repository that names it. */
+const listDecidedFields = (run: Run) => (run.template.search?.unit === 'field' ? getDecisions(run).fields : []);
+
+/**
+ * Waives what is new with a person's step, and so is theirs to decide: that the change is missing where they dropped it
+ * and from there on, and what they changed by hand besides. What the step breaks stands.
+ */
+export async function judgePeoplesSteps(run: Run): Promise<void> {
+  for (const { from, to, isByHand } of takeUnjudged(run)) {
+    for (const commits of [from, to]) await fetchRunCommits(run, commits);
+    const known = (await examineCommits(run, from, listDecidedFields(run))).map(toWaiver);
+    const theirs = (await examineCommits(run, to, listDecidedFields(run))).filter(
+      (finding) => !known.includes(toWaiver(finding)) && (isByHand ? isMatterOfJudgement(finding) : isLack(finding)),
+    );
+    addWaivers(run, theirs.map(toWaiver));
+    for (const finding of theirs.filter((each) => !isLack(each)))
+      warn(run, `Taken as meant, since a person committed it: ${fileKey(finding)}:${finding.line}: ${finding.message}`);
+  }
 }
 
 /** Past this many of one rule in files that the change left alone, the cause is one, and lies in the change. */
@@ -49,9 +76,9 @@ function findRefusal(run: Run<'sites'>, finding: Finding): TrackedSite | undefin
 }
 
 export async function checkCompatibility(run: Run): Promise<object> {
+  await judgePeoplesSteps(run);
   const taken = await settleNumbers(run, { isFinal: true });
-  // An event's or a table's fields need not stand in every repository that names it.
-  const findings = await examineChange(run, run.template.search?.unit === 'field' ? getDecisions(run).fields : []);
+  const findings = await examineChange(run, listDecidedFields(run));
   const earlier = run.sites.all.filter(({ origin }) => origin === 'compatibility');
   dropSites(run, (site) => earlier.includes(site));
   for (const finding of await foldRepeats(run, [...taken, ...findings])) {

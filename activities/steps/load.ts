@@ -8,6 +8,7 @@ import type { Workspace } from '../../contracts/workspace.js';
 import { buildPlan } from '../commands/plan.js';
 import { isConfined } from '../commands/sandbox.js';
 import { saveStep } from '../result/progress.js';
+import { takeInBranches } from '../revise/take-in.js';
 import { type Checkpoint, reopenCheckpoint, startCheckpoint } from '../state/checkpoint.js';
 import { warn } from '../state/evidence.js';
 import { type ActivityContext, fetchRunCommits, openRepository, type Snapshot } from '../state/pinned.js';
@@ -64,6 +65,7 @@ export async function load(
   const { id, workspace, startedAt, unattended } = input;
   const run = assembleRun(around, { id, workspace, startedAt, unattended, checkpoint: '' }, snapshot, stored);
   await fetchRunCommits(run, stored.commits);
+  if (resumed) await takeInBranches(run);
   if (!input.dryRun) await warnOfCommands(run);
   const ending = isUnchanged ? stored.ended : undefined;
   return { ...(await saveStep(run)), plan: buildPlan(run, countTokens(totalUsage(run))), ending };

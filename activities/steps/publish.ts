@@ -1,39 +1,48 @@
 import type { Step } from '../../contracts/activities.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
 import { type Assessment, assessRun } from '../result/assess.js';
+import { findBuiltOn, layOver, reopenParts } from '../revise/on-top.js';
+import { takeInBranches } from '../revise/take-in.js';
 import { nameBranch, writeTitle } from '../ship/house-rules.js';
-import { buildLayers, listPublished, mergeOrder } from '../ship/parts.js';
+import { isOpen, listPublished, mergeOrder } from '../ship/parts.js';
 import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import { getRepo, makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { setPublished } from '../state/shipping.js';
+import { forgetEarlier, setPublished } from '../state/shipping.js';
 import { isAncestor } from '../store/ancestry.js';
 import { commitFrom, type Stamp } from '../store/commit.js';
 import { GitError } from '../store/git.js';
-import { REQUEST_TRAILER, RUN_TRAILER } from '../store/own-commits.js';
+import { REQUEST_TRAILER, REVISION_TRAILER, RUN_TRAILER } from '../store/own-commits.js';
 import { pushBranch } from '../store/push.js';
 import { signCommit } from '../store/sign.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { inert } from '../text/markdown.js';
 import { maskSecrets } from '../text/secrets.js';
 
-function writeCommitMessage(run: Run<'decisions'>, part: PartRef, { status, summary }: Assessment): string {
+function writeCommitMessage(
+  run: Run<'decisions' | 'people' | 'shipping'>,
+  part: PartRef,
+  { status, summary }: Assessment,
+): string {
   const { request } = run;
   const { precedent, notes } = getDecisions(run);
-  const facts = [
+  const revisions = run.people.revisions ?? [];
+  const asked = findBuiltOn(run, part) && revisions.at(-1);
+  const facts = asked ?? [
     ...(request.fields ?? []).map(
       ({ name, type, description }) => `${name}${type ? ` (${type})` : ''}${description ? `: ${description}` : ''}`,
     ),
     ...(precedent ? [`Follows the route of ${precedent.name}.`] : []),
     ...notes.filter(({ kind }) => kind === 'departure').map(({ text }) => text),
   ];
-  const subject = `${status === 'succeeded' ? '' : 'Draft: '}${writeTitle(run, part)}`;
+  const subject = `${status === 'succeeded' ? '' : 'Draft: '}${asked ? 'Revise: ' : ''}${writeTitle(run, part)}`;
   const body = facts.map((fact) => `- ${inert(fact)}`).join('\n');
   const trailers = [
     request.ticket && `Refs: ${request.ticket}`,
     `${RUN_TRAILER}: ${run.ref.id}`,
     `${REQUEST_TRAILER}: ${run.asked.slice(0, 12)}`,
+    revisions.length && `${REVISION_TRAILER}: ${revisions.length}`,
   ].filter(Boolean);
   return [subject, body, inert(summary), trailers.join('\n')].filter(Boolean).join('\n\n');
 }
@@ -46,17 +55,26 @@ async function commitOnTop(tip: Tree, below: Tree, tree: Tree, stamp: Stamp): Pr
 }
 
 /** Pushes one commit for each changed repository or part, in the order of their merge. */
-export async function publish(run: Run): Promise<Partial<Step>> {
+export async function publish(run: Run): Promise<Partial<Step> & { isOvertaken?: boolean }> {
   setPublished(run, []);
+  if (await takeInBranches(run)) return { isOvertaken: true };
+  await reopenParts(run);
   const assessment = await assessRun(run);
-  const layers = (await Promise.all(assessment.changed.map((repo) => buildLayers(run, repo)))).flat();
+  const repos = new Set([...assessment.changed, ...(run.shipping.earlier ?? []).map(({ repo }) => repo)]);
+  const layers = (await Promise.all([...repos].map((repo) => layOver(run, repo)))).flat();
   for (const next of mergeOrder(run)) {
     const layer = layers.find((each) => partKey(each) === partKey(next));
+    const taken = findBuiltOn(run, next);
+    if (taken && !layer) setPublished(run, [...run.shipping.published, taken]);
     if (!layer) continue;
     const { repo } = next;
     const [base, source] = [openBase(run, repo), openRepository(run, repo)];
-    const below = openCommit(run, repo, listPublished(run, repo).at(-1)?.commit ?? base.commit);
-    const taken = run.shipping.buildsOn?.find((each) => partKey(each) === partKey(next));
+    const below = openCommit(
+      run,
+      repo,
+      listPublished(run, repo).findLast((each) => isOpen(run, each))?.commit ?? base.commit,
+    );
+    const target = taken?.wanted ?? taken?.branch ?? nameBranch(run, next);
     const stamp = makeStamp(run, writeCommitMessage(run, next, assessment));
     const made = taken
       ? await commitOnTop(openCommit(run, repo, taken.commit), below, layer.tree, stamp)
@@ -66,7 +84,7 @@ export async function publish(run: Run): Promise<Partial<Step>> {
     const signed = isNew ? await signCommit(source.dir, made.commit, stamp, run.settings.committer) : made.commit;
     const pushed = readOnly
       ? { branch: '', commit: made.commit, passedOver: undefined }
-      : await pushBranch(source, taken?.branch ?? nameBranch(run, next), signed, run.ref.id).catch((error: Error) =>
+      : await pushBranch(source, target, signed, run.ref.id).catch((error: Error) =>
           error instanceof GitError && error.final ? error : Promise.reject(error),
         );
     // Ending here, rather than throwing, keeps the branches that were pushed before in the result.
@@ -74,9 +92,11 @@ export async function publish(run: Run): Promise<Partial<Step>> {
       return { ending: { status: 'failed', summary: `${repo} refused the push: ${maskSecrets(pushed.message)}` } };
     const { branch, commit, passedOver } = pushed;
     await run.store.keep(source, base.commit, commit);
-    if (passedOver) warn(run, `In ${repo}, ${passedOver}, so the change is on ${branch}.`);
-    setPublished(run, [...run.shipping.published, { ...next, branch, commit }]);
+    if (passedOver && !taken) warn(run, `In ${repo}, ${passedOver}, so the change is on ${branch}.`);
+    const wanted = taken && branch !== target ? target : undefined;
+    setPublished(run, [...run.shipping.published, { ...taken, ...next, branch, commit, wanted }]);
   }
+  forgetEarlier(run);
   // There is nothing to watch in a change that nobody can ship yet.
   return assessment.status === 'succeeded'
     ? {}

@@ -6,12 +6,11 @@ import { openFlowAt } from '../search/flow.js';
 import type { Commits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { readDiscovery } from '../state/sites.js';
-import { examineChange } from './judge.js';
+import { examineCommits } from './judge.js';
 
 /** What the verdict and the rules of compatibility have against some commits. Decisions wait for the account. */
 export async function findComplaints(run: Run, commits: Commits): Promise<Finding[]> {
-  const asEdited = { ...run, change: { ...run.change, commits }, evidence: structuredClone(run.evidence) };
-  const findings = await examineChange(asEdited, []);
+  const findings = await examineCommits(run, commits, []);
   return findings.filter(({ rule }) => rule !== 'test-weakened');
 }
 

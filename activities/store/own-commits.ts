@@ -7,6 +7,8 @@ import { hash } from './hash.js';
 export const RUN_TRAILER = 'Fieldwork-Run';
 /** A workflow id can be used again, so the run's id alone does not say whose a branch is. */
 export const REQUEST_TRAILER = 'Fieldwork-Request';
+/** It holds what a person asked for, which a new start of the request knows nothing of. */
+export const REVISION_TRAILER = 'Fieldwork-Revision';
 
 const SEAL_TRAILER = 'Fieldwork-Seal';
 
@@ -58,6 +60,8 @@ export function isByFieldwork(commit: Commit): boolean {
 }
 
 export const isOfRun = (commit: Commit, runId: string) => readTrailer(commit, RUN_TRAILER) === runId;
+
+export const isRevision = (commit: Commit) => readTrailer(commit, REVISION_TRAILER) !== undefined;
 
 /** The title and the list of fields, which is all that a commit of 0.1.0 says of its request. */
 const readSubstance = ({ message }: Commit) =>

@@ -1,16 +1,25 @@
 import { GitError, git } from './git.js';
-import { isByFieldwork, isOfRun, isSameCommit, isSameRequest, readCommit, readCommits } from './own-commits.js';
+import {
+  isByFieldwork,
+  isOfRun,
+  isRevision,
+  isSameCommit,
+  isSameRequest,
+  readCommit,
+  readCommits,
+} from './own-commits.js';
 import { findTip, listBranches, type Repository } from './repository.js';
 
 /** What a push over `tip` would drop that is not this run's own, if anything. */
 async function findLoss({ dir }: Repository, tip: string, commit: string, runId: string): Promise<string | undefined> {
   const dropped = await readCommits(dir, [tip, `^${commit}`]);
   if (!dropped.every((each) => isByFieldwork(each) && isOfRun(each, runId))) return "someone else's commit";
+  if (dropped.some(isRevision)) return "a person's revision";
   const own = await readCommit(dir, commit);
   return dropped.every((each) => isSameRequest(each, own)) ? undefined : "another request's change";
 }
 
-async function findCheckedOut({ source, isLocal }: Repository): Promise<string[]> {
+export async function findCheckedOut({ source, isLocal }: Repository): Promise<string[]> {
   const listing = isLocal ? await git(source, ['worktree', 'list', '--porcelain', '-z']) : '';
   return [...listing.matchAll(/\0branch refs\/heads\/([^\0]+)/g)].map(([, branch = '']) => branch);
 }

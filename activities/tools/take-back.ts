@@ -1,34 +1,19 @@
-import { diffArrays } from 'diff';
 import { z } from 'zod';
 import { fileKey } from '../../contracts/site.js';
 import { openBase } from '../state/pinned.js';
+import { applyBlocks, findNearest, listBlocks } from '../text/blocks.js';
 import { writable } from './paths.js';
 import { ToolError, tool } from './tool.js';
 import { commitEdits } from './writing.js';
 
-/** As Latin-1, every byte comes back as it was. */
-const splitLines = (content: Buffer) => content.toString('latin1').split(/(?<=\n)/);
-
 /** A file without the one change that lies nearest to a line of the base. */
 function withoutNearestChange(base: Buffer, now: Buffer, line: number): Buffer {
-  const blocks: { line: number; before: string[]; after: string[]; isChange: boolean }[] = [];
-  let next = 1;
-  for (const { value, added, removed } of diffArrays(splitLines(base), splitLines(now))) {
-    const isChange = added || removed;
-    const block = (isChange && blocks.at(-1)?.isChange && blocks.pop()) || {
-      line: next,
-      before: [],
-      after: [],
-      isChange,
-    };
-    blocks.push({ ...block, ...(!added && { before: value }), ...(!removed && { after: value }) });
-    if (!added) next += value.length;
-  }
-  // New lines stand between two of the base's, and most often after the one that they copy.
-  const measure = ({ line: first, before }: (typeof blocks)[number]) =>
-    before.length ? Math.max(0, first - line, line - (first + before.length - 1)) : Math.abs(first - 0.75 - line);
-  const [nearest] = blocks.filter(({ isChange }) => isChange).sort((a, b) => measure(a) - measure(b));
-  return Buffer.from(blocks.flatMap((block) => (block === nearest ? block.before : block.after)).join(''), 'latin1');
+  const blocks = listBlocks(base, now);
+  const nearest = findNearest(blocks, line);
+  return applyBlocks(
+    base,
+    blocks.filter((block) => block !== nearest),
+  );
 }
 
 export const takeBack = tool(

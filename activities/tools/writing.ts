@@ -2,6 +2,7 @@
 
 import { LIMITS } from '../../contracts/limits.js';
 import { fileKey } from '../../contracts/site.js';
+import { bringsBack } from '../corrections/drops.js';
 import { keepCommit, openTree } from '../state/change.js';
 import { makeStamp, openBase } from '../state/pinned.js';
 import { commitFiles, type Change as FileChange } from '../store/commit.js';
@@ -44,6 +45,13 @@ export function refuseTooLarge(content: Buffer | null): void {
 /** Commits files that `writable` has allowed, and gives what a parser has against them, a line each. */
 export async function commitEdits(turn: Turn, writes: Write[]): Promise<string[]> {
   const { run, work } = turn;
+  for (const { file, content } of writes) {
+    if (!(await bringsBack(run, file, content))) continue;
+    turn.hasFailedEdit = true;
+    throw new ToolError(
+      `Refused, and nothing was written: a person dropped this edit to ${fileKey(file)}. Leave it out.`,
+    );
+  }
   const complaints: string[] = [];
   for (const repo of new Set(writes.map(({ file }) => file.repo))) {
     const base = openBase(run, repo);

@@ -23,6 +23,14 @@ function describePlace(group: Group): string {
   return paths.length ? `${paths.slice(0, 2).map(quoted).join(', ')}${more}` : 'the code';
 }
 
+/** What a person did with `revise`, or by a commit of their own, by the lesson's rule. */
+const REVISED: Record<string, string | undefined> = {
+  drop: 'dropped the edit to',
+  take: 'wanted the change, which a run had left out, in',
+  skip: 'said that no change was needed in',
+  revision: 'read a finished change, and asked:',
+};
+
 /** What a specialist is told of a group. The oldest case speaks for it, so that a later run seldom alters the line. */
 export function wordLesson(group: Group): string {
   const [{ kind, rule = '', repo = '', text }] = group;
@@ -36,6 +44,7 @@ export function wordLesson(group: Group): string {
     case 'departure':
       return `Runs have had to depart from the request: ${quoted(text)}. Decide alike where that reason holds.`;
     case 'correction': {
+      if (REVISED[rule]) return `A person ${REVISED[rule]} ${quoted(text)}. Do likewise where the same holds.`;
       const told = unique(group.flatMap(({ specialists }) => specialists)).join(', ');
       return `A person ${rule === 'rejection' ? 'rejected a change, saying' : `told ${told}`}: ${quoted(text)}`;
     }

@@ -131,11 +131,23 @@ function formatCost({ usage, seconds }: Result): string {
   return `${time}; ${usage.modelCalls ? `${pluralize('model call', usage.modelCalls, true)}, ${tokens}` : 'no model call, 0 tokens'}`;
 }
 
+/** The flags of `revise` that a result gives cause for. A report's sites have no owner, and it cannot be revised. */
+function listRevisions({ repos, patches, sites, landings }: Result): string[][] {
+  if (landings?.every(({ state }) => state !== 'open')) return [];
+  const hasChange = repos.length + patches.length > 0;
+  const hasOpen = sites.some(({ outcome, owner }) => outcome === 'open' && (owner || hasChange));
+  return [
+    ...(hasChange ? [['--drop', 'take an edit out; or --take a skipped site, or say what to change in words']] : []),
+    ...(hasOpen ? [['--skip', 'settle an open site as not needed; or --take it']] : []),
+  ];
+}
+
 /** The commands that a person would type next, each with what it does. */
 export function suggestCommands(result: Result, options: Options): string[][] {
   const { runId, status, waitingFor, repos, patches } = result;
   const line = (verb: string, ...rest: string[]) => formatCommand(options, verb, runId, ...rest);
   const diff = repos.length + patches.length ? [[line('diff'), 'read the change']] : [];
+  const revise = listRevisions(result).map(([flag = '', purpose = '']) => [line('revise', flag, 'PATH'), purpose]);
   if (waitingFor?.kind === 'answers') {
     return [[line('answer', ...waitingFor.questions.map(({ id }) => `${id}=VALUE`)), 'let the run go on']];
   }
@@ -151,10 +163,11 @@ export function suggestCommands(result: Result, options: Options): string[][] {
       [line('cancel'), 'stop it'],
     ];
   }
-  if (status === 'succeeded' || status === 'exists' || status === 'planned') return diff;
+  if (status === 'exists' || status === 'planned') return diff;
+  if (status === 'succeeded') return [...diff, ...revise];
   if (status === 'cancelled') return [...diff, [line('resume'), 'go on after all']];
   const resume = [line('resume'), 'go on with the same request, once the cause is mended'];
-  if (status !== 'failed' || result.sites.length) return [...diff, resume];
+  if (status !== 'failed' || result.sites.length) return [...diff, ...revise, resume];
   return [[formatCommand(options, 'run', 'REQUEST'), 'if the fault is in the request'], ...diff, resume];
 }
 

@@ -60,4 +60,15 @@ describe.each(versions)('a workspace that %s left, in another folder', (version)
     expect(result).toMatchObject({ status: 'succeeded', verified: true });
     expect(await host.fieldwork('diff', result.runId)).toBe(runs.field.diff);
   });
+
+  test('revises an ended run on its own branches', async () => {
+    const { runId, diff } = runs.event;
+    const [page] = /(?<=^\+\+\+ b\/)\S+\.md$/m.exec(diff);
+    const before = await host.json('status', runId);
+
+    const result = await host.json('revise', runId, '--drop', page);
+
+    expect(result).toMatchObject({ status: before.status, repos: before.repos.map(({ branch }) => ({ branch })) });
+    expect(await host.fieldwork('diff', runId)).not.toContain(page);
+  });
 });

@@ -20,7 +20,7 @@ function describeOwed({ like, relations }: Route, { relation, place, fields, sta
   const message = relations.has(relation)
     ? `${names} does not arrive in ${relation.name} as ${like} does.${state === 'open' ? ` ${reason}` : ''}`
     : `${relation.name} has not been kept in step with ${names}. ${reason}`;
-  return remark('not-arrived', relation, place, message);
+  return { ...remark('not-arrived', relation, place, message), isAbsence: relations.has(relation) };
 }
 
 /**

@@ -68,7 +68,8 @@ export function findUnrenamed({ base, change, expectation, printOld, printNew }:
     if (!column || !relation) return [];
     const shape = change.resolveShape(relation);
     const now = shape.columns.find((each) => normaliseName(each.name) === normaliseName(to)) ?? findColumn(shape, to);
-    if (!now) return remark('not-arrived', relation, relation.place, `${relation.name} has no ${to}.`);
+    if (!now)
+      return { ...remark('not-arrived', relation, relation.place, `${relation.name} has no ${to}.`), isAbsence: true };
     change.resolve(relation);
     if (printOld.column(column) === printNew.column(now)) return [];
     return remark(

@@ -11,6 +11,8 @@ export interface Remark {
   missing?: string;
   /** A macro writes a null in that name's place, so the query builds all the same. */
   isOptional?: boolean;
+  /** It says only that the relation lacks the change. */
+  isAbsence?: boolean;
 }
 
 export interface Verdict {

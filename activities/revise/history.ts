@@ -1,0 +1,69 @@
+/** Finds, in Temporal, where a run that has ended goes on from. */
+
+import { Context } from '@temporalio/activity';
+import { WorkflowNotFoundError } from '@temporalio/client';
+import { fromPayloadsAtIndex } from '@temporalio/common';
+import type { LoadInput } from '../../contracts/activities.js';
+import { BadInput } from '../../contracts/bad-input.js';
+import { toFollowId } from '../../contracts/follow.js';
+import { type Progress, type RunInput, runInput } from '../../contracts/run.js';
+import { listStanding } from '../ship/standing.js';
+import type { Checkpoint } from '../state/checkpoint.js';
+import type { ActivityContext } from '../state/pinned.js';
+import type { Store } from '../store/store.js';
+
+async function describe(id: string) {
+  const handle = Context.current().client.workflow.getHandle(id);
+  const execution = await handle
+    .describe()
+    .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
+  return { handle, execution, progress: execution?.memo?.progress as Progress | undefined };
+}
+
+function explainOpen(runId: string, waitingFor: Progress['waitingFor'] | undefined): string {
+  if (waitingFor?.kind === 'approval')
+    return `waits for approval. A person must \`fieldwork approve ${runId}\` or \`fieldwork reject ${runId}\` first; either way it can be revised afterwards.`;
+  if (waitingFor)
+    return `waits for answers. Give them with \`fieldwork answer ${runId}\`, and revise it once it has ended.`;
+  return `is still going on. Revise it once it has ended, or send its specialists a note with \`fieldwork tell ${runId}\`.`;
+}
+
+/** The last execution of a run that can be revised. */
+export async function findEndedRun(runId: string) {
+  const { handle, execution, progress } = await describe(runId);
+  if (!execution) throw new BadInput(`There is no run "${runId}". \`fieldwork list\` shows the runs.`);
+  if (!execution.closeTime) throw new BadInput(`The run ${runId} ${explainOpen(runId, progress?.waitingFor)}`);
+  const [started] = (await handle.fetchHistory()).events ?? [];
+  const { payloadConverter } = Context.current().client.options.loadedDataConverter;
+  const payloads = started?.workflowExecutionStartedEventAttributes?.input?.payloads;
+  const { data: input } = runInput.safeParse(fromPayloadsAtIndex<RunInput>(payloadConverter, 0, payloads));
+  if (input?.dryRun)
+    throw new BadInput(`The run ${runId} was a dry run, which changed nothing. Run the request, and revise that run.`);
+  // A resume that failed to load has no checkpoint of its own.
+  const checkpoint = progress?.checkpoint ?? (input?.resume ? input.previous : undefined);
+  if (!input || !progress || !checkpoint)
+    throw new BadInput(`The run ${runId} ended before it did any work, so there is nothing to revise.`);
+  return { workflowType: execution.type, input, progress, checkpoint };
+}
+
+/** The workflow that follows a run's pull requests goes on from the run's checkpoint, and so has the later one. */
+export async function findLatestCheckpoint(store: Store, runId: string, own: string): Promise<string> {
+  const { following, earlier, revisions } = await store.get<Checkpoint>(own);
+  const later = following && !earlier && (await describe(toFollowId(runId))).progress?.checkpoint;
+  if (!later) return own;
+  // It may still be that of an execution before this one.
+  return (await store.get<Checkpoint>(later)).revisions?.length === revisions?.length ? later : own;
+}
+
+/** The same request again must not undo a revision, so it goes on from one for as long as that has a branch. */
+export async function findWhereToGoOn(around: ActivityContext, { id, previous, resume }: LoadInput) {
+  if (!previous) return {};
+  const { store, live } = around;
+  if (resume) return { previous: await findLatestCheckpoint(store, id, previous) };
+  // It may have been pruned.
+  const stored = await store.get<Checkpoint>(previous).catch(() => undefined);
+  if (!stored?.revisions && !stored?.dropped?.length) return {};
+  const repos = live.workspace.repos.filter(({ name }) => name in stored.commits);
+  const standing = await Promise.all(repos.map(({ name }) => listStanding(around, name, id)));
+  return standing.flat().length ? { previous: await findLatestCheckpoint(store, id, previous), resume: true } : {};
+}
