@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { fieldwork, fieldworkJson } from '../cli/fixture.js';
 import { startGitea } from '../support/forges/gitea.js';
-import { ADD_SHELF, commitOn, LIBRARY, LONG_LOANS, makeLibrary, STAGING } from '../support/library.js';
+import { ADD_SHELF, commitOn, LIBRARY, LONG_LOANS, makeLibrary, STAGING } from '../support/loans.js';
 import { git, writeFiles } from '../support/repos.js';
 import { editWorkspace, eventually, serve } from '../support/service.js';
 

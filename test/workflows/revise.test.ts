@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { propose } from '../../cli/learn/proposals.js';
 import { connect } from '../../client.js';
 import { call } from '../support/endpoint.js';
-import { ADD_SHELF, commitOn, LIBRARY, LONG_LOANS, makeLibrary, STAGING } from '../support/library.js';
+import { ADD_SHELF, commitOn, LIBRARY, LONG_LOANS, makeLibrary, STAGING } from '../support/loans.js';
 import { commit, git, makeRepo } from '../support/repos.js';
 import { agreeable, finish, isReader, report } from '../support/scripts.js';
 import { editWorkspace, ownQueue, serve } from '../support/service.js';
