@@ -13,6 +13,8 @@ export interface Usage {
   inputTokens: number;
   cachedTokens: number;
   outputTokens: number;
+  /** The part of the input that was written to the provider's cache. It is absent if none was. */
+  cacheWriteTokens?: number;
   /** The calls to a model whose price the worker had, and what those cost. Both are absent if there were none. */
   pricedCalls?: number;
   dollars?: number;
@@ -23,11 +25,13 @@ export const NO_USAGE: Usage = { modelCalls: 0, inputTokens: 0, cachedTokens: 0,
 function combineUsage(a: Usage, b: Usage, sign: 1 | -1): Usage {
   const combine = (key: keyof Usage) => (a[key] ?? 0) + sign * (b[key] ?? 0);
   const pricedCalls = combine('pricedCalls');
+  const cacheWriteTokens = combine('cacheWriteTokens');
   return {
     modelCalls: combine('modelCalls'),
     inputTokens: combine('inputTokens'),
     cachedTokens: combine('cachedTokens'),
     outputTokens: combine('outputTokens'),
+    ...(cacheWriteTokens > 0 && { cacheWriteTokens }),
     // Rounded, so that a sum has no tail of binary fractions.
     ...(pricedCalls > 0 && { pricedCalls, dollars: Number(combine('dollars').toFixed(9)) }),
   };

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { BadInput, parse } from './bad-input.js';
 import { duration } from './command.js';
 import { type Committer, identity, signingKey } from './committer.js';
+import { chooseApi, MODEL_APIS, type ModelApiName } from './model-address.js';
 import { DEFAULT_TASK_QUEUE } from './run.js';
 
-export const MODEL_APIS = ['responses', 'chat'] as const;
-export type ModelApiName = (typeof MODEL_APIS)[number];
+export { MODEL_APIS, type ModelApiName };
 
 /** Providers take different ones of these. `default` sends none, for a model that does not reason. */
 const effort = z.enum(['default', 'none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
@@ -16,14 +16,19 @@ export interface Price {
   input: number;
   cached: number;
   output: number;
+  /** Input that is written to the cache, where that costs more than other input. */
+  cacheWrite?: number;
 }
 
 const price = z
   .string()
-  .regex(/^\d*\.?\d+(\/\d*\.?\d+){2}$/, 'write INPUT/CACHED/OUTPUT in dollars a million tokens, such as 2/0.2/8.')
+  .regex(
+    /^\d*\.?\d+(\/\d*\.?\d+){2,3}$/,
+    'write INPUT/CACHED/OUTPUT[/CACHE_WRITE] in dollars a million tokens, such as 2/0.2/8.',
+  )
   .transform((text): Price => {
-    const [input = 0, cached = 0, output = 0] = text.split('/').map(Number);
-    return { input, cached, output };
+    const [input = 0, cached = 0, output = 0, cacheWrite] = text.split('/').map(Number);
+    return { input, cached, output, cacheWrite };
   });
 
 /** A variable that holds `name=value,name=value`. */
@@ -39,7 +44,12 @@ const pairs = <Value>(value: z.ZodType<Value, string>, example: string) =>
     .pipe(z.record(z.string(), value))
     .optional();
 
+const address = z.url({ protocol: /^https?$/ }).optional();
+
 const environment = z.object({
+  ANTHROPIC_API_KEY: z.string().optional(),
+  // Checked only where it is used, since other programs read it too.
+  ANTHROPIC_BASE_URL: z.string().optional(),
   FIELDWORK_MODEL: z.string().optional(),
   FIELDWORK_MODEL_API: z.enum(MODEL_APIS).optional(),
   FIELDWORK_MODEL_BY_SPECIALIST: pairs(z.string(), 'review=MODEL,testing=MODEL'),
@@ -70,7 +80,7 @@ const environment = z.object({
   FIELDWORK_SANDBOX: z.enum(['on', 'off']).default('on'),
   FIELDWORK_TASK_QUEUE: z.string().default(DEFAULT_TASK_QUEUE),
   OPENAI_API_KEY: z.string().optional(),
-  OPENAI_BASE_URL: z.url({ protocol: /^https?$/ }).optional(),
+  OPENAI_BASE_URL: address,
 });
 
 export interface ModelSettings {
@@ -78,6 +88,8 @@ export interface ModelSettings {
   api: ModelApiName;
   apiKey: string | undefined;
   baseUrl: string | undefined;
+  /** The variables that the key and the address came from begin with this. By default `OPENAI`. */
+  prefix?: 'OPENAI' | 'ANTHROPIC';
   timeoutSeconds: number;
   effort?: Effort;
   /** What takes the place of `name` and `effort`, by specialist. */
@@ -113,7 +125,14 @@ export interface Settings {
   committer?: Committer;
 }
 
-const SPEAKS_RESPONSES = /^https:\/\/([\w-]+\.)*api\.openai\.com\/|\/openai\/v1\/?$/;
+/** A key goes only to the address that has its own prefix, so never to another provider. */
+function readEndpoint(env: z.output<typeof environment>, name: string) {
+  const { OPENAI_BASE_URL: openaiUrl, ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: url } = env;
+  const api = env.FIELDWORK_MODEL_API ?? chooseApi(name, openaiUrl);
+  const isOpenaiUrlMeant = openaiUrl && chooseApi(name, openaiUrl) === 'anthropic';
+  if (api !== 'anthropic' || isOpenaiUrlMeant) return { api, apiKey: env.OPENAI_API_KEY, baseUrl: openaiUrl };
+  return { api, apiKey: key, baseUrl: parse(address, url, 'ANTHROPIC_BASE_URL'), prefix: 'ANTHROPIC' as const };
+}
 
 function readVersioning(env: z.output<typeof environment>): Versioning | undefined {
   const { FIELDWORK_DEPLOYMENT: deployment, FIELDWORK_BUILD_ID: buildId } = env;
@@ -130,15 +149,11 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     throw new BadInput(
       'FIELDWORK_MODEL_BY_SPECIALIST is set, but FIELDWORK_MODEL is not. Set it, for the other specialists.',
     );
-  const baseUrl = env.OPENAI_BASE_URL;
-  const api = env.FIELDWORK_MODEL_API ?? (!baseUrl || SPEAKS_RESPONSES.test(baseUrl) ? 'responses' : 'chat');
   return {
     model: env.FIELDWORK_MODEL
       ? {
           name: env.FIELDWORK_MODEL,
-          api,
-          apiKey: env.OPENAI_API_KEY,
-          baseUrl,
+          ...readEndpoint(env, env.FIELDWORK_MODEL),
           timeoutSeconds: env.FIELDWORK_MODEL_TIMEOUT,
           effort: env.FIELDWORK_MODEL_EFFORT,
           namesBySpecialist: env.FIELDWORK_MODEL_BY_SPECIALIST,

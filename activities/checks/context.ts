@@ -17,6 +17,8 @@ export interface CommandContext {
   setUpOn?: Tree[];
   /** Commands that point a repository at another's checkout, upstream first. They run before each command. */
   links?: { repo: string; command: Command }[];
+  /** The variable that holds the model's key, which no command may have. */
+  modelKeyVariable?: string;
   /** Rejects if these commands may not run. */
   permit?(commands: Command[]): Promise<void>;
   /** Written to the file that `FIELDWORK_DECISIONS` names. */

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { BadInput } from '../../contracts/bad-input.js';
 import type { Command } from '../../contracts/command.js';
 import { requireSpace } from '../store/space.js';
 import { maskSecrets } from '../text/secrets.js';
@@ -34,6 +35,11 @@ export async function executeIn(
   command: Command,
   invocation: Invocation,
 ): Promise<CommandRun> {
+  const key = command.env?.find((name) => name === context.modelKeyVariable);
+  if (key)
+    throw new BadInput(
+      `${key} is in the "env" of a command, but is the key of this worker's model. Give the command a variable of its own.`,
+    );
   const cwd = invocation.repo ? join(slot.repos, invocation.repo) : await realpath(context.folder);
   const plain = buildLaunch(command, cwd, invocation.args);
   Object.assign(plain.env, { FIELDWORK_REPOS: slot.repos, FIELDWORK_DECISIONS: slot.decisions });

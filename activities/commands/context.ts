@@ -2,6 +2,7 @@ import type { CheckRef } from '../../contracts/activities.js';
 import type { Command } from '../../contracts/command.js';
 import type { CommandContext } from '../checks/index.js';
 import { permit } from '../gates/credentials.js';
+import { nameKeyVariable } from '../model/settings.js';
 import { unmetNeeds } from '../ship/needs.js';
 import { openTrees } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
@@ -42,6 +43,7 @@ export async function buildCommandContext(
     trees: openTrees(run, commits),
     setUpOn: openTrees(run, { ...listSettledCommits(run), ...Object.fromEntries(raised) }),
     links: subject === 'part' ? [] : links,
+    modelKeyVariable: run.settings.model && nameKeyVariable(run.settings.model),
     permit: (commands) => permit(run, written, commits, commands),
     decisions: { request: run.request, ...getDecisions(run) },
     signal: run.signal,

@@ -1,5 +1,6 @@
 import { BadInput } from '../../contracts/bad-input.js';
 import type { ModelSettings } from '../../contracts/settings.js';
+import { hash } from '../store/hash.js';
 import type { Store } from '../store/store.js';
 
 export interface Call {
@@ -23,6 +24,12 @@ export type Message =
   { role: 'system' | 'user'; text: string } | { role: 'tool'; callId: string; text: string } | Reply;
 
 export const nameOrigin = ({ api, name }: ModelSettings) => `${api}:${name}`;
+
+/** Some servers refuse an assistant's message that holds nothing. */
+export const NOTHING = '(no reply)';
+
+/** A call's id as a server will take it, whichever model made it. It is the same on every turn. */
+export const fitCallId = (id: string, allowed: RegExp) => (allowed.test(id) ? id : hash(id).slice(0, 9));
 
 /** A transcript is a chain of blobs, each with one step's messages, so a turn stores only what is new. */
 interface Link {

@@ -39,7 +39,7 @@ export async function startWork(
 }
 
 /** The same assignment in an empty context, briefed on the files as its edits have left them. */
-export async function startOver(run: Run, work: Work): Promise<Work> {
+export async function startOver(run: Run, work: Work, reason: string): Promise<Work> {
   await fetchRunCommits(run, work.commits);
   const { [work.owner]: _, ...contexts } = run.specialists.contexts;
   const asItStands = {
@@ -49,8 +49,7 @@ export async function startOver(run: Run, work: Work): Promise<Work> {
   };
   const sites = run.sites.all.filter(({ id }) => work.sites.includes(id));
   const fresh = await buildBrief(asItStands, work.owner, sites, work.stage);
-  const text =
-    'Your context filled up, so you start again from here. Any edits that you made are in the files above. Read no more than you need.';
+  const text = `${reason}, so you start again from here. Any edits that you made are in the files above. Read no more than you need.`;
   const transcript = await append(run.store, fresh.transcript, [{ role: 'user', text }]);
   return {
     ...fresh,

@@ -1,6 +1,6 @@
 import type { ModelActivities, RunActivities } from '../../contracts/activities.js';
 import { fileKey } from '../../contracts/site.js';
-import { finalFault, isContextFull } from '../model/faults.js';
+import { finalFault, findReasonToStartOver } from '../model/faults.js';
 import { chooseModel } from '../model/settings.js';
 import { append, type Message, readTranscript } from '../model/transcript.js';
 import { fetchRunCommits, type PinnedRun } from '../state/pinned.js';
@@ -22,9 +22,10 @@ export async function callModel(run: Run, id: string, told: string[]): ReturnTyp
   try {
     return await nextReply(run, work, before, told);
   } catch (error) {
+    const reason = findReasonToStartOver(error);
     // A first brief that does not fit cannot be made shorter.
-    if (!isContextFull(error) || !before.some(({ role }) => role === 'assistant')) throw error;
-    const fresh = await startOver(run, work);
+    if (!reason || !before.some(({ role }) => role === 'assistant')) throw error;
+    const fresh = await startOver(run, work, reason);
     return nextReply(run, fresh, await readTranscript(run.store, fresh.transcript), [...work.told, ...told]);
   }
 }
@@ -38,7 +39,7 @@ async function nextReply(run: PinnedRun, work: Work, before: Message[], told: st
     (text): Message => ({ role: 'user', text: `From the person who asked for this change:\n${text}` }),
   );
   const messages = [...before, ...notes];
-  // The client takes a while to import, and a run with no model never needs it.
+  // What a call needs takes a while to import, and a run with no model makes none.
   const { complete } = await import('../model/call/complete.js');
   const tools = defineTools(run, work.owner);
   const { reply, usage } = await complete({

@@ -16,7 +16,7 @@ import { type Tool, ToolError, type Turn, toJsonSchema } from './tool.js';
 
 const EDITS = [replace, create, deleteFile, takeBack];
 
-/** The list is the same on every turn, so each request only appends to the last and the provider's cache holds. */
+/** The list is the same on every turn, so each request only appends to the last and a provider can cache it. */
 function listTools(run: PinnedRun, owner: string): Tool[] {
   const specialist = getSpecialist(run, owner);
   const finish = canEdit(specialist) ? finishEditing : owner === 'review' ? finishReview : finishReading;

@@ -39,7 +39,10 @@ export async function checkSigning(committer: Committer): Promise<Condition> {
 /** One real call, with a tool, since an endpoint that cannot call tools is of no use to a specialist. */
 export async function checkModel(model: ModelSettings | undefined): Promise<Condition> {
   if (!model) {
-    return note('There is none, so runs have only the draft.', 'Set FIELDWORK_MODEL and OPENAI_API_KEY to use one.');
+    return note(
+      'There is none, so runs have only the draft.',
+      'To use one, set FIELDWORK_MODEL, and OPENAI_API_KEY or ANTHROPIC_API_KEY.',
+    );
   }
   const { complete } = await import('../../activities/model/call/complete.js');
   const parameters = { type: 'object', properties: {}, required: [], additionalProperties: false };

@@ -1,12 +1,10 @@
-import { chooseModel } from '../../activities/model/settings.js';
+import { chooseModel, nameKeyVariable, nameUrlVariable } from '../../activities/model/settings.js';
 import type { OpenWorkspace } from '../../activities/workspace/index.js';
 import { readSpecialists } from '../../activities/workspace/pages.js';
 import { didYouMean } from '../../contracts/bad-input.js';
 import type { ModelSettings } from '../../contracts/settings.js';
 import { type Diagnosis, examine, note } from './diagnosis.js';
 import { checkModel } from './machine.js';
-
-const MEND = 'Check FIELDWORK_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY.';
 
 /** The worker's model, and then that of each specialist who has another model or effort. */
 export function examineModels(model: ModelSettings | undefined, opened?: OpenWorkspace): Promise<Diagnosis>[] {
@@ -23,5 +21,6 @@ export function examineModels(model: ModelSettings | undefined, opened?: OpenWor
       },
       'Check FIELDWORK_MODEL_BY_SPECIALIST and FIELDWORK_MODEL_EFFORT_BY_SPECIALIST.',
     );
-  return [examine('model', () => checkModel(model), MEND), ...owners.map(examineOwn)];
+  const mend = model && `Check FIELDWORK_MODEL, ${nameUrlVariable(model)} and ${nameKeyVariable(model)}.`;
+  return [examine('model', () => checkModel(model), mend), ...owners.map(examineOwn)];
 }

@@ -126,7 +126,8 @@ function buildSiteSections({ sites, impact = [], status, repos, patches }: Resul
 function formatCost({ usage, seconds }: Result): string {
   const count = (number: number) => number.toLocaleString('en-US');
   const money = formatMoney(usage);
-  const tokens = `${count(usage.inputTokens)} tokens in (${count(usage.cachedTokens)} cached), ${count(usage.outputTokens)} out${money ? `, ${money}` : ''}`;
+  const written = usage.cacheWriteTokens ? `, ${count(usage.cacheWriteTokens)} written to the cache` : '';
+  const tokens = `${count(usage.inputTokens)} tokens in (${count(usage.cachedTokens)} cached${written}), ${count(usage.outputTokens)} out${money ? `, ${money}` : ''}`;
   const time = seconds < 120 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`;
   return `${time}; ${usage.modelCalls ? `${pluralize('model call', usage.modelCalls, true)}, ${tokens}` : 'no model call, 0 tokens'}`;
 }

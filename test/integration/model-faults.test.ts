@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest';
+import { MODEL_APIS } from '../../contracts/settings.js';
 import { call } from '../support/endpoint.js';
 import { agreeable, finish, isReader, report } from '../support/scripts.js';
 import { editWorkspace, eventually, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
 
 const MODEL = 'warehouse/models/fct_visits.sql';
-const FULL = { status: 400, error: { message: 'Too long.', code: 'context_length_exceeded' } };
+const FULL = { status: 400, error: { message: 'The prompt is too long.', code: 'context_length_exceeded' } };
 
 /** A change with one specialist and the review. */
 function serveSmall(api, script, env) {
@@ -14,7 +15,31 @@ function serveSmall(api, script, env) {
   return serve(file, { script, env: { FIELDWORK_MODEL_API: api, ...env } });
 }
 
-describe.each(['chat', 'responses'])('over %s', (api) => {
+test('a specialist whose thinking Claude no longer takes starts again, and the key stays out of the history', async () => {
+  const key = 'a-key-for-claude-alone';
+  const stale = 'Invalid `signature` in `thinking` block. The block is bound to a different conversation.';
+  const replies = [
+    { status: 529, error: { type: 'overloaded_error', message: `No luck with ${key}.` } },
+    [call('search', { text: 'visit' })],
+    { status: 400, error: { type: 'invalid_request_error', message: stale } },
+  ];
+  const script = (request) => replies.shift() ?? agreeable(request);
+  const service = await serveSmall('anthropic', script, { ANTHROPIC_API_KEY: key });
+
+  const result = await service.run(ADD_CAMPAIGN);
+
+  expect(result.status).toBe('succeeded');
+  const fresh = service.requests[3];
+  expect(fresh).toMatchObject({ turn: 0, headers: { authorization: `Bearer ${key}` } });
+  expect(fresh.told).toEqual([expect.stringContaining('no longer takes your earlier replies')]);
+  const { workflow } = service.fieldwork.temporal;
+  const histories = [];
+  for await (const { history } of workflow.list().intoHistories()) histories.push(JSON.stringify(history));
+  expect(histories.join()).toContain('No luck with ***');
+  expect(histories.join()).not.toContain(key);
+});
+
+describe.each(MODEL_APIS)('over %s', (api) => {
   test('passing faults are retried, and broken replies are answered, in a run that succeeds', async () => {
     const json = { 'content-type': 'application/json' };
     // Each fault has a turn of its own, so that none waits out the pauses of those before it.
@@ -52,8 +77,11 @@ describe.each(['chat', 'responses'])('over %s', (api) => {
 
   test('each final fault stops the run at once with its cause, and resume keeps what was done', async () => {
     const finals = [
-      [{ status: 429, error: { message: 'No more.', code: 'insufficient_quota' } }, 'quota is spent'],
-      [{ status: 401 }, 'Check OPENAI_API_KEY'],
+      [
+        { status: 429, error: { message: 'No more.', code: 'insufficient_quota', type: 'billing_error' } },
+        'quota is spent',
+      ],
+      [{ status: 401 }, `Check ${api === 'anthropic' ? 'ANTHROPIC' : 'OPENAI'}_API_KEY`],
       [FULL, 'context is full'],
       [{ refusal: 'I will not.' }, 'refused: I will not.'],
     ];

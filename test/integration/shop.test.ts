@@ -51,11 +51,11 @@ test('a plain field goes all the way with no model, and leaves the checkouts alo
   expect((await service.run(request)).status).toBe('exists');
 });
 
-test.each(['chat', 'responses'])(
+test.each(['chat', 'responses', 'anthropic'])(
   'a derived field is finished over %s, by specialists that see only their own',
   async (api) => {
     const { file, folder, request } = shop('net-cents');
-    if (api === 'responses') editWorkspace(file, onlyBuild);
+    if (api !== 'chat') editWorkspace(file, onlyBuild);
     const wanted = filesAfter(folder, derivedFieldEdits);
     const service = await serve(file, { script: diligent(wanted), env: { FIELDWORK_MODEL_API: api } });
 

@@ -1,7 +1,10 @@
 import type OpenAI from 'openai';
-import type { Api } from '../api.js';
+import { type Api, readCount } from '../api.js';
+import type { Family } from '../families/family.js';
+import { findFamily } from '../families/index.js';
 import { faultInReply } from '../faults.js';
-import { type Message, nameOrigin } from '../transcript.js';
+import { connect } from '../openai-client.js';
+import { type Message, NOTHING, nameOrigin } from '../transcript.js';
 
 type Wire = OpenAI.ChatCompletionMessageParam;
 
@@ -9,14 +12,11 @@ type Wire = OpenAI.ChatCompletionMessageParam;
 const BROKE_OFF = ['error', 'abort', 'insufficient_system_resource'];
 const CUT_OFF = ['length', 'model_length', 'model_context_window_exceeded'];
 
-/** Some servers refuse an assistant's message that holds nothing. */
-const NOTHING = '(no reply)';
-
 /** Some servers give the content in parts, with the reasoning among them. */
 const joinText = (content: string | { text?: string }[] | null) =>
   Array.isArray(content) ? content.map(({ text }) => text ?? '').join('') : (content ?? '');
 
-function toWire(message: Message, origin: string): Wire {
+function toWire(message: Message, origin: string, family: Family): Wire {
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.callId, content: message.text };
   if (message.role !== 'assistant') return { role: message.role, content: message.text };
   if (message.raw.from === origin) return message.raw.items[0] as Wire;
@@ -24,6 +24,7 @@ function toWire(message: Message, origin: string): Wire {
     id,
     type: 'function' as const,
     function: { name, arguments: json },
+    ...family.foreignCallKeys,
   }));
   return calls.length
     ? { role: 'assistant', content: message.text || null, tool_calls: calls }
@@ -31,12 +32,15 @@ function toWire(message: Message, origin: string): Wire {
 }
 
 /** Sends no temperature, token limit or tool_choice: each is refused by some server. */
-export const chat: Api = async (client, { model, effort, messages, tools, signal }) => {
+export const chat: Api = async ({ model, effort, messages, tools, signal }) => {
+  const { client, name } = connect(model);
+  const family = findFamily(model);
+  const sent = messages.map((message) => toWire(message, nameOrigin(model), family));
   const response = await client.chat.completions.create(
     {
-      model: model.name,
-      messages: messages.map((message) => toWire(message, nameOrigin(model))),
-      tools: tools.map((tool) => ({ type: 'function', function: tool })),
+      model: name,
+      messages: family.fitMessages?.(sent) ?? sent,
+      tools: tools.map((tool) => ({ type: 'function', function: family.fitTool?.(tool) ?? tool })),
       reasoning_effort: effort,
     },
     { signal },
@@ -48,9 +52,12 @@ export const chat: Api = async (client, { model, effort, messages, tools, signal
   const { message, finish_reason: reason } = choice;
   const calls = (message.tool_calls ?? []) as OpenAI.ChatCompletionMessageFunctionToolCall[];
   const { usage } = response;
+  const inputTokens = readCount(usage?.prompt_tokens);
+  const cache: { cached_tokens?: number; cache_write_tokens?: number } = { ...usage?.prompt_tokens_details };
   return {
     text: joinText(message.content),
     calls: calls.map((call) => ({ id: call.id, ...call.function })),
+    restoreCall: (call) => family.restoreCall?.(call, tools) ?? call,
     rebuildItems: (mended) => [
       {
         ...message,
@@ -73,10 +80,14 @@ export const chat: Api = async (client, { model, effort, messages, tools, signal
     isCutOff: CUT_OFF.includes(reason),
     refusal: message.refusal || (reason === 'content_filter' ? 'the content filter stopped the reply' : undefined),
     usage: usage && {
-      inputTokens: usage.prompt_tokens,
-      cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? 0,
+      inputTokens,
+      cachedTokens: readCount(cache.cached_tokens),
+      cacheWriteTokens: readCount(cache.cache_write_tokens),
       // Gemini counts its reasoning only in the total.
-      outputTokens: Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens || 0),
+      outputTokens: Math.max(
+        readCount(usage.completion_tokens),
+        inputTokens && readCount(usage.total_tokens) - inputTokens,
+      ),
     },
   };
 };

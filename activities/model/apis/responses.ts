@@ -1,6 +1,7 @@
 import type OpenAI from 'openai';
-import type { Api } from '../api.js';
+import { type Api, readCount } from '../api.js';
 import { faultInReply } from '../faults.js';
+import { connect } from '../openai-client.js';
 import { type Message, nameOrigin } from '../transcript.js';
 
 type Wire = OpenAI.Responses.ResponseInputItem;
@@ -24,9 +25,10 @@ function toWire(message: Message, origin: string): Wire[] {
 }
 
 /** Stores nothing with the provider: reasoning comes back encrypted, and is sent again with each turn. */
-export const responses: Api = async (client, { model, effort, messages, tools, cacheKey, signal }) => {
+export const responses: Api = async ({ model, effort, messages, tools, cacheKey, signal }) => {
+  const { client, name } = connect(model);
   const body = {
-    model: model.name,
+    model: name,
     input: messages.flatMap((message) => toWire(message, nameOrigin(model))),
     tools: tools.map((tool) => ({ type: 'function' as const, strict: false, ...tool })),
     reasoning: effort && { effort },
@@ -58,9 +60,9 @@ export const responses: Api = async (client, { model, effort, messages, tools, c
       parts.find((part) => part.type === 'refusal')?.refusal ??
       (stoppedBy === 'content_filter' ? 'the content filter stopped the reply' : undefined),
     usage: usage && {
-      inputTokens: usage.input_tokens,
-      cachedTokens: usage.input_tokens_details?.cached_tokens ?? 0,
-      outputTokens: usage.output_tokens,
+      inputTokens: readCount(usage.input_tokens),
+      cachedTokens: readCount(usage.input_tokens_details?.cached_tokens),
+      outputTokens: readCount(usage.output_tokens),
     },
   };
 };

@@ -1,27 +1,9 @@
-import OpenAI, { type ClientOptions } from 'openai';
-import { EnvHttpProxyAgent, fetch } from 'undici';
 import type { Usage } from '../../../contracts/result.js';
 import type { Completion, Prompt } from '../api.js';
 import { APIS } from '../apis/index.js';
 import { classifyModelFault, finalFault } from '../faults.js';
-import { addCost } from '../settings.js';
+import { addCost, nameKeyVariable } from '../settings.js';
 import { type Call, type Message, nameOrigin, type Reply } from '../transcript.js';
-
-/** Node's own fetch gives up after 300 s of silence, whatever the time limit of the call. */
-const dispatcher = new EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0 });
-
-/** The client looks for a cause only under `error`. Gemini wraps that in a list, and Mistral leaves it out. */
-class Client extends OpenAI {
-  protected override makeStatusError(
-    status: number,
-    body: object | undefined,
-    text: string | undefined,
-    headers: Headers,
-  ) {
-    const [first] = [body].flat() as ({ error?: unknown } | undefined)[];
-    return super.makeStatusError(status, { error: first?.error ?? first }, text, headers);
-  }
-}
 
 /** Cutting a text can leave half of a surrogate pair, and servers refuse JSON that holds one. */
 const makeWellFormed = (message: Message): Message => ({ ...message, text: Buffer.from(message.text).toString() });
@@ -29,19 +11,12 @@ const makeWellFormed = (message: Message): Message => ({ ...message, text: Buffe
 /** One call, with no retry: Temporal does that. */
 export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: Usage }> {
   const { model, messages } = prompt;
-  if (!model.apiKey && !model.baseUrl) throw finalFault('FIELDWORK_MODEL is set, but OPENAI_API_KEY is not. Set it.');
-  const timeout = Math.ceil(model.timeoutSeconds * 1000);
-  const client = new Client({
-    apiKey: model.apiKey ?? 'none',
-    baseURL: model.baseUrl ?? null,
-    maxRetries: 0,
-    timeout,
-    fetch: fetch as unknown as ClientOptions['fetch'],
-    fetchOptions: { dispatcher } as ClientOptions['fetchOptions'],
-  });
-  // The client's own time limit ends with the headers; this one covers a body that stalls.
-  const deadline = AbortSignal.timeout(timeout);
-  const completion = await APIS[model.api](client, {
+  if (!model.apiKey && !model.baseUrl)
+    throw finalFault(`FIELDWORK_MODEL is set, but ${nameKeyVariable(model)} is not. Set it.`);
+  const api = await APIS[model.api]();
+  // A client's own time limit ends with the headers; this one covers a body that stalls.
+  const deadline = AbortSignal.timeout(Math.ceil(model.timeoutSeconds * 1000));
+  const completion = await api({
     ...prompt,
     effort: model.effort === 'default' ? undefined : model.effort,
     messages: messages.map(makeWellFormed),
@@ -61,7 +36,7 @@ export async function complete(prompt: Prompt): Promise<{ reply: Reply; usage: U
   const reply: Reply = {
     role: 'assistant',
     text: completion.text,
-    calls,
+    calls: calls.map((call) => completion.restoreCall?.(call) ?? call),
     raw: { from: nameOrigin(model), items: completion.rebuildItems(calls) },
   };
   const usage = addCost(countUsage(completion, prompt, reply), model);
@@ -101,5 +76,6 @@ function countUsage({ usage }: Completion, { messages, tools }: Prompt, reply: R
     inputTokens: usage?.inputTokens || estimate([tools, sent]),
     cachedTokens: usage?.cachedTokens ?? 0,
     outputTokens: usage?.outputTokens || estimate([reply.text, reply.calls]),
+    ...(usage?.cacheWriteTokens ? { cacheWriteTokens: usage.cacheWriteTokens } : {}),
   };
 }

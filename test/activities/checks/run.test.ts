@@ -47,6 +47,16 @@ describe('a command', () => {
     expect(log).not.toMatch(/OPENAI|OTHER/);
   });
 
+  it("has ANTHROPIC_API_KEY only if it asks, and the worker's model has another key", async () => {
+    vi.stubEnv('ANTHROPIC_API_KEY', 'the-claude-key');
+    const context = pipeline({ app: { a: '' } });
+    const asking = command('env', { env: ['ANTHROPIC_API_KEY'] });
+    expect((await runCommand(context, command('env'), inApp)).log).not.toContain('ANTHROPIC');
+    expect((await runCommand(context, asking, inApp)).log).toContain('ANTHROPIC_API_KEY=***');
+    const withClaude = { ...context, modelKeyVariable: 'ANTHROPIC_API_KEY' };
+    await expect(runCommand(withClaude, asking, inApp)).rejects.toThrow("is the key of this worker's model");
+  });
+
   it.each(['OPENAI_API_KEY', 'TEMPORAL_API_KEY', 'A=b'])('cannot ask for %s', (name) => {
     const parsed = workspace.safeParse({ name: 'w', repos: [{ name: 'a', url: '.' }], proof: { run: 'x', env: name } });
     expect(parsed.error.issues[0].path).toEqual(['proof', 'env', 0]);

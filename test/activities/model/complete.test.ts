@@ -1,34 +1,7 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { complete } from '../../../activities/model/call/complete.js';
-import { MODEL_APIS, readSettings } from '../../../contracts/settings.js';
-import { call, startEndpoint } from '../../support/endpoint.js';
-
-const OPENING = [
-  { role: 'system', text: 'Be brief.' },
-  { role: 'user', text: 'Go.' },
-];
-
-test.each([
-  [undefined, 'responses'],
-  ['https://api.openai.com/v1', 'responses'],
-  ['https://team.openai.azure.com/openai/v1/', 'responses'],
-  ['http://localhost:11434/v1', 'chat'],
-])('the API for %s is %s', (url, api) => {
-  expect(readSettings({ FIELDWORK_MODEL: 'any', OPENAI_BASE_URL: url }).model.api).toBe(api);
-});
-
-const answer = (status, body) => ({
-  raw: (response) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body)),
-});
-
-async function endpointOver(api, script, more) {
-  const endpoint = await startEndpoint(script);
-  onTestFinished(endpoint.stop);
-  const { model } = readSettings({ ...endpoint.env, FIELDWORK_MODEL_API: api, ...more });
-  const send = (messages = OPENING) =>
-    complete({ model, messages, tools: [], cacheKey: 'key', signal: new AbortController().signal });
-  return { ...endpoint, send };
-}
+import { describe, expect, test } from 'vitest';
+import { MODEL_APIS } from '../../../contracts/settings.js';
+import { call } from '../../support/endpoint.js';
+import { answer, answerCalls, endpointOver, OPENING } from './fixture.js';
 
 test('a model that will not give its reasoning is asked without', async () => {
   const refusal = { status: 400, error: { message: 'Not supported with this model.', param: 'include' } };
@@ -58,7 +31,7 @@ describe.each(MODEL_APIS)('over %s', (api) => {
     const { send, requests } = await endpointWith({ calls });
 
     const { reply } = await send();
-    await send([...OPENING, reply]);
+    await send([...OPENING, reply, ...answerCalls(reply)]);
 
     expect(new Set(reply.calls.map(({ id }) => id).filter(Boolean)).size).toBe(3);
     expect(reply.calls.map(({ problem }) => problem)).toEqual([
@@ -68,12 +41,35 @@ describe.each(MODEL_APIS)('over %s', (api) => {
     ]);
     const sent = JSON.stringify(requests[1].body);
     for (const kept of ['thought-1', ...reply.calls.map(({ id }) => id)]) expect(sent).toContain(kept);
-    expect(sent).not.toMatch(/path|temperature|max_|tool_choice/);
+    expect(sent).not.toMatch(
+      api === 'anthropic' ? /path|temperature|tool_choice/ : /path|temperature|max_|tool_choice/,
+    );
   });
 
   test('a call that was cut off is not to be run', async () => {
     const { send } = await endpointWith({ calls: [call('delete', { path: 'a' })], cutOff: true });
     expect((await send()).reply.calls[0].problem).toContain('cut off');
+  });
+
+  test('usage that comes as strings is counted as numbers', async () => {
+    const usage = {
+      ...{ prompt_tokens: '100', completion_tokens: '10', prompt_tokens_details: { cached_tokens: '40' } },
+      ...{ input_tokens: api === 'anthropic' ? '60' : '100', output_tokens: '10', cache_read_input_tokens: '40' },
+      input_tokens_details: { cached_tokens: '40' },
+    };
+    const { send } = await endpointWith(answer(200, { choices: [{ message: {} }], output: [], content: [], usage }));
+    expect((await send()).usage).toEqual({ modelCalls: 1, inputTokens: 100, cachedTokens: 40, outputTokens: 10 });
+  });
+
+  test.each(MODEL_APIS.filter((other) => other !== api))('a transcript that began over %s goes on', async (other) => {
+    const first = await endpointOver(other, () => [{ ...call('read'), id: 'functions.read:0' }]);
+    const { reply } = await first.send();
+    const { send, requests } = await endpointWith({ text: 'Yes.' });
+
+    await send([...OPENING, reply, ...answerCalls(reply)]);
+
+    expect(requests[0].results).toEqual(['Done.']);
+    expect(JSON.stringify(requests[0].body)).not.toContain('thought-1');
   });
 
   test('missing usage is estimated', async () => {
@@ -112,6 +108,7 @@ describe.each(MODEL_APIS)('over %s', (api) => {
       answer(200, { status: 'failed', output: [], choices: [{ message: {}, finish_reason: 'error' }] }),
       undefined,
     ],
+    ['a 529', { status: 529, error: { type: 'overloaded_error', message: 'Overloaded' } }, undefined],
     ['a 503', { status: 503 }, undefined],
     ['a cut body', { raw: cutBody }, undefined],
     [
@@ -137,11 +134,32 @@ describe.each(MODEL_APIS)('over %s', (api) => {
   });
 
   test.each([
-    ['spent quota', { status: 429, error: { message: 'No more.', code: 'insufficient_quota' } }, /quota is spent/],
-    ['a wrong key', { status: 401, error: { message: 'Bad key test-key.' } }, /Bad key \*\*\*\. Check OPENAI_API_KEY/],
+    [
+      'spent quota',
+      {
+        status: 429,
+        error: {
+          message: 'No more.',
+          code: 'insufficient_quota',
+          details: { error_code: 'enforced_spend_limit_reached' },
+        },
+      },
+      /quota is spent/,
+    ],
+    [
+      'a wrong key',
+      { status: 401, error: { message: 'Bad key test-key.' } },
+      api === 'anthropic' ? /Bad key \*\*\*\..* Check ANTHROPIC_API_KEY/ : /Bad key \*\*\*\. Check OPENAI_API_KEY/,
+    ],
     [
       'a full context',
-      { status: 400, error: { message: 'Long.', code: 'context_length_exceeded' } },
+      {
+        status: 400,
+        error:
+          api === 'anthropic'
+            ? { message: 'prompt is too long: 210000 tokens > 200000 maximum' }
+            : { message: 'Long.', code: 'context_length_exceeded' },
+      },
       /context is full/,
     ],
     [
@@ -151,11 +169,15 @@ describe.each(MODEL_APIS)('over %s', (api) => {
     ],
     ['a 413', { status: 413 }, /context is full/],
     ['a method that is not implemented', { status: 501 }, /501/],
-    ['an error in a list', answer(400, [{ error: { message: 'No such tool' } }]), /400 No such tool\.$/],
+    [
+      'an error in a list',
+      answer(400, [{ error: { message: 'No such tool' } }]),
+      api === 'anthropic' ? /No such tool/ : /400 No such tool\.$/,
+    ],
     [
       'an error at the top',
       answer(400, { message: 'Over the maximum context length' }),
-      /length\. The context is full/,
+      /length.*\. The context is full/,
     ],
     ["a gateway's 200 with a 402 in it", answer(200, { error: { message: 'Pay.', code: 402 } }), /Add credit/],
     [
@@ -166,6 +188,9 @@ describe.each(MODEL_APIS)('over %s', (api) => {
     [
       'a filtered reply',
       answer(200, {
+        content: [],
+        stop_reason: 'refusal',
+        stop_details: { explanation: 'The content filter stopped it.' },
         output: [],
         incomplete_details: { reason: 'content_filter' },
         choices: [{ message: {}, finish_reason: 'content_filter' }],

@@ -51,7 +51,11 @@ describe.each(MODEL_APIS)('over %s', (api) => {
   }
 
   it('the effort is sent, unless it is left to the provider', async () => {
-    const sent = { chat: { reasoning_effort: 'high' }, responses: { reasoning: { effort: 'high' } } };
+    const sent = {
+      chat: { reasoning_effort: 'high' },
+      responses: { reasoning: { effort: 'high' } },
+      anthropic: { output_config: { effort: 'high' } },
+    };
     expect((await callAs('review')).body).toMatchObject({ model: 'large', ...sent[api] });
     const { body } = await callAs('documentation');
     expect(body.model).toBe('acme/small:8b');
