@@ -103,6 +103,27 @@ services:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/"]
       interval: 15s
 
+  # Makes the folder that the store is mounted on, and exits. Docker would make it as root, in your workspace.
+  folder:
+    <<: *confined
+    image: temporalio/admin-tools:1.30.1
+    user: "1000:1000"
+    network_mode: none
+    working_dir: /workspace
+    volumes:
+      # The folder that holds fieldwork.yaml.
+      - &workspace
+        type: bind
+        source: ${FIELDWORK_FOLDER:-./workspace}
+        target: /workspace
+        bind: { create_host_path: false }
+    entrypoint: [/bin/sh, -euc]
+    command:
+      - |
+        mkdir -p .fieldwork && exit
+        echo 'User 1000 may not write to FIELDWORK_FOLDER. Make the folder .fieldwork in it, and start again.' >&2
+        exit 1
+
   # Its health check is the image's.
   worker:
     <<: *confined
@@ -112,6 +133,7 @@ services:
     # Longer than FIELDWORK_GRACE and the time that cancelled activities get to end.
     stop_grace_period: 50s
     depends_on:
+      folder: { condition: service_completed_successfully }
       namespace: { condition: service_completed_successfully }
     environment:
       TEMPORAL_ADDRESS: temporal:7233
@@ -140,11 +162,7 @@ services:
       GITEA_TOKEN:
     ports: ["127.0.0.1:9464:9464", "127.0.0.1:9465:9465"]
     volumes:
-      # The folder that holds fieldwork.yaml.
-      - type: bind
-        source: ${FIELDWORK_FOLDER:-./workspace}
-        target: /workspace
-        bind: { create_host_path: false }
+      - *workspace
       - store:/workspace/.fieldwork
 
 configs:

@@ -47,7 +47,8 @@ jobs:
         run: |
           sudo apt-get update --quiet
           sudo apt-get install --quiet --yes bubblewrap
-          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          sudo install -m 644 apparmor/fieldwork-bwrap /etc/apparmor.d/
+          sudo apparmor_parser -r /etc/apparmor.d/fieldwork-bwrap
 
       - name: Install the programs that the tests use
         if: runner.os == 'macOS'

@@ -103,7 +103,9 @@ export async function sandboxProblem(): Promise<string | undefined> {
     const argv = sandbox.wrap(policy, ['/bin/sh', '-c', ':']);
     const launch = { argv, cwd: '/', env: { PATH: process.env.PATH ?? '' } };
     const { status, output } = await runProcess(launch, 20, new AbortController().signal);
-    return status === 0 ? undefined : `The sandbox does not start (${output.trim() || 'no answer'}). ${sandbox.advice}`;
+    return status === 0
+      ? undefined
+      : `The sandbox does not start (${output.trim() || 'no answer'}). ${sandbox.advise(output)}`;
   } finally {
     await remove(tmp);
   }

@@ -1,4 +1,5 @@
 import { tmpdir } from 'node:os';
+import which from 'which';
 import { sandboxProblem } from '../../activities/checks/index.js';
 import { git } from '../../activities/store/git.js';
 import { trySigning } from '../../activities/store/sign.js';
@@ -17,13 +18,20 @@ export async function checkGit(): Promise<Condition> {
   return isOld ? fault(`Version ${version} is too old.`, INSTALL_GIT) : ok(`Version ${version}.`);
 }
 
+/** With no sandbox to end them, the processes that leave a command's group are found with `ps`. */
+const warnWithoutPs = () =>
+  which.sync('ps', { nothrow: true })
+    ? ''
+    : ' There is no `ps`, so a command that is ended may leave processes behind: install the package "procps".';
+
 export async function checkSandbox(settings: Settings): Promise<Condition> {
-  if (!settings.sandbox) return note('Commands run unconfined.', 'Unset FIELDWORK_SANDBOX to confine them.');
+  if (!settings.sandbox)
+    return note('Commands run unconfined.', `Unset FIELDWORK_SANDBOX to confine them.${warnWithoutPs()}`);
   const problem = await sandboxProblem();
   if (!problem) return ok('Commands are confined.');
   return settings.model
     ? fault(problem, "A model's code is not run without it, unless you set FIELDWORK_SANDBOX=off.")
-    : note(problem, 'Until then, commands run unconfined, and a run with a model is refused.');
+    : note(problem, `Until then, commands run unconfined, and a run with a model is refused.${warnWithoutPs()}`);
 }
 
 export async function checkSigning(committer: Committer): Promise<Condition> {

@@ -107,7 +107,7 @@ export async function findHost(workspaceFile: string): Promise<Link | undefined>
 export async function reachHost(options: HostOptions) {
   const files = locateHostFiles(options.workspaceFile);
   refuseNewerFormat(files.home);
-  const deadline = Date.now() + START_SECONDS * 1000;
+  let deadline = Date.now() + START_SECONDS * 1000;
   let child: ChildProcess | undefined;
   while (Date.now() < deadline) {
     const link = await findHost(options.workspaceFile);
@@ -119,7 +119,12 @@ export async function reachHost(options: HostOptions) {
       throw new Error(readFileSync(files.hostLog, 'utf8').trim());
     }
     // Ours may have been killed, or have given way to a host that then left.
-    if (!child || child.exitCode === 0 || child.signalCode) child = await spawnHost(files, options);
+    if (!child || child.exitCode === 0 || child.signalCode) {
+      const began = Date.now();
+      child = await spawnHost(files, options);
+      // That may have installed Temporal's CLI, which takes as long as the network needs.
+      deadline += Date.now() - began;
+    }
     await sleep(25);
   }
   throw new Error(`The host did not start within ${START_SECONDS} seconds. See ${files.hostLog}.`);

@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { scratch } from '../support/repos.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const PATH = [process.env.PATH, join(homedir(), '.cache/fieldwork/docker-compose/bin')].join(delimiter);
@@ -12,9 +13,11 @@ const PINNED = /:\d+\.\d+(\.\d+|-alpine\d)/;
 const read = (name) => readFileSync(join(ROOT, name), 'utf8');
 
 /** The file as Compose itself reads it, which needs no engine. */
-const { services } = JSON.parse(
-  execFileSync('docker-compose', ['config', '--format', 'json'], { cwd: ROOT, env: { PATH }, encoding: 'utf8' }),
-);
+function configure(files = [], env = {}) {
+  const words = [...files.flatMap((file) => ['-f', file]), 'config', '--format', 'json'];
+  return JSON.parse(execFileSync('docker-compose', words, { cwd: ROOT, env: { PATH, ...env }, encoding: 'utf8' }));
+}
+const { services } = configure();
 const { worker, ...others } = services;
 
 test('every port is on loopback', () => {
@@ -24,7 +27,7 @@ test('every port is on loopback', () => {
 
 test.each(Object.entries(others))('%s is pinned, is not root, and has a health check if it stays up', (_, service) => {
   expect(service.image).toMatch(PINNED);
-  expect(service.user).toMatch(/^(postgres|temporal)$/);
+  expect(service.user).toMatch(/^(postgres|temporal|1000:1000)$/);
   expect(Boolean(service.healthcheck)).toBe(Boolean(service.restart));
 });
 
@@ -39,4 +42,39 @@ test('the image is given all that the compiler reads, and holds all that the pac
   expect(read('.dockerignore').split('\n')).toEqual(expect.arrayContaining(include.map((path) => `!${path}`)));
   for (const path of JSON.parse(read('package.json')).files)
     expect(read('Dockerfile')).toContain(`/opt/fieldwork/${path}\n`);
+});
+
+test('the image has the packages of the programs that a worker runs', () => {
+  const packages = /apt-get install (.*) \\/.exec(read('Dockerfile'))[1].split(' ');
+  expect(packages).toEqual(expect.arrayContaining(['bubblewrap', 'git', 'openssh-client', 'procps']));
+});
+
+test("the store's mount point in the workspace is made by the worker's user, before Docker can make it as root", () => {
+  const { user, volumes, entrypoint, command, working_dir: cwd } = services.folder;
+  expect(worker.depends_on.folder.condition).toBe('service_completed_successfully');
+  expect({ user, volumes, cwd }).toEqual({ user: '1000:1000', volumes: [worker.volumes[0]], cwd: '/workspace' });
+  const runIn = (folder) => spawnSync(entrypoint[0], [...entrypoint.slice(1), ...command], { cwd: folder });
+
+  const folder = scratch();
+  expect([runIn(folder).status, runIn(folder).status, readdirSync(folder)]).toEqual([0, 0, ['.fieldwork']]);
+
+  const blocked = scratch();
+  writeFileSync(join(blocked, '.fieldwork'), '');
+  const { status, stderr } = runIn(blocked);
+  expect([status, `${stderr}`]).toEqual([1, expect.stringContaining('Make the folder .fieldwork')]);
+});
+
+test.each([
+  [{}, 'unconfined'],
+  [{ FIELDWORK_APPARMOR_PROFILE: 'fieldwork-worker' }, 'fieldwork-worker'],
+])("the sandbox's file, with %j, loosens the worker alone, and gives it no privilege", (env, profile) => {
+  const { worker: loosened, ...rest } = configure(['docker-compose.yml', 'docker-compose.sandbox.yml'], env).services;
+  const options = ['no-new-privileges:true', 'seccomp=unconfined', 'systempaths=unconfined', `apparmor=${profile}`];
+  expect(loosened).toEqual({ ...worker, security_opt: options });
+  expect(rest).toEqual(others);
+});
+
+test("the worker is passed each of the model's variables", () => {
+  const variables = read('contracts/settings.ts').match(/(?<=^ {2})(FIELDWORK_MODEL|OPENAI|ANTHROPIC)\w*(?=:)/gm);
+  expect(Object.keys(worker.environment)).toEqual(expect.arrayContaining(variables));
 });

@@ -1,3 +1,4 @@
+import { adviseOnLinux } from './linux-advice.js';
 import type { PathRule, Sandbox } from './policy.js';
 
 function findMount({ path, access, isFolder }: PathRule): string[] {
@@ -25,5 +26,5 @@ export const linux: Sandbox = {
     // With a shell as process 1, bubblewrap exits only once the kernel has ended every other process inside.
     ...['--as-pid-1', '--', '/bin/sh', '-c', '"$@"; exit', 'sh', ...argv],
   ],
-  advice: 'Install the package "bubblewrap", and allow it to make user namespaces.',
+  advise: adviseOnLinux,
 };

@@ -97,5 +97,5 @@ export const macos: Sandbox = {
   secrets: ['/etc/ssh', '/etc/master.passwd', '/etc/krb5.keytab', '/opt/homebrew/var', '/usr/local/var'],
   variablesFor: (policy) => ({ TMPDIR: policy.tmp, DIRHELPER_USER_DIR_SUFFIX: getSubfolder(policy) }),
   wrap,
-  advice: 'macOS cannot start a sandbox inside another: run Fieldwork from a plain terminal.',
+  advise: () => 'macOS cannot start a sandbox inside another: run Fieldwork from a plain terminal.',
 };

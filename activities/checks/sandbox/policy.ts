@@ -30,8 +30,8 @@ export interface Sandbox {
   variablesFor(policy: Policy): Record<string, string>;
   /** The words that run `argv` under `policy`. */
   wrap(policy: Policy, argv: string[]): string[];
-  /** What to do when it does not work. */
-  advice: string;
+  /** What to do when it does not start, and says this. */
+  advise(output: string): string;
 }
 
 /** Rules for the paths that exist, and for where their links lead. Of two wishes for one path, the later holds. */
