@@ -160,6 +160,8 @@ services:
       GITHUB_TOKEN:
       GITLAB_TOKEN:
       GITEA_TOKEN:
+      GITHUB_APP_ID:
+      GITHUB_APP_PRIVATE_KEY:
     ports: ["127.0.0.1:9464:9464", "127.0.0.1:9465:9465"]
     volumes:
       - *workspace

@@ -37,7 +37,7 @@ export interface RunningWorker {
 
 async function indexWorkspaces(files: string[]): Promise<Map<string, string>> {
   const byName = new Map<string, string>();
-  for (const { workspace, file } of await Promise.all(files.map(openWorkspace))) {
+  for (const { workspace, file } of await Promise.all(files.map((file) => openWorkspace(file)))) {
     const other = byName.get(workspace.name);
     if (other) throw new BadInput(`${file}: name: "${workspace.name}" is also the name in ${other}. Rename one.`);
     byName.set(workspace.name, file);

@@ -80,7 +80,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
 
   /** A file that someone is halfway through editing must not end every open run. */
   async function openOrLastGood(file: string): Promise<OpenWorkspace> {
-    const live = await openWorkspace(file).catch((error) => lastGood.get(file) ?? Promise.reject(error));
+    const live = await openWorkspace(file, env).catch((error) => lastGood.get(file) ?? Promise.reject(error));
     lastGood.set(file, live);
     return live;
   }

@@ -62,6 +62,8 @@ export interface CheckResult {
   outcome: CheckOutcome;
   /** Why the outcome does not count yet: a CI job has not reported, or the check ran against an old package. */
   pending?: string;
+  /** Nothing waits for this `pending` job: the forge skipped it, or allows it to fail. It verifies nothing either. */
+  waived?: boolean;
   /** It fails on the base too, so the change is not to blame. */
   alreadyFailing?: boolean;
   /** It passed only on a second try. */

@@ -5,14 +5,33 @@ import type { CommitStatus } from '../forge/index.js';
 import { ciRef } from '../ship/ci.js';
 import { explainOldPackage } from '../ship/needs.js';
 import { isWhole } from '../ship/waits.js';
-import { recordCheck } from '../state/evidence.js';
+import { recordCheck, warn } from '../state/evidence.js';
 import { getRepo, openBase } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { maskSecrets } from '../text/secrets.js';
 import { matchesWildcard } from '../workspace/wildcard.js';
 import type { FollowedPull } from './pulls.js';
 
-const jobsCalled = (job: string, statuses: CommitStatus[]) => statuses.filter(({ name }) => matchesWildcard(job, name));
+/** A matrix or a called workflow that is skipped reports once, under its bare name. */
+const standsFor = (job: string, { name, state }: CommitStatus) =>
+  matchesWildcard(job, name) || (state === 'skipped' && [' (', ' / '].some((more) => job.startsWith(name + more)));
+
+const jobsCalled = (job: string, statuses: CommitStatus[]) => statuses.filter((status) => standsFor(job, status));
+
+const listNames = (statuses: CommitStatus[], state: CommitStatus['state']) =>
+  statuses
+    .filter((each) => each.state === state)
+    .map(({ name }) => name)
+    .join(', ')
+    .slice(0, 500);
+
+/** Why jobs that have all ended, with no failure that counts, still show nothing of the commit. */
+function whyWaived(jobs: CommitStatus[], all: CommitStatus[]): string | undefined {
+  const failed = listNames(all, 'failed');
+  if (failed && listNames(jobs, 'skipped')) return `It was skipped, maybe because ${failed} failed.`;
+  if (listNames(jobs, 'passed')) return undefined;
+  return listNames(jobs, 'tolerated') ? 'It failed, which the forge allows.' : 'It was skipped.';
+}
 
 /** A misspelt job never reports, so the names of those that did are given. */
 function whyPending(jobs: CommitStatus[], all: CommitStatus[]): string | undefined {
@@ -39,14 +58,21 @@ export async function readCi(
     const failed = jobs.find(({ state }) => state === 'failed');
     const oldPackage = isWhole(run, published) ? explainOldPackage(run, repo, 'in CI') : undefined;
     const pending = oldPackage ?? (failed ? undefined : whyPending(jobs, statuses));
-    const isKnown = failed && !pending && earlier?.outcome === 'failed';
+    const waiver = failed || pending ? undefined : whyWaived(jobs, statuses);
+    const isKnown = failed && !pending && earlier?.outcome === 'failed' && !earlier.waived;
     if (!isKnown || followed.landing.state !== 'open') forgetFailure(run, ref);
     if (isKnown) continue;
     // A failure stays on record while its job runs again, so that a pass then shows as flaky.
-    const flaky = earlier?.flaky || (earlier?.outcome === 'failed' ? true : undefined);
+    const flaky = earlier?.flaky || (earlier?.outcome === 'failed' && !earlier.waived ? true : undefined);
     if (pending) record({ outcome: 'not-run', pending, flaky });
-    else if (!failed) record({ outcome: 'passed', flaky });
-    else {
+    else if (waiver) {
+      const outcome = listNames(jobs, 'tolerated') ? 'failed' : 'not-run';
+      record({ outcome, pending: waiver, waived: true, flaky });
+    } else if (!failed) {
+      record({ outcome: 'passed', flaky });
+      const tolerated = listNames(jobs, 'tolerated');
+      if (tolerated) warn(run, `In ${repo}, ${tolerated} failed on ${commit.slice(0, 10)}, which the forge allows.`);
+    } else {
       const log = maskSecrets(plainText(await failed.log()));
       const result = await toCheckResult(run, ref, { passed: false, timedOut: false, log, stdout: '' });
       const onBase = jobsCalled(job, await forge.statuses(openBase(run, repo).commit));

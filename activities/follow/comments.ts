@@ -6,19 +6,21 @@ import { addLesson } from '../state/people.js';
 import type { Run } from '../state/run.js';
 import { clip } from '../text/clip.js';
 import { maskSecrets } from '../text/secrets.js';
-import type { FollowedPull } from './pulls.js';
+import type { Seen } from './branches.js';
 
 /** Takes up, once, each comment of someone who may push. */
 export async function takeComments(
   run: Run<'sites' | 'change' | 'people'>,
-  { published, forge, number, followed }: FollowedPull,
+  { published, forge, number, followed, pull }: Seen,
 ): Promise<void> {
+  if (pull.revision && pull.revision === followed.revision) return;
   for (const comment of await forge.comments(number)) {
     if (!comment.canWrite || followed.comments.includes(comment.id)) continue;
     followed.comments.push(comment.id);
     const refusal = await takeUp(run, published.repo, comment);
     if (refusal) await forge.reply(number, comment.id, refusal);
   }
+  followed.revision = pull.revision;
 }
 
 /** A comment on a file goes to its owner. One on no file is mostly talk, so it counts only if it starts with our name. */

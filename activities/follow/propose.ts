@@ -95,6 +95,7 @@ export async function propose(run: Run): Promise<object> {
     pulls[partKey(published)] = {
       first: await run.store.put(await changedLines(...openSpan(run, published))),
       stance: judgeReadiness(run, published, assessment),
+      base: findBaseBranch(run, published),
       comments: [],
       repairs: {},
       pins: [],

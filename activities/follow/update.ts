@@ -1,6 +1,7 @@
 import type { Look } from '../../contracts/activities.js';
 import { assessRun } from '../result/assess.js';
 import { buildResult } from '../result/result.js';
+import { awaitsCi } from '../ship/ci.js';
 import { buildLayers, findBaseBranch, type Layer, listPublished, partBelow } from '../ship/parts.js';
 import { judgeReadiness } from '../ship/waits.js';
 import { openTree } from '../state/change.js';
@@ -14,6 +15,7 @@ import { commitFrom } from '../store/commit.js';
 import { pushOnTop } from '../store/push.js';
 import { signCommit } from '../store/sign.js';
 import { changedFiles } from '../store/tree.js';
+import type { Seen } from './branches.js';
 import { computeShown, describe, describeStanding } from './propose.js';
 import { type FollowedPull, openPulls } from './pulls.js';
 
@@ -22,8 +24,8 @@ import { type FollowedPull, openPulls } from './pulls.js';
  * It lacks the run's trailer, so a later execution of the run, which knows nothing of it, will not push over it either.
  */
 async function push(
-  run: Run<'sites' | 'change' | 'shipping'>,
-  { published, followed }: FollowedPull,
+  run: Run<'sites' | 'change' | 'evidence' | 'shipping'>,
+  { published, followed, forge, number, pull }: Seen,
   { tree, isWhole }: Layer,
 ): Promise<void> {
   const { repo, branch } = published;
@@ -34,13 +36,20 @@ async function push(
   const hasBelow = await isAncestor(source.dir, below, tip.commit);
   // Even a pin that changed no file gets a commit: what CI said of the last one, it said of the old package.
   const pins = (isWhole ? (run.change.pins[repo]?.raised ?? []) : []).filter((each) => !followed.pins.includes(each));
-  if (hasBelow && !pins.length && !(await changedFiles(tip, tree)).length) return;
+  const target = findBaseBranch(run, published);
+  // CI starts on a push, not on a new base, and often only for a pull request into the main branch.
+  if (pull.base !== target) await forge.retarget(number, target);
+  const needsCi = (followed.base ?? pull.base) !== target && awaitsCi(run, published);
+  followed.base = target;
+  const isEdited = (await changedFiles(tip, tree)).length > 0;
+  if (hasBelow && !pins.length && !isEdited && !needsCi) return;
   const reasons = [
     ...pins.map((each) => `Raise ${each} to ${run.shipping.releases[each]?.version}`),
-    ...(hasBelow ? [] : [`Merge ${findBaseBranch(run, published)}`]),
+    ...(hasBelow ? [] : [`Merge ${target}`]),
   ];
   const isCommented = run.sites.all.some((site) => site.repo === repo && site.comment);
-  const subject = reasons.join('; ') || (isCommented ? 'Act on review comments' : 'Mend what the checks found');
+  const edit = isCommented ? 'Act on review comments' : 'Mend what the checks found';
+  const subject = reasons.join('; ') || (isEdited ? edit : `Run CI against ${target}`);
   const stamp = { ...makeStamp(run, subject), merges: hasBelow ? undefined : below };
   const signed = await signCommit(
     source.dir,
@@ -76,9 +85,10 @@ async function answerComments(
 /** Pushes what the specialists have done, brings the pull requests up to date, and answers the comments. */
 export async function update(run: Run): Promise<Pick<Look, 'standing'>> {
   leaveOpen(run);
-  const open: FollowedPull[] = [];
+  const open: Seen[] = [];
   for (const each of openPulls(run)) {
-    if ((await each.forge.pullRequest(each.number)).state === 'open') open.push(each);
+    const pull = await each.forge.pullRequest(each.number);
+    if (pull.state === 'open') open.push({ ...each, pull });
     else await answerComments(run, each, 'This was merged or closed before anything could be pushed.');
   }
   for (const repo of Object.keys(run.change.commits)) {

@@ -121,7 +121,7 @@ function describeCheck(check: CheckResult): string {
   const { outcome, alreadyFailing, flaky, pending, excerpt } = check;
   const remark = phrase(
     ', ',
-    pending ? `**does not count yet.** ${text(pending)}` : OUTCOMES[outcome],
+    pending ? `**does not count${check.waived ? '' : ' yet'}.** ${text(pending)}` : OUTCOMES[outcome],
     alreadyFailing && 'as it does on the base',
     flaky && !pending && 'on a second try',
   );

@@ -1,12 +1,12 @@
 import type { Repo } from '../../contracts/workspace.js';
 import { hash } from '../store/hash.js';
 import { cut, paragraphs } from '../text/markdown.js';
-import { resolveAddress } from './address.js';
 import { ForgeError, unlessRefused } from './driver/error.js';
 import type { Comment, Driver, Forge, ListedComment, Proposal } from './driver/forge.js';
 import { createHttp } from './driver/http.js';
 import { runInTurn } from './driver/turns.js';
 import { FORGES } from './forges/index.js';
+import { signIn } from './sign-in.js';
 
 /** All three forges take 255 characters. The rest is room for the prefix of a draft. */
 const LONGEST_TITLE = 240;
@@ -19,22 +19,24 @@ const MARKER = /^<!-- fieldwork:\w{16} -->/;
 export function connectForge(repo: Repo, env: Record<string, string | undefined>): Forge | undefined {
   if (!repo.forge) return undefined;
   const provider = FORGES[repo.forge.kind];
-  const { api, project } = resolveAddress(repo, provider);
-  const driver = provider.connect(createHttp(provider, api, env[provider.tokenVariable]?.trim() ?? ''), project);
+  const { api, project, account, credentials } = signIn(repo, provider, env);
+  const driver = provider.connect(createHttp(provider, api, credentials, account), project);
   const runAlone = <Value>(subject: string, task: () => Promise<Value>) =>
     runInTurn(`${api} ${project} ${subject}`, 0, task);
   const mark = (key: string, markdown: string) => cut(`${writeMarker(key)}\n\n${markdown}`, provider.longestBody);
   return {
+    limits: account.limits,
     async whoami() {
-      const account = await driver.account();
+      const name = await driver.account();
       await driver.reach();
-      return account;
+      return name;
     },
     ensurePullRequest(proposal) {
       const fitted = { ...proposal, title: cleanTitle(proposal.title), body: cut(proposal.body, provider.longestBody) };
       return runAlone(proposal.branch, () => ensurePullRequest(driver, fitted));
     },
     pullRequest: async (number) => driver.describe(await driver.get(number)),
+    retarget: (number, base) => driver.retarget(number, base),
     async findPullRequest(branch) {
       const pull = await driver.find(branch);
       return pull ? driver.describe(pull) : undefined;

@@ -1,4 +1,5 @@
 import type { CheckRef } from '../../contracts/activities.js';
+import { partKey } from '../../contracts/merge-order.js';
 import { checkKey } from '../../contracts/result.js';
 import type { RecordedCheck } from '../state/evidence.js';
 import { getRepo } from '../state/pinned.js';
@@ -40,3 +41,7 @@ export function ciResults(run: Run<'change' | 'evidence' | 'shipping'>): Recorde
     );
   });
 }
+
+/** Some job may yet say something of the commit that a pull request has now. */
+export const awaitsCi = (run: Run<'change' | 'evidence' | 'shipping'>, published: Published) =>
+  ciResults(run).some((check) => check.pending && !check.waived && partKey(check) === partKey(published));

@@ -60,5 +60,5 @@ export function judgeReadiness(
   if (status !== 'succeeded' || waitsFor(run, published).length) return 'held';
   const isOwn = (check: CheckResult) =>
     check.repo === published.repo && (isCi(check) ? check.part === published.part : isWhole(run, published));
-  return isSound && !checks.some((check) => check.pending && isOwn(check)) ? 'ready' : 'unverified';
+  return isSound && !checks.some((check) => check.pending && !check.waived && isOwn(check)) ? 'ready' : 'unverified';
 }

@@ -20,6 +20,10 @@ export interface Followed {
   first: string;
   /** The ids of the comments that have been taken up. */
   comments: string[];
+  /** The pull request's `revision` when its comments were last read. */
+  revision?: string;
+  /** The branch that it was to be merged into when it was last brought up to date. */
+  base?: string;
   /** How often each CI job's failure has gone back. */
   repairs: Record<string, number>;
   /** The repositories whose raised pin has been pushed. */
@@ -41,6 +45,8 @@ interface Following {
   conflicted: string[];
   /** The hash of all that the pull requests were last brought up to date with. */
   shown?: string;
+  /** The hash of what the forges last said, and when they first said it. A quiet look so changes no checkpoint. */
+  seen?: { digest: string; since: number };
 }
 
 export interface Shipping {
@@ -107,6 +113,14 @@ export function beginFollowing(run: WithShipping, following: Following): void {
 export function markShown(run: WithShipping, shown: string): void {
   const { following } = own(run);
   if (following) following.shown = shown;
+}
+
+/** Returns since when the forges have said the same. */
+export function markSeen(run: WithShipping, digest: string): number {
+  const { following } = own(run);
+  const seen = following?.seen?.digest === digest ? following.seen : { digest, since: Date.now() };
+  if (following) following.seen = seen;
+  return seen.since;
 }
 
 export function markConflicted(run: WithShipping, repo: string, isConflicted: boolean): void {

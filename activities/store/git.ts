@@ -2,6 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { resolve } from 'node:path';
 import { CONFIG, gitEnvironment } from './git-settings.js';
 import { type Launch, launch } from './launcher.js';
+import { withLogin } from './logins.js';
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -84,14 +85,23 @@ async function transfer(command: string, { argv, ...rest }: Launch, signal: Abor
 export async function gitBytes(dir: string, [command = '', ...args]: string[], options: GitOptions = {}) {
   const { signal = signals.getStore(), config = [], env, input } = options;
   signal?.throwIfAborted();
-  const start = ['git', '-C', resolve(dir), ...[...CONFIG, ...config].flatMap((setting) => ['-c', setting]), command];
+  const start = (more: string[] = []) => [
+    'git',
+    '-C',
+    resolve(dir),
+    ...[...CONFIG, ...config, ...more].flatMap((setting) => ['-c', setting]),
+    command,
+  ];
   const progress = TRANSFERS[command];
   // A quiet fetch says nothing while it receives, whatever else it is told.
   const audible = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
   const given = { env: { ...gitEnvironment(), ...env }, input };
   const ending = progress
-    ? transfer(command, { ...given, argv: [...start, ...progress, ...audible] }, signal)
-    : launch({ ...given, argv: [...start, ...args] }, signal);
+    ? withLogin(args, (login) => {
+        const argv = [...start(login.config), ...progress, ...audible];
+        return transfer(command, { argv, env: { ...given.env, ...login.env }, input }, signal);
+      })
+    : launch({ ...given, argv: [...start(), ...args] }, signal);
   const { output, errors, status } = await ending.finally(() => signal?.throwIfAborted());
   if (status === 0 || options.allow?.includes(status ?? -1)) return output;
   const error = new GitError(

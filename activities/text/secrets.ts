@@ -24,6 +24,16 @@ function listSecretForms(value: string): string[] {
   return [value, ...value.split('\n').map((line) => line.trim()), ...encoded, base64];
 }
 
+/** The latest tokens that were issued to this process, oldest first. */
+const issued = new Set<string>();
+const MOST_ISSUED = 200;
+
+export function rememberSecret(value: string): void {
+  issued.delete(value);
+  issued.add(value);
+  for (const oldest of issued) if (issued.size > MOST_ISSUED) issued.delete(oldest);
+}
+
 /** Hides the worker's secrets, the values of the variables in `granted`, and whatever is shaped like a credential. */
 export function maskSecrets(text: string, granted: string[] = []): string {
   const values = Object.entries(process.env)
@@ -31,6 +41,7 @@ export function maskSecrets(text: string, granted: string[] = []): string {
       const passwordInUrl = /:\/\/[^\s/:]*:([^\s/]+)@/.exec(value)?.[1] ?? '';
       return SECRET_NAME.test(name) || granted.includes(name) ? [value, passwordInUrl] : [passwordInUrl];
     })
+    .concat([...issued])
     .filter((value) => value.length >= SHORTEST_SECRET)
     .flatMap(listSecretForms)
     .filter((form) => form.length >= SHORTEST_SECRET)

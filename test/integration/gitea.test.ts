@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { openAccount } from '../../activities/forge/driver/account.js';
 import { createHttp } from '../../activities/forge/driver/http.js';
 import { gitea as kind } from '../../activities/forge/forges/gitea.js';
 import { writePullRequestBody } from '../../activities/forge/index.js';
@@ -150,6 +151,7 @@ describe("a person's repository", () => {
       { name: 'build', state: 'failed', url: `${gitea.origin}/1` },
       { name: 'lint', state: 'passed' },
       { name: 'slow', state: 'pending' },
+      { name: 'deploy', state: 'skipped' },
     ]);
     expect(await statuses[0].log()).toBe('no column tip');
   });
@@ -161,7 +163,7 @@ describe("a person's repository", () => {
     expect(status).toMatchObject({ name: 'ci / build (push)', state: 'pending' });
     expect(await status.log()).toBe('Waiting to run');
     // No runner is there to end the job, so the list is made to say that it has ended.
-    const http = createHttp(kind, gitea.api, ann.token);
+    const http = createHttp(kind, gitea.api, { getToken: async () => ann.token }, openAccount(kind));
     const list = async (...args) =>
       (await http.list(...args)).map((item) => ('context' in item ? item : { ...item, status: 'completed' }));
     const [ended] = await kind.connect({ ...http, list, log: async (path) => path }, repo.project).statuses(head);

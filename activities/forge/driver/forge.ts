@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Limits } from './limits.js';
 
 export interface PullRequest {
   number: number;
@@ -11,6 +12,8 @@ export interface PullRequest {
   base: string;
   mergeCommit?: string;
   mergedAt?: string;
+  /** Where the forge can tell: while this is the same, its comments need not be read again. */
+  revision?: string;
 }
 
 export interface Proposal {
@@ -35,10 +38,10 @@ export interface Comment {
   line?: number;
 }
 
-/** What one CI job says of a commit. A job that was skipped says nothing, and has no status. */
+/** What one CI job says of a commit. `tolerated`: it failed, and the forge is told to allow that. */
 export interface CommitStatus {
   name: string;
-  state: 'pending' | 'passed' | 'failed';
+  state: 'pending' | 'passed' | 'failed' | 'skipped' | 'tolerated';
   url?: string;
   /** The end of the job's log or, where the forge has none, its description. */
   log(): Promise<string>;
@@ -46,11 +49,14 @@ export interface CommitStatus {
 
 /** One repository on a forge. Every method can be called again after a failure, and fails with a `ForgeError`. */
 export interface Forge {
+  /** For polling, which can wait. */
+  limits: Pick<Limits, 'hasRoom' | 'countLook' | 'restSeconds'>;
   /** The token's account, once it is known to see the repository. */
   whoami(): Promise<string>;
   /** Opens a pull request for the branch, or brings the open one up to date. */
   ensurePullRequest(proposal: Proposal): Promise<PullRequest>;
   pullRequest(number: number): Promise<PullRequest>;
+  retarget(number: number, base: string): Promise<unknown>;
   /** The oldest open pull request from that branch of this repository, whoever opened it. A fork's goes by number. */
   findPullRequest(branch: string): Promise<PullRequest | undefined>;
   /** What people wrote, oldest first. */
@@ -82,6 +88,7 @@ export interface Driver<Pull> {
   open(proposal: Proposal): Promise<Pull>;
   /** Writes the title, body, base and draft state where they differ, and adds the labels that are lacking. */
   update(pull: Pull, proposal: Proposal): Promise<void>;
+  retarget(number: number, base: string): Promise<unknown>;
   /** Asks those who have not been asked. */
   askReviewers(pull: Pull, reviewers: string[]): Promise<void>;
   describe(pull: Pull): PullRequest;
@@ -102,8 +109,28 @@ export interface Http {
   /** The items of all pages. `key` names the list where a page is an object. */
   list<Item>(path: string, item: z.ZodType<Item>, key?: string): Promise<Item[]>;
   write<Value = unknown>(method: Method, path: string, body: object, schema?: z.ZodType<Value>): Promise<Value>;
-  /** The end of a log, as its tools wrote it, with secrets mask. */
+  /** The end of a log, as its tools wrote it, with secrets masked. */
   log(path: string): Promise<string>;
+}
+
+export interface Credentials {
+  /** Where they come from, as the subject of a message. */
+  variable: string;
+  getToken(): Promise<string>;
+  /** Gives another token than the one that was refused, where there can be one. */
+  renewToken?(refused: string): Promise<string>;
+}
+
+export interface Issued {
+  token: string;
+  expires_at?: string;
+}
+
+/** An identity that the forge issues short-lived tokens to. */
+export interface App {
+  /** The worker is the app if this is set. */
+  variable: string;
+  issueToken(env: NodeJS.ProcessEnv, project: string, connect: (own: Credentials) => Http): Promise<Issued>;
 }
 
 /** All that Fieldwork knows of one kind of forge. */
@@ -112,6 +139,13 @@ export interface Provider {
   tokenVariable: string;
   /** What the token must be allowed, for messages. */
   tokenNeeds: string;
+  app?: App;
+  /** The user whose password, for git, is a token. */
+  gitUser: string;
+  /** Sent with every call. */
+  headers?: Record<string, string>;
+  /** The parameter for the length of a page. */
+  pageSize: string;
   /** The API and the project of a repository's page. */
   locate(origin: string, path: string[]): { api: string; project: string };
   /** Matches the files that only a repository on this forge has. */
@@ -121,6 +155,8 @@ export interface Provider {
   longestBody: number;
   /** The pause between two writes. */
   writeGapMs: number;
+  /** How many pull requests one worker may look at, where even a request that changes nothing counts. */
+  looksPerMinute?: number;
   /** Its own place for the default template of a pull request, and that for a choice of templates. */
   templates: { default: RegExp; choices?: RegExp };
   /** Where CODEOWNERS may be. The first that exists counts. */

@@ -2,11 +2,14 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Dispatcher, Response } from 'undici';
 import { z } from 'zod';
 import { maskSecrets } from '../../text/secrets.js';
+import type { Account, Answer } from './account.js';
 import { ForgeError } from './error.js';
-import type { Http, Method, Provider } from './forge.js';
+import type { Credentials, Http, Method, Provider } from './forge.js';
+import { measureWait, parseAllowance } from './limits.js';
 import { runInTurn } from './turns.js';
 
 const TIMEOUT_MS = 60_000;
+const PAGE_SIZE = 100;
 const LOG_BYTES = 256 * 1024;
 
 /** GitHub asks for at least this where it names no time. */
@@ -14,22 +17,28 @@ export const RATE_LIMIT_PAUSE_MS = 60_000;
 
 let dispatcher: Dispatcher | undefined;
 
-export function createHttp(provider: Provider, api: string, token: string): Http {
-  const mask = (text: string) => maskSecrets(text.replaceAll(token, '***'));
+interface Call<Value> {
+  method: string;
+  path: string;
+  body?: object;
+  etag?: string | null;
+  /** `mask` hides the token. */
+  read(response: Response, mask: (text: string) => string): Promise<Value>;
+}
 
-  async function call<Value>(
-    method: string,
-    path: string,
-    body: object | undefined,
-    read: (response: Response) => Promise<Value>,
-  ) {
-    if (!/^[!-~]+$/.test(token)) {
-      const problem = token ? 'holds characters that no token has' : 'is not set';
-      const advice = `Give the worker a token with ${provider.tokenNeeds}.`;
-      throw new ForgeError(`${provider.tokenVariable} ${problem}. ${advice}`, { final: true });
-    }
+/**
+ * Octokit and Gitbeaker would replace little of this: neither sends conditional requests or knows Gitea, Gitbeaker
+ * retries a 429 by itself whatever wait is asked for, and a package under Octokit wants Node 22.
+ */
+export function createHttp(provider: Provider, api: string, credentials: Credentials, account: Account): Http {
+  const { limits, answers } = account;
+
+  async function send<Value>({ method, path, body, etag, read }: Call<Value>, token: string): Promise<Value> {
+    const mask = (text: string) => maskSecrets(text.replaceAll(token, '***'));
     const url = new URL(api + path);
     const where = `${provider.name}: ${method} ${url.origin}${url.pathname}`;
+    const retryAfterMs = limits.barredMs();
+    if (retryAfterMs) throw new ForgeError(`${where}: held back by the rate limit.`, { final: false, retryAfterMs });
     // It takes a while to import, and a workspace with no forge never needs it.
     const { EnvHttpProxyAgent, fetch } = await import('undici');
     dispatcher ??= new EnvHttpProxyAgent();
@@ -37,13 +46,24 @@ export function createHttp(provider: Provider, api: string, token: string): Http
       // fetch drops the authorization header at a redirect to another origin, as where logs are kept.
       const response = await fetch(url, {
         method,
-        headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json', 'user-agent': 'fieldwork' },
+        headers: {
+          authorization: `Bearer ${token}`,
+          'content-type': 'application/json',
+          'user-agent': 'fieldwork',
+          ...provider.headers,
+          ...(etag && { 'if-none-match': etag }),
+        },
         body: body && JSON.stringify(body),
         signal: AbortSignal.timeout(TIMEOUT_MS),
         dispatcher,
       });
-      if (response.ok) return await read(response);
-      throw explainRefusal(provider, where, response, mask(parseErrorMessage(await response.text())));
+      // GraphQL has an allowance of its own.
+      if (method === 'GET') limits.note(response.headers);
+      if (response.ok || response.status === 304) return await read(response, mask);
+      const message = mask(parseErrorMessage(await response.text()));
+      const refusal = explainRefusal(provider, credentials, where, response, message);
+      if (response.status < 500 && refusal.retryAfterMs) limits.bar(refusal.retryAfterMs);
+      throw refusal;
     } catch (error) {
       if (error instanceof ForgeError) throw error;
       if (error instanceof SyntaxError || error instanceof z.ZodError) {
@@ -55,19 +75,42 @@ export function createHttp(provider: Provider, api: string, token: string): Http
     }
   }
 
+  async function call<Value>(request: Call<Value>): Promise<Value> {
+    const token = await credentials.getToken();
+    try {
+      return await send(request, token);
+    } catch (error) {
+      if (!(error instanceof ForgeError && error.status === 401 && credentials.renewToken)) throw error;
+      return send(request, await credentials.renewToken(token));
+    }
+  }
+
+  /** The forge is asked every time, but an answer that has not changed does not count against GitHub's hourly limit. */
+  function fetchIfChanged<Value>(path: string, parse: (json: unknown, answer: Answer) => Value): Promise<Value> {
+    const known = answers.get(path);
+    async function read(response: Response) {
+      const { headers, status } = response;
+      const [etag, total] = [headers.get('etag'), Number(headers.get('x-total-count'))];
+      const fresh = { text: await response.text(), etag, total, hasNext: /rel="next"/.test(headers.get('link') ?? '') };
+      const answer = status === 304 && known ? known : fresh;
+      if (answer.etag) answers.set(path, answer);
+      return parse(JSON.parse(answer.text), answer);
+    }
+    return account.read(() => call({ method: 'GET', path, etag: known?.etag, read }));
+  }
+
   async function list<Item>(path: string, item: z.ZodType<Item>, key?: string): Promise<Item[]> {
     const items: Item[] = [];
     // Pages are counted here. The address in a Link header may be another host's, which must not get the token.
     for (let page = 1, more = true; more; page++) {
-      const query = `${path.includes('?') ? '&' : '?'}per_page=100&limit=100&page=${page}`;
-      more = await call('GET', path + query, undefined, async (response) => {
-        const answer = await response.json();
-        const listed = key ? z.record(z.string(), z.unknown()).parse(answer)[key] : answer;
+      const query = `${path.includes('?') ? '&' : '?'}${provider.pageSize}=${PAGE_SIZE}&page=${page}`;
+      more = await fetchIfChanged(path + query, (json, { hasNext, total, etag }) => {
+        const listed = key ? z.record(z.string(), z.unknown()).parse(json)[key] : json;
         const found = z.array(item).nullable().parse(listed) ?? [];
         items.push(...found);
-        // Some of Gitea's lists give only a count.
-        const isShort = items.length < Number(response.headers.get('x-total-count'));
-        return found.length > 0 && (isShort || /rel="next"/.test(response.headers.get('link') ?? ''));
+        // A full page stays the same when another comes after it. Some of Gitea's lists give only a count.
+        const mayHaveNext = hasNext || (etag !== null && found.length === PAGE_SIZE) || items.length < total;
+        return found.length > 0 && mayHaveNext;
       });
     }
     return items;
@@ -76,12 +119,12 @@ export function createHttp(provider: Provider, api: string, token: string): Http
   return {
     api,
     list,
-    get: (path, schema) => call('GET', path, undefined, async (response) => schema.parse(await response.json())),
+    get: (path, schema) => fetchIfChanged(path, (json) => schema.parse(json)),
     write: <Value>(method: Method, path: string, body: object, schema: z.ZodType<Value> = z.custom<Value>()) =>
-      runInTurn(api, provider.writeGapMs, () =>
-        call(method, path, body, async (response) => schema.parse(await response.json())),
+      runInTurn(account, provider.writeGapMs, () =>
+        call({ method, path, body, read: async (response) => schema.parse(await response.json()) }),
       ),
-    log: (path) => call('GET', path, undefined, async (response) => mask(await readLogTail(response))),
+    log: (path) => call({ method: 'GET', path, read: async (response, mask) => mask(await readLogTail(response)) }),
   };
 }
 
@@ -108,7 +151,13 @@ function parseErrorMessage(body: string): string {
   }
 }
 
-function explainRefusal(provider: Provider, where: string, { status, headers }: Response, message: string): ForgeError {
+function explainRefusal(
+  provider: Provider,
+  { variable }: Credentials,
+  where: string,
+  { status, headers }: Response,
+  message: string,
+): ForgeError {
   const said = `${where}: ${status} ${message.replace(/\s+/g, ' ').slice(0, 500)}`.trim().replace(/\.?$/, '.');
   const asked = parseRetryDelay(headers);
   if (status === 429 || (status === 403 && (asked !== undefined || /rate limit/i.test(message)))) {
@@ -116,9 +165,9 @@ function explainRefusal(provider: Provider, where: string, { status, headers }: 
   }
   if (status >= 500 || status === 408) return new ForgeError(said, { final: false, status, retryAfterMs: asked });
   const advice: Record<number, string> = {
-    401: `${provider.tokenVariable} is wrong or has expired. Give the worker a new one.`,
-    403: `${provider.tokenVariable} needs ${provider.tokenNeeds}, and its account needs write access.`,
-    404: `Check the repository's url and "forge" in the workspace file, and that ${provider.tokenVariable} may see it.`,
+    401: `${variable} is wrong or has expired. Give the worker a new one.`,
+    403: `${variable} needs ${provider.tokenNeeds}, and its account needs write access.`,
+    404: `Check the repository's url and "forge" in the workspace file, and that the token may see it.`,
   };
   return new ForgeError(`${said} ${advice[status] ?? ''}`.trim(), { final: true, status });
 }
@@ -126,9 +175,7 @@ function explainRefusal(provider: Provider, where: string, { status, headers }: 
 function parseRetryDelay(headers: Response['headers']): number | undefined {
   const after = headers.get('retry-after') ?? '';
   if (/^\d+$/.test(after)) return Number(after) * 1000;
-  const limit = (name: string) => headers.get(`x-ratelimit-${name}`) ?? headers.get(`ratelimit-${name}`);
-  const until = limit('remaining') === '0' ? Number(limit('reset')) * 1000 : Date.parse(after);
-  // The forge's own clock is the one that its time was read from.
-  const now = Date.parse(headers.get('date') ?? '') || Date.now();
-  return until ? Math.max(1000, until - now) : undefined;
+  const allowance = parseAllowance(headers);
+  const wait = allowance?.share === 0 ? allowance.resetAt - Date.now() : measureWait(headers, Date.parse(after));
+  return Number.isNaN(wait) ? undefined : Math.max(1000, Math.round(wait / 1000) * 1000);
 }

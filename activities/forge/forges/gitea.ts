@@ -46,7 +46,7 @@ const commitStatus = z.object({
 });
 
 /** Any other status is a failure, as a warning is to Gitea's own branch protection. */
-const STATES: Record<string, CommitStatus['state']> = { success: 'passed', pending: 'pending' };
+const STATES: Record<string, CommitStatus['state']> = { success: 'passed', pending: 'pending', skipped: 'skipped' };
 
 /** Gitea Actions gives a cancelled job as a failure with these words, though it has said nothing of the commit. */
 const CANCELLED = 'Has been cancelled';
@@ -180,14 +180,12 @@ function connect(http: Http, project: string): Driver<Pull> {
   async function statuses(commit: string): Promise<CommitStatus[]> {
     const all = await http.list(`${repo}/commits/${commit}/statuses?sort=leastindex`, commitStatus);
     const latest = new Map(all.sort((a, b) => a.id - b.id).map((each) => [each.context, each]));
-    return [...latest.values()]
-      .filter(({ status }) => status !== 'skipped')
-      .map(({ context, status, description, target_url }) => ({
-        name: context,
-        state: description === CANCELLED ? 'pending' : (STATES[status] ?? 'failed'),
-        url: target_url && URL.canParse(target_url, http.api) ? new URL(target_url, http.api).href : undefined,
-        log: async () => (await unlessRefused(fetchLog(commit, target_url))) || description,
-      }));
+    return [...latest.values()].map(({ context, status, description, target_url }) => ({
+      name: context,
+      state: description === CANCELLED ? 'pending' : (STATES[status] ?? 'failed'),
+      url: target_url && URL.canParse(target_url, http.api) ? new URL(target_url, http.api).href : undefined,
+      log: async () => (await unlessRefused(fetchLog(commit, target_url))) || description,
+    }));
   }
 
   return {
@@ -201,6 +199,7 @@ function connect(http: Http, project: string): Driver<Pull> {
     account: async () => (await http.get('/user', user)).login,
     reach: () => http.get(repo, z.object({ full_name: z.string() })),
     get: (number) => http.get(`${repo}/pulls/${number}`, pullRequest),
+    retarget: (number, base) => http.write('PATCH', `${repo}/pulls/${number}`, { base }),
     describe: (pull) => ({
       number: pull.number,
       url: pull.html_url,
@@ -239,6 +238,8 @@ export const gitea: Provider = {
   name: 'Gitea',
   tokenVariable: 'GITEA_TOKEN',
   tokenNeeds: 'the scopes write:repository, write:issue, read:user and read:organization',
+  gitUser: 'oauth2',
+  pageSize: 'limit',
   locate: (origin, path) => ({
     api: [origin, ...path.slice(0, -2), 'api/v1'].join('/'),
     project: path.slice(-2).join('/'),

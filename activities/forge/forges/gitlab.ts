@@ -38,6 +38,7 @@ const commitStatus = z.object({
   id: z.number(),
   name: z.string(),
   status: z.string(),
+  allow_failure: z.boolean().nullish(),
   description: z.string().nullish(),
   target_url: z.string().nullish(),
 });
@@ -45,7 +46,10 @@ const commitStatus = z.object({
 const withPipeline = z.object({ head_pipeline: z.object({ sha: z.string() }).nullish() });
 
 /** Any other status is of a job that has yet to say anything of the commit, as one that was cancelled has. */
-const STATES: Record<string, CommitStatus['state']> = { success: 'passed', failed: 'failed' };
+const STATES: Record<string, CommitStatus['state']> = { success: 'passed', failed: 'failed', skipped: 'skipped' };
+
+/** What a pipeline passes over in a job that has `allow_failure`, as a manual one has unless it says otherwise. */
+const ALLOWED: typeof STATES = { failed: 'tolerated', canceled: 'skipped', manual: 'skipped' };
 
 const DEVELOPER = 30;
 
@@ -63,7 +67,7 @@ function connect(http: Http, path: string): Driver<Pull> {
   const requests = `${project}/merge_requests`;
   const commits = `${project}/repository/commits`;
 
-  /** A merged results pipeline runs on a trial merge of the commit, and its jobs are listed under that runAlone. */
+  /** A merged results pipeline runs on a trial merge of the commit, and its jobs are listed under that alone. */
   async function findTrialMerges(commit: string): Promise<string[]> {
     const merges: string[] = [];
     for (const { iid, sha } of await http.list(
@@ -118,6 +122,7 @@ function connect(http: Http, path: string): Driver<Pull> {
       }
       if (ids.size > asked.length) await http.write('PUT', `${requests}/${pull.iid}`, { reviewer_ids: [...ids] });
     },
+    retarget: (number, base) => http.write('PUT', `${requests}/${number}`, { target_branch: base }),
     describe: (pull) => ({
       number: pull.iid,
       url: pull.web_url,
@@ -159,17 +164,16 @@ function connect(http: Http, path: string): Driver<Pull> {
         http.list(`${commits}/${sha}/statuses`, commitStatus),
       );
       const all = (await Promise.all(lists)).flat();
-      // Each pipeline of the commit lists the job again.
-      const latest = new Map(all.sort((a, b) => a.id - b.id).map((each) => [each.name, each]));
-      return [...latest.values()]
-        .filter(({ status }) => status !== 'skipped')
-        .map(({ id, name, status, description, target_url }) => ({
-          name,
-          state: STATES[status] ?? 'pending',
-          url: target_url ?? undefined,
-          // A job has the id of its status. A status from outside has no job.
-          log: async () => (await unlessRefused(http.log(`${project}/jobs/${id}/trace`))) || (description ?? ''),
-        }));
+      // Each pipeline of the commit lists the job again. One that skips it takes nothing back.
+      const ran = ({ status }: { status: string }) => Number(status !== 'skipped');
+      const latest = new Map(all.sort((a, b) => ran(a) - ran(b) || a.id - b.id).map((each) => [each.name, each]));
+      return [...latest.values()].map(({ id, name, status, allow_failure, description, target_url }) => ({
+        name,
+        state: (allow_failure && ALLOWED[status]) || (STATES[status] ?? 'pending'),
+        url: target_url ?? undefined,
+        // A job has the id of its status. A status from outside has no job.
+        log: async () => (await unlessRefused(http.log(`${project}/jobs/${id}/trace`))) || (description ?? ''),
+      }));
     },
   };
 }
@@ -214,6 +218,8 @@ export const gitlab: Provider = {
   name: 'GitLab',
   tokenVariable: 'GITLAB_TOKEN',
   tokenNeeds: 'the scope "api"',
+  gitUser: 'oauth2',
+  pageSize: 'per_page',
   locate: (origin, path) => ({ api: `${origin}/api/v4`, project: path.join('/') }),
   ownFiles: /^\.gitlab(\/|-ci\.yml$)/,
   // The limit is a megabyte, and a character may take four bytes.

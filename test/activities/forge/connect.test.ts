@@ -15,7 +15,8 @@ describe.concurrent.each(['github', 'gitlab'])('%s', (kind) => {
     const proposal = { ...PROPOSAL, labels: ['data'], reviewers: ['ann'] };
     const opened = await forge.ensurePullRequest(proposal);
     const url = expect.stringMatching(/\/1$/);
-    expect(opened).toEqual({ number: 1, url, state: 'open', draft: false, head: 'a'.repeat(40), base: 'main' });
+    const { revision: _, ...facts } = opened;
+    expect(facts).toEqual({ number: 1, url, state: 'open', draft: false, head: 'a'.repeat(40), base: 'main' });
     const writes = mock.writes().length;
     expect(await forge.ensurePullRequest(proposal)).toEqual(opened);
     expect(mock.writes()).toHaveLength(writes);
@@ -31,6 +32,14 @@ describe.concurrent.each(['github', 'gitlab'])('%s', (kind) => {
     expect(await forge.ensurePullRequest(ready)).toMatchObject({ number: 1, draft: false, base: 'next' });
     expect(mock.pulls()).toMatchObject([{ title: 'New title', body: 'New body.' }]);
     expect(await forge.ensurePullRequest({ ...ready, draft: true })).toMatchObject({ number: 1, draft: true });
+  });
+
+  it('moves a pull request to another base, and leaves its text', async (context) => {
+    const { mock, forge } = await mocked(kind, context);
+    await forge.ensurePullRequest(PROPOSAL);
+    await forge.retarget(1, 'next');
+    expect(await forge.pullRequest(1)).toMatchObject({ base: 'next' });
+    expect(mock.pulls()).toMatchObject([{ title: PROPOSAL.title, body: PROPOSAL.body }]);
   });
 
   it('opens no second one when the answer to the first is lost', async (context) => {
@@ -52,7 +61,7 @@ describe.concurrent.each(['github', 'gitlab'])('%s', (kind) => {
     expect(mock.pulls()).toHaveLength(1);
   });
 
-  it("leaves runAlone a fork's branch of the same name", async (context) => {
+  it("leaves alone a fork's branch of the same name", async (context) => {
     const { mock, forge } = await mocked(kind, context);
     mock.openFromFork(PROPOSAL.branch);
     expect(await forge.ensurePullRequest(PROPOSAL)).toMatchObject({ number: 2 });

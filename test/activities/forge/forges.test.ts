@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { openAccount } from '../../../activities/forge/driver/account.js';
 import { createHttp } from '../../../activities/forge/driver/http.js';
 import { FORGES } from '../../../activities/forge/forges/index.js';
 import { FORGE_KINDS } from '../../../contracts/workspace.js';
 
 const CALLS = [
-  ...['account', 'reach', 'find', 'get', 'open', 'update', 'askReviewers', 'describe'],
+  ...['account', 'reach', 'find', 'get', 'open', 'update', 'retarget', 'askReviewers', 'describe'],
   ...['listComments', 'canWrite', 'comment', 'editComment', 'statuses'],
 ];
 
@@ -21,7 +22,7 @@ describe.each(Object.entries(FORGES))('%s', (kind, provider) => {
   it('makes every call of a driver', () => {
     const { api, project } = provider.locate('https://forge.example', ['team', 'shop']);
     expect(project).toBe('team/shop');
-    const driver = provider.connect(createHttp(provider, api, ''), project);
+    const driver = provider.connect(createHttp(provider, api, {}, openAccount(provider)), project);
     expect(CALLS.filter((call) => typeof driver[call] !== 'function')).toEqual([]);
   });
 

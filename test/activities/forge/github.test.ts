@@ -53,7 +53,7 @@ describe.concurrent('GitHub', () => {
       { id: 3, user: bot, body: 'Not sent yet', state: 'PENDING' },
     );
     mock.state.lineComments.push(
-      { id: 1, user: ann, body: 'Outdated', created_at: at(2), path: 'a.sql', line: null, original_line: 4 },
+      { id: 1, user: ann, body: 'Outdated', created_at: at(2), path: 'a.sql', original_line: 4 },
       { id: 2, user: bot, body: 'Not sent yet', created_at: at(5), path: 'a.sql', pull_request_review_id: 3 },
     );
     expect(await forge.comments(1)).toEqual([
@@ -88,6 +88,7 @@ describe.concurrent('GitHub', () => {
       ['build', 'failed', 'no column tip ***'],
       ['expired', 'failed', 'About expired'],
       ['scan', 'passed', 'About scan'],
+      ['deploy', 'skipped', 'About deploy'],
       ['slow', 'pending', 'About slow'],
       ['outside', 'failed', 'It broke'],
     ]);

@@ -44,14 +44,20 @@ describe('GitLab', () => {
       { id: 3, name: 'deploy', status: 'manual' },
       { id: 5, name: 'stopped', status: 'canceled' },
       { id: 4, name: 'pages', status: 'skipped' },
+      { id: 6, name: 'audit', status: 'failed', allow_failure: true },
+      { id: 7, name: 'preview', status: 'manual', allow_failure: true },
+      { id: 8, name: 'outside', status: 'skipped' },
     ];
     mock.state.traces[9] = '2027-01-04T09:00:00.123456Z 01O section_start:1:step_script\r\u001b[0Kno column tip';
     const statuses = await forge.statuses('abc');
     expect(await Promise.all(statuses.map(async ({ name, state, log }) => [name, state, await log()]))).toEqual([
-      ['build', 'failed', 'no column tip'],
+      ['pages', 'skipped', ''],
       ['outside', 'passed', 'All well'],
+      ['build', 'failed', 'no column tip'],
       ['deploy', 'pending', ''],
       ['stopped', 'pending', ''],
+      ['audit', 'tolerated', ''],
+      ['preview', 'skipped', ''],
     ]);
   });
 

@@ -1,11 +1,22 @@
-import { Answer, paged, serve } from './server.js';
+import { mockLimits, mockTokens } from './github-access.js';
+import { checkRequest, completeAnswer } from './openapi.js';
+import { Answer, paged, serve, TOKEN } from './server.js';
 
 const REPO = '/api/v3/repos/acme/shop';
 const invalid = (message) => new Answer(422, { message: 'Validation Failed', errors: [{ code: 'custom', message }] });
 const NO_DRAFTS = 'Draft pull requests are not supported in this repository.';
 
-/** A GitHub Enterprise server with the repository acme/shop, after the REST and GraphQL reference. */
-export async function mockGitHub() {
+const TOO_LONG = invalid('body is too long (maximum is 65536 characters)');
+const isTooLong = (body) => body?.length > 65_536;
+const now = () => new Date(Date.now()).toISOString().replace(/\.\d+/, '');
+
+/**
+ * A GitHub Enterprise server with the repository acme/shop. Each REST request and answer is held against GitHub's
+ * OpenAPI description, and `stop` throws if one broke it. `isMetered` adds the rate limits, ETags and full pages.
+ */
+export async function mockGitHub({ isMetered = false, isChecked = true } = {}) {
+  const [tokens, meter] = [mockTokens(), mockLimits()];
+  const violations = [];
   const state = {
     hasDrafts: true,
     permissions: { bot: 'write', ann: 'admin', bob: 'write', eve: 'read' },
@@ -24,6 +35,13 @@ export async function mockGitHub() {
     logs: {},
   };
   const pull = (number) => state.pulls[number - 1];
+  const listComments = (number) => state.comments.filter(({ issue_url }) => issue_url === `${REPO}/issues/${number}`);
+  const detail = (number) =>
+    pull(number) && {
+      ...pull(number),
+      comments: listComments(number).length,
+      review_comments: state.lineComments.length,
+    };
   const notFound = new Answer(404, { message: 'Not Found' });
   const storage = await serve({ 'GET /(\\d+)': (_, id) => state.logs[id] }, { notFound });
 
@@ -33,7 +51,7 @@ export async function mockGitHub() {
       return invalid(`A pull request already exists for ${label}.`);
     }
     if (draft && !state.hasDrafts) return invalid(NO_DRAFTS);
-    if (body?.length > 65_536) return invalid('body is too long (maximum is 65536 characters)');
+    if (isTooLong(body)) return TOO_LONG;
     const number = state.pulls.length + 1;
     state.pulls.push({
       number,
@@ -49,10 +67,19 @@ export async function mockGitHub() {
       labels: [],
       requested_reviewers: [],
       requested_teams: [],
+      updated_at: now(),
       merged_at: null,
       merge_commit_sha: 'f'.repeat(40),
     });
     return new Answer(201, pull(number));
+  }
+
+  function change({ body: { base, ...text } }, number) {
+    if (isTooLong(text.body)) return TOO_LONG;
+    if (base && pull(number).state !== 'open')
+      return invalid('Cannot change the base branch of a closed pull request.');
+    Object.assign(pull(number), text, base && { base: { ref: base } }, { updated_at: now() });
+    return detail(number);
   }
 
   function list(request) {
@@ -82,22 +109,37 @@ export async function mockGitHub() {
     return { data: { [mutation]: { clientMutationId: null } } };
   }
 
-  function comment(login, body) {
+  function comment(login, body, number = 1) {
+    if (isTooLong(body)) return TOO_LONG;
     const id = state.comments.length + 1;
-    state.comments.push({ id, user: login && { login }, body, created_at: new Date(id * 60_000).toISOString() });
+    const created_at = new Date(id * 60_000).toISOString();
+    state.comments.push({ id, user: login && { login }, body, created_at, issue_url: `${REPO}/issues/${number}` });
+    if (pull(number)) pull(number).updated_at = now();
     return new Answer(201, state.comments.at(-1));
+  }
+
+  function answerAsDescribed(request, route) {
+    const answer = route();
+    if (!isChecked || request.line.endsWith('graphql')) return answer;
+    const { body, problems } = completeAnswer(request, answer);
+    violations.push(...[...checkRequest(request), ...problems].map((problem) => `${request.line}: ${problem}`));
+    return new Answer(answer.status, body, answer.headers);
   }
 
   const server = await serve(
     {
-      'GET /api/v3/user': () => ({ login: 'bot' }),
+      'GET /api/v3/user': ({ headers }) =>
+        headers.authorization.endsWith(TOKEN)
+          ? { login: 'bot' }
+          : new Answer(403, { message: 'Resource not accessible by integration' }),
+      [`GET ${REPO}/installation`]: () => ({ id: 7 }),
+      'POST /api/v3/app/installations/7/access_tokens': () => new Answer(201, tokens.issue()),
       'POST /api/graphql': graphql,
       [`GET ${REPO}`]: () => ({ full_name: 'acme/shop' }),
       [`GET ${REPO}/pulls`]: list,
       [`POST ${REPO}/pulls`]: ({ body }) => open(body),
-      [`GET ${REPO}/pulls/(\\d+)`]: (_, number) => pull(number),
-      [`PATCH ${REPO}/pulls/(\\d+)`]: ({ body: { title, body, base } }, number) =>
-        Object.assign(pull(number), { title, body }, base && { base: { ref: base } }),
+      [`GET ${REPO}/pulls/(\\d+)`]: (_, number) => detail(number),
+      [`PATCH ${REPO}/pulls/(\\d+)`]: change,
       [`POST ${REPO}/pulls/(\\d+)/requested_reviewers`]: requestReviewers,
       [`POST ${REPO}/issues/(\\d+)/labels`]: ({ body }, number) => {
         if (state.labels && body.labels.some((name) => !state.labels.includes(name)))
@@ -105,18 +147,19 @@ export async function mockGitHub() {
         pull(number).labels.push(...body.labels.map((name) => ({ name })));
         return pull(number).labels;
       },
-      [`GET ${REPO}/issues/1/comments`]: (request) => paged(request, state.comments),
-      [`POST ${REPO}/issues/1/comments`]: ({ body }) => comment('bot', body.body),
-      [`PATCH ${REPO}/issues/comments/(\\d+)`]: ({ body }, id) => Object.assign(state.comments[id - 1], body),
+      [`GET ${REPO}/issues/(\\d+)/comments`]: (request, number) => paged(request, listComments(number)),
+      [`POST ${REPO}/issues/(\\d+)/comments`]: ({ body }, number) => comment('bot', body.body, number),
+      [`PATCH ${REPO}/issues/comments/(\\d+)`]: ({ body }, id) =>
+        isTooLong(body.body) ? TOO_LONG : Object.assign(state.comments[id - 1], body),
       [`GET ${REPO}/pulls/\\d+/reviews`]: (request) => paged(request, state.reviews),
-      [`GET ${REPO}/pulls/1/comments`]: (request) => paged(request, state.lineComments),
+      [`GET ${REPO}/pulls/\\d+/comments`]: (request) => paged(request, state.lineComments),
       [`GET ${REPO}/collaborators/([^/]+)/permission`]: (_, login) =>
         state.permissions[login] && { permission: state.permissions[login] },
       [`GET ${REPO}/commits/(\\w+)/check-runs`]: (request, commit) =>
         paged(request, state.checkRuns[commit] ?? [], (check_runs) => ({ check_runs })),
       [`GET ${REPO}/actions/runs`]: (request) =>
         paged(request, state.workflowRuns[request.url.searchParams.get('head_sha')] ?? [], (workflow_runs) => ({
-          workflow_runs,
+          workflow_runs: workflow_runs.map(({ jobs: _, ...run }) => run),
         })),
       [`GET ${REPO}/actions/runs/(\\d+)/jobs`]: (request, id) =>
         paged(
@@ -134,13 +177,23 @@ export async function mockGitHub() {
           ? new Answer(302, '', { location: `${storage.origin}/${id}` })
           : new Answer(410, { message: 'Gone' }),
     },
-    { unauthorized: new Answer(401, { message: 'Bad credentials' }), notFound },
+    {
+      unauthorized: new Answer(401, { message: 'Bad credentials' }),
+      notFound,
+      accepts: tokens.accepts,
+      around(request, route) {
+        const usual = () => answerAsDescribed(request, route);
+        return isMetered && !request.line.includes('/installation') ? meter.answer(request, usual) : usual();
+      },
+    },
   );
   return {
     ...server,
     url: `${server.origin}/acme/shop.git`,
     state,
     storage,
+    tokens,
+    meter,
     comment,
     open: (head) => open({ head, base: 'main', title: 'By a person' }),
     openFromFork: (head) => open({ head, base: 'main', title: 'From a fork' }, 'someone'),
@@ -159,6 +212,8 @@ export async function mockGitHub() {
     stop() {
       server.stop();
       storage.stop();
+      if (violations.length)
+        throw new Error(`Against GitHub's OpenAPI description:\n${[...new Set(violations)].join('\n')}`);
     },
   };
 }

@@ -82,7 +82,10 @@ export async function mockGitLab() {
         Object.assign(state.notes[id - 1], { body: runCommands(body.body) }),
       [`GET ${PROJECT}/members/all/(\\d+)`]: (_, id) => ACCESS_LEVELS[id] && { access_level: ACCESS_LEVELS[id] },
       [`GET ${PROJECT}/repository/commits/(\\w+)/statuses`]: (request, commit) =>
-        paged(request, state.statuses[commit] ?? []),
+        paged(
+          request,
+          (state.statuses[commit] ?? []).map((each) => ({ allow_failure: false, ...each })),
+        ),
       [`GET ${PROJECT}/repository/commits/\\w+/merge_requests`]: (request) => paged(request, state.pulls),
       [`GET ${PROJECT}/repository/commits/(\\w+)`]: (_, commit) =>
         state.parents[commit] && { parent_ids: state.parents[commit] },

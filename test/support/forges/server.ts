@@ -12,30 +12,37 @@ export class Answer {
 }
 
 /** Pages are short whatever is asked for, so that a few items show whether all are read. */
-export function paged({ url }, items, wrap = (page) => page) {
+export function paged({ url, pageSize = 2 }, items, wrap = (page) => page) {
   const page = Number(url.searchParams.get('page') ?? 1);
   const next = new URL(url);
   next.searchParams.set('page', String(page + 1));
-  const headers = page * 2 < items.length ? { link: `<${next}>; rel="next"` } : {};
-  return new Answer(200, wrap(items.slice(page * 2 - 2, page * 2)), headers);
+  const headers = page * pageSize < items.length ? { link: `<${next}>; rel="next"` } : {};
+  return new Answer(200, wrap(items.slice((page - 1) * pageSize, page * pageSize)), headers);
 }
+
+const toAnswer = (given) => (given instanceof Answer ? given : new Answer(200, given));
+const hasToken = ({ headers }) => headers.authorization === `Bearer ${TOKEN}`;
 
 /**
  * Serves `routes` on loopback: `'GET /path/(\\d+)'` to a function of the request and the groups. `once(pattern, fn)`
  * puts `fn(request, usual)` in the place of the next request that matches; if that gives nothing, the line is cut.
+ * `around(request, route)` gives the usual answer to a request that `accepts` lets in.
  */
-export async function serve(routes, { unauthorized, notFound }) {
+export async function serve(routes, { unauthorized, notFound, accepts = hasToken, around = (_, route) => route() }) {
   const requests = [];
   const overrides = [];
 
-  function usual(request) {
-    if (unauthorized && request.headers.authorization !== `Bearer ${TOKEN}`) return unauthorized;
-    for (const [pattern, route] of Object.entries(routes)) {
-      const match = new RegExp(`^${pattern}$`).exec(request.line);
-      if (match) return route(request, ...match.slice(1)) ?? notFound;
+  const patterns = Object.entries(routes).map(([pattern, answer]) => [new RegExp(`^${pattern}$`), answer]);
+
+  function route(request) {
+    for (const [pattern, answer] of patterns) {
+      const match = pattern.exec(request.line);
+      if (match) return toAnswer(answer(request, ...match.slice(1)) ?? notFound);
     }
     return notFound;
   }
+
+  const usual = (request) => (unauthorized && !accepts(request) ? unauthorized : around(request, () => route(request)));
 
   const server = createServer(async (incoming, response) => {
     const url = new URL(incoming.url, origin);
@@ -50,7 +57,7 @@ export async function serve(routes, { unauthorized, notFound }) {
     const at = overrides.findIndex(({ pattern }) => pattern.test(request.line));
     const given = at < 0 ? usual(request) : overrides.splice(at, 1)[0].answer(request, () => usual(request));
     if (given === undefined) return void response.destroy();
-    const { status, body, headers } = given instanceof Answer ? given : new Answer(200, given);
+    const { status, body, headers } = toAnswer(given);
     response.writeHead(status, headers).end(typeof body === 'string' ? body : JSON.stringify(body));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

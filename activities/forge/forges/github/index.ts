@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { ForgeError, unlessRefused } from '../../driver/error.js';
 import type { Driver, Http, ListedComment, Proposal, Provider } from '../../driver/forge.js';
 import { RATE_LIMIT_PAUSE_MS } from '../../driver/http.js';
+import { app } from './app.js';
 import { listStatuses } from './statuses.js';
 
 const user = z.object({ login: z.string() });
@@ -21,6 +22,10 @@ const pullRequest = z.object({
   labels: z.array(z.object({ name: z.string() })),
   requested_reviewers: z.array(user).nullish(),
   requested_teams: z.array(z.object({ slug: z.string() })).nullish(),
+  updated_at: z.string(),
+  // A list of pull requests lacks these two.
+  comments: z.number().optional(),
+  review_comments: z.number().optional(),
   merged_at: z.string().nullable(),
   merge_commit_sha: z.string().nullish(),
 });
@@ -38,6 +43,15 @@ const remark = z.object({
   line: z.number().nullish(),
   original_line: z.number().nullish(),
 });
+
+/**
+ * GitHub's times are in whole seconds and its lists may lag, so the revision changes once more after a minute. It also
+ * changes every six hours, since GitHub does not promise that each review moves `updated_at`.
+ */
+function writeRevision({ updated_at, comments, review_comments }: Pull): string {
+  const minutes = (Date.now() - Date.parse(updated_at)) / 60_000;
+  return [updated_at, comments, review_comments, minutes < 1 ? 'new' : Math.floor(minutes / 360)].join(' ');
+}
 
 /** Some plans have no drafts in private repositories. There the title says it. */
 const DRAFT = 'Draft: ';
@@ -164,6 +178,7 @@ function connect(http: Http, project: string): Driver<Pull> {
         throw error;
       }
     },
+    retarget: (number, base) => http.write('PATCH', `${repo}/pulls/${number}`, { base }),
     describe: (pull) => ({
       number: pull.number,
       url: pull.html_url,
@@ -171,6 +186,7 @@ function connect(http: Http, project: string): Driver<Pull> {
       draft: pull.draft || pull.title.startsWith(DRAFT),
       head: pull.head.sha,
       base: pull.base.ref,
+      revision: writeRevision(pull),
       // Until the merge, this names a trial merge.
       ...(pull.merged_at && { mergeCommit: pull.merge_commit_sha ?? undefined, mergedAt: pull.merged_at }),
     }),
@@ -206,6 +222,11 @@ export const github: Provider = {
   name: 'GitHub',
   tokenVariable: 'GITHUB_TOKEN',
   tokenNeeds: 'the scope "repo", or write for pull requests and read for contents, checks, statuses and actions',
+  app,
+  gitUser: 'x-access-token',
+  // The next version has no `merge_commit_sha`.
+  headers: { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' },
+  pageSize: 'per_page',
   locate(origin, path) {
     const hosted = /[/.](github\.com|[\w-]+\.ghe\.com)$/.exec(origin)?.[1];
     return { api: hosted ? `https://api.${hosted}` : `${origin}/api/v3`, project: path.slice(-2).join('/') };
@@ -213,6 +234,8 @@ export const github: Provider = {
   ownFiles: /^\.github\//,
   longestBody: 65_536,
   writeGapMs: 1000,
+  // A quiet look is three requests, and four workers that all start at once stay within 900 a minute.
+  looksPerMinute: 45,
   templates: {
     default: /^\.github\/pull_request_template(?:\.md|\.txt)?$/i,
     choices: /^(?:\.github\/|docs\/)?pull_request_template\/[^/]+\.md$/i,

@@ -35,9 +35,10 @@ const STATES: Record<string, CommitStatus['state']> = {
   action_required: 'pending',
   cancelled: 'pending',
   stale: 'pending',
+  skipped: 'skipped',
 };
 
-const BEST_FIRST: CommitStatus['state'][] = ['passed', 'pending', 'failed'];
+const BEST_FIRST: CommitStatus['state'][] = ['skipped', 'passed', 'pending', 'failed'];
 
 const listWorkflowRuns = (http: Http, repo: string, commit: string) =>
   http.list(`${repo}/actions/runs?head_sha=${commit}`, workflowRun, 'workflow_runs');
@@ -56,7 +57,10 @@ async function listJobs(http: Http, repo: string, commit: string): Promise<Job[]
 
 /** Each event on a commit starts a suite of its own, and GitHub lists the jobs of the old suites beside the new. */
 async function listNewestJobs(http: Http, repo: string, commit: string): Promise<Job[]> {
-  const jobs = (await listJobs(http, repo, commit)).filter(({ conclusion }) => conclusion !== 'skipped');
+  const all = await listJobs(http, repo, commit);
+  // A suite that skips a job takes nothing back.
+  const ran = new Set(all.filter(({ conclusion }) => conclusion !== 'skipped').map(({ name }) => name));
+  const jobs = all.filter(({ name, conclusion }) => conclusion !== 'skipped' || !ran.has(name));
   if (new Set(jobs.map(({ name }) => name)).size === jobs.length) return jobs;
   // Another workflow's job of the same name is no new attempt.
   const runs = (await unlessRefused(listWorkflowRuns(http, repo, commit))) ?? [];
