@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { markdownOf, refreshed } from './table.mjs';
 
 /** The rows that time a short process come first, since the larger this process has grown, the more a start costs it. */
-const ROWS = ['help', 'discovery', 'cold', 'scale', 'flow', 'warm', 'history', 'batch', 'isolation'];
+const ROWS = ['help', 'discovery', 'cold', 'scale', 'flow', 'warm', 'history', 'batch', 'isolation', 'polling'];
 const PAGE = new URL('../docs/figures.md', import.meta.url);
 
 const { positionals, values } = parseArgs({ allowPositionals: true, options: { write: { type: 'boolean' } } });

@@ -4,13 +4,14 @@ export const amount = (number, unit = '') =>
 
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
-const judged = (target, holds) => `${target}: ${holds ? 'met' : '**missed**'}`;
+export const judged = (target, holds) => `${target}: ${holds ? 'met' : '**missed**'}`;
 
 const HEADS = {
   ratios: ['what', 'against', 'Fieldwork', 'baseline', 'ratio', 'target'],
   run: ['a run', 'no model', 'with a model'],
   profile: ['a warm run', 'no model', 'with a model'],
   start: ['a cold run', 'time'],
+  polling: ['500 open pull requests', 'one worker, one token', 'four workers, an app, restarts', 'target'],
   day: ['10,000 runs a day, with a model', 'a day', 'on average'],
 };
 
