@@ -4,6 +4,7 @@ import { openTrees } from './state/change.js';
 import { warn } from './state/evidence.js';
 import type { Run } from './state/run.js';
 import { assign } from './steps/assign.js';
+import { carry } from './steps/carry.js';
 import { discover } from './steps/discover.js';
 import { checkCompatibility } from './steps/judge.js';
 import { lookForTarget } from './steps/look-for-target.js';
@@ -29,6 +30,7 @@ export const COMPUTING = {
   discover: saving(discover),
   assign: saving(assign),
   checkCompatibility: saving(checkCompatibility),
+  carry: saving(carry),
   findComplaints,
   traceLineage,
 };

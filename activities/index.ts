@@ -1,6 +1,14 @@
 import { Context } from '@temporalio/activity';
-import type { CommandActivities, ModelActivities, RunActivities, RunRef, Step } from '../contracts/activities.js';
+import type {
+  CommandActivities,
+  Ending,
+  ModelActivities,
+  RunActivities,
+  RunRef,
+  Step,
+} from '../contracts/activities.js';
 import { BadInput, didYouMean } from '../contracts/bad-input.js';
+import type { Usage } from '../contracts/result.js';
 import type { Settings } from '../contracts/settings.js';
 import { holdBack, isAhead, openLatest } from './ahead.js';
 import { computeAside } from './aside.js';
@@ -27,6 +35,7 @@ import { generate } from './steps/generate.js';
 import { load } from './steps/load.js';
 import { merge } from './steps/merge.js';
 import { publish } from './steps/publish.js';
+import { takeTightening } from './steps/workspace-edits.js';
 import { withGitSignal } from './store/git.js';
 import { requireSpace } from './store/space.js';
 import { openStore } from './store/store.js';
@@ -162,7 +171,9 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
     merge: advancing(merge),
     checkCompatibility: computing('checkCompatibility'),
     requestReview: advancing(requestReview),
-    publish: advancing(publish),
+    publish: advancing((run, returns: number) =>
+      publish(run, returns, (moves) => computeSafely('carry', run, [moves])),
+    ),
     async openPullRequests(ref) {
       const step = await advancing(async (run) => {
         await propose(run);
@@ -172,7 +183,11 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       await startFollowing({ ...ref, checkpoint: step.checkpoint }, settings);
       return step;
     },
-    lookAtPullRequests: advancing(look),
+    lookAtPullRequests: advancing(async (run, dropped: Usage) => {
+      const isStricter = await takeTightening(run);
+      const seen = await look(run, dropped);
+      return { ...seen, hasWork: seen.hasWork || isStricter };
+    }),
     updatePullRequests: advancing(update),
     async listEntityKeys(workspace, names) {
       // Each run says for itself what is wrong with the workspace.
@@ -199,7 +214,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       };
     },
     lookUpRun,
-    conclude: onRun(conclude),
+    conclude: onRun((run, reached: number, ending?: Ending) => conclude(run, reached, ending, listEarlierExecutions)),
     useTools: usingTools,
   };
   const commands: CommandActivities = {

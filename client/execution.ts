@@ -10,7 +10,7 @@ import { fromPayloadsAtIndex } from '@temporalio/common';
 import { BadInput } from '../contracts/bad-input.js';
 import { describeOutage, type Outage } from '../contracts/outage.js';
 import type { Request } from '../contracts/request.js';
-import { NO_USAGE, type Result, type Status } from '../contracts/result.js';
+import { describeBranches, NO_USAGE, PUBLISHING_HAD_BEGUN, type Result, type Status } from '../contracts/result.js';
 import { BAD_INPUT, type Progress, type RunInput } from '../contracts/run.js';
 import { runIdOf, type WrittenRequest } from './run-id.js';
 
@@ -131,6 +131,26 @@ async function buildResultSoFar(temporal: Client, execution: Execution, summary:
   return { ...buildResult(readProgress(execution), input?.request as Request, summary), seconds };
 }
 
+/** An execution that timed out or was terminated wrote no result, so the memos must tell of its branches. */
+async function buildCutShort(temporal: Client, execution: Execution, cause: string): Promise<Result> {
+  const memos = [execution, ...(await listExecutions(temporal, execution.workflowId))].map(readProgress);
+  const otherBranches = memos
+    .flatMap(({ branches = [] }) => branches)
+    .filter(
+      (one, index, all) => all.findIndex(({ repo, branch }) => repo === one.repo && branch === one.branch) === index,
+    )
+    .map(({ repo, branch, commit, pullRequest }) => ({ repo, branch, commit, pullRequest }));
+  const remarks = [
+    otherBranches.length && `It had published ${describeBranches(otherBranches)}, and an ending removes no branch.`,
+    memos.some(({ isPublishing }) => isPublishing) && PUBLISHING_HAD_BEGUN,
+  ].filter(Boolean);
+  const summary = [remarks.length ? cause.replace(/(?<![.!?])$/, '.') : cause, ...remarks].join(' ');
+  return {
+    ...(await buildResultSoFar(temporal, execution, summary)),
+    ...(otherBranches.length > 0 && { otherBranches }),
+  };
+}
+
 /** The result of an execution, open or closed. `badInput` is set if its input was refused. `stall` is from `findStall`. */
 export async function fetchOutcome(
   temporal: Client,
@@ -155,7 +175,7 @@ export async function fetchOutcome(
     }
     const summary = execution.status.name === 'TERMINATED' ? `The run was terminated: ${message}` : message;
     return {
-      result: (failure?.details?.[0] as Result | undefined) ?? (await buildResultSoFar(temporal, execution, summary)),
+      result: (failure?.details?.[0] as Result | undefined) ?? (await buildCutShort(temporal, execution, summary)),
     };
   }
 }

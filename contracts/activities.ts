@@ -1,5 +1,15 @@
 import type { Standing } from './follow.js';
-import type { Approval, Landing, Question, Result, StageResult, Status, Usage, WaitingFor } from './result.js';
+import type {
+  Approval,
+  Landing,
+  Question,
+  Result,
+  StageResult,
+  StandingBranch,
+  Status,
+  Usage,
+  WaitingFor,
+} from './result.js';
 import type { ReviseInput } from './revision.js';
 import type { Progress, RunInput } from './run.js';
 import type { TemplateSource } from './template.js';
@@ -38,6 +48,8 @@ export interface Step {
   entity: string[];
   /** The commit of each repository that has changed. */
   commits: Record<string, string>;
+  /** Those that this execution has published. */
+  branches?: StandingBranch[];
   stages: StageResult[];
   /** The earliest stage that has sites to work on; `REPAIR` for a repair, null for none. */
   due: number | null;
@@ -127,6 +139,13 @@ export interface Look {
   plan: Plan;
 }
 
+/** Nothing was pushed, since something has changed under the run, and it must go back to its checks. */
+export interface Overtaken {
+  isOvertaken?: boolean;
+  /** With the checks that the workspace has gained. Its `tokenLimit` does not count. */
+  plan?: Plan;
+}
+
 /** How long an activity was at work. The results of 0.1.0 lack this. */
 export interface Timed {
   seconds?: number;
@@ -147,8 +166,8 @@ export interface RunActivities {
   merge: Advance<[handbacks: Handback[]]>;
   checkCompatibility: Advance;
   requestReview: Advance;
-  /** `isOvertaken`: a person has pushed meanwhile, so nothing was published, and the change is to be checked again. */
-  publish: Advance<[], { isOvertaken?: boolean }>;
+  /** `returns` is how often the run has been overtaken already. */
+  publish: Advance<[returns: number], Overtaken>;
   openPullRequests: Advance;
   /** `dropped` is what was spent on updates that failed. */
   lookAtPullRequests: Advance<[dropped: Usage], Look>;

@@ -156,6 +156,14 @@ export interface RepoResult extends Branch {
 /** A branch that a run has published, and that nobody has merged or deleted. */
 export type StandingBranch = { repo: string } & Pick<Branch, 'branch' | 'commit' | 'pullRequest'>;
 
+export const PUBLISHING_HAD_BEGUN =
+  'Publishing had begun, so there may be branches or pull requests that are not listed.';
+
+export const describeBranches = (branches: StandingBranch[]) =>
+  branches
+    .map(({ repo, branch, pullRequest }) => `${branch} in ${repo}${pullRequest ? ` (${pullRequest.url})` : ''}`)
+    .join(', ');
+
 /** What became of one pull request. */
 export interface Landing {
   repo: string;
@@ -204,6 +212,8 @@ export interface Result {
   summary: string;
   request: Request;
   repos: RepoResult[];
+  /** Of a run that stopped short: the branches that it had pushed, and that `repos` lacks. */
+  otherBranches?: StandingBranch[];
   patches: Patch[];
   /** What has become of its pull requests. Only `status` gives this. */
   landings?: Landing[];

@@ -3,7 +3,7 @@ import { keyed } from './bad-input.js';
 import { prose } from './field.js';
 import type { Outage } from './outage.js';
 import { branchName } from './request.js';
-import type { StageResult, Status, Usage, WaitingFor } from './result.js';
+import type { StageResult, StandingBranch, Status, Usage, WaitingFor } from './result.js';
 
 export const DEFAULT_TASK_QUEUE = 'fieldwork';
 
@@ -74,6 +74,9 @@ export interface Progress {
   outage?: Outage;
   usage: Usage;
   checkpoint?: string;
+  /** Those that this execution has published. While `isPublishing`, there may be more. */
+  branches?: StandingBranch[];
+  isPublishing?: boolean;
 }
 
 /** An execution that had the same workflow id, or the open workflow that follows its pull requests. */

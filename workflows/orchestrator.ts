@@ -1,7 +1,7 @@
 import { ApplicationFailure, CancellationScope, isCancellation, workflowInfo } from '@temporalio/workflow';
 import type { Ending } from '../contracts/activities.js';
 import { didYouMean, parse } from '../contracts/bad-input.js';
-import type { Result } from '../contracts/result.js';
+import { PUBLISHING_HAD_BEGUN, type Result } from '../contracts/result.js';
 import { BAD_INPUT, type RunInput, runInput } from '../contracts/run.js';
 import type { TemplateSource } from '../contracts/template.js';
 import { act, perform } from './activities.js';
@@ -66,9 +66,7 @@ async function stopShort(run: TrackedRun | undefined, error: unknown): Promise<R
   if (run && isOutage(error)) run.isStopping = true;
   if (isCancellation(error)) {
     if (!run || !hasWork) throw error;
-    const caveat = run.isPublishing
-      ? ' Publishing had begun, so there may be branches or pull requests that are not listed.'
-      : '';
+    const caveat = run.isPublishing ? ` ${PUBLISHING_HAD_BEGUN}` : '';
     return conclude(run, { status: 'cancelled', summary: `The run was cancelled.${caveat}` });
   }
   const isRefused = isBadInput(error) && !run?.reached;

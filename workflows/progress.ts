@@ -40,6 +40,8 @@ function describeProgress(run: TrackedRun): Progress {
     outage: [...run.outages.values()][0],
     usage,
     checkpoint: checkpoint || undefined,
+    branches: run.last.branches,
+    isPublishing: run.isPublishing || undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import { CancellationScope } from '@temporalio/workflow';
-import type { Ending } from '../contracts/activities.js';
+import { type Ending, REPAIR } from '../contracts/activities.js';
 import type { TemplateSource } from '../contracts/template.js';
 import { act, advance, perform } from './activities.js';
 import { workOn } from './delegate.js';
@@ -62,27 +62,37 @@ export async function delegate(run: TrackedRun): Outcome {
   return undefined;
 }
 
-export async function handleResult(run: TrackedRun): Outcome {
-  if (!run.plan.changesCode) return undefined;
-  await checkAll(run);
-  await review(run);
-  if (!Object.keys(run.last.commits).length) return undefined;
-  let ending = await gate(run);
-  if (ending) return ending;
+async function publish(run: TrackedRun, returns: number) {
   show(run, 'publishing');
   matchOldHistory(run);
   // A cancel waits for this, so that the result names every branch and pull request that there is. It does not
   // wait for an outage to end.
   run.isPublishing = true;
-  const { isOvertaken } = await CancellationScope.nonCancellable(async () => {
-    const step = await advance(run, act('Publish the branches').publish);
-    ending = step.ending;
-    if (run.plan.proposes && ending?.status !== 'failed' && !step.isOvertaken)
+  const outcome = await CancellationScope.nonCancellable(async () => {
+    const step = await advance(run, act('Publish the branches').publish, returns);
+    if (run.plan.proposes && !step.isOvertaken && step.ending?.status !== 'failed')
       await advance(run, act('Open the pull requests').openPullRequests);
     return step;
   });
   run.isPublishing = false;
-  if (isOvertaken) return handleResult(run);
+  return outcome;
+}
+
+/** `returns` is how often the run has come back here, since something changed under it before it could publish. */
+export async function handleResult(run: TrackedRun, returns = 0): Outcome {
+  if (!run.plan.changesCode) return undefined;
+  await checkAll(run);
+  await review(run);
+  if (!Object.keys(run.last.commits).length) return undefined;
+  const refusal = await gate(run);
+  if (refusal) return refusal;
+  let { ending, isOvertaken, plan } = await publish(run, returns);
+  if (isOvertaken && !ending) {
+    run.plan = { ...run.plan, ...plan, tokenLimit: run.plan.tokenLimit };
+    show(run, 'catching up');
+    await workOn(run, REPAIR, 'catching up');
+    return handleResult(run, returns + 1);
+  }
   for (const stage of run.plan.stages) if (stage.watch) ending ??= await watch(run, stage.watch);
   return ending;
 }

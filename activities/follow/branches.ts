@@ -16,7 +16,7 @@ export type Seen = FollowedPull & { pull: PullRequest };
 
 /** Takes in what has happened to a repository's branches: people's pushes, a part's merge, and a base that conflicts. */
 export async function takeBranches(
-  run: Run<'sites' | 'change' | 'people' | 'specialists' | 'shipping'>,
+  run: Run<'sites' | 'decisions' | 'change' | 'people' | 'specialists' | 'shipping'>,
   repo: string,
   seen: Seen[],
 ): Promise<void> {

@@ -1,11 +1,13 @@
 import { REPAIR } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
+import { type FileRef, fileKey } from '../../contracts/site.js';
 import { adopt, findGenerator } from '../owners/choose.js';
 import { sendToOwner, whyLocked } from '../owners/send.js';
 import { discoverEverywhere } from '../search/entities.js';
 import { buildSearch } from '../search/question.js';
 import { findChangelog } from '../ship/changelog.js';
 import { markGenerated, markLogged, moveTo, openTree, setPins } from '../state/change.js';
+import { forgetNumbers } from '../state/decisions.js';
 import { getRepo, makeStamp, openBase, openCommit, type PinnedRun, repin } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { addSite, dropSites, readDiscovery } from '../state/sites.js';
@@ -32,34 +34,31 @@ export async function editedByPeople(dir: string, base: string, commit: string):
   return (await git(dir, show)).split('\n').filter(Boolean);
 }
 
-/**
- * If the base has moved into conflict, or `isDue` says so, takes it in. In the files that conflict, the change starts
- * again from the base's text, and their sites are due.
- * Returns the files that stand in the way because a person has edited them too, whose work is not Fieldwork's to redo.
- */
-export async function redoOn(
-  run: Run<'sites' | 'change' | 'specialists'>,
-  repo: string,
-  commit: string,
-  baseTip: string,
-  isDue: boolean,
-) {
-  const [before, after] = [openBase(run, repo), openTree(run, repo)];
-  const { tree: merged, conflicts } = await mergeCommits(before.dir, baseTip, commit);
-  if (!conflicts.length && !isDue) return [];
-  const theirs = (await editedByPeople(before.dir, before.commit, commit)).filter((path) => conflicts.includes(path));
-  if (theirs.length) return [...new Set(theirs)];
+/** A file whose edit conflicted with the base, and that edit. */
+export type Conflict = FileRef & { raisedBy: string; detail: string };
 
-  await moveBase(run, repo, { branch: run.snapshot.bases[repo]?.branch ?? '', commit: baseTip });
+/**
+ * Puts the change on another base, given their merge. In the files that conflict it starts again from the base's text.
+ * Gives those of them that an owner must edit again.
+ */
+export async function startAgainOn(
+  run: Run<'sites' | 'decisions' | 'change' | 'specialists'>,
+  repo: string,
+  onto: Base,
+  { tree: merged, conflicts }: { tree: string; conflicts: string[] },
+): Promise<Conflict[]> {
+  const [before, after] = [openBase(run, repo), openTree(run, repo)];
+  await moveBase(run, repo, onto);
   const base = openBase(run, repo);
   const stamp = makeStamp(run, 'Start again from the base');
   const marked = await commitFrom(base, openCommit(run, repo, merged), stamp);
   await moveTo(run, await commitFrom(marked, base, stamp, conflicts));
-  markGenerated(run, { [repo]: baseTip });
+  markGenerated(run, { [repo]: onto.commit });
   for (const [owner, context] of Object.entries(run.specialists.contexts))
     keepContext(run, owner, { ...context, commits: run.change.commits });
 
   dropSites(run, (site) => site.repo === repo && conflicts.includes(site.path));
+  for (const path of conflicts) forgetNumbers(run, { repo, path });
   // What code wrote, code writes again.
   const pinned = run.change.pins[repo]?.paths ?? [];
   if (conflicts.some((path) => pinned.includes(path))) setPins(run, repo, undefined);
@@ -68,20 +67,51 @@ export async function redoOn(
   const owned = conflicts.filter(
     (path) => !findGenerator(run, { repo, path }) && !pinned.includes(path) && path !== changelog,
   );
-  const sites = owned.length ? await sitesNow(run) : [];
-  for (const path of owned) {
-    const again = {
+  return Promise.all(
+    owned.map(async (path) => ({
+      repo,
+      path,
       raisedBy: `The change to ${path} before the base moved`,
       detail: clip(await diffText(before, after, [path]), 6000),
-    };
-    const found = whyLocked(run, { repo, path })
-      ? []
-      : sites.filter((site) => site.repo === repo && site.path === path);
+    })),
+  );
+}
+
+export function sendConflict(run: Run<'sites' | 'change'>, conflict: Conflict) {
+  const reason = 'The base changed this file too. Make the change in it again.';
+  return sendToOwner(run, { ...conflict, line: 1, rank: 'edit', origin: 'finding', reason });
+}
+
+/**
+ * If the base has moved into conflict, or `isDue` says so, takes it in, and the sites of the files that conflict are due.
+ * Returns the files that stand in the way because a person has edited them too, whose work is not Fieldwork's to redo.
+ */
+export async function redoOn(
+  run: Run<'sites' | 'decisions' | 'change' | 'specialists'>,
+  repo: string,
+  commit: string,
+  baseTip: string,
+  isDue: boolean,
+) {
+  const before = openBase(run, repo);
+  const merged = await mergeCommits(before.dir, baseTip, commit);
+  const { conflicts } = merged;
+  if (!conflicts.length && !isDue) return [];
+  const theirs = (await editedByPeople(before.dir, before.commit, commit)).filter((path) => conflicts.includes(path));
+  if (theirs.length) return [...new Set(theirs)];
+
+  const owned = await startAgainOn(
+    run,
+    repo,
+    { branch: run.snapshot.bases[repo]?.branch ?? '', commit: baseTip },
+    merged,
+  );
+  const sites = owned.length ? await sitesNow(run) : [];
+  for (const conflict of owned) {
+    const found = whyLocked(run, conflict) ? [] : sites.filter((site) => fileKey(site) === fileKey(conflict));
     for (const site of found)
-      addSite(run, { ...site, ...again, origin: 'search', stage: REPAIR, owner: await adopt(run, site) });
-    const reason = 'The base changed this file too. Make the change in it again.';
-    if (!found.length)
-      await sendToOwner(run, { repo, path, line: 1, rank: 'edit', origin: 'finding', reason, ...again });
+      addSite(run, { ...site, ...conflict, origin: 'search', stage: REPAIR, owner: await adopt(run, site) });
+    if (!found.length) await sendConflict(run, conflict);
   }
   return [];
 }

@@ -1,8 +1,8 @@
 import type { Landing } from '../../contracts/result.js';
 import type { PullRequest } from '../forge/index.js';
 import { openBase, openCommit, openRepository, type PinnedRun } from '../state/pinned.js';
-import { GitError, git } from '../store/git.js';
-import { fetchCommit } from '../store/repository.js';
+import { git } from '../store/git.js';
+import { fetchCommit, isMissing } from '../store/repository.js';
 import { diffText, type Tree } from '../store/tree.js';
 
 /** The lines that a change adds or removes, each with its file and without its white space. */
@@ -44,8 +44,7 @@ export async function measure(
     return { lines, editedLines: lines - countShared(merged, first) };
   } catch (error) {
     // A forge may drop the commits of a deleted branch. The merge still counts, with its edits unknown.
-    if (error instanceof GitError && /not our ref|unadvertised object|couldn't find remote ref/.test(error.message))
-      return {};
+    if (isMissing(error)) return {};
     throw error;
   }
 }

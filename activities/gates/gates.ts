@@ -7,6 +7,7 @@ import { type Gate, gate } from '../../contracts/workspace.js';
 import { cutExcerpt, runTrusted } from '../checks/index.js';
 import { entityKey, listEveryName } from '../search/entities.js';
 import { listChangedFiles, listChanges } from '../state/change.js';
+import { recordEvidence, warn } from '../state/evidence.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { hash } from '../store/hash.js';
@@ -75,12 +76,22 @@ export function describeGate(
   { reason, entity, path, template, pii, credentials, from, until }: Gate,
   exposed?: string,
 ): string {
-  const code = credentials && `credentials for a model's code, version ${exposed?.slice(0, 8)}`;
+  const code = credentials && `credentials for a model's code${exposed ? `, version ${exposed.slice(0, 8)}` : ''}`;
   const personal = pii !== undefined && `${pii ? '' : 'no '}personal data`;
   const scope = [entity, path, template, personal, code, from && `from ${from}`, until && `until ${until}`]
     .flat()
     .filter(Boolean);
   return scope.length ? `${reason} (${scope.join(', ')})` : reason;
+}
+
+/** Tells of the gates that the workspace file has gained since they were last read, and whether there are any. */
+export function noteNewGates(run: Run<'evidence'>): boolean {
+  const now = run.live.workspace.gates.map((each) => `"${each.action}: ${describeGate(each)}"`);
+  const { gatesRead = now } = run.evidence;
+  const added = now.filter((each) => !gatesRead.includes(each));
+  recordEvidence(run, { gatesRead: now });
+  for (const each of added) warn(run, `Added to the workspace file during the run, and honoured: the gate ${each}.`);
+  return added.length > 0;
 }
 
 /** What a run waits for goes into its memo, which is written again at every step. */

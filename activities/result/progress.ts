@@ -29,11 +29,13 @@ export function describeStages(run: Run<'sites' | 'evidence'>): StageResult[] {
 /** Saves the state as a checkpoint, and tells the orchestrator where the run stands. */
 export async function saveStep(run: Run): Promise<Step> {
   const due = run.sites.all.filter(isPending).map((site) => site.stage);
+  const branches = run.shipping.published.filter(({ branch }) => branch);
   return {
     checkpoint: await saveRun(run),
     title: getTitle(run),
     entity: run.request.entity ?? listInputNames(run.request, run.template.search?.follow),
     commits: Object.fromEntries(listChanges(run).map(({ after }) => [after.repo, after.commit])),
+    branches: branches.length ? branches : undefined,
     stages: describeStages(run),
     due: due.length ? Math.min(...due) : null,
     usage: totalUsage(run),

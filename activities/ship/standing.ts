@@ -24,6 +24,3 @@ export async function listStanding(around: ActivityContext, repo: string, runId:
   }
   return standing;
 }
-
-export const describeBranches = (standing: StandingBranch[]) =>
-  standing.map(({ repo, branch }) => `${branch} in ${repo}`).join(', ');

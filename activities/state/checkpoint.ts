@@ -73,6 +73,8 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
         'reports',
         'plannedRollout',
         'warnings',
+        'passingWarnings',
+        'gatesRead',
         'breach',
         'ended',
       ),
@@ -176,6 +178,8 @@ export function reopenCheckpoint(
       ? fresh.generated
       : Object.fromEntries(Object.entries(bases).map(([name, { commit }]) => [name, commit])),
     checks: hasNewCommands ? [] : state.checks.filter(({ outcome }) => outcome === 'passed'),
+    warnings: state.warnings.filter((warning) => !state.passingWarnings?.includes(warning)),
+    passingWarnings: undefined,
     proof: undefined,
     compiled: hasNewCommands ? undefined : state.compiled,
     published: [],

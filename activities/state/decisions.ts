@@ -51,6 +51,11 @@ export function noteNumber(run: WithDecisions, { repo, path }: FileRef, name: st
   if (decision) decision.numbers = { ...decision.numbers, [path]: number };
 }
 
+/** A file that is edited anew gives its fields the numbers that are free by then. */
+export function forgetNumbers(run: WithDecisions, { repo, path }: FileRef): void {
+  for (const decision of getDecisions(run).fields) if (decision.repo === repo) delete decision.numbers?.[path];
+}
+
 /** What a specialist wants changed in the decisions. */
 type Amendment = Partial<Pick<FieldDecision, 'name' | 'declaredType' | 'nullable' | 'after'>> & {
   sample?: unknown;

@@ -24,6 +24,10 @@ export interface Evidence {
   /** The steps that code finds, with a hash of the commits that call for them. */
   plannedRollout?: Plan & { key: string };
   warnings: string[];
+  /** Those of the warnings that a later execution need not hold to. */
+  passingWarnings?: string[];
+  /** The workspace file's gates, as they were last read. */
+  gatesRead?: string[];
   /** What a watched command printed when it failed. */
   breach?: string;
   ended?: Ending & { seconds: number; stagesReached: number };
@@ -61,4 +65,10 @@ export function replaceWarnings(run: WithEvidence, old: readonly string[], lates
 
 export function warn(run: WithEvidence, warning: string): void {
   if (!run.evidence.warnings.includes(warning)) own(run).warnings.push(warning);
+}
+
+/** Warns of something that is true of this execution alone. */
+export function warnForNow(run: WithEvidence, warning: string): void {
+  warn(run, warning);
+  own(run).passingWarnings = [...new Set([...(run.evidence.passingWarnings ?? []), warning])];
 }

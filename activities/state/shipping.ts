@@ -83,8 +83,9 @@ export function setAside(run: WithShipping): void {
   Object.assign(own(run), { earlier: listEarlier(run.shipping), published: [] });
 }
 
-export function forgetEarlier(run: WithShipping): void {
-  own(run).earlier = undefined;
+/** With `repo`, only that one's branches, which are then replaced and not added to. */
+export function forgetEarlier(run: WithShipping, repo?: string): void {
+  own(run).earlier = repo ? run.shipping.earlier?.filter((each) => each.repo !== repo) : undefined;
 }
 
 export function addOnTopFromNow(run: WithShipping): void {

@@ -2,7 +2,15 @@ import type { Step } from '../../contracts/activities.js';
 import { type Discovery, fileKey, type Site } from '../../contracts/site.js';
 import { getGoal } from '../goals/index.js';
 import { groupCandidates } from '../owners/candidates.js';
-import { assignOwners, bestOwner, findGenerator, findStage, isProtected, readSiteFiles } from '../owners/choose.js';
+import {
+  adopt,
+  assignOwners,
+  bestOwner,
+  findGenerator,
+  findStage,
+  isProtected,
+  readSiteFiles,
+} from '../owners/choose.js';
 import { findSource, sourceName, sourceNamed } from '../owners/patterns.js';
 import { writeReport } from '../reports/index.js';
 import { planRollout } from '../result/rollout.js';
@@ -33,15 +41,7 @@ export async function discover(run: Run): Promise<Partial<Step>> {
   );
   assignOwners(run, files);
   agreeOn(run, seedDecisions(run, found, files));
-  for (const site of settled) {
-    const owner = site.rank === 'edit' && !site.unread ? run.sites.owners[fileKey(site)] : undefined;
-    const tracked = addSite(run, { ...site, origin: 'search', owner, stage: owner ? findStage(run, owner) : 0 });
-    if (site.unread) settle(tracked, 'open', site.reason);
-    else if (site.rank !== 'edit') settle(tracked, 'skipped', site.reason);
-    else if (owner) continue;
-    else if (site.role === 'reads') settle(tracked, 'skipped', `${site.reason} The file is protected.`);
-    else settle(tracked, 'open', `${site.reason} The file is protected, so a person must look at it.`);
-  }
+  for (const site of settled) addFound(run, site);
   await addCandidates(run, candidates);
   if (!isWhole || !template.draft) await addTasks(run, found);
   for (const note of found.notes) warn(run, note);
@@ -49,6 +49,31 @@ export async function discover(run: Run): Promise<Partial<Step>> {
   if (template.report === 'checks') await checkCompatibility(run);
   if (template.report === 'diff') await planRollout(run);
   return {};
+}
+
+function addFound(run: Run<'sites' | 'change'>, site: Site): void {
+  const isEditable = site.rank === 'edit' && !site.unread && !isProtected(run, site);
+  const owner = isEditable ? run.sites.owners[fileKey(site)] : undefined;
+  const tracked = addSite(run, { ...site, origin: 'search', owner, stage: owner ? findStage(run, owner) : 0 });
+  if (site.unread) settle(tracked, 'open', site.reason);
+  else if (site.rank !== 'edit') settle(tracked, 'skipped', site.reason);
+  else if (owner) return;
+  else if (site.role === 'reads') settle(tracked, 'skipped', `${site.reason} The file is protected.`);
+  else settle(tracked, 'open', `${site.reason} The file is protected, so a person must look at it.`);
+}
+
+/** Adds the sites of a later search that are new to the run, unless that search has found something in its way. */
+export async function discoverAgain(run: Run, found: Discovery, isNew: (site: Site) => boolean) {
+  const refusal = refuse(run, found);
+  if (refusal) return refusal;
+  const { sites } = (await getGoal(run.template).locate?.(run, found)) ?? found;
+  const ranked = sites.filter(isNew).map((site) => rerank(run, site));
+  for (const site of ranked.filter((each) => each.unread || !isCandidate(each))) {
+    if (site.rank === 'edit' && !site.unread && !isProtected(run, site)) await adopt(run, site);
+    addFound(run, site);
+  }
+  await addCandidates(run, groupCandidates(ranked.filter((site) => !site.unread && isCandidate(site))));
+  return undefined;
 }
 
 function refuse(run: Run<'sites' | 'change'>, { sites, follow }: Discovery): Step['ending'] {

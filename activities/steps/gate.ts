@@ -1,6 +1,6 @@
 import type { Step } from '../../contracts/activities.js';
 import type { Approval } from '../../contracts/result.js';
-import { applyGates, askForApproval, describeGate, gatesThatHold } from '../gates/gates.js';
+import { applyGates, askForApproval, describeGate, gatesThatHold, noteNewGates } from '../gates/gates.js';
 import { listChanges } from '../state/change.js';
 import { addApproval, addLesson, setGateWarnings } from '../state/people.js';
 import { getRepo, openRepository } from '../state/pinned.js';
@@ -17,6 +17,7 @@ const reachesCi = (run: Run<'change'>) =>
 export async function readGates(run: Run, { dryRun }: { dryRun: boolean }): Promise<Partial<Step>> {
   const exposed = reachesCi(run) ? run.change.written : undefined;
   const gates = await gatesThatHold(run, exposed);
+  noteNewGates(run);
   const noted = { warn: '', ...(dryRun && { approve: 'Will need approval: ', block: 'Would be blocked: ' }) };
   const warnings = Object.entries(noted).flatMap(([action, lead]) =>
     gates.filter((each) => each.action === action).map((each) => lead + describeGate(each, exposed)),

@@ -7,6 +7,7 @@ import type { Template } from '../../contracts/template.js';
 import type { Workspace } from '../../contracts/workspace.js';
 import { buildPlan } from '../commands/plan.js';
 import { isConfined } from '../commands/sandbox.js';
+import { noteNewGates } from '../gates/gates.js';
 import { saveStep } from '../result/progress.js';
 import { takeInBranches } from '../revise/take-in.js';
 import { type Checkpoint, reopenCheckpoint, startCheckpoint } from '../state/checkpoint.js';
@@ -66,6 +67,7 @@ export async function load(
   const run = assembleRun(around, { id, workspace, startedAt, unattended, checkpoint: '' }, snapshot, stored);
   await fetchRunCommits(run, stored.commits);
   if (resumed) await takeInBranches(run);
+  if (!isUnchanged) noteNewGates(run);
   if (!input.dryRun) await warnOfCommands(run);
   const ending = isUnchanged ? stored.ended : undefined;
   return { ...(await saveStep(run)), plan: buildPlan(run, countTokens(totalUsage(run))), ending };

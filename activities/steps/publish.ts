@@ -1,10 +1,12 @@
-import type { Step } from '../../contracts/activities.js';
+import type { Overtaken, Step } from '../../contracts/activities.js';
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
+import { buildPlan } from '../commands/plan.js';
 import { type Assessment, assessRun } from '../result/assess.js';
 import { findBuiltOn, layOver, reopenParts } from '../revise/on-top.js';
 import { takeInBranches } from '../revise/take-in.js';
 import { nameBranch, writeTitle } from '../ship/house-rules.js';
 import { isOpen, listPublished, mergeOrder } from '../ship/parts.js';
+import { listChanges } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import { getRepo, makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
@@ -15,10 +17,13 @@ import { commitFrom, type Stamp } from '../store/commit.js';
 import { GitError } from '../store/git.js';
 import { REQUEST_TRAILER, REVISION_TRAILER, RUN_TRAILER } from '../store/own-commits.js';
 import { pushBranch } from '../store/push.js';
+import { type Branches, listBranches } from '../store/repository.js';
 import { signCommit } from '../store/sign.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { inert } from '../text/markdown.js';
 import { maskSecrets } from '../text/secrets.js';
+import { lookAtBases, MOST_RETURNS, type Move } from './look-at-bases.js';
+import { takeTightening, warnOfUntaken } from './workspace-edits.js';
 
 function writeCommitMessage(
   run: Run<'decisions' | 'people' | 'shipping'>,
@@ -54,10 +59,39 @@ async function commitOnTop(tip: Tree, below: Tree, tree: Tree, stamp: Stamp): Pr
   return (await changedFiles(tip, tree)).length ? commitFrom(tip, tree, stamp) : tip;
 }
 
-/** Pushes one commit for each changed repository or part, in the order of their merge. */
-export async function publish(run: Run): Promise<Partial<Step> & { isOvertaken?: boolean }> {
+/**
+ * Publishes the change, unless a person's push, the workspace file or a base has overtaken it: the run then goes back to its checks.
+ * `returns` counts those times. A workflow of 0.1.0 gives none, and cannot go back.
+ */
+export async function publish(
+  run: Run,
+  returns = MOST_RETURNS,
+  carry: (moves: Move[]) => Promise<Step>,
+): Promise<Partial<Step> & Overtaken> {
   setPublished(run, []);
   if (await takeInBranches(run)) return { isOvertaken: true };
+  if (await takeTightening(run)) {
+    if (returns < MOST_RETURNS) return { isOvertaken: true, plan: buildPlan(run, 0) };
+    const summary =
+      'The workspace file became stricter after the last check, so nothing was published. Resume the run.';
+    return { ending: { status: 'failed', summary } };
+  }
+  const listings = new Map(
+    await Promise.all(
+      listChanges(run).map(
+        async ({ after: { repo } }) => [repo, await listBranches(openRepository(run, repo))] as const,
+      ),
+    ),
+  );
+  const { moves, ending } = await lookAtBases(run, listings, returns);
+  if (ending) return { ending };
+  if (moves.length) return { ...(await carry(moves)), isOvertaken: true };
+  warnOfUntaken(run);
+  return pushChange(run, listings);
+}
+
+/** Pushes one commit for each changed repository or part, in the order of their merge. */
+async function pushChange(run: Run, listings: Map<string, Branches>): Promise<Partial<Step>> {
   await reopenParts(run);
   const assessment = await assessRun(run);
   const repos = new Set([...assessment.changed, ...(run.shipping.earlier ?? []).map(({ repo }) => repo)]);
@@ -82,9 +116,10 @@ export async function publish(run: Run): Promise<Partial<Step> & { isOvertaken?:
     const { readOnly } = getRepo(run, repo);
     const isNew = !readOnly && made.commit !== taken?.commit;
     const signed = isNew ? await signCommit(source.dir, made.commit, stamp, run.settings.committer) : made.commit;
+    const known = { listed: listings.get(repo), former: run.snapshot.bases[repo]?.former };
     const pushed = readOnly
       ? { branch: '', commit: made.commit, passedOver: undefined }
-      : await pushBranch(source, target, signed, run.ref.id).catch((error: Error) =>
+      : await pushBranch(source, target, signed, run.ref.id, known).catch((error: Error) =>
           error instanceof GitError && error.final ? error : Promise.reject(error),
         );
     // Ending here, rather than throwing, keeps the branches that were pushed before in the result.

@@ -8,11 +8,11 @@ import {
   readCommit,
   readCommits,
 } from './own-commits.js';
-import { findTip, listBranches, type Repository } from './repository.js';
+import { type Base, type Branches, findTip, listBranches, type Repository } from './repository.js';
 
 /** What a push over `tip` would drop that is not this run's own, if anything. */
-async function findLoss({ dir }: Repository, tip: string, commit: string, runId: string): Promise<string | undefined> {
-  const dropped = await readCommits(dir, [tip, `^${commit}`]);
+async function findLoss({ dir }: Repository, tip: string, commit: string, runId: string, former: string[]) {
+  const dropped = await readCommits(dir, ['--ignore-missing', tip, '--not', commit, ...former]);
   if (!dropped.every((each) => isByFieldwork(each) && isOfRun(each, runId))) return "someone else's commit";
   if (dropped.some(isRevision)) return "a person's revision";
   const own = await readCommit(dir, commit);
@@ -47,13 +47,19 @@ export async function pushOnTop(repository: Repository, branch: string, commit: 
  * Publishes a commit on `wanted` or, if a person has that checked out or the push would drop a commit that is not this
  * run's, on a numbered sibling. A commit that is built on a person's drops nothing of theirs.
  */
-export async function pushBranch(repository: Repository, wanted: string, commit: string, runId: string) {
-  const [branches, checkedOut] = await Promise.all([listBranches(repository), findCheckedOut(repository)]);
+export async function pushBranch(
+  repository: Repository,
+  wanted: string,
+  commit: string,
+  runId: string,
+  { listed, former = [] }: { listed?: Branches } & Pick<Base, 'former'> = {},
+) {
+  const [branches, checkedOut] = await Promise.all([listed ?? listBranches(repository), findCheckedOut(repository)]);
   let passedOver: string | undefined;
   for (let number = 1; ; number++) {
     const branch = number === 1 ? wanted : `${wanted}-${number}`;
     const tip = branches.tips.has(branch) ? await findTip(repository, branches, branch, runId) : undefined;
-    const loss = tip && (await findLoss(repository, tip, commit, runId));
+    const loss = tip && (await findLoss(repository, tip, commit, runId, former));
     if (loss) passedOver ??= `${branch} has ${loss}`;
     else if (tip && (await isSameCommit(repository.dir, tip, commit))) return { branch, commit: tip, passedOver };
     else if (checkedOut.includes(branch)) passedOver ??= `${branch} is checked out`;

@@ -118,6 +118,22 @@ export async function fetchCommit(repository: Repository, commit: string, wanted
 export interface Base {
   branch: string;
   commit: string;
+  /** Where it was before it was rewritten. What it has dropped of those, the run's branches may drop too. */
+  former?: string[];
+}
+
+/** What a remote says of a branch or a commit that it lacks. It may go on to say that it hung up. */
+export const isMissing = (error: unknown) =>
+  error instanceof GitError && /not our ref|unadvertised object|couldn't find remote ref/.test(error.message);
+
+/** Brings a base that another machine pinned. Its branch may have been rewritten or deleted since. */
+export async function fetchBase(repository: Repository, { branch, commit }: Base, keptBy: string): Promise<void> {
+  for (const wanted of [`refs/heads/${branch}`, commit])
+    await fetchCommit(repository, commit, wanted, keptBy).catch((error) => isMissing(error) || Promise.reject(error));
+  if (await hasCommit(repository, commit)) return;
+  throw new BadInput(
+    `In ${repository.name}, the base branch ${branch} is gone or rewritten, and its commit ${commit.slice(0, 10)} with it. Start the request again.`,
+  );
 }
 
 /** The tip of a branch, fetched; nothing if the repository has no such branch. */

@@ -9,7 +9,7 @@ import { markFolder, refuseNewerFormat } from './format.js';
 import { git, gitBytes } from './git.js';
 import { hash } from './hash.js';
 import { type Remote, receive, requireRemote, send } from './remote.js';
-import { type Base, fetchCommit, hasCommit, localPath, prepare, type Repository } from './repository.js';
+import { type Base, fetchBase, hasCommit, localPath, prepare, type Repository } from './repository.js';
 
 /** Where a workspace keeps its store: in `home`, and on the remote that its file names. */
 interface StoreSettings {
@@ -87,8 +87,7 @@ export function openStore(opened: StoreSettings, runId: string): Store {
       if (isPrepared && (!remote || (await hasCommit(repository, commit)))) return;
       await prepare(repository);
       prepared.add(repository.dir);
-      await fetchCommit(repository, base.commit, `refs/heads/${base.branch}`, runId);
-      await fetchCommit(repository, base.commit, base.commit, runId);
+      await fetchBase(repository, base, runId);
       if (await hasCommit(repository, commit)) return;
       await git(repository.dir, ['index-pack', '--stdin'], { input: await read(packName(repository, commit)) });
       // Without a ref, pruning another run would take the commit away.

@@ -261,8 +261,10 @@ describe("a person's commit", () => {
       LIBRARY[STAGING].replace('  days\n', '  days,\n  days * 24 as hours\n'),
     );
 
-    commit(run.dw, { 'other.md': 'The base moves.\n' });
-    expect((await run.run(ADD_SHELF)).repos).toEqual(revised.repos);
+    const base = commit(run.dw, { 'other.md': 'The base moves.\n' });
+    expect((await run.run(ADD_SHELF)).repos).toMatchObject([{ branch: run.branch, base }]);
+    expect(git(run.dw, 'log', '-1', '--format=%P', run.branch)).toBe(`${revised.repos[0].commit} ${base}`);
+    expect(git(run.dw, 'diff', '--name-only', revised.repos[0].commit, run.branch)).toBe('other.md');
     git(run.dw, 'branch', '-D', run.branch);
     expect(run.changed(await run.run(ADD_SHELF))).toContain(`dw/${LONG_LOANS}`);
   });

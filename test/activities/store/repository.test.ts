@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { pushBranch } from '../../../activities/store/push.js';
-import { locateRepository, pinBase } from '../../../activities/store/repository.js';
+import { fetchBase, locateRepository, pinBase, prepare } from '../../../activities/store/repository.js';
 import { changedFiles, makeTree } from '../../../activities/store/tree.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../../support/repos.js';
 
@@ -107,4 +107,19 @@ test("a commit that is built on a person's goes to the same branch, and a later 
     expect(pushed).toEqual({ branch: 'fieldwork/run', commit: made.commit });
   }
   expect(git(dir, 'rev-parse', 'fieldwork/run^')).toBe(theirs.commit);
+});
+
+test('a machine that lacks a base whose branch is gone fetches the commit, or says that it is gone too', async () => {
+  const origin = makeRepo({ 'a.txt': 'old' });
+  const base = { branch: 'release', commit: git(origin, 'rev-parse', 'HEAD') };
+  const repository = locateRepository({ name: 'repo', url: `file://${origin}` }, '/', scratch());
+  await prepare(repository);
+
+  await fetchBase(repository, base, 'run');
+
+  expect(git(repository.dir, 'show', `${base.commit}:a.txt`)).toBe('old');
+  await expect(fetchBase(repository, { ...base, commit: 'a'.repeat(40) }, 'run')).rejects.toMatchObject({
+    name: 'BadInput',
+    message: expect.stringContaining('the base branch release is gone'),
+  });
 });
