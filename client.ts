@@ -6,7 +6,7 @@ import { connectionOptions } from './contracts/connection.js';
 import { DEFAULT_TASK_QUEUE } from './contracts/run.js';
 
 export type { BatchOptions, BatchWaitOptions, StartedBatch } from './client/batch.js';
-export type { ListedRun, Started, StartOptions, WaitOptions } from './client/fieldwork.js';
+export type { ListedRun, LogOptions, Started, StartOptions, WaitOptions } from './client/fieldwork.js';
 export { runIdOf, type WrittenRequest } from './client/run-id.js';
 export { BadInput } from './contracts/bad-input.js';
 export type { Decisions } from './contracts/decisions.js';
@@ -14,8 +14,10 @@ export type { Field } from './contracts/field.js';
 export type { Outage } from './contracts/outage.js';
 export type { Request } from './contracts/request.js';
 export type {
+  CheckLog,
   CheckResult,
   Evidence,
+  Preview,
   RepoResult,
   Result,
   RolloutStep,

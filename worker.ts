@@ -9,6 +9,7 @@ import { type ConnectionOptions, connectionOptions } from './contracts/connectio
 import { nameQueues } from './contracts/run.js';
 import { readSettings, type Settings } from './contracts/settings.js';
 import { WORKFLOW_BUNDLE } from './worker/bundle.js';
+import { failWithChecks } from './worker/failed-checks.js';
 import { observe } from './worker/observe.js';
 import { installRuntime, type Telemetry } from './worker/runtime.js';
 import { ensureSearchAttributes } from './worker/search-attributes.js';
@@ -57,7 +58,7 @@ function createWorkers(
     Worker.create({
       connection,
       namespace,
-      interceptors: { activity: [observe, stopwatch] },
+      interceptors: { activity: [failWithChecks, observe, stopwatch] },
       workerDeploymentOptions: settings.versioning && buildDeploymentOptions(settings.versioning),
       maxHeartbeatThrottleInterval: '1s',
       shutdownGraceTime: settings.graceSeconds * 1000,
@@ -106,11 +107,11 @@ export async function startWorker({ env = process.env, ...setup }: WorkerSetup):
   // Not sooner: until a connection has been opened and closed, the runtime keeps the process alive.
   const log = installRuntime(settings.logLevel, setup);
   const stopped = new AbortController();
-  const [connection, isSearchable] = await Promise.all([
+  const [connection, listAttributes] = await Promise.all([
     NativeConnection.connect(target),
     ensureSearchAttributes(temporal, log, stopped.signal),
   ]);
-  const activities = createActivities({ workspaces, settings, env, isSearchable });
+  const activities = createActivities({ workspaces, settings, env, listAttributes });
   const workers = await createWorkers(connection, target, settings, activities).catch(async (error) => {
     stopped.abort();
     await Promise.allSettled([connection.close(), temporal.connection.close()]);

@@ -9,6 +9,7 @@ import type {
 } from '../contracts/activities.js';
 import { BadInput, didYouMean } from '../contracts/bad-input.js';
 import type { Usage } from '../contracts/result.js';
+import type { SearchAttribute } from '../contracts/run.js';
 import type { Settings } from '../contracts/settings.js';
 import { holdBack, isAhead, openLatest } from './ahead.js';
 import { computeAside } from './aside.js';
@@ -21,6 +22,7 @@ import { saveStep } from './result/progress.js';
 import { findEndedRun, findLatestCheckpoint, findWhereToGoOn } from './revise/history.js';
 import { revise } from './revise/index.js';
 import { listEntityKeys } from './search/same-entity.js';
+import { listSearchSpellings } from './search/spellings.js';
 import { callModel, useTools } from './specialist/turn.js';
 import { openTrees } from './state/change.js';
 import type { ActivityContext } from './state/pinned.js';
@@ -55,8 +57,8 @@ export interface Dependencies {
   workspaces: Map<string, string>;
   settings: Settings;
   env?: NodeJS.ProcessEnv;
-  /** Whether runs may set the search attributes: a workflow that sets one which the namespace lacks is stuck. */
-  isSearchable(): boolean;
+  /** The search attributes that runs may set: a workflow that sets one which the namespace lacks is stuck. */
+  listAttributes(): SearchAttribute[];
 }
 
 /** Below this many files a search holds the thread for well under a second, and starting another would cost more. */
@@ -84,7 +86,7 @@ async function computeSafely<Name extends keyof typeof COMPUTING>(
   return (await (isLong ? computeAside : compute)(name, run, input)) as Answer<Name>;
 }
 
-export function createActivities({ workspaces, settings, env = process.env, isSearchable }: Dependencies) {
+export function createActivities({ workspaces, settings, env = process.env, listAttributes }: Dependencies) {
   const lastGood = new Map<string, OpenWorkspace>();
 
   /** A file that someone is halfway through editing must not end every open run. */
@@ -109,9 +111,10 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
       const live = await openOrLastGood(file);
       const store = openStore(live, ref.id);
       const execution = context.info.workflowExecution?.runId ?? '';
+      const isSearchable = listAttributes().includes('FieldworkStatus');
       const [signal, isOpen] = [context.cancellationSignal, bindIsOpen()];
       return await withGitSignal(signal, async () => {
-        const out = await work({ live, store, settings, env, execution, isSearchable: isSearchable(), isOpen, signal });
+        const out = await work({ live, store, settings, env, execution, isSearchable, isOpen, signal });
         if (!isAhead(out)) await store.share();
         return out;
       });
@@ -161,6 +164,7 @@ export function createActivities({ workspaces, settings, env = process.env, isSe
         const earlier = input.resume ? [] : await listEarlierExecutions(input.id);
         return load(around, input, earlier).catch((error) => refuseUnreachable(error, Context.current().info));
       }),
+    prepareIndex: async (entities) => ({ attributes: listAttributes(), spellings: listSearchSpellings(entities) }),
     lookForTarget: computing('lookForTarget'),
     collect: advancing(collect),
     discover: computing('discover'),

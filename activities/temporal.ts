@@ -1,6 +1,7 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { WorkflowNotFoundError } from '@temporalio/client';
 import type { RunActivities, RunRef } from '../contracts/activities.js';
+import { outlineRun } from '../contracts/batch.js';
 import { FOLLOW_WORKFLOW, toFollowId } from '../contracts/follow.js';
 import { toPruningId } from '../contracts/pruning.js';
 import type { Result } from '../contracts/result.js';
@@ -55,11 +56,12 @@ export const lookUpRun: RunActivities['lookUpRun'] = async (id) => {
   const handle = workflows().getHandle(id);
   try {
     const { status, memo } = await handle.describe();
-    const repos = status.name === 'COMPLETED' ? ((await handle.result()) as Result).repos : [];
+    const result = status.name === 'COMPLETED' ? ((await handle.result()) as Result) : undefined;
     return {
       isOpen: status.name === 'RUNNING',
       checkpoint: (memo?.progress as Progress | undefined)?.checkpoint,
-      repos,
+      repos: result?.repos ?? [],
+      outline: result && outlineRun(result),
     };
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return { isOpen: false, repos: [] };

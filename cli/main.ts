@@ -58,6 +58,7 @@ command('diff <run>', 'show what a run has changed so far').option(
   '--repo <name>',
   "one repository's change, as a patch for git apply",
 );
+command('logs <run> [check]', "print a check's whole log; by default, of those that fail").option(...JSON_FLAG);
 command('replay <run>', "replay a run and its children against this version's workflows; exit 1 if they differ");
 
 program.commandsGroup('Steering a run:');

@@ -48,6 +48,7 @@ export async function startBatch(temporal: Client, taskQueue: string, options: B
     args: [{ workspace, runs, unattended, dryRun } satisfies BatchInput],
     memo,
     staticSummary: `A batch of ${runs.length} requests`,
+    staticDetails: 'Current Details has the report. It needs a worker: with none, see the Result on the Timeline tab.',
     workflowIdConflictPolicy: 'USE_EXISTING',
   });
   return { batchId, runs };

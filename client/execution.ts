@@ -94,7 +94,7 @@ export async function fetchInput(temporal: Client, { workflowId, runId }: Execut
 
 /** A result that holds only what the memo does. */
 export function buildResult(progress: Progress, request: Request, summary: string): Result {
-  const { runId, template, status, stages, waitingFor, usage, checkpoint } = progress;
+  const { runId, template, status, stages, waitingFor, usage, checkpoint, refusedSignal } = progress;
   return {
     runId,
     template,
@@ -113,7 +113,7 @@ export function buildResult(progress: Progress, request: Request, summary: strin
     rollout: [],
     outOfSight: [],
     reports: [],
-    warnings: [],
+    warnings: refusedSignal ? [refusedSignal] : [],
     approvals: [],
     lessons: [],
     waitingFor,

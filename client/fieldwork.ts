@@ -9,7 +9,8 @@ import {
 } from '@temporalio/client';
 import { BadInput, parse } from '../contracts/bad-input.js';
 import { toFollowId } from '../contracts/follow.js';
-import type { Result, WaitingFor } from '../contracts/result.js';
+import { PAGE_NOTE } from '../contracts/report.js';
+import type { CheckLog, Result, WaitingFor } from '../contracts/result.js';
 import { type Revision, reviseInput } from '../contracts/revision.js';
 import {
   type Answers,
@@ -19,6 +20,7 @@ import {
   type Verdict,
   WORKSPACE_TEMPLATE,
 } from '../contracts/run.js';
+import { prose } from '../workflows/markdown.js';
 import { getWorkflowType, TEMPLATES } from '../workflows/templates/index.js';
 import { type BatchOptions, type BatchWaitOptions, type StartedBatch, startBatch, waitForBatch } from './batch.js';
 import {
@@ -58,6 +60,13 @@ export interface WaitOptions {
   /** Called whenever the run's progress changes. */
   onProgress?: (progress: Progress) => void;
   signal?: AbortSignal;
+}
+
+export interface LogOptions {
+  /** A check's `repo/name`, its name alone, a repository, or `proof`. By default those that fail or, if none does, all. */
+  check?: string;
+  /** Logs are in the workspace's store, and not in Temporal. By default `./fieldwork.yaml`. */
+  workspaceFile?: string;
 }
 
 export type ListedRun = Progress & { startedAt: Date; endedAt: Date | undefined };
@@ -168,6 +177,12 @@ export class Fieldwork {
     return fetchProgress(this.temporal, await this.#find(runId));
   }
 
+  /** The whole logs of a run's checks, whether it has ended or not. It needs no worker. */
+  async logs(runId: string, { check, workspaceFile = 'fieldwork.yaml' }: LogOptions = {}): Promise<CheckLog[]> {
+    const { readLogs } = await import('../activities/result/logs.js');
+    return readLogs(workspaceFile, await this.status(runId), check);
+  }
+
   /** Each run once, as its newest execution has it, newest first. */
   async list({ workspace }: { workspace?: string } = {}): Promise<ListedRun[]> {
     const types = [...TEMPLATES.map(({ name }) => getWorkflowType(name)), WORKSPACE_TEMPLATE];
@@ -240,7 +255,8 @@ export class Fieldwork {
         taskQueue: this.taskQueue,
         args: [input],
         memo: { ...memo, progress },
-        staticSummary: `${title}${input.dryRun ? ' (dry run)' : ''}${input.resume ? ' (resumed)' : ''}`,
+        staticSummary: `${prose(title)}${input.dryRun ? ' (dry run)' : ''}${input.resume ? ' (resumed)' : ''}`,
+        staticDetails: PAGE_NOTE,
         workflowIdConflictPolicy: 'USE_EXISTING',
         workflowIdReusePolicy: once ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE',
       });

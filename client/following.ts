@@ -1,6 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { type Following, RETRYING, toFollowId } from '../contracts/follow.js';
 import { describeOutage } from '../contracts/outage.js';
+import { openRollout } from '../contracts/report.js';
 import type { Result } from '../contracts/result.js';
 import { fetchLastExecution, isOpen } from './execution.js';
 import { fetchProgress } from './stalled.js';
@@ -15,7 +16,7 @@ async function fetchFollower(temporal: Client, { runId, repos }: Result) {
 export async function applyFollowing(temporal: Client, result: Result): Promise<Result> {
   const { follower, standing, landings } = (await fetchFollower(temporal, result)) ?? {};
   if (!follower) return result;
-  const { waitingFor, step, outage } = await fetchProgress(temporal, follower);
+  const { waitingFor, step, outage, refusedSignal } = await fetchProgress(temporal, follower);
   const isLeft = !isOpen(follower) && landings?.some(({ state }) => state === 'open');
   const delay = outage ? describeOutage(outage) : step.startsWith(RETRYING) && `It ${step}`;
   const fault = delay && `Its pull requests are not up to date. ${delay}`;
@@ -23,7 +24,8 @@ export async function applyFollowing(temporal: Client, result: Result): Promise<
   // A monitor's breach, or a cancel, is the run's own word, of which the pull requests know nothing.
   const isOwnWord = result.status === 'cancelled' || result.rollout.some(({ kind }) => kind === 'revert');
   const now = { ...result, ...standing, ...(isOwnWord && { status: result.status, summary: result.summary }) };
-  return { ...now, landings, waitingFor, warnings: warning ? [warning, ...now.warnings] : now.warnings };
+  const warnings = [warning || [], refusedSignal ?? [], now.warnings].flat();
+  return { ...now, rollout: openRollout(now), landings, waitingFor, warnings };
 }
 
 /** Whether pull requests are still followed, and have a commit or a merge that a new execution would know nothing of. */

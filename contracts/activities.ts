@@ -1,3 +1,4 @@
+import type { RunOutline } from './batch.js';
 import type { Standing } from './follow.js';
 import type {
   Approval,
@@ -17,6 +18,9 @@ import type { TemplateSource } from './template.js';
 /** The stage of a site that is due at once. */
 export const REPAIR = -1;
 
+/** The `type` of the failure that an activity ends with when its check fails. Its `Step` is the detail. */
+export const CHECK_FAILED = 'CheckFailed';
+
 /** What every activity is told of its run. All else is in the store, behind `checkpoint`. */
 export interface RunRef {
   id: string;
@@ -25,6 +29,8 @@ export interface RunRef {
   startedAt: number;
   unattended: boolean;
   checkpoint: string;
+  /** The caller goes on after `CHECK_FAILED`, which a workflow of 0.1.0 does not. */
+  takesFailedChecks?: boolean;
   ahead?: Ahead;
 }
 
@@ -46,6 +52,8 @@ export interface Step {
   ahead?: Ahead;
   title: string;
   entity: string[];
+  /** The names to find the run by. The results of 0.1.0 lack this. */
+  spellings?: string[];
   /** The commit of each repository that has changed. */
   commits: Record<string, string>;
   /** Those that this execution has published. */
@@ -58,6 +66,8 @@ export interface Step {
   ending?: Ending;
   /** A person must reply before the run goes on. */
   waitingFor?: WaitingFor;
+  /** What fails among the commands that the activity ran, for people to read. */
+  failedChecks?: string;
 }
 
 /** A repository's check or, with an empty `repo`, a command of the workspace. */
@@ -156,6 +166,8 @@ type Advance<Input extends unknown[] = [], More = unknown> = (run: RunRef, ...in
 /** Quick work on git objects and the store. */
 export interface RunActivities {
   load(input: LoadInput): Promise<Step & { plan: Plan }>;
+  /** The search attributes that runs can set, and the spellings to find these entities by. */
+  prepareIndex(entities: string[]): Promise<{ attributes: string[]; spellings: string[] }>;
   lookForTarget: Advance;
   collect: Advance<[answers: Record<string, unknown>]>;
   discover: Advance;
@@ -176,7 +188,9 @@ export interface RunActivities {
   listEntityKeys(workspace: string, names: string[]): Promise<string[][]>;
   /** Gives what starts the run again, from a checkpoint that has the revision. */
   applyRevision(input: ReviseInput): Promise<{ workflowType: string; runInput: RunInput; progress: Progress }>;
-  lookUpRun(id: string): Promise<{ isOpen: boolean; checkpoint?: string; repos: Result['repos'] }>;
+  lookUpRun(
+    id: string,
+  ): Promise<{ isOpen: boolean; checkpoint?: string; repos: Result['repos']; outline?: RunOutline }>;
   conclude(run: RunRef, stagesReached: number, ending?: Ending): Promise<Result>;
   useTools(
     run: RunRef,

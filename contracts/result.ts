@@ -74,6 +74,14 @@ export interface CheckResult {
   log?: string;
 }
 
+/** All that a check printed, the last time that it ran. */
+export interface CheckLog {
+  /** As `checkKey` writes it. */
+  check: string;
+  outcome: CheckOutcome;
+  text: string;
+}
+
 export const checkKey = ({ repo, name, part }: Pick<CheckResult, 'repo' | 'name' | 'part'>) =>
   `${repo ? `${repo}/` : ''}${name}${part ? ` (${part})` : ''}`;
 
@@ -100,7 +108,19 @@ export interface Evidence {
 
 /** One thing that people must do for the change to reach live data. */
 export interface RolloutStep {
-  kind: 'merge' | 'patch' | 'release' | 'bump' | 'generate' | 'ddl' | 'refresh' | 'backfill' | 'deploy' | 'revert';
+  /** `finish` comes first, while the change is a draft. */
+  kind:
+    | 'finish'
+    | 'merge'
+    | 'patch'
+    | 'release'
+    | 'bump'
+    | 'generate'
+    | 'ddl'
+    | 'refresh'
+    | 'backfill'
+    | 'deploy'
+    | 'revert';
   repo: string;
   part?: string;
   path?: string;
@@ -120,10 +140,23 @@ export interface Question {
   choices?: string[];
 }
 
+/** What an approval would let through. */
+export interface Preview {
+  repos: string[];
+  /** The fields to add, as they were decided. */
+  fields: string[];
+  /** Those that have changed or, with no `diff`, those that are to. */
+  files: (FileRef & { note: string })[];
+  /** How many are left out of `files`. */
+  moreFiles: number;
+  /** The start of the change so far. Absent before any edit. */
+  diff?: string;
+}
+
 /** What a run waits for. A reply carries the digest, so that it cannot release anything else. */
 export type WaitingFor =
   | { kind: 'answers'; digest: string; questions: Question[] }
-  | { kind: 'approval'; digest: string; reasons: string[]; plan?: string };
+  | { kind: 'approval'; digest: string; reasons: string[]; plan?: string; preview?: Preview };
 
 export interface Approval {
   approved: boolean;

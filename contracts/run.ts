@@ -22,7 +22,9 @@ export const SEARCH_ATTRIBUTES = {
   FieldworkEntity: 'KEYWORD_LIST',
   FieldworkWorkspace: 'KEYWORD',
   FieldworkStatus: 'KEYWORD',
+  FieldworkVerified: 'BOOL',
 } as const;
+export type SearchAttribute = keyof typeof SEARCH_ATTRIBUTES;
 
 /** The one argument of every template's workflow. */
 export const runInput = keyed({
@@ -72,6 +74,8 @@ export interface Progress {
   waitingFor: WaitingFor | null;
   /** Set while a service that is down, or a bug, holds the run up. */
   outage?: Outage;
+  /** Why the last reply that came as a signal was not taken. A signal has no other way to tell. */
+  refusedSignal?: string;
   usage: Usage;
   checkpoint?: string;
   /** Those that this execution has published. While `isPublishing`, there may be more. */

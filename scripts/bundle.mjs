@@ -9,7 +9,7 @@ const built = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url
 // Bundling the workflows ahead of time saves every worker's start about five seconds and 130 MB.
 const { code } = await bundleWorkflowCode({
   workflowsPath: built('workflows/index.js'),
-  workflowInterceptorModules: [built('workflows/bounds.js')],
+  workflowInterceptorModules: [built('workflows/search-attributes.js'), built('workflows/bounds.js')],
   payloadConverterPath: built('workflows/bounds.js'),
   logger: new DefaultLogger('ERROR'),
 });

@@ -1,5 +1,18 @@
-import { type ActivityOptions, proxyActivities, workflowInfo } from '@temporalio/workflow';
-import type { CommandActivities, ModelActivities, RunActivities, RunRef, Step } from '../contracts/activities.js';
+import {
+  ActivityFailure,
+  type ActivityOptions,
+  ApplicationFailure,
+  proxyActivities,
+  workflowInfo,
+} from '@temporalio/workflow';
+import {
+  CHECK_FAILED,
+  type CommandActivities,
+  type ModelActivities,
+  type RunActivities,
+  type RunRef,
+  type Step,
+} from '../contracts/activities.js';
 import { OUTAGE } from '../contracts/outage.js';
 import { nameQueues } from '../contracts/run.js';
 import { waitOutOutages } from './outages.js';
@@ -45,13 +58,22 @@ export function perform<Out>(run: TrackedRun, activity: () => Promise<Out>): Pro
   });
 }
 
+/** A check that fails is red on the timeline, and is a result like any other here. */
+function recoverStep<Next>(error: unknown): Next {
+  const cause = error instanceof ActivityFailure && error.cause;
+  if (cause instanceof ApplicationFailure && cause.type === CHECK_FAILED) return cause.details?.[0] as Next;
+  throw error;
+}
+
 /** Runs an activity on the current checkpoint, and moves the run to the one that it returns. */
 export async function advance<Next extends Step, Args extends unknown[]>(
   run: TrackedRun,
   activity: (ref: RunRef, ...args: Args) => Promise<Next>,
   ...args: Args
 ): Promise<Next> {
-  const next = await perform(run, () => activity(buildRef(run), ...args));
+  const next = await perform(run, () =>
+    activity({ ...buildRef(run), takesFailedChecks: true }, ...args).catch(recoverStep<Next>),
+  );
   run.last = next;
   return next;
 }

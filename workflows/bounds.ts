@@ -36,7 +36,7 @@ function measureBytes(args: unknown[], what: string): number {
   }
 }
 
-function refuseOver(limit: number, args: unknown[], what: string): void {
+export function refuseOver(limit: number, args: unknown[], what: string): void {
   if (measureBytes(args, what) > limit) throw new BadInput(`${what} is larger than ${inKilobytes(limit)}. Send less.`);
 }
 

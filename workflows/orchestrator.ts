@@ -1,11 +1,19 @@
-import { ApplicationFailure, CancellationScope, isCancellation, workflowInfo } from '@temporalio/workflow';
+import {
+  ApplicationFailure,
+  CancellationScope,
+  isCancellation,
+  setCurrentDetails,
+  workflowInfo,
+} from '@temporalio/workflow';
 import type { Ending } from '../contracts/activities.js';
 import { didYouMean, parse } from '../contracts/bad-input.js';
 import { PUBLISHING_HAD_BEGUN, type Result } from '../contracts/result.js';
 import { BAD_INPUT, type RunInput, runInput } from '../contracts/run.js';
 import type { TemplateSource } from '../contracts/template.js';
 import { act, perform } from './activities.js';
+import { buildFailureReport, buildReport } from './details.js';
 import { Ended, findCause, isBadInput, isBug } from './failures.js';
+import { renderSections } from './markdown.js';
 import { isOutage } from './outages.js';
 import { listen } from './people.js';
 import { show, trackProgress, writeProgress } from './progress.js';
@@ -52,7 +60,7 @@ export function defineWorkflow(template: TemplateSource | undefined) {
 async function conclude(run: TrackedRun, ending: Ending | undefined): Promise<Result> {
   Object.assign(run, { waitingFor: null, inStage: false });
   const result = await perform(run, () => act('Write the result').conclude(buildRef(run), run.reached, ending));
-  Object.assign(run, { status: result.status, reached: result.stages.length });
+  Object.assign(run, { status: result.status, reached: result.stages.length, report: buildReport(result) });
   Object.assign(run.last, { checkpoint: result.checkpoint, stages: result.stages });
   show(run, 'ended');
   writeProgress(run);
@@ -65,7 +73,10 @@ async function stopShort(run: TrackedRun | undefined, error: unknown): Promise<R
   const hasWork = run !== undefined && run.last.checkpoint !== '';
   if (run && isOutage(error)) run.isStopping = true;
   if (isCancellation(error)) {
-    if (!run || !hasWork) throw error;
+    if (!run || !hasWork) {
+      setCurrentDetails('The run was cancelled before it had loaded.');
+      throw error;
+    }
     const caveat = run.isPublishing ? ` ${PUBLISHING_HAD_BEGUN}` : '';
     return conclude(run, { status: 'cancelled', summary: `The run was cancelled.${caveat}` });
   }
@@ -77,10 +88,11 @@ async function stopShort(run: TrackedRun | undefined, error: unknown): Promise<R
         )
       : undefined;
   if (run && !result) {
-    Object.assign(run, { status: 'failed', waitingFor: null });
+    Object.assign(run, { status: 'failed', waitingFor: null, report: buildFailureReport(summary) });
     show(run, 'ended');
     writeProgress(run);
   }
+  if (!run) setCurrentDetails(renderSections(buildFailureReport(summary)));
   throw ApplicationFailure.nonRetryable(summary, isRefused ? BAD_INPUT : 'Failed', ...(result ? [result] : []));
 }
 

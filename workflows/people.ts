@@ -1,22 +1,42 @@
 import {
   ApplicationFailure,
   condition,
+  defineSignal,
   defineUpdate,
   getExternalWorkflowHandle,
+  patched,
+  setDefaultSignalHandler,
   setHandler,
 } from '@temporalio/workflow';
 import type { z } from 'zod';
 import type { Ending, Step } from '../contracts/activities.js';
 import { parse } from '../contracts/bad-input.js';
+import { LIMITS } from '../contracts/limits.js';
 import type { WaitingFor } from '../contracts/result.js';
 import { answers, type Note, note, verdict } from '../contracts/run.js';
 import { act, advance } from './activities.js';
+import { refuseOver } from './bounds.js';
+import { findCause, isBug } from './failures.js';
+import { shorten } from './markdown.js';
 import { writeProgress } from './progress.js';
 import type { TrackedRun } from './run.js';
 import { told } from './specialist.js';
 
-/** Handles an update. One that `refusal` objects to never enters history, and is ignored if a reset applies it again. */
-function onUpdate<Schema extends z.ZodType>(
+/** An earlier version ignored such signals, and its histories replay as if they had not come. */
+const hearsSignals = () => patched('replies-as-signals');
+
+/** A signal has no response, so the reason goes where its sender looks next: the run's page, and its progress. */
+function refuseSignal(run: TrackedRun, name: string, problem: string): void {
+  run.refusedSignal = shorten(`The signal "${shorten(name, 60)}" was refused. ${problem}`, 500);
+  writeProgress(run);
+}
+
+/**
+ * Handles a reply, whether it comes as an update or as a signal. An update that `refusal` objects to never enters
+ * history, and is ignored if a reset applies it again.
+ */
+function onReply<Schema extends z.ZodObject>(
+  run: TrackedRun,
   name: string,
   schema: Schema,
   refusal: (value: z.output<Schema>) => string | undefined,
@@ -28,9 +48,25 @@ function onUpdate<Schema extends z.ZodType>(
   };
   const handler = async (sent: unknown) => {
     const { success, data } = schema.safeParse(sent);
-    if (success && !refusal(data)) await handle(data);
+    if (!success || refusal(data)) return;
+    run.refusedSignal = undefined;
+    await handle(data);
   };
-  setHandler(defineUpdate<void, [unknown]>(name), handler, { validator });
+  // The web UI shows this in its forms.
+  const description = `Its keys: ${Object.keys(schema.shape).join(', ')}. See User Metadata.`;
+  setHandler(defineUpdate<void, [unknown]>(name), handler, { validator, description });
+  const onSignal = async (sent: unknown = {}) => {
+    if (!hearsSignals()) return;
+    try {
+      refuseOver(LIMITS.requestBytes, [sent], name);
+      validator(sent);
+    } catch (error) {
+      if (isBug(error)) throw error;
+      return refuseSignal(run, name, findCause(error));
+    }
+    await handler(sent);
+  };
+  setHandler(defineSignal<[unknown]>(name), onSignal, { description });
 }
 
 export const isAddressedTo = (owner: string, { to }: Note) => !to || to === owner || to === owner.split(':')[0];
@@ -46,7 +82,7 @@ export function listen(run: TrackedRun): void {
     writeProgress(run);
   };
   for (const name of ['approve', 'reject']) {
-    onUpdate(name, verdict, refuseUnless('approval'), ({ by, reason }) => {
+    onReply(run, name, verdict, refuseUnless('approval'), ({ by, reason }) => {
       const of = run.waitingFor?.kind === 'approval' ? run.waitingFor.reasons : [];
       run.approvals.push({ approved: name === 'approve', by, reason, at: new Date().toISOString(), of });
       run.isRejected ||= name === 'reject';
@@ -58,7 +94,8 @@ export function listen(run: TrackedRun): void {
     const id = Object.keys(given).find((each) => !asked().includes(each));
     return id && `"${id}" was not asked. Answer: ${asked().join(', ')}.`;
   };
-  onUpdate(
+  onReply(
+    run,
     'answer',
     answers,
     (reply) => refuseUnless('answers')(reply) ?? refuseUnasked(reply.answers),
@@ -75,11 +112,14 @@ export function listen(run: TrackedRun): void {
       ? undefined
       : `"${sent.to}" has no work in this run. Tell one of: ${names.join(', ')}.`;
   };
-  onUpdate('tell', note, refuseUnknownOwner, async (sent) => {
+  onReply(run, 'tell', note, refuseUnknownOwner, async (sent) => {
     run.notes.push(sent);
     const children = [...run.working].filter(([owner]) => isAddressedTo(owner, sent));
     // A child that has just ended gets the note with its next assignment.
     await Promise.allSettled(children.map(([, id]) => getExternalWorkflowHandle(id).signal(told, sent.text)));
+  });
+  setDefaultSignalHandler((name) => {
+    if (hearsSignals()) refuseSignal(run, name, 'A run takes approve, reject, answer and tell.');
   });
 }
 

@@ -1,21 +1,15 @@
 // Showing is not history. `show` and the wording here issue no command, so they can change while runs are open. The memo
 // is written at fixed places, whatever was shown since: before each activity, child, timer or wait, and at the end.
 
-import type { SearchAttributeUpdatePair } from '@temporalio/common';
-import {
-  defineQuery,
-  patched,
-  setCurrentDetails,
-  setHandler,
-  upsertMemo,
-  upsertSearchAttributes,
-} from '@temporalio/workflow';
+import { defineQuery, patched, setCurrentDetails, setHandler, upsertMemo } from '@temporalio/workflow';
 import { z } from 'zod';
 import { type Outage, outage } from '../contracts/outage.js';
-import { type Progress, SEARCH_ATTRIBUTES } from '../contracts/run.js';
+import type { Progress } from '../contracts/run.js';
 import { renderDetails } from './details.js';
+import { abridgeSections } from './markdown.js';
 import { outageChanged } from './outages.js';
 import type { TrackedRun } from './run.js';
+import { setSearchAttributes } from './search-attributes.js';
 
 /** Says what the run does next. Add, drop, move or reword a call at will. */
 export function show(run: TrackedRun, doing: string): void {
@@ -38,6 +32,7 @@ function describeProgress(run: TrackedRun): Progress {
     working: [...run.working.keys()],
     waitingFor: run.waitingFor,
     outage: [...run.outages.values()][0],
+    refusedSignal: run.refusedSignal,
     usage,
     checkpoint: checkpoint || undefined,
     branches: run.last.branches,
@@ -59,24 +54,19 @@ export function trackProgress(run: TrackedRun): void {
 /** Tells commands, through the memo, and the web UI how the run stands. Each call is an event in the history. */
 export function writeProgress(run: TrackedRun): void {
   const progress = describeProgress(run);
-  upsertMemo({ progress });
-  setCurrentDetails(renderDetails(progress));
+  upsertMemo({ progress, ...(run.report && { report: abridgeSections(run.report) }) });
+  setCurrentDetails(renderDetails(progress, run.report));
   // Whether to write must follow from the run's state, never from how that is shown.
   const state = JSON.stringify([run.status, run.last.entity]);
   if (!run.plan.isSearchable || state === run.indexed) return;
   run.indexed = state;
-  const values = {
+  setSearchAttributes({
     FieldworkTemplate: progress.template,
     // A value past 2 KB would terminate the run.
-    FieldworkEntity: progress.entity.slice(0, 8).map((name) => name.slice(0, 60)),
+    FieldworkEntity: run.last.spellings ?? progress.entity.slice(0, 8).map((name) => name.slice(0, 60)),
     FieldworkWorkspace: progress.workspace,
     FieldworkStatus: progress.status,
-  };
-  const pairs = Object.entries(SEARCH_ATTRIBUTES).map(([name, type]) => ({
-    key: { name, type },
-    value: values[name as keyof typeof values],
-  }));
-  upsertSearchAttributes(pairs as SearchAttributeUpdatePair[]);
+  });
 }
 
 /** Records what the run or one of its children waits for. It writes the memo, since the wait has begun already. */

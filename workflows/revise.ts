@@ -2,9 +2,11 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
 import { startChild, workflowInfo } from '@temporalio/workflow';
 import type { z } from 'zod';
 import { BadInput, parse } from '../contracts/bad-input.js';
+import { PAGE_NOTE } from '../contracts/report.js';
 import { reviseInput } from '../contracts/revision.js';
 import { act } from './activities.js';
 import { findCause, isBadInput } from './failures.js';
+import { prose } from './markdown.js';
 
 /** Has a run go on with what a person wants otherwise. It returns once the run is open again. */
 export async function revise(argument: z.input<typeof reviseInput>): Promise<{ runId: string }> {
@@ -17,7 +19,8 @@ export async function revise(argument: z.input<typeof reviseInput>): Promise<{ r
     workflowId: runId,
     args: [runInput],
     memo: { ...workflowInfo().memo, progress },
-    staticSummary: `${progress.title} (revised)`,
+    staticSummary: `${prose(progress.title)} (revised)`,
+    staticDetails: PAGE_NOTE,
     parentClosePolicy: 'ABANDON',
   }).catch((error) => {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;

@@ -4,6 +4,7 @@ import type { Plan, RunRef, Step } from '../contracts/activities.js';
 import type { Outage } from '../contracts/outage.js';
 import { type Approval, NO_USAGE, type Status, type WaitingFor } from '../contracts/result.js';
 import type { Note, runInput } from '../contracts/run.js';
+import type { Section } from './markdown.js';
 
 type Input = ReturnType<typeof runInput.parse>;
 
@@ -29,6 +30,10 @@ export interface TrackedRun {
   notes: Note[];
   /** The commits as the generators last left them. */
   generatedOn?: string;
+  /** Why the last signal was not taken. */
+  refusedSignal?: string;
+  /** Set once the run has ended. */
+  report?: Section[];
   /** The state that the search attributes were last set from. */
   indexed?: string;
   /** The child workflow of each owner that is at work. */

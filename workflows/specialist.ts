@@ -4,6 +4,7 @@ import {
   getExternalWorkflowHandle,
   isCancellation,
   setCurrentDetails,
+  setDefaultSignalHandler,
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
@@ -13,8 +14,9 @@ import { parse } from '../contracts/bad-input.js';
 import { describeOutage, type Outage } from '../contracts/outage.js';
 import { addUsage, countTokens, NO_USAGE, type Usage } from '../contracts/result.js';
 import { act, command, model } from './activities.js';
-import { verbatim } from './details.js';
+import { describeRefusal } from './details.js';
 import { findCause, isBug } from './failures.js';
+import { prose, renderSections, verbatim } from './markdown.js';
 import { outageChanged, waitOutOutages } from './outages.js';
 import { runRef } from './run.js';
 
@@ -51,13 +53,19 @@ export async function specialist(argument: SpecialistInput): Promise<Handback> {
   setHandler(told, (text) => {
     if (typeof text === 'string') notes.push(text);
   });
+  const page: { doing: string; refusal?: string } = { doing: '' };
+  function show(news: Partial<typeof page>): void {
+    const { doing, refusal } = Object.assign(page, news);
+    setCurrentDetails(`${doing}\n\n${renderSections([describeRefusal(refusal)])}`.trim());
+  }
+  setDefaultSignalHandler(() => show({ refusal: `This is a specialist. Reply to its run, ${run.id}.` }));
 
   /** Only an activity's own time counts against the budget: no outage, queue or absent worker does. */
   async function spendTime<Out extends Timed>(turn: string, activity: () => Promise<Out>): Promise<Out> {
     const startedAt = Date.now();
     const out = await waitOutOutages(activity, {
       announce(outage) {
-        setCurrentDetails(outage ? `${turn}\n\n${verbatim(describeOutage(outage))}` : turn);
+        show({ doing: `${prose(turn)}\n\n${outage ? verbatim(describeOutage(outage)) : ''}` });
         return tellRun(outage);
       },
     });
@@ -74,7 +82,7 @@ export async function specialist(argument: SpecialistInput): Promise<Handback> {
   try {
     while (!spent()) {
       const turn = `${assignment.label}, turn ${handback.usage.modelCalls + 1}`;
-      setCurrentDetails(turn);
+      show({ doing: prose(turn) });
       const { callModel } = model(turn, budget.callSeconds);
       const news = notes.splice(0);
       const reply = await spendTime(turn, () => callModel(run, handback.work, news, workflowInfo().parent));

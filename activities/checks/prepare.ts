@@ -8,6 +8,7 @@ import { checkOut } from './checkout.js';
 import type { CommandContext } from './context.js';
 import { cutExcerpt } from './excerpt.js';
 import { executeIn } from './execute.js';
+import { keepLog } from './keep-log.js';
 import { type Kept, keep, loadKept, restore, sweep } from './kept.js';
 import { ensureFolder, remove, statEntry } from './sandbox/folders.js';
 import { setUpOnce } from './set-up-once.js';
@@ -58,7 +59,10 @@ async function setUp(context: CommandContext, slot: Slot, base: Tree, setup: Com
   const run = await executeIn(context, slot, setup, { repo: base.repo, isSetup: true });
   if (!run.passed) {
     const advice = 'Mend its "setup" in the workspace file, and run again.';
-    throw new BadInput(`The set-up of ${base.repo} failed on its base commit. ${advice}\n${cutExcerpt(run.log)}`);
+    const whole = await keepLog(context.home, `${base.repo}-setup`, run.log);
+    throw new BadInput(
+      `The set-up of ${base.repo} failed on its base commit. ${advice}\n${cutExcerpt(run.log)}\n${whole}`,
+    );
   }
   // The home folder holds something of every set-up: if keeping it is cut short, all of them must run again.
   const unfinished = join(slot.kept, 'unfinished');

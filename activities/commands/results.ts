@@ -1,5 +1,6 @@
-import type { CheckRef } from '../../contracts/activities.js';
+import type { CheckRef, Step } from '../../contracts/activities.js';
 import { partKey } from '../../contracts/merge-order.js';
+import { describeCheck } from '../../contracts/report.js';
 import { type CheckResult, checkKey } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { type CommandRun, cutExcerpt, findPlaces } from '../checks/index.js';
@@ -11,6 +12,11 @@ import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { addSite, dropSites, settle } from '../state/sites.js';
 import { hash } from '../store/hash.js';
+import { shellWord } from '../syntax/shell.js';
+import { clip } from '../text/clip.js';
+
+/** Of a failure's excerpt, this much enters the history at each try. */
+const LONGEST_QUOTE = 1500;
 
 /** What a command's run means for the run: a result, and on a failure, sites. */
 export async function toCheckResult(
@@ -25,6 +31,17 @@ export async function toCheckResult(
     outcome: 'failed',
     excerpt: `${cutExcerpt(log)}${timedOut ? '\nIt ran past its time limit.' : ''}`.trim(),
   };
+}
+
+/** Says which of the checks fail, and how to open each one's log. */
+export function describeFailures(run: PinnedRun, checks: Readonly<CheckResult>[]): Pick<Step, 'failedChecks'> {
+  const said = checks
+    .filter(({ outcome }) => outcome === 'failed')
+    .map((check) => {
+      const command = `fieldwork logs ${run.ref.id} ${shellWord(checkKey(check))}`;
+      return `Failed: ${describeCheck(check)}. The whole log: ${command}\n${clip(check.excerpt ?? '', LONGEST_QUOTE)}`;
+    });
+  return said.length ? { failedChecks: said.join('\n\n') } : {};
 }
 
 export function forgetFailure(run: Run<'sites'>, check: CheckRef): void {

@@ -128,11 +128,14 @@ function describeCheck(check: CheckResult): string {
   return phrase('\n', `${code(checkKey(check))} ${remark}`, outcome !== 'passed' && excerpt && block(excerpt));
 }
 
-function writeChecks({ checks: all, proof, repos, verified }: Result): string {
+function writeChecks({ runId, checks: all, proof, repos, verified }: Result): string {
   const unchecked = repos.filter(({ name }) => !all.some(({ repo }) => repo === name));
   const listsProof = all.some(({ repo, name }) => !repo && name === 'proof');
   const items = [
     ...all.filter(({ outcome, pending }) => outcome !== 'passed' || pending).map(describeCheck),
+    ...(all.some(({ excerpt }) => excerpt?.includes('…'))
+      ? [`${code(`fieldwork logs ${runId}`)} prints a cut log whole`]
+      : []),
     ...unchecked.map(({ name }) => `${code(name)} **has no checks**`),
     ...all.filter(({ outcome, pending }) => outcome === 'passed' && !pending).map(describeCheck),
     ...(proof === 'not-run' || listsProof

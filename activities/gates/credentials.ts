@@ -15,7 +15,7 @@ export class Withheld extends Error {
 
 /** Rejects if a gate stands between commands with credentials and that version of a model's code. */
 export async function permit(
-  run: Run<'sites' | 'change' | 'people'>,
+  run: Run<'sites' | 'decisions' | 'change' | 'people'>,
   written: string | undefined,
   commits: Commits,
   commands: Command[],

@@ -2,20 +2,21 @@ import { posix } from 'node:path';
 import type { Step } from '../../contracts/activities.js';
 import { BadInput, listOf } from '../../contracts/bad-input.js';
 import { listInputNames } from '../../contracts/request.js';
+import type { WaitingFor } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { type Gate, gate } from '../../contracts/workspace.js';
 import { cutExcerpt, runTrusted } from '../checks/index.js';
 import { entityKey, listEveryName } from '../search/entities.js';
-import { listChangedFiles, listChanges } from '../state/change.js';
+import { listChangedFiles } from '../state/change.js';
 import { recordEvidence, warn } from '../state/evidence.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { hash } from '../store/hash.js';
-import { diffText } from '../store/tree.js';
 import { clip } from '../text/clip.js';
 import { matchesAny } from '../workspace/globs.js';
 import { openWorkspace } from '../workspace/index.js';
 import { parseYaml } from '../workspace/yaml.js';
+import { previewChange } from './preview.js';
 
 /** Live incidents. When they cannot be read, nothing says that it is safe to go on. */
 async function incidentGates({ live, signal }: PinnedRun): Promise<Gate[]> {
@@ -97,19 +98,34 @@ export function noteNewGates(run: Run<'evidence'>): boolean {
 /** What a run waits for goes into its memo, which is written again at every step. */
 const LONGEST_PLAN = 100_000;
 
+/** Enough to tell one wait from another, and short enough to copy from a narrow page. */
+const DIGEST_LENGTH = 20;
+
+type Asked = { waitingFor?: Extract<WaitingFor, { kind: 'approval' }> };
+
 /** Asks for whichever of the reasons nobody has approved yet. */
-export function askForApproval(run: Run<'change' | 'people'>, reasons: string[], plan?: string): Partial<Step> {
+export function askForApproval(run: Run<'change' | 'people'>, reasons: string[], plan?: string): Asked {
   const approved = run.people.approvals.filter((each) => each.approved).flatMap((each) => each.of);
   const left = [...new Set(reasons)].filter((reason) => !approved.includes(reason));
-  const digest = hash([run.execution, left, plan, run.change.commits]);
+  const digest = hash([run.execution, left, plan, run.change.commits]).slice(0, DIGEST_LENGTH);
   return left.length
     ? { waitingFor: { kind: 'approval', digest, reasons: left, plan: plan && clip(plan, LONGEST_PLAN) } }
     : {};
 }
 
-/** What the gates that hold call for: an ending, an approval or nothing. One who approves code is shown it. */
+/** The same, for an approval that lets the change go on. The approver is shown it. */
+export async function askToApproveChange(
+  run: Run<'sites' | 'decisions' | 'change' | 'people'>,
+  reasons: string[],
+  plan?: string,
+): Promise<Asked> {
+  const { waitingFor } = askForApproval(run, reasons, plan);
+  return waitingFor ? { waitingFor: { ...waitingFor, preview: await previewChange(run) } } : {};
+}
+
+/** What the gates that hold call for: an ending, an approval or nothing. */
 export async function applyGates(
-  run: Run<'change' | 'people'>,
+  run: Run<'sites' | 'decisions' | 'change' | 'people'>,
   gates: Gate[],
   exposed: string | undefined,
 ): Promise<Partial<Step>> {
@@ -123,7 +139,9 @@ export async function applyGates(
   // Whoever approved the change has not seen a later revision of it.
   const revision = run.people.revisions?.length;
   const wanted = reasons('approve').map((reason) => (revision ? `${reason}, after revision ${revision}` : reason));
-  if (!gates.some(({ credentials }) => credentials)) return askForApproval(run, wanted);
-  const diffs = await Promise.all(listChanges(run).map(({ before, after }) => diffText(before, after)));
-  return askForApproval(run, wanted, clip(diffs.join('\n'), 20_000, '"fieldwork diff" shows it all.'));
+  const { waitingFor } = await askToApproveChange(run, wanted);
+  if (!waitingFor) return {};
+  // Programs that were written for 0.1.0 look in `plan` for the code that is to meet credentials.
+  const plan = gates.some(({ credentials }) => credentials) ? waitingFor.preview?.diff : undefined;
+  return { waitingFor: { ...waitingFor, plan } };
 }

@@ -3,6 +3,8 @@ import { listInputNames, writeRequestTitle } from '../../contracts/request.js';
 import { isBlamed, type StageResult } from '../../contracts/result.js';
 import { stageChecks } from '../commands/plan.js';
 import { isPassedByVerdict, isProved } from '../owners/candidates.js';
+import { listEveryName } from '../search/entities.js';
+import { listSearchSpellings } from '../search/spellings.js';
 import { listChanges } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import { type Run, saveRun } from '../state/run.js';
@@ -30,10 +32,16 @@ export function describeStages(run: Run<'sites' | 'evidence'>): StageResult[] {
 export async function saveStep(run: Run): Promise<Step> {
   const due = run.sites.all.filter(isPending).map((site) => site.stage);
   const branches = run.shipping.published.filter(({ branch }) => branch);
+  const { request, template } = run;
+  const entity = request.entity ?? listInputNames(request, template.search?.follow);
+  // Where a template is about whole tables, what it adds or moves to is one too.
+  const targets = template.search?.unit === 'entity' ? [template.search.adds, 'to'] : [];
+  const named = [...entity, ...targets.flatMap((input) => listInputNames(request, input))];
   return {
     checkpoint: await saveRun(run),
     title: getTitle(run),
-    entity: run.request.entity ?? listInputNames(run.request, run.template.search?.follow),
+    entity,
+    spellings: listSearchSpellings(listEveryName(run.snapshot.workspace.repos, named)),
     commits: Object.fromEntries(listChanges(run).map(({ after }) => [after.repo, after.commit])),
     branches: branches.length ? branches : undefined,
     stages: describeStages(run),

@@ -1,4 +1,5 @@
 import type { Ending } from '../../contracts/activities.js';
+import { openRollout } from '../../contracts/report.js';
 import type { Result, RolloutStep } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { findGenerator } from '../owners/choose.js';
@@ -59,7 +60,7 @@ export async function buildResult(run: Run, reached: number, ending?: Ending): P
   const found = await readDiscovery(run);
   const present = status === 'exists' && !run.sites.all.length ? found.sites : [];
   const proofLog = run.evidence.proof?.excerpt ? [{ title: 'The proof', text: run.evidence.proof.excerpt }] : [];
-  return {
+  const result: Result = {
     runId: ref.id,
     template: run.template.name,
     status,
@@ -100,4 +101,5 @@ export async function buildResult(run: Run, reached: number, ending?: Ending): P
     versions: run.specialists.versions,
     seconds,
   };
+  return { ...result, rollout: openRollout(result) };
 }

@@ -4,7 +4,7 @@ import { REST } from '../../contracts/merge-order.js';
 import { type CheckResult, checkKey, isBlamed } from '../../contracts/result.js';
 import { runCommand } from '../checks/index.js';
 import { buildCommandContext, getCommand, type Subject } from '../commands/context.js';
-import { forgetFailure, isCurrent, sendFailure, toCheckResult } from '../commands/results.js';
+import { describeFailures, forgetFailure, isCurrent, sendFailure, toCheckResult } from '../commands/results.js';
 import { unlessWithheld } from '../gates/credentials.js';
 import { isCi } from '../ship/ci.js';
 import { explainOldPackage } from '../ship/needs.js';
@@ -51,8 +51,9 @@ async function runCheck(run: Run, ref: CheckRef, commits?: Commits): Promise<voi
 export const check = unlessWithheld(async (run, ref: CheckRef) => {
   await runCheck(run, ref);
   const { parts = [] } = ref.repo && !run.template.report ? getRepo(run, ref.repo) : {};
-  if (!parts.length) return {};
   const isOwn = (each: CheckResult) => each.repo === ref.repo && each.name === ref.name;
+  const report = () => describeFailures(run, run.evidence.checks.filter(isOwn));
+  if (!parts.length) return report();
   const isReady =
     !run.sites.all.some((site) => isPending(site) && site.stage !== REPAIR) &&
     !run.evidence.checks.some((each) => isOwn(each) && !each.part && isBlamed(each));
@@ -69,7 +70,7 @@ export const check = unlessWithheld(async (run, ref: CheckRef) => {
   for (const each of gone) forgetFailure(run, each);
   dropChecks(run, (each) => gone.includes(each));
   for (const { part, commits } of refs) await runCheck(run, { ...ref, part }, commits);
-  return {};
+  return report();
 });
 
 const PROOF = { repo: '', name: 'proof' };
@@ -78,7 +79,8 @@ const PROOF = { repo: '', name: 'proof' };
 export const prove = unlessWithheld(async (run) => {
   const command = run.snapshot.workspace.proof as Command;
   const on = hash([run.change.commits, getDecisions(run).fields]);
-  if (run.evidence.proof?.on === on) return {};
+  const report = () => describeFailures(run, run.evidence.proof ? [run.evidence.proof] : []);
+  if (run.evidence.proof?.on === on) return report();
   forgetFailure(run, PROOF);
   recordEvidence(run, { proof: undefined });
   const hasOldPackage = run.snapshot.workspace.repos.some(({ name }) => explainOldPackage(run, name, 'here'));
@@ -91,7 +93,7 @@ export const prove = unlessWithheld(async (run) => {
     recordEvidence(run, { proof: { ...result, on, outcome: 'failed' } });
     warn(run, 'The proof passes on the base commits too, so it shows nothing. Make it look for the new value.');
   }
-  return {};
+  return report();
 });
 
 export const watch = unlessWithheld(async (run, name: string) => {
@@ -101,5 +103,5 @@ export const watch = unlessWithheld(async (run, name: string) => {
   if (result.outcome === 'passed') return {};
   recordEvidence(run, { breach: result.excerpt });
   const summary = `${name} reported a breach. The rollout gives the way back.`;
-  return { ending: { status: 'needs-attention', summary } };
+  return { ending: { status: 'needs-attention', summary }, ...describeFailures(run, [result]) };
 });

@@ -1,6 +1,6 @@
 /** Runs each repository's `compile` command, and keeps the SQL that it writes. */
 
-import { cutExcerpt, runWriter } from '../checks/index.js';
+import { cutExcerpt, keepLog, runWriter } from '../checks/index.js';
 import { buildCommandContext } from '../commands/context.js';
 import { unlessWithheld } from '../gates/credentials.js';
 import { compiledKey } from '../search/flow.js';
@@ -27,7 +27,9 @@ export const compile = unlessWithheld(async (run) => {
           ? { repo, path, id: hash(content.toString()), text: content.toString() }
           : [],
       );
-      const cause = passed ? 'wrote nothing that matches its "outputs"' : `failed: ${clip(cutExcerpt(log), 600)}`;
+      const cause = passed
+        ? 'wrote nothing that matches its "outputs"'
+        : `failed: ${clip(cutExcerpt(log), 600)}\n${await keepLog(context.home, `${repo}-compile`, log)}`;
       if (!files.length)
         warn(run, `The flow renders the SQL of ${repo} itself, since on the ${subject} its compile command ${cause}`);
       recordEvidence(run, {

@@ -1,6 +1,6 @@
 import type { Step } from '../../contracts/activities.js';
 import type { Approval } from '../../contracts/result.js';
-import { applyGates, askForApproval, describeGate, gatesThatHold, noteNewGates } from '../gates/gates.js';
+import { applyGates, askToApproveChange, describeGate, gatesThatHold, noteNewGates } from '../gates/gates.js';
 import { listChanges } from '../state/change.js';
 import { addApproval, addLesson, setGateWarnings } from '../state/people.js';
 import { getRepo, openRepository } from '../state/pinned.js';
@@ -40,7 +40,7 @@ export async function showPlan(run: Run, stage: number): Promise<Partial<Step>> 
       ending: { status: 'needs-attention', summary: `The ${name} stage did not finish, so nothing was edited.` },
     };
   const plan = run.evidence.reports.map(({ title, text }) => `## ${title}\n\n${text}`).join('\n\n');
-  return askForApproval(run, [`${approval} (${name} stage, version ${hash(plan).slice(0, 8)})`], plan);
+  return askToApproveChange(run, [`${approval} (${name} stage, version ${hash(plan).slice(0, 8)})`], plan);
 }
 
 export async function recordVerdict(run: Run, approval: Approval): Promise<Partial<Step>> {

@@ -1,9 +1,9 @@
-import { checkKey } from '../../contracts/result.js';
+import { type CheckResult, checkKey } from '../../contracts/result.js';
 import type { Repo } from '../../contracts/workspace.js';
 import { runWriter } from '../checks/index.js';
 import { buildCommandContext } from '../commands/context.js';
 import { changedSince, commitWrites, runGenerators } from '../commands/generators.js';
-import { forgetFailure, sendFailure, toCheckResult } from '../commands/results.js';
+import { describeFailures, forgetFailure, sendFailure, toCheckResult } from '../commands/results.js';
 import { keepDropped } from '../corrections/drops.js';
 import { unlessWithheld } from '../gates/credentials.js';
 import { settleNumbers } from '../neighbours/index.js';
@@ -36,6 +36,7 @@ export const generate = unlessWithheld(async (run) => {
   await lookForReleases(run);
   await raisePins(run);
   const { commits: before } = run.change;
+  const failures: CheckResult[] = [];
   for (const repo of run.snapshot.workspace.repos) {
     await format(run, repo);
     const { runs } = await runGenerators(run, repo, run.change.commits, (commits) => resetTo(run, commits));
@@ -48,7 +49,9 @@ export const generate = unlessWithheld(async (run) => {
       const onBase = await runWriter(await buildCommandContext(run, listBaseCommits(run), 'base'), command, {
         repo: repo.name,
       });
-      recordCheck(run, onBase.passed ? result : { ...result, alreadyFailing: true });
+      const failure = onBase.passed ? result : { ...result, alreadyFailing: true };
+      recordCheck(run, failure);
+      failures.push(failure);
       if (onBase.passed) await sendFailure(run, result, done.log);
     }
     if ((await changedSince(run, repo.name, listBaseCommits(run), run.change.commits)).length)
@@ -56,5 +59,5 @@ export const generate = unlessWithheld(async (run) => {
   }
   await keepDropped(run, before);
   markGenerated(run, run.change.commits);
-  return {};
+  return describeFailures(run, failures);
 });

@@ -1,6 +1,7 @@
 import type { Options } from '../invocation/options.js';
 import { conclude, follow } from '../session/follow.js';
 import { withRun } from '../session/open.js';
+import { sayWebLink } from '../session/web-link.js';
 import { say } from '../terminal/print.js';
 
 export default function status(run: string, options: Options & { wait?: boolean }): Promise<number> {
@@ -12,6 +13,7 @@ export default function status(run: string, options: Options & { wait?: boolean 
       return conclude(await follow(session, runId, options), options);
     }
     const exitStatus = conclude(result, options);
+    await sayWebLink(session, runId);
     return options.wait ? exitStatus : 0;
   });
 }

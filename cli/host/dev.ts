@@ -15,6 +15,7 @@ export async function dev(options: Options): Promise<void> {
   try {
     await session.needWorker({ ownSettings: true });
     await session.use(async (_fieldwork, { link, ready }) => {
+      link.order('keep');
       print(`Web UI:  ${ready.uiUrl}\nServer:  ${ready.address}\nModel:   ${ready.model ?? 'none'}`);
       say('Ctrl-C leaves.');
       await link.closed;

@@ -29,6 +29,8 @@ const files = locateHostFiles(workspaceFile);
 const identity = identifyHost(workspaceName, readSettings(process.env));
 
 const clients = new Set<Socket>();
+/** Those of the clients that keep the web UI up for a person. */
+const keepers = new WeakSet<Socket>();
 let lastNeeded = Date.now();
 let worker: Promise<{ stop(): Promise<void> }> | undefined;
 let leaving = false;
@@ -85,6 +87,7 @@ async function startWorking({ address }: Server) {
 
 async function obey(client: Socket, order: Order): Promise<void> {
   if (order === 'stop' || order === 'make-way') return leave({ kind: 'leaving', order });
+  if (order === 'keep') keepers.add(client);
   if (order !== 'work' || leaving) return;
   requireSpace(files.home);
   worker ??= server.then(startWorking);
@@ -103,7 +106,8 @@ function admit(client: Socket): void {
   listen<Order>(client, (order) => obey(client, order).catch(fail));
   server.then(({ address, uiUrl }) => {
     const working = purpose === 'work' || worker !== undefined;
-    if (!leaving) send(client, { kind: 'ready', address, uiUrl, working, ...identity });
+    const isKept = [...clients].some((each) => keepers.has(each));
+    if (!leaving) send(client, { kind: 'ready', address, uiUrl, working, isKept, ...identity });
   }, fail);
 }
 
@@ -125,7 +129,7 @@ const server: Promise<Server> = claim().then((claimed) => {
   if (!claimed) process.exit(0);
   // The worker's modules load while the server starts. The delay lets it be spawned first, since loading blocks.
   if (purpose === 'work') setTimeout(() => import('../../worker.js').catch(fail), 20);
-  return startServer({ database: files.database, ui: true });
+  return startServer({ database: files.database, portsFile: files.ports, ui: true });
 });
 
 // The log may be on a full disk, and the host must still leave in order.

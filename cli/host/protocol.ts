@@ -13,8 +13,8 @@ import { VERSION } from '../invocation/version.js';
  * The kernel closes the connection when either dies, so neither has to guess from timestamps that the other is there.
  */
 
-/** `work` starts the worker. `stop` and `make-way` end the host; only after `stop` do other commands give up. */
-export type Order = 'work' | 'stop' | 'make-way';
+/** `work` starts the worker, and `keep` says that the sender is `dev`. `stop` and `make-way` end the host; only after `stop` do other commands give up. */
+export type Order = 'work' | 'keep' | 'stop' | 'make-way';
 
 export interface Identity {
   build: string;
@@ -24,7 +24,7 @@ export interface Identity {
 }
 
 export type Notice =
-  | ({ kind: 'ready'; address: string; uiUrl: string | undefined; working: boolean } & Identity)
+  | ({ kind: 'ready'; address: string; uiUrl: string | undefined; working: boolean; isKept?: boolean } & Identity)
   | { kind: 'working' }
   | { kind: 'failed'; message: string }
   | { kind: 'leaving'; order?: Order };
@@ -50,6 +50,7 @@ export function locateHostFiles(workspaceFile: string) {
     folder,
     record: join(folder, 'host.json'),
     database: join(folder, 'temporal.db'),
+    ports: join(folder, 'ports.json'),
     hostLog: join(folder, 'host.log'),
     workerLog: join(folder, 'worker.log'),
   };

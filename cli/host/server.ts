@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pascalCase } from 'change-case';
-import getPort from 'get-port';
+import getPort, { clearLockedPorts } from 'get-port';
+import { z } from 'zod';
 import { SEARCH_ATTRIBUTES } from '../../contracts/run.js';
 import { findTemporalCli, installTemporalCli } from './temporal-cli.js';
 
@@ -74,11 +75,34 @@ function markIfNew(database: string): string {
   return mark;
 }
 
-/** Starts a Temporal server on free loopback ports. Without `database` it keeps its state in memory. */
-export async function startServer({ database, ui }: { database?: string; ui: boolean }, tries = 1): Promise<Server> {
+interface ServerOptions {
+  /** Without one, the server keeps its state in memory. */
+  database?: string;
+  /** Remembers the ports, since links to runs, and the columns that a browser has saved, hold for one address. */
+  portsFile?: string;
+  ui: boolean;
+}
+
+const savedPorts = z.array(z.int().min(1024).max(65_535));
+
+function readPorts(file: string | undefined): number[] {
+  try {
+    return file ? savedPorts.parse(JSON.parse(readFileSync(file, 'utf8'))) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Starts a Temporal server on loopback: on the ports that it last had, or on others where those are taken. */
+export async function startServer(options: ServerOptions, tries = 1): Promise<Server> {
+  const { database, portsFile, ui } = options;
   const mark = database && markIfNew(database);
   const program = findTemporalCli() ?? (await installTemporalCli());
-  const [port, uiPort] = [await getPort({ host: LOOPBACK }), await getPort({ host: LOOPBACK })];
+  const [lastPort, lastUiPort] = readPorts(portsFile);
+  // The library withholds a port that it gave out a moment ago, as it did if this is a second try.
+  clearLockedPorts();
+  const port = await getPort({ host: LOOPBACK, port: lastPort });
+  const uiPort = await getPort({ host: LOOPBACK, port: lastUiPort });
   const args = [
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', `${port}`, '--log-level', 'error'],
     ...(ui ? ['--ui-port', `${uiPort}`] : ['--headless']),
@@ -107,9 +131,11 @@ export async function startServer({ database, ui }: { database?: string; ui: boo
   } catch (error) {
     const wasKilled = child.signalCode !== null;
     await stop();
-    if (wasKilled && tries < START_TRIES) return startServer({ database, ui }, tries + 1);
+    if (wasKilled && tries < START_TRIES) return startServer(options, tries + 1);
     throw new Error(`The Temporal server (${program}) did not start: ${lastWords.trim() || (error as Error).message}`);
   }
   if (mark) rmSync(mark, { force: true });
+  if (portsFile && (port !== lastPort || uiPort !== lastUiPort))
+    writeFileSync(portsFile, JSON.stringify([port, uiPort]));
   return { address, uiUrl: ui ? `http://${LOOPBACK}:${uiPort}` : undefined, done, stop };
 }

@@ -35,7 +35,7 @@ async function attach(options: HostOptions): Promise<Attachment> {
   // The client's modules load while the host starts. The delay lets it be spawned first, since loading blocks.
   const loading = sleep(20).then(() => Promise.all([import('@temporalio/client'), import('../../client.js')]));
   const [host, [{ Client, Connection }, { connect }]] = await Promise.all([reachHost(options), loading]);
-  // No retries in the connection: a server that has gone comes back on another port.
+  // No retries in the connection: a server that has gone may come back on another port.
   const connection = Connection.lazy({ address: host.ready.address, interceptors: [] });
   const fieldwork = await connect({ temporal: new Client({ connection }), env: {}, workerSeconds: WORKER_SECONDS });
   return { ...host, connection, fieldwork };
@@ -65,6 +65,12 @@ class HostSession {
   get memo() {
     const model = this.attachment?.ready.model;
     return model ? { model } : {};
+  }
+
+  /** The host of a passing command is gone within seconds, and a link to it would be dead. */
+  get uiUrl() {
+    const ready = this.attachment?.ready;
+    return ready?.isKept ? ready.uiUrl : undefined;
   }
 
   async use<Value>(action: (fieldwork: Fieldwork, host: Attachment) => Promise<Value>): Promise<Value> {

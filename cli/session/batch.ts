@@ -7,11 +7,13 @@ import { say } from '../terminal/print.js';
 import { canAsk } from '../terminal/prompts.js';
 import { follow } from './follow.js';
 import type { Session } from './session.js';
+import { sayWebLink } from './web-link.js';
 
 /** Says each run as it starts, and serves at the terminal whichever waits for a person. */
 export async function runBatch(session: Session, start: BatchOptions, options: Options): Promise<Result[]> {
   const batch = await session.use((fieldwork) => fieldwork.startBatch({ ...start, memo: session.memo }));
   say(`Started ${batch.batchId}, with ${batch.runs.length} runs`);
+  await sayWebLink(session, batch.batchId);
   const said = new Set<string>();
   const warned = new Set<string>();
   function onProgress(active: Progress[]) {

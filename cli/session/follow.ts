@@ -9,6 +9,7 @@ import { askAll, askForDecision, canAsk } from '../terminal/prompts.js';
 import { printReport, suggestCommands } from '../terminal/report.js';
 import { readGitUser } from './approval.js';
 import type { Session } from './session.js';
+import { sayWebLink } from './web-link.js';
 
 type Reply = (fieldwork: Fieldwork) => Promise<void>;
 
@@ -31,6 +32,7 @@ export async function follow(session: Session, runId: string, options: Options):
     say(`  ${formatCommand(options, 'cancel', runId)}  # stop it`);
     process.exit(INTERRUPTED_EXIT);
   }
+  await sayWebLink(session, runId);
   const onProgress = showProgress();
   const until = options.detach ? 'taken' : 'waiting';
   process.once('SIGINT', leave);

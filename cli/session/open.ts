@@ -9,6 +9,7 @@ async function openClusterSession(): Promise<Session> {
   const fieldwork = await connect();
   return {
     memo: {},
+    uiUrl: process.env.FIELDWORK_UI_URL?.replace(/\/+$/, ''),
     use: (action) => action(fieldwork),
     // A cluster's workers are its operator's to start. The client says so when there is none.
     needWorker: async () => {},

@@ -20,6 +20,20 @@ export const print = (text: string, style?: Style) => write(process.stdout, text
 /** Progress, advice and errors, on standard error. */
 export const say = (text: string, style?: Style) => write(process.stderr, text, style);
 
+export interface Section {
+  title: string;
+  /** A line may hold line breaks of its own. What follows them is indented, so that it cannot pass for a heading. */
+  lines: string[];
+  style?: Style;
+}
+
+export function printSections(sections: Section[], output: typeof print): void {
+  for (const { title, lines, style } of sections.filter((section) => section.lines.length)) {
+    output(`\n${title.replace(/\s+/g, ' ')}`, style ?? 'bold');
+    for (const line of lines) output(`  ${line.replaceAll('\n', '\n      ')}`.trimEnd());
+  }
+}
+
 /** The escapes that `plain` writes are JSON's own, so the value stays the same. */
 export const printJson = (value: unknown) => print(JSON.stringify(value, null, 2));
 

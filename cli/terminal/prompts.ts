@@ -1,6 +1,7 @@
 import type { Question, WaitingFor } from '../../contracts/result.js';
 import type { Options } from '../invocation/options.js';
-import { plain, say } from './print.js';
+import { plain, printSections, say } from './print.js';
+import { buildPreviewSections } from './wait.js';
 
 export const canAsk = ({ yes }: Options) => !yes && Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
@@ -28,10 +29,10 @@ export async function askAll(questions: Question[]): Promise<Record<string, stri
 }
 
 /** The person's verdict, or nothing if they leave it for later. That comes first, so a stray Enter approves nothing. */
-export async function askForDecision({ reasons, plan }: Extract<WaitingFor, { kind: 'approval' }>) {
+export async function askForDecision(waitingFor: Extract<WaitingFor, { kind: 'approval' }>) {
   const { text } = await import('@clack/prompts');
-  if (plan) say(`\n${plan}\n`);
-  const question = ['This needs approval:', ...reasons.map((reason) => `- ${reason}`)].join('\n');
+  printSections(buildPreviewSections(waitingFor), say);
+  const question = ['This needs approval:', ...waitingFor.reasons.map((reason) => `- ${reason}`)].join('\n');
   const verdict = await ask({ id: 'verdict', text: question, choices: ['decide later', 'approve', 'reject'] });
   if (verdict !== 'approve' && verdict !== 'reject') return undefined;
   const reason = await text({ output, message: 'Why? (optional)' });

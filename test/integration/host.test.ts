@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import getPort from 'get-port';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import {
   eventually,
   fieldwork,
@@ -67,7 +69,7 @@ describe('the embedded host', () => {
     expect(await fieldworkJson(folder, ['list'])).toMatchObject({ status: 0, json: [] });
   });
 
-  it('keeps the web UI up for dev, until stop', async () => {
+  it('keeps the web UI up for dev, until stop, and at the same address from start to start', async () => {
     const folder = makeWorkspace();
     const dev = fieldwork(folder, ['dev']);
     await eventually(() => dev.printed.stdout).toContain('Web UI');
@@ -76,6 +78,26 @@ describe('the embedded host', () => {
     await fieldwork(folder, ['stop']);
     expect((await dev).status).toBe(0);
     await eventually(() => processesOf(folder)).toEqual([]);
+
+    const again = fieldwork(folder, ['dev']);
+    await eventually(() => again.printed.stdout).toBe(dev.printed.stdout);
+  });
+
+  it('takes another port where its last one is in use', async () => {
+    const folder = makeWorkspace();
+    const squatter = createServer().listen(0, '127.0.0.1');
+    onTestFinished(() => squatter.close());
+    await once(squatter, 'listening');
+    const { port } = squatter.address();
+    writeFiles(join(folder, '.fieldwork/hosts/fieldwork.yaml'), { 'ports.json': JSON.stringify([port, port]) });
+    const dev = fieldwork(folder, ['dev']);
+    await eventually(() => dev.printed.stdout).toContain('Web UI');
+    expect(dev.printed.stdout).not.toContain(`:${port}\n`);
+  });
+
+  it('prints no link to a web UI that is about to go', async () => {
+    const { status, stderr } = await fieldwork(makeWorkspace(), RUN);
+    expect([status, stderr.includes('Web UI')]).toEqual([0, false]);
   });
 
   it('exits when its folder is gone, though a run has work left', async () => {

@@ -23,7 +23,7 @@ export const RESHOWN = {
   'an added and a reworded show': changeBundle(
     ['async function discover(run) {', `$& ${show}(run, 'settling the sites');`],
     ["(run, 'reading the gates')", "(run, 'looking at the gates')"],
-    ['Waiting for approval of:', 'Somebody must approve:'],
+    ['Waiting for approval of', 'Somebody must approve'],
   ),
   'every show doubled': changeBundle([SHOW, "$1(run, 'about to go on'); $&"]),
   'no show at all': changeBundle([SHOW, '']),

@@ -3,12 +3,21 @@ import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { makeWorkspace, requestFor } from '../cli/fixture.js';
+import { blocks, PAGES } from '../support/docs.js';
 import { eventually, serve } from '../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
 
-const [TEXT, KEYWORD_LIST] = [1, 7];
+const [TEXT, KEYWORD, BOOL, KEYWORD_LIST] = [1, 2, 5, 7];
+
+const OF_0_1_0 = {
+  FieldworkTemplate: KEYWORD,
+  FieldworkWorkspace: KEYWORD,
+  FieldworkStatus: KEYWORD,
+  FieldworkEntity: KEYWORD_LIST,
+};
 
 /** A worker and a client in a new namespace, which has only the given search attributes. */
-async function serveNamespace(searchAttributes) {
+async function serveNamespace(searchAttributes, file = join(makeWorkspace(), 'fieldwork.yaml')) {
   const connection = await Connection.connect({ address: inject('temporalAddress') });
   onTestFinished(() => connection.close());
   const namespace = `test-${randomUUID()}`;
@@ -18,7 +27,7 @@ async function serveNamespace(searchAttributes) {
   });
   await eventually(() => connection.workflowService.countWorkflowExecutions({ namespace }).catch(() => false));
   if (searchAttributes) await connection.operatorService.addSearchAttributes({ namespace, searchAttributes });
-  return serve(join(makeWorkspace(), 'fieldwork.yaml'), { env: { TEMPORAL_NAMESPACE: namespace } });
+  return serve(file, { env: { TEMPORAL_NAMESPACE: namespace } });
 }
 
 async function found({ fieldwork }, query) {
@@ -27,10 +36,10 @@ async function found({ fieldwork }, query) {
   return ids;
 }
 
-async function isIndexed({ fieldwork }, runId) {
-  const { searchAttributes } = await fieldwork.temporal.workflow.getHandle(runId).describe();
-  return 'FieldworkStatus' in searchAttributes;
-}
+const readAttributes = async ({ fieldwork }, runId) =>
+  (await fieldwork.temporal.workflow.getHandle(runId).describe()).searchAttributes;
+
+const isIndexed = async (service, runId) => 'FieldworkStatus' in (await readAttributes(service, runId));
 
 test('on the embedded server, the very first run is found by template, entity, workspace and status', async () => {
   const service = await serve(join(makeWorkspace(), 'fieldwork.yaml'));
@@ -58,4 +67,87 @@ test.each([
   expect(status).toBe('planned');
   expect(await isIndexed(service, runId)).toBe(false);
   await expect.poll(() => found(service, "WorkflowType = 'fieldOnboarding'"), { timeout: 30_000 }).toEqual([runId]);
+});
+
+test('a namespace that 0.1.0 set up indexes runs at once, and gains FieldworkVerified', async () => {
+  const service = await serveNamespace(OF_0_1_0);
+  const first = await service.run(requestFor('depot'));
+  expect(await readAttributes(service, first.runId)).toMatchObject({ FieldworkStatus: ['succeeded'] });
+
+  await eventually(async () => {
+    const { runId } = await service.run(requestFor('depot'), { key: randomUUID() });
+    return 'FieldworkVerified' in (await readAttributes(service, runId));
+  });
+});
+
+test('such a namespace keeps its attributes where it refuses one more', async () => {
+  const service = await serveNamespace({ ...OF_0_1_0, One: BOOL, Two: BOOL, Three: BOOL });
+  const { runId } = await service.run(requestFor('depot'));
+  const attributes = await readAttributes(service, runId);
+  expect([attributes.FieldworkStatus, attributes.FieldworkVerified]).toEqual([['succeeded'], undefined]);
+});
+
+test.each([
+  ['a request with an unknown key', 'fieldOnboarding', { request: { entity: 'parcels', lik: 'carrier' } }],
+  ['an argument with an unknown key', 'fieldOnboarding', { reqest: {} }],
+  ['an argument that is too large', 'fieldOnboarding', { request: { entity: 'x'.repeat(600_000) } }],
+  ['an unknown type', 'fieldOnbording', { request: {} }],
+])('a copy of a verified run is indexed as failed when it is refused for %s', async (_, type, argument) => {
+  const service = await serve(join(makeWorkspace(), 'fieldwork.yaml'));
+  const handle = await service.fieldwork.temporal.workflow.start(type, {
+    workflowId: randomUUID(),
+    taskQueue: service.env.FIELDWORK_TASK_QUEUE,
+    args: [{ workspace: service.workspace, ...argument }],
+    searchAttributes: { FieldworkStatus: ['succeeded'], FieldworkVerified: [true], FieldworkEntity: ['orders'] },
+  });
+  await expect(handle.result()).rejects.toMatchObject({ cause: { type: 'BadInput' } });
+  const lookUp = (filter) => found(service, `WorkflowId = '${handle.workflowId}' AND ${filter}`);
+  await expect
+    .poll(() => lookUp("FieldworkStatus = 'failed' AND FieldworkVerified IS NULL"), { timeout: 30_000 })
+    .toHaveLength(1);
+  expect(await lookUp("FieldworkEntity = 'orders'")).toEqual([]);
+});
+
+test("the docs' filters give true lists", async () => {
+  const checks = [{ name: 'lint', run: 'true' }];
+  const gates = [{ action: 'approve', pii: true }];
+  const file = makeVisits({ warehouse: { checks }, gates });
+  const service = await serveNamespace({ ...OF_0_1_0, FieldworkVerified: BOOL }, file);
+  const personal = { ...ADD_CAMPAIGN, fields: [{ name: 'email', pii: true }] };
+  const migration = { template: 'pipeline-migration', from: 'visit_totals', to: 'visit_totals_v2' };
+  const derived = {
+    template: 'derive-field',
+    entity: 'fct_visits',
+    fields: [{ name: 'twice', expression: 'page_count * 2' }],
+  };
+  await Promise.all([
+    service.run(personal, { key: 'waiting' }),
+    service.run(personal, { key: 'terminated' }),
+    service.run(ADD_CAMPAIGN, { key: 'unverified' }),
+    service.run(derived, { key: 'verified' }),
+    service.run({ template: 'impact-report', entity: 'visits', field: 'locale' }, { key: 'report' }),
+    service.run(migration, { key: 'migration', dryRun: true }),
+    expect(service.run({ ...ADD_CAMPAIGN, lik: 'x' }, { key: 'refused' })).rejects.toThrow('unknown key'),
+  ]);
+  await service.fieldwork.temporal.workflow.getHandle('terminated').terminate();
+
+  const written = PAGES.flatMap((page) => blocks(page, 'sh')).join('\n');
+  const filters = [...written.matchAll(/^(?:# (.*)\n)?temporal workflow list --query "(.*)"/gm)];
+  const lists = async () =>
+    Object.fromEntries(
+      await Promise.all(
+        filters.map(async ([, purpose, query]) => [
+          purpose,
+          (await found(service, query.replace("'order'", "'visit'"))).sort(),
+        ]),
+      ),
+    );
+  await expect.poll(lists, { timeout: 30_000 }).toEqual({
+    'waiting for a person': ['waiting'],
+    'succeeded, with a change that is not verified': ['unverified'],
+    'refused, failed or terminated': ['refused', 'terminated'],
+    'about orders': ['refused', 'report', 'terminated', 'unverified', 'waiting'],
+  });
+  expect(await found(service, 'FieldworkVerified = true')).toEqual(['verified']);
+  expect(await found(service, "FieldworkEntity = 'visit_totals_v2'")).toEqual(['plan-migration']);
 });

@@ -66,6 +66,8 @@ test('a long batch continues as new, and still gives every result', async () => 
   const results = await fieldwork.waitForBatch(batch);
 
   expect(results.map(({ status }) => status)).toEqual([...refused.map(() => 'failed'), 'succeeded']);
+  const { counts, runs } = await fieldwork.temporal.workflow.getHandle(batch.batchId).result();
+  expect([counts, runs.length]).toEqual([{ failed: 50, 'succeeded, not verified': 1 }, 40]);
   const { events } = await fieldwork.temporal.workflow.getHandle(batch.batchId).fetchHistory();
   expect(events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId).not.toBe('');
 });

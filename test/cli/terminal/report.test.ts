@@ -2,6 +2,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { printJson } from '../../../cli/terminal/print.js';
 import { printReport } from '../../../cli/terminal/report.js';
 import { buildResult, queued } from '../../../client/execution.js';
+import { openRollout } from '../../../contracts/report.js';
 
 function captured(print) {
   const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
@@ -15,6 +16,27 @@ const repo = (name) => ({ name, base: 'a', baseBranch: 'main', branch: 'b', comm
 const blank = buildResult(queued('run-1'), { template: 'field-onboarding' }, 'Done.');
 const reportOf = (changes, options = {}) =>
   captured(() => printReport({ ...blank, status: 'succeeded', ...changes }, options));
+
+describe('the rollout', () => {
+  const merge = { kind: 'merge', repo: 'app', text: 'Merge.' };
+  const open = (changes) => openRollout({ ...blank, status: 'succeeded', rollout: [merge], ...changes });
+
+  it('opens with what is left for as long as the first branch is a draft', () => {
+    const checks = [{ repo: 'app', name: 'ci', outcome: 'not-run', pending: 'It is running.' }];
+    const rollout = open({ repos: [{ ...repo('app'), draft: true }], checks });
+    expect(rollout).toMatchObject([
+      { kind: 'finish', text: expect.stringContaining('app/ci does not count yet') },
+      merge,
+    ]);
+    expect(open({ repos: [repo('app')], rollout })).toEqual([merge]);
+  });
+
+  it('opens with a merge where only a later branch waits for it', () => {
+    expect(open({ repos: [repo('app'), { ...repo('dbt'), draft: true, waitsFor: ['the merge of app'] }] })).toEqual([
+      merge,
+    ]);
+  });
+});
 
 describe('the report', () => {
   it('opens with departures, then says why the change is not verified', () => {
