@@ -5,9 +5,10 @@ import { notePersonalLines, openTree, setDrops } from '../state/change.js';
 import { queueForJudging } from '../state/people.js';
 import { openBase } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { restoreSite, settle } from '../state/sites.js';
+import { isCandidate, readDiscovery, restoreSite, settle } from '../state/sites.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { listDrops, noteDrop, readBlocks, recallEdit, restoreOutputs } from './drops.js';
+import { ungroup } from './groups.js';
 import { findRepeats, isLike } from './repeats.js';
 
 type CommitRun = Run<'sites' | 'change' | 'people'>;
@@ -42,7 +43,10 @@ export async function notePeoplesEdits(run: CommitRun, before: Tree, oldBase: Tr
   const { repo } = before;
   const after = openTree(run, repo);
   const [was, is] = [await listPaths(oldBase, before), await listPaths(openBase(run, repo), after)];
-  for (const path of await listPaths(before, after)) {
+  const edited = await listPaths(before, after);
+  const files = edited.map((path) => ({ repo, path }));
+  ungroup(run, files, (await readDiscovery(run)).sites.filter(isCandidate));
+  for (const path of edited) {
     const file = { repo, path };
     const isOurs = was.includes(path) && (!run.change.personal?.[fileKey(file)] || fileKey(file) in run.sites.owners);
     if (!is.includes(path)) {

@@ -75,7 +75,7 @@ export async function noteDrop(
     rank: 'edit',
     origin: 'finding',
     outcome: 'changed',
-    reason: 'A person wants it.',
+    reason: 'A person put it back.',
     owner,
   } as const;
   if (!sites.some((site) => site.path === path)) sites.push(addSite(run, { ...edit, line: gone[0]?.newLine ?? 1 }));

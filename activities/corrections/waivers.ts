@@ -4,7 +4,7 @@ import { type Finding, fileKey } from '../../contracts/site.js';
 import type { Verdict } from '../flow/verdict/index.js';
 import { isLeftAlone } from '../state/change.js';
 import type { Run } from '../state/run.js';
-import { isCandidate } from '../state/sites.js';
+import { isCandidate, isLeftOut } from '../state/sites.js';
 
 type Objection = Omit<Finding, 'line'>;
 
@@ -35,8 +35,8 @@ export function applyWaivers(run: Run<'sites' | 'change' | 'people'>, verdict: V
     !isWaived(run, { repo: place.repo, path: place.path, rule: `flow-${rule}`, message, isAbsence });
   const [failures, judgements] = [verdict.failures.filter(stands), verdict.judgements.filter(stands)];
   const isChosen =
-    run.sites.all.some(({ byPerson }) => byPerson === 'dropped' || byPerson === 'skipped') &&
-    !failures.some(({ rule }) => rule === 'not-arrived') &&
+    run.sites.all.some(isLeftOut) &&
+    !failures.length &&
     !run.sites.all.some((site) => site.inFlow && site.outcome === 'open' && !isCandidate(site));
   const leftOut = isChosen
     ? verdict.arrivals.flatMap(({ arrived, expected }) => expected.filter((each) => !arrived.includes(each)))

@@ -16,7 +16,7 @@ import { listFlowSources, openFlowAt } from '../search/flow.js';
 import { moveTo, openTree } from '../state/change.js';
 import { recordEvidence } from '../state/evidence.js';
 import { makeStamp, type PinnedRun } from '../state/pinned.js';
-import { amendSite, claimFile, readDiscovery, type TrackedSite } from '../state/sites.js';
+import { amendSite, claimFile, isLeftOut, readDiscovery, type TrackedSite } from '../state/sites.js';
 import { commitFiles } from '../store/commit.js';
 import { decodeFile } from '../syntax/encoding.js';
 import { expectOnlyAffected } from './expectations.js';
@@ -147,7 +147,8 @@ async function confirm(annotation: Annotation, run: GoalRun, found: Discovery): 
   const answers = wanted.flatMap((one) => {
     const site = run.sites.all.find(({ entry }) => entry === identify(one));
     const place = readEntry(change, one)?.entry.place ?? readEntry(flow, one)?.entry.place;
-    return place && one.claim && !site?.generated ? [{ ...one, site, place, isMet: isMet(change, one) }] : [];
+    const isAsked = !site || !(site.generated || isLeftOut(site));
+    return place && one.claim && isAsked ? [{ ...one, site, place, isMet: isMet(change, one) }] : [];
   });
   const groups = new Map(answers.map(({ place, claim }) => [`${place.repo} ${claim}`, { repo: place.repo, claim }]));
   const evidence = [...groups.values()].map(({ repo, claim }): Evidence => {

@@ -8,7 +8,7 @@ import { listChangedFiles, moveTo, openTree } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { recordEvidence } from '../state/evidence.js';
 import { makeStamp } from '../state/pinned.js';
-import { amendSite, claimFile, readDiscovery, type TrackedSite } from '../state/sites.js';
+import { amendSite, claimFile, isLeftOut, readDiscovery, type TrackedSite } from '../state/sites.js';
 import { commitFiles } from '../store/commit.js';
 import { decodeFile } from '../syntax/encoding.js';
 import { findNewError } from '../syntax/parses.js';
@@ -155,8 +155,10 @@ export const onboarded: Goal = {
       run.sites.all.some(({ reason, outcome }) => reason === message && outcome === 'skipped');
     const findings = missing.map((finding) => ({ ...finding, isByName: true }));
     const standing = findings.filter((finding) => !isWaived(finding));
+    const leftOut = run.sites.all.filter(isLeftOut).map(fileKey);
+    const isWanted = (part: Part) => part.present || !leftOut.includes(fileKey(part));
     const counted = [...new Set(parts.map(({ repo }) => repo))].map((repo) => {
-      const own = parts.filter((part) => part.repo === repo && part.does !== 'imported');
+      const own = parts.filter((part) => part.repo === repo && part.does !== 'imported' && isWanted(part));
       const there = own.filter(({ present }) => present).length;
       const does = new Intl.ListFormat('en-GB').format(new Set(own.map((part) => part.does)));
       const isWhole = there === own.length && !findings.some((finding) => finding.repo === repo);

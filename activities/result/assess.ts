@@ -15,7 +15,7 @@ import { ciResults, isCi } from '../ship/ci.js';
 import { listChangedFiles } from '../state/change.js';
 import { getRepo, getSpecialist, listBaseCommits } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { isCandidate, type TrackedSite } from '../state/sites.js';
+import { isCandidate, isLeftOut, type TrackedSite } from '../state/sites.js';
 import { phrase } from '../text/phrase.js';
 import { matchesAny } from '../workspace/globs.js';
 
@@ -102,8 +102,7 @@ async function listSiteResults(
     .filter((site) => !isReporting(site))
     .map((site): SiteResult => {
       const { repo, path, line, owner, outcome = 'open', verdict = site.reason, basis } = site;
-      if (site.byPerson === 'dropped' || site.byPerson === 'skipped')
-        return { repo, path, line, outcome, reason: verdict, owner, basis };
+      if (isLeftOut(site)) return { repo, path, line, outcome, reason: verdict, owner, basis };
       if (isUnheeded(run, site))
         return {
           repo,

@@ -92,7 +92,7 @@ export async function buildResult(run: Run, reached: number, ending?: Ending): P
     rollout: await rollout(run),
     outOfSight: run.sites.discovery ? outOfSight(run, found) : [],
     reports: [...run.evidence.reports, ...proofLog],
-    warnings: [...run.people.gateWarnings, ...run.evidence.warnings, ...(await warnOfBranches(run))],
+    warnings: [...run.people.gateWarnings, ...run.evidence.warnings, ...warnOfBranches(run)],
     approvals: [...run.people.approvals],
     lessons: [...run.people.lessons],
     waitingFor: null,

@@ -5,6 +5,7 @@ import { partKey } from '../../contracts/merge-order.js';
 import type { ReviseInput } from '../../contracts/revision.js';
 import { fileKey } from '../../contracts/site.js';
 import { canEdit } from '../../contracts/specialist.js';
+import { listMembers, ungroup } from '../corrections/groups.js';
 import { findStage } from '../owners/choose.js';
 import { assessRun } from '../result/assess.js';
 import { findPart, isOpen } from '../ship/parts.js';
@@ -16,7 +17,7 @@ import { addOnTopFromNow, setAside } from '../state/shipping.js';
 import { addSite, isCandidate, readDiscovery, type TrackedSite } from '../state/sites.js';
 import { maskSecrets } from '../text/secrets.js';
 import { dropEdits } from './drop.js';
-import { listMembers, ungroup } from './groups.js';
+import { resetEmptied } from './on-top.js';
 import { type Named, readPlace } from './places.js';
 import { skipSites } from './skip.js';
 import { canBeTaken, takeSites } from './take.js';
@@ -95,7 +96,7 @@ export async function revise(run: Run, revision: ReviseInput): Promise<void> {
   const groups = run.sites.all.filter((site) => site.standsFor && open.some((each) => fileKey(each) === fileKey(site)));
   const drop = revision.drop.map((each) => readPlace('drop', each, changed, 'an edit'));
   const take = revision.take.map((each) =>
-    readPlace('take', each, listFiles(run.sites.all.filter(canBeTaken)), 'a skipped or open site'),
+    readPlace('take', each, listFiles(run.sites.all.filter(canBeTaken)), 'a site to take up'),
   );
   const skip = revision.skip.map((each) => readPlace('skip', each, [...open, ...listFiles(groups)], 'an open site'));
   refuseClosed(run, [...drop, ...take]);
@@ -110,6 +111,7 @@ export async function revise(run: Run, revision: ReviseInput): Promise<void> {
   for (const named of skip) skipSites(run, named, openApart);
   await dropEdits(run, drop);
   for (const named of take) await takeSites(run, named);
+  await resetEmptied(run);
   const text = revision.text && maskSecrets(revision.text);
   if (text) await handOutWords(run, text);
   addRevision(run, [...(text ? [text] : []), ...[...drop, ...take, ...skip].map(({ label }) => label)]);

@@ -1,12 +1,14 @@
 /** How a change is laid over the branches that an earlier execution published. */
 
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
-import { fileKey } from '../../contracts/site.js';
+import { type FileRef, fileKey } from '../../contracts/site.js';
+import { findChangelog } from '../ship/changelog.js';
 import { buildLayers, findPart, isOpen, type Layer, mergeOrder } from '../ship/parts.js';
-import { listChangedFiles, openTree } from '../state/change.js';
-import { openBase, openCommit } from '../state/pinned.js';
+import { listChangedFiles, listChanges, markLogged, moveTo, openTree } from '../state/change.js';
+import { getRepo, makeStamp, openBase, openCommit } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { type Published, reopenPart } from '../state/shipping.js';
+import { commitFrom } from '../store/commit.js';
 import { changedFiles } from '../store/tree.js';
 
 /** The branch that a part is added to. With none, it gets a branch of one commit, as in a first execution. */
@@ -38,4 +40,19 @@ export async function layOver(run: Run<'change' | 'shipping'>, repo: string): Pr
       (needed.includes(each.part) ? { ...each, branch: '', commit: openBase(run, repo).commit } : []),
   );
   return buildLayers({ ...run, shipping: { ...run.shipping, published } }, repo);
+}
+
+/**
+ * A repository whose edits are all dropped loses its changelog's entry and counts as unchanged, so that nothing waits for
+ * its merge. If that would leave no change at all, the commits stay, since the branches must still be emptied.
+ */
+export async function resetEmptied(run: Run<'change'>): Promise<void> {
+  const isEntry = ({ repo, path }: FileRef) => findChangelog(run, getRepo(run, repo)) === path;
+  const left = (await listChangedFiles(run)).filter((file) => !isEntry(file) || run.change.personal?.[fileKey(file)]);
+  for (const { before, after } of listChanges(run).filter(
+    ({ after }) => !left.some(({ repo }) => repo === after.repo),
+  )) {
+    await moveTo(run, left.length ? before : await commitFrom(after, before, makeStamp(run, 'Drop')));
+    markLogged(run, after.repo, false);
+  }
 }

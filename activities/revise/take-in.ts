@@ -18,6 +18,7 @@ import { isByFieldwork, readCommits } from '../store/own-commits.js';
 import { findCheckedOut } from '../store/push.js';
 import { type Branches, findTip, listBranches } from '../store/repository.js';
 import { changedFiles, type Tree } from '../store/tree.js';
+import { resetEmptied } from './on-top.js';
 
 /** A part's newest commit. Where it had to make way for a checkout, a person may have gone on with either branch. */
 async function findNewest(run: PinnedRun, branches: Branches, published: Published): Promise<string> {
@@ -103,5 +104,7 @@ export async function takeInBranches(run: Run): Promise<boolean> {
     const parts = earlier.filter((each) => each.repo === repo);
     await takeInRepo(run, repo, parts);
   }
-  return run.change.commits !== commits;
+  if (run.change.commits === commits) return false;
+  await resetEmptied(run);
+  return true;
 }

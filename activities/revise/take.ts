@@ -58,10 +58,18 @@ async function takeUp(run: TakeRun, site: TrackedSite, label: string): Promise<v
   addLesson(run, { kind: 'correction', rule: 'take', specialist, knowledge: [], repo, path, text: fileKey(site) });
 }
 
+/** What a person said against the change in a file no longer holds, and teaches nothing. */
+function withdraw(run: TakeRun, file: FileRef): void {
+  const withdrawn = listDrops(run, file).length ? ['skip'] : ['skip', 'drop'];
+  dropWaivers(run, file);
+  dropLessons(run, ({ repo, path, rule = '' }) => repo === file.repo && path === file.path && withdrawn.includes(rule));
+}
+
 /** Puts dropped edits back, and makes skipped or open sites due. */
 export async function takeSites(run: TakeRun, { label, files, line }: Named): Promise<void> {
+  const wasDropped = run.sites.all.filter(({ byPerson }) => byPerson === 'dropped');
   for (const file of files) {
-    const isHere = (other: Partial<FileRef>) => other.repo === file.repo && other.path === file.path;
+    const isHere = (other: FileRef) => fileKey(other) === fileKey(file);
     const inFile = run.sites.all.filter((site) => isHere(site) && canBeTaken(site));
     const chosen = inFile.filter((site) => line === undefined || site.line === line);
     if (!chosen.length && line !== undefined) {
@@ -70,19 +78,15 @@ export async function takeSites(run: TakeRun, { label, files, line }: Named): Pr
         `${label}: no site is skipped or open at that line.${lines && ` The file's are at ${lines}.`}`,
       );
     }
-    const drops = listDrops(run, file).filter(
-      ({ sites }) => line === undefined || chosen.some(({ id }) => sites.includes(id)),
-    );
-    dropWaivers(run, file);
-    dropLessons(
-      run,
-      (lesson) =>
-        isHere(lesson) &&
-        (lesson.rule === 'skip' || (lesson.rule === 'drop' && drops.length === listDrops(run, file).length)),
+    // A site's edit may be in another file, such as a new migration.
+    const drops = (run.change.dropped ?? []).filter(
+      (drop) => (isHere(drop) && line === undefined) || chosen.some(({ id }) => drop.sites.includes(id)),
     );
     for (const drop of drops) await putBack(run, drop, label);
+    for (const each of [file, ...drops]) withdraw(run, each);
     // A file's name takes back its drop, and says nothing of the sites that it had besides.
-    for (const site of drops.length ? [] : chosen) {
+    const hadDrop = drops.length > 0 || wasDropped.some((site) => isHere(site) && line === undefined);
+    for (const site of hadDrop ? [] : chosen) {
       if (listDrops(run, file).some(({ isWhole }) => isWhole))
         throw new BadInput(
           `${label}: the file was dropped as a whole. Leave the line out to put its edits back first.`,

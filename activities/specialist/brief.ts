@@ -8,7 +8,7 @@ import { listChangedFiles } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { fetchRunCommits, getSpecialist, listBaseCommits, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { isCandidate, isPending, type TrackedSite } from '../state/sites.js';
+import { isCandidate, isLeftOut, isPending, type TrackedSite } from '../state/sites.js';
 import { noteVersion } from '../state/specialists.js';
 import type { Work } from '../state/work.js';
 import { clip } from '../text/clip.js';
@@ -200,7 +200,7 @@ function describeDecisions(run: Run<'sites' | 'decisions'>): string {
 }
 
 function listLeftOut(run: Run<'sites'>): string {
-  const left = run.sites.all.filter(({ byPerson }) => byPerson === 'dropped' || byPerson === 'skipped');
+  const left = run.sites.all.filter(isLeftOut);
   return listed([...new Set(left.map((site) => `${fileKey(site)}:${site.line}`))], 60);
 }
 

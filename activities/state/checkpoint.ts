@@ -82,7 +82,7 @@ export function unpack(stored: Checkpoint, snapshot: Snapshot): Pinned & Parts {
     people: pick(stored, 'approvals', 'gateWarnings', 'lessons', 'revisions', 'isJustRevised', 'waivers', 'unjudged'),
     specialists: pick(stored, 'contexts', 'usage', 'versions', 'rollout', 'corrections'),
     shipping: {
-      ...pick(stored, 'published', 'landed', 'releases', 'earlier', 'addsOnTop'),
+      ...pick(stored, 'published', 'landed', 'releases', 'earlier', 'emptied', 'addsOnTop'),
       following: stored.following && { ...following, conflicted: tangled },
     },
   };

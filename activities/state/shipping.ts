@@ -59,6 +59,8 @@ export interface Shipping {
   following?: Following;
   /** The branches of earlier executions, each at the commit that the change has taken in, until this one has published its own. */
   earlier?: Published[];
+  /** The branches of repositories whose edits have all been dropped. A later revision may fill them again. */
+  emptied?: Published[];
   /** People have had a hand in the branches, so they are added to and never replaced. */
   addsOnTop?: boolean;
 }
@@ -74,18 +76,31 @@ export function setPublished(run: WithShipping, published: Published[]): void {
 }
 
 /** The branches that a run has, as an execution that goes on from it finds them. */
-export function listEarlier({ published, earlier = [] }: Pick<Owned<Shipping>, 'published' | 'earlier'>): Published[] {
-  const others = earlier.filter((each) => !published.some((own) => partKey(own) === partKey(each)));
-  return [...published.filter(({ branch }) => branch), ...others];
+export function listEarlier({
+  published,
+  earlier = [],
+  emptied = [],
+}: Pick<Owned<Shipping>, 'published' | 'earlier' | 'emptied'>): Published[] {
+  const unfollowed = emptied.map(({ pullRequest: _, ...each }) => each);
+  const all = [...published.filter(({ branch }) => branch), ...earlier, ...unfollowed];
+  return all.filter((one) => one === all.find((each) => partKey(each) === partKey(one)));
 }
 
 export function setAside(run: WithShipping): void {
   Object.assign(own(run), { earlier: listEarlier(run.shipping), published: [] });
 }
 
-/** With `repo`, only that one's branches, which are then replaced and not added to. */
-export function forgetEarlier(run: WithShipping, repo?: string): void {
-  own(run).earlier = repo ? run.shipping.earlier?.filter((each) => each.repo !== repo) : undefined;
+/** A repository's branches are to be replaced, and not added to. */
+export function forgetEarlier(run: WithShipping, repo: string): void {
+  own(run).earlier = run.shipping.earlier?.filter((each) => each.repo !== repo);
+}
+
+/** The branches of repositories that are no longer `changed` are not to be merged. */
+export function endPublishing(run: WithShipping, changed: string[]): void {
+  const { published } = run.shipping;
+  const emptied = published.filter((each) => !changed.includes(each.repo) && !run.shipping.landed[partKey(each)]);
+  const rest = published.filter((each) => !emptied.includes(each));
+  Object.assign(own(run), { published: rest, earlier: undefined, emptied: emptied.length ? emptied : undefined });
 }
 
 export function addOnTopFromNow(run: WithShipping): void {

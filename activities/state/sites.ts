@@ -59,6 +59,8 @@ const BASES = { search: undefined, task: 'fact', check: 'fact', compatibility: '
 
 export const isPending = (site: TrackedSite) => site.outcome === undefined;
 
+export const isLeftOut = ({ byPerson }: TrackedSite) => byPerson === 'dropped' || byPerson === 'skipped';
+
 /** Only a hint speaks for or against it, so it takes a specialist, a person or the proof to settle it. */
 export const isCandidate = ({ basis, inFlow, rank }: Site) => basis === 'hint' && !(inFlow && rank === 'edit');
 

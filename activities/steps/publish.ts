@@ -11,7 +11,7 @@ import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import { getRepo, makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { forgetEarlier, setPublished } from '../state/shipping.js';
+import { endPublishing, setPublished } from '../state/shipping.js';
 import { isAncestor } from '../store/ancestry.js';
 import { commitFrom, type Stamp } from '../store/commit.js';
 import { GitError } from '../store/git.js';
@@ -117,11 +117,14 @@ async function pushChange(run: Run, listings: Map<string, Branches>): Promise<Pa
     const isNew = !readOnly && made.commit !== taken?.commit;
     const signed = isNew ? await signCommit(source.dir, made.commit, stamp, run.settings.committer) : made.commit;
     const known = { listed: listings.get(repo), former: run.snapshot.bases[repo]?.former };
-    const pushed = readOnly
-      ? { branch: '', commit: made.commit, passedOver: undefined }
-      : await pushBranch(source, target, signed, run.ref.id, known).catch((error: Error) =>
-          error instanceof GitError && error.final ? error : Promise.reject(error),
-        );
+    // Whoever has deleted an emptied branch does not want it back.
+    const isIdle = !isNew && !assessment.changed.includes(repo);
+    const pushed =
+      readOnly || isIdle
+        ? { branch: taken?.branch ?? '', commit: made.commit, passedOver: undefined }
+        : await pushBranch(source, target, signed, run.ref.id, known).catch((error: Error) =>
+            error instanceof GitError && error.final ? error : Promise.reject(error),
+          );
     // Ending here, rather than throwing, keeps the branches that were pushed before in the result.
     if (pushed instanceof Error)
       return { ending: { status: 'failed', summary: `${repo} refused the push: ${maskSecrets(pushed.message)}` } };
@@ -131,7 +134,7 @@ async function pushChange(run: Run, listings: Map<string, Branches>): Promise<Pa
     const wanted = taken && branch !== target ? target : undefined;
     setPublished(run, [...run.shipping.published, { ...taken, ...next, branch, commit, wanted }]);
   }
-  forgetEarlier(run);
+  endPublishing(run, assessment.changed);
   // There is nothing to watch in a change that nobody can ship yet.
   return assessment.status === 'succeeded'
     ? {}

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -38,6 +39,13 @@ async function connectAgent(file, env = {}) {
 }
 
 const waitSeconds = 200;
+
+test('no other command loads the SDK', () => {
+  const bundled = join(MAIN, '../../bundled');
+  const files = readdirSync(bundled, { recursive: true }).filter((file) => file.endsWith('.js'));
+  const loading = files.filter((file) => readFileSync(join(bundled, file), 'utf8').includes('@modelcontextprotocol'));
+  expect(loading).toEqual([join('commands', 'mcp.js')]);
+});
 
 test('an agent turns a ticket into branches on the embedded host, and a gate waits for a person', async () => {
   const file = makeLibrary({ gates: [{ action: 'approve', reason: 'Audit' }] });

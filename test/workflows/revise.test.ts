@@ -115,6 +115,64 @@ describe('dropping', () => {
     expect((await run.revise({ drop: ['tables/loan.sql:3'] })).status).toBe('succeeded');
   });
 
+  test('a new migration breaks its readers, and its site brings it back', async () => {
+    const files = { 'tables/loan.sql': '', 'db/migration/V1__loan.sql': LIBRARY['tables/loan.sql'] };
+    const run = await start(makeLibrary({ files }));
+
+    const broken = await run.revise({ drop: ['db/migration/V2__add_shelf.sql'] });
+
+    expect([broken.status, ...new Set(broken.evidence.map(({ outcome }) => outcome))]).toEqual([
+      'needs-attention',
+      'failed',
+    ]);
+    expect(await run.revise({ take: ['db/migration/V1__loan.sql'] })).toMatchObject({
+      status: 'succeeded',
+      lessons: [],
+    });
+    expect(git(run.dw, 'diff', run.first.repos[0].commit, run.branch)).toBe('');
+  });
+
+  test("all of a repository's edits leaves nothing there to merge or wait for", async () => {
+    const file = makeVisits({
+      tracker: { changelog: { path: 'CHANGES.md' } },
+      warehouse: { needs: [{ repo: 'tracker' }] },
+    });
+    const run = await start(file, ADD_CAMPAIGN);
+    expect(run.first.repos[1].waitsFor).toContain('the merge of tracker');
+
+    const result = await run.revise({ drop: ['tracker/proto', 'tracker/src'] });
+
+    expect(result).toMatchObject({ status: 'succeeded', repos: [{ name: 'warehouse', draft: false }] });
+    expect(result.warnings).toContain(`Nothing is left of the change to tracker, so you can delete ${run.branch}.`);
+    expect(result.rollout.filter(({ repo }) => repo === 'tracker')).toEqual([]);
+    expect(git(join(run.folder, 'tracker'), 'diff', 'main', run.branch)).toBe('');
+    expect(run.changed(await run.revise({ take: ['tracker'] }))).toEqual(run.changed(run.first));
+    expect(run.branches('tracker')).toEqual([run.branch]);
+  });
+
+  test('a tag leaves the others as the evidence', async () => {
+    const request = { template: 'classify-personal-data', entity: 'loan', columns: ['branch'] };
+    const run = await start(makeLibrary({ files: { 'models/schema.yml': TWO_TABLES } }), request);
+
+    expect(await run.revise({ drop: ['models/schema.yml:10'] })).toMatchObject({
+      status: 'succeeded',
+      evidence: [{ outcome: 'passed', text: expect.stringContaining('2 of 2 entries') }],
+    });
+  });
+
+  test('needs no model, though the run had one', async () => {
+    const service = await serve(makeLibrary({ specialists: 'all' }), { script: agreeable, worker: false });
+    const worker = await service.addWorker();
+    const { runId, usage } = await service.run(ADD_SHELF);
+    await worker.stop();
+    await service.addWorker({ FIELDWORK_MODEL: undefined });
+
+    await service.fieldwork.revise(runId, { drop: [LONG_LOANS] });
+
+    expect(usage.modelCalls).toBeGreaterThan(0);
+    expect(await service.wait(runId)).toMatchObject({ status: 'succeeded', usage });
+  });
+
   test('reaches each part and repository on its own branch', async () => {
     const parts = [{ name: 'tables', paths: ['tables/**'] }, { name: 'models' }];
     const run = await start(makeVisits({ warehouse: { parts } }), ADD_CAMPAIGN);
@@ -267,6 +325,15 @@ describe("a person's commit", () => {
     expect(git(run.dw, 'diff', '--name-only', revised.repos[0].commit, run.branch)).toBe('other.md');
     git(run.dw, 'branch', '-D', run.branch);
     expect(run.changed(await run.run(ADD_SHELF))).toContain(`dw/${LONG_LOANS}`);
+  });
+
+  test('settles only the candidate that it edits, and is not cut in half by a drop', async () => {
+    const run = await start(makeLibrary({ files: { 'ci/git.py': LOADER, 'ci/load.py': LOADER } }));
+    const longLoans = run.show(run.first, `dw/${LONG_LOANS}`).replace('shelf,\n', 'shelf,\n  upper(shelf) as mark,\n');
+    commitOn(run.dw, run.branch, { 'ci/git.py': `# Seen.\n${LOADER}`, [LONG_LOANS]: longLoans });
+
+    await expect(run.revise({ drop: [LONG_LOANS] })).rejects.toThrow("a person's commit builds on the edit");
+    expect(sitesOf(await run.resume(), 'open')).toEqual(['ci/load.py']);
   });
 
   test('that breaks a reference or a check is not taken as meant', async () => {
