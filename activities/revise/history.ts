@@ -1,19 +1,19 @@
 /** Finds, in Temporal, where a run that has ended goes on from. */
 
 import { Context } from '@temporalio/activity';
-import { WorkflowNotFoundError } from '@temporalio/client';
+import { type WorkflowExecutionInfo, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import { fromPayloadsAtIndex } from '@temporalio/common';
 import type { LoadInput } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { toFollowId } from '../../contracts/follow.js';
-import { type Progress, type RunInput, runInput } from '../../contracts/run.js';
+import { type Progress, runInput } from '../../contracts/run.js';
 import { listStanding } from '../ship/standing.js';
 import type { Checkpoint } from '../state/checkpoint.js';
 import type { ActivityContext } from '../state/pinned.js';
 import type { Store } from '../store/store.js';
 
-async function describe(id: string) {
-  const handle = Context.current().client.workflow.getHandle(id);
+async function describe(id: string, executionId?: string) {
+  const handle = Context.current().client.workflow.getHandle(id, executionId);
   const execution = await handle
     .describe()
     .catch((error) => (error instanceof WorkflowNotFoundError ? undefined : Promise.reject(error)));
@@ -28,15 +28,33 @@ function explainOpen(runId: string, waitingFor: Progress['waitingFor'] | undefin
   return `is still going on. Revise it once it has ended, or send its specialists a note with \`fieldwork tell ${runId}\`.`;
 }
 
-/** The last execution of a run that can be revised. */
-export async function findEndedRun(runId: string) {
-  const { handle, execution, progress } = await describe(runId);
-  if (!execution) throw new BadInput(`There is no run "${runId}". \`fieldwork list\` shows the runs.`);
-  if (!execution.closeTime) throw new BadInput(`The run ${runId} ${explainOpen(runId, progress?.waitingFor)}`);
+async function readInput(handle: WorkflowHandle) {
   const [started] = (await handle.fetchHistory()).events ?? [];
   const { payloadConverter } = Context.current().client.options.loadedDataConverter;
   const payloads = started?.workflowExecutionStartedEventAttributes?.input?.payloads;
-  const { data: input } = runInput.safeParse(fromPayloadsAtIndex<RunInput>(payloadConverter, 0, payloads));
+  return runInput.safeParse(fromPayloadsAtIndex(payloadConverter, 0, payloads)).data;
+}
+
+/** The newest execution that has a checkpoint. One that was refused as it loaded does not take its place. */
+async function describeLastLoaded(id: string) {
+  const last = await describe(id);
+  if (last.execution?.status.name !== 'FAILED' || last.progress?.checkpoint) return last;
+  const loaded: WorkflowExecutionInfo[] = [];
+  for await (const each of Context.current().client.workflow.list({ query: `WorkflowId = ${JSON.stringify(id)}` }))
+    if ((each.memo?.progress as Progress | undefined)?.checkpoint) loaded.push(each);
+  const [newest] = loaded.sort((a, b) => b.startTime.getTime() - a.startTime.getTime());
+  return newest ? describe(id, newest.runId) : last;
+}
+
+/** The last execution of a run that can be revised. */
+export async function findEndedRun(runId: string) {
+  const last = await describe(runId);
+  if (!last.execution) throw new BadInput(`There is no run "${runId}". \`fieldwork list\` shows the runs.`);
+  if (!last.execution.closeTime)
+    throw new BadInput(`The run ${runId} ${explainOpen(runId, last.progress?.waitingFor)}`);
+  const lastInput = await readInput(last.handle);
+  const { handle, execution = last.execution, progress } = lastInput?.resume ? last : await describeLastLoaded(runId);
+  const input = execution.runId === last.execution.runId ? lastInput : await readInput(handle);
   if (input?.dryRun)
     throw new BadInput(`The run ${runId} was a dry run, which changed nothing. Run the request, and revise that run.`);
   // A resume that failed to load has no checkpoint of its own.

@@ -6,7 +6,7 @@ import { findBuiltOn, layOver, reopenParts } from '../revise/on-top.js';
 import { takeInBranches } from '../revise/take-in.js';
 import { nameBranch, writeTitle } from '../ship/house-rules.js';
 import { isOpen, listPublished, mergeOrder } from '../ship/parts.js';
-import { listChanges } from '../state/change.js';
+import { listChangedFiles, listChanges } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import { getRepo, makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
@@ -76,6 +76,8 @@ export async function publish(
       'The workspace file became stricter after the last check, so nothing was published. Resume the run.';
     return { ending: { status: 'failed', summary } };
   }
+  // With every edit dropped there is nothing to carry, and the branches must still be emptied.
+  if (!(await listChangedFiles(run)).length) return pushChange(run, new Map());
   const listings = new Map(
     await Promise.all(
       listChanges(run).map(

@@ -77,10 +77,12 @@ describe('dropping', () => {
     expect(broken.review.findings).toContainEqual(expect.objectContaining({ rule: 'flow-broken', path: LONG_LOANS }));
     await expect(run.revise({ skip: [LONG_LOANS] })).rejects.toThrow(/a failure cannot be skipped.*shelf/);
     expect((await run.revise({ drop: [`${LONG_LOANS}:3`] })).status).toBe('succeeded');
+    commit(run.dw, { 'other.md': 'The base moves.\n' });
     expect(await run.revise({ drop: ['dw/tables'] })).toMatchObject({
       status: 'needs-attention',
       summary: 'Every edit has been dropped, so there is nothing to merge.',
     });
+    expect(git(run.dw, 'diff', `main...${run.branch}`)).toBe('');
   });
 
   test("one of a file's edits leaves the other, and no generator or later revision brings it back", async () => {
@@ -466,6 +468,10 @@ test('a plain Temporal client revises a run, on workers that share only a remote
     return workflow.getHandle(runId).result();
   }
   commitOn(run.dw, run.branch, { 'notes.md': 'Mine.\n' });
+  const other = { workspace: run.workspace, request: { ...ADD_SHELF, fields: ['aisle'] } };
+  await expect(
+    workflow.execute('fieldOnboarding', { ...options, workflowId: run.runId, args: [other] }),
+  ).rejects.toThrow();
 
   expect(run.changed(await revise({ drop: LONG_LOANS }))).toEqual([
     `dw/${STAGING}`,
