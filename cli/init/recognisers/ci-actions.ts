@@ -19,6 +19,7 @@ const job = z.object({
   needs: words.default([]),
   uses: z.string().optional(),
   environment: z.unknown().optional(),
+  'continue-on-error': z.unknown().optional(),
   strategy: z.object({ matrix: z.unknown().optional() }).optional(),
 });
 type Job = z.output<typeof job>;
@@ -82,6 +83,7 @@ export function listActionsJobs(settings: unknown, base: string): { workflow?: s
     for (const [id, each] of Object.entries(data.jobs)) if (runsAlways(each)) reporting.set(id, each);
   }
   return [...reporting]
+    .filter(([, each]) => !each['continue-on-error'])
     .map(([id, each]) => ({ workflow: data.name, name: nameJob(id, each) }))
     .filter(({ name }) => /[\p{L}\d]/u.test(name));
 }

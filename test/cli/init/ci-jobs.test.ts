@@ -34,6 +34,15 @@ describe('of Actions', () => {
     expect(list('pull_request', jobs).sort()).toEqual(['late', 'lint', 'summary']);
   });
 
+  it('no job is proposed that is allowed to fail, though one that follows it is', () => {
+    const jobs = {
+      trial: { 'continue-on-error': true },
+      some: { 'continue-on-error': expression('matrix.experimental') },
+      after: { needs: 'trial', 'continue-on-error': false },
+    };
+    expect(list('pull_request', jobs)).toEqual(['after']);
+  });
+
   it('a job has the name that it reports under', () => {
     const matrix = { strategy: { matrix: { os: ['a'] } } };
     const jobs = {
