@@ -73,9 +73,9 @@ export async function findForkOfCommit(repository: Repository, tip: string, name
   const { source, dir } = repository;
   const branches = await listBranches(repository);
   const origin = await readOrigin(source);
-  // The one branch of a clone is as likely to be the branch as its base.
-  const isAlone = origin && new Set([...branches.tips.keys(), ...branches.tracked.keys()]).size < 2;
-  const base = named ?? (isAlone ? undefined : branches.defaultBranch);
+  // Any other default may be only the branch that is checked out, which would then be compared with itself.
+  const isSure = branches.tracked.has('HEAD') || /^(main|master|trunk)$/.test(branches.defaultBranch ?? '');
+  const base = named?.replace(/^origin\//, '') ?? (isSure ? branches.defaultBranch : undefined);
   const copies = base ? listCopies(branches, base) : [];
   const [told, advice] = [base ? `"${base}"` : 'the default branch', 'Name the branch to merge into with --base.'];
   const known = copies.length ? await findFork(dir, tip, ...copies) : '';

@@ -19,7 +19,7 @@ test('prints what the README shows, with no workspace file, and leaves nothing b
 
 describe('a branch is not blamed for what its base has gained', () => {
   test('where it is behind', async () => {
-    expect(await fieldworkJson(makeLibrary(), ['review', 'fee'])).toMatchObject(ADDS_FEE);
+    expect(await fieldworkJson(makeLibrary(), ['review', 'fee', '--base', 'main'])).toMatchObject(ADDS_FEE);
   });
 
   test("where the clone's own base is behind its origin", async () => {
@@ -39,7 +39,7 @@ describe('a branch is not blamed for what its base has gained', () => {
     commit(origin, { 'models/owed.sql': null });
     const listGit = () => readdirSync(join(dir, '.git'), { recursive: true });
     const before = listGit();
-    expect(await fieldworkJson(dir, ['review', '--base', 'main'])).toMatchObject(ADDS_FEE);
+    expect(await fieldworkJson(dir, ['review', '--base', 'origin/main'])).toMatchObject(ADDS_FEE);
     expect(listGit()).toEqual(before);
   });
 
@@ -82,8 +82,12 @@ test('what cannot be read exits 1, unless that is allowed', async () => {
 test('bad input exits 2, and says what to do', async () => {
   const dir = makeLibrary();
   const shallow = checkOutAlone(dir, 'refs/heads/fee');
+  const unusual = makeLibrary();
+  git(unusual, 'switch', '-q', 'trim');
+  git(unusual, 'branch', '-m', 'main', 'develop');
   for (const [folder, args, words] of [
     [scratch(), [], 'no git repository'],
+    [unusual, [], '--base'],
     [dir, ['trin'], 'trim'],
     [dir, ['fee', '--base', 'nosuch'], 'lacks "nosuch"'],
     [shallow, ['--base', 'nosuch'], 'could not be fetched'],

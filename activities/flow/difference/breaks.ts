@@ -9,11 +9,11 @@ import { copies, findOrigins, walkUp } from '../questions/walk.js';
 import type { Place } from '../source/place.js';
 import { listProblems } from '../verdict/problems.js';
 import { isRedefined } from '../verdict/touched.js';
-import { type Change, type Difference, isLoss, isMade } from './changes.js';
+import { type Change, type Difference, isEdited, isLoss, isMade } from './changes.js';
 
 export interface Fault {
-  /** `unknown`: the flow cannot show that it does not break. `nulls`: it builds, with a null for what it has lost. */
-  outcome: 'breaks' | 'unknown' | 'nulls';
+  /** `unknown`: the flow cannot show that it does not break. `warning`: it is amiss, and fails no build. */
+  outcome: 'breaks' | 'unknown' | 'warning';
   relation?: Relation;
   place: Place;
   message: string;
@@ -44,7 +44,7 @@ function findRefused({ base, branch }: Difference, relation: Relation, old: Rela
     if (!loss) return [{ outcome: isWhole ? 'breaks' : 'unknown', relation, place, message }];
     if (isOptional) {
       const warning = `${relation.name} still builds, with a null in place of ${describeLoss(loss)}.`;
-      return [{ outcome: 'nulls', relation, place, message: warning }];
+      return [{ outcome: 'warning', relation, place, message: warning }];
     }
     const told = isListed ? message : `${relation.name} reads ${describeLoss(loss)}.`;
     return [{ outcome: 'breaks', relation, place, message: told, from: formatColumn(loss.old) }];
@@ -110,11 +110,15 @@ function findDangling({ base, branch, gone }: Difference, relation: Relation, ol
 }
 
 /** What cannot be read of a relation that the branch edits, or that reads a lost column. */
-function findUnread({ branch }: Difference, relation: Relation, old: Relation | undefined, losses: Loss[]): Fault[] {
+function findUnread(
+  { base, branch }: Difference,
+  relation: Relation,
+  old: Relation | undefined,
+  losses: Loss[],
+): Fault[] {
   const arriving = losses.filter((each) => each.relation !== relation);
   const names = new Set(arriving.map((each) => each.old.key));
-  const isEdited = !old || isRedefined(old, relation);
-  const [unknown] = isEdited
+  const [unknown] = isEdited({ base, branch }, old, relation)
     ? listUnknowns(branch, relation)
     : branch
         .resolve(relation)
@@ -147,6 +151,14 @@ export function findFaults(difference: Difference): Fault[] {
       ...(old ? findStrayed(difference, relation, old, losses) : []),
       ...findDangling(difference, relation, old),
     ];
+    if (relation.definitions.length && relation.definitions.every(({ isDisabled }) => isDisabled))
+      return faults.map(
+        (each): Fault => ({
+          ...each,
+          outcome: 'warning',
+          message: `${each.message} It is disabled, so no build fails.`,
+        }),
+      );
     return faults.some(({ outcome }) => outcome === 'breaks')
       ? faults
       : [...faults, ...findUnread(difference, relation, old, losses)];

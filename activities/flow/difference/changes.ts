@@ -1,6 +1,7 @@
 /** What became of each relation and column of one flow in another. */
 import type { ColumnChange } from '../../../contracts/comparison.js';
 import { listTables, pushTo } from '../graph/catalog.js';
+import type { Definition } from '../graph/extractor.js';
 import type { Flow } from '../graph/flow.js';
 import { type Column, findColumn, isConsumer, listedColumn, type Relation } from '../graph/nodes.js';
 import { locateColumn } from '../questions/impact.js';
@@ -38,6 +39,17 @@ export const isMade = ({ definitions, lists }: Relation) =>
 export const isLoss = ({ change }: Change) => change === 'removed' || change === 'renamed';
 
 const parses = (flow: Flow, relation: Relation) => flow.resolve(relation).every(({ statement }) => !statement.error);
+
+/** Where a template cannot be read in full, its SQL may be as it was though its file is not. */
+export function isEdited(
+  { base, branch }: Pick<Difference, 'base' | 'branch'>,
+  old: Relation | undefined,
+  relation: Relation,
+) {
+  const isRewritten = ({ query, place }: Definition) =>
+    query?.unknowns.length && base.readText(place) !== branch.readText(place);
+  return !old || isRedefined(old, relation) || relation.definitions.some(isRewritten);
+}
 
 /** A record's id has its path, so one that was moved is known by its name. */
 function pairRelations(base: Flow, branch: Flow): Map<Relation, Relation> {
@@ -161,7 +173,8 @@ export function findDifference(base: Flow, branch: Flow): Difference {
   const isAliased = (old: Relation) => spellTables(old) !== spellTables(successors.get(old) ?? old);
   const gone = defined.filter((old) => !successors.has(old) || isAliased(old));
   const stranded = gone.flatMap((old) => base.findReaders(old)).flatMap((reader) => successors.get(reader) ?? []);
-  const touched = sortUpstreamFirst(branch, [...findTouched(base, branch), ...stranded]);
+  const edited = [...successors].flatMap(([old, now]) => (isEdited({ base, branch }, old, now) ? now : []));
+  const touched = sortUpstreamFirst(branch, [...findTouched(base, branch), ...edited, ...stranded]);
   const pairs = new Map(touched.map((each) => [each, predecessors.get(each) ?? base.relation(each.id)]));
   const comparer = new Comparer(base, branch, successors);
   const changes = [

@@ -80,6 +80,8 @@ export interface Definition {
   project?: string;
   place: Place;
   query?: Query;
+  /** The project's settings keep it from being built. */
+  isDisabled?: boolean;
   /** A template refers to it, and nothing in the repository defines it. */
   isUndefined?: boolean;
   /** It stands in a migration that may have been applied, and so is never edited. */

@@ -111,8 +111,9 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
 
   function refer(parts: Name[], { inWindow, inAggregate, inCall, inMethod, parameters }: Within): void {
     const first = parts[0]?.text.toLowerCase() ?? '';
+    const isQuoted = parts[0] && parts[0].end - parts[0].start >= first.length + 2;
     if (parts.some(({ text }) => text.includes(UNKNOWN_VALUE))) expression.isUnknown = true;
-    else if (/^[@:$]/.test(first)) expression.hasParameter = true;
+    else if (/^[@:$]/.test(first) && !isQuoted) expression.hasParameter = true;
     else if (!parameters.includes(first)) {
       const mayBeKeyword = inMethod || (inCall && parts.length === 1 && UNIT_OF_TIME.test(first));
       expression.references.push({ ...makeReference(parts), inWindow, inAggregate, mayBeKeyword });

@@ -7,7 +7,10 @@ const fingerprintDefinitions = ({ definitions, lists }: Relation) =>
     ...definitions.flatMap(({ query }) =>
       query ? [query.compiled ?? [], query.variants].flat().map(({ text }) => text) : [],
     ),
-    ...lists.map(({ label, columns }) => `${label}: ${columns.map(({ name, type }) => `${name} ${type}`)}`),
+    ...lists.map(
+      ({ label, columns }) =>
+        `${label}: ${columns.map(({ name, type, written }) => `${name} ${written?.definition ?? type}`)}`,
+    ),
   ].join('\0');
 
 const fingerprintNames = (flow: Flow, relation: Relation | undefined) =>

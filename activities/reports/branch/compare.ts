@@ -157,7 +157,7 @@ export async function compareBranch(sides: Sides[]): Promise<Comparison> {
     breaks,
     unseen,
     warnings: [
-      ...pick('nulls').map((each) => ({ rule: 'flow-nulls', ...toNote(each) })),
+      ...pick('warning').map((each) => ({ rule: 'flow-warning', ...toNote(each) })),
       ...incompatible.filter(isFlagged),
     ],
     halfWay: findHalfWay(difference).map(toNote),

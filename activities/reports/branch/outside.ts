@@ -6,7 +6,7 @@ import { type Difference, isMade } from '../../flow/difference/changes.js';
 import { listNames, pushTo } from '../../flow/graph/catalog.js';
 import { formatColumn, type Relation } from '../../flow/graph/nodes.js';
 import { getRelation } from '../../flow/questions/route.js';
-import type { Tree } from '../../store/tree.js';
+import type { Hit, Tree } from '../../store/tree.js';
 import { guessCategory } from '../../syntax/categories.js';
 import { findName, listSpellings } from '../../syntax/spellings.js';
 
@@ -32,12 +32,17 @@ export async function findMentions({ branch, changes, gone }: Difference, trees:
   const notes: Note[] = [];
   for (const tree of trees) {
     const { repo } = tree;
-    const files = new Map<string, { line: number; text: string }[]>();
+    const files = new Map<string, Hit[]>();
     for (const hit of await tree.grep([...new Set(words)], { ignoreCase: true })) pushTo(files, hit.path, hit);
     for (const [path, hits] of files) {
       if (isAnswered(fileKey({ repo, path })) || guessCategory(path) !== 'source') continue;
-      const findLine = (name: string) => hits.find(({ text }) => findName(text, name).some(({ whole }) => whole))?.line;
-      const loss = losses.find(({ relation, name }) => findLine(name) && listWords(relation).some(findLine));
+      const lines = new Map<string, number | undefined>();
+      const findLine = (name: string) => {
+        const isIn = ({ text }: Hit) => findName(text, name).some(({ whole }) => whole);
+        if (!lines.has(name)) lines.set(name, hits.find(isIn)?.line);
+        return lines.get(name);
+      };
+      const loss = losses.find(({ relation, name }) => listWords(relation).some(findLine) && findLine(name));
       if (!loss) continue;
       const message = `This file may read ${loss.label}, which the branch removes or renames. The flow does not follow values through it.`;
       notes.push({ repo, path, line: findLine(loss.name) ?? 1, message });

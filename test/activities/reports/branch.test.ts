@@ -99,6 +99,14 @@ describe('what breaks', () => {
     expect(Breaks).toEqual(['dw/models/a.sql:1  In a, city is ambiguous.']);
   });
 
+  test('a quoted name is a column, though it starts as a parameter does', async () => {
+    const files = {
+      'hits.sql': 'select id, "@timestamp" from raw.h',
+      'a.sql': 'select "@timestamp", @since from hits',
+    };
+    expect((await compare(files, { 'hits.sql': 'select id from raw.h' })).breaks).toMatchObject([{ path: 'a.sql' }]);
+  });
+
   test('what was broken on the base is not laid to the branch', async () => {
     const files = { ...SMALL, 'models/a.sql': "select nosuch from {{ ref('stg_loans') }}" };
     expect((await compare(files, DROP)).outcome).toBe('passed');
@@ -141,6 +149,19 @@ describe('what breaks', () => {
       'fine.proto': files['fine.proto'].replace('}', '  int32 cents = 1;\n}'),
     });
     expect(breaks.map(({ path }) => path)).toEqual(['fine.proto', 'views/sites.sql']);
+  });
+
+  const reader = (config) => ({ 'models/a.sql': `${config}\nselect branch from {{ ref('stg_loans') }}` });
+  const setting = (value) => ({ ...reader(''), 'dbt_project.yml': `name: library\nmodels:\n  +enabled: ${value}\n` });
+  test.each([
+    ['by a variable', reader("{{ config(enabled=var('audit', false)) }}"), 'passed'],
+    ["in the project's file", setting('false'), 'passed'],
+    ['on some targets', reader("{{ config(enabled=target.name == 'prod') }}"), 'breaks'],
+    ['in one branch', reader("{% if target.name != 'prod' %}{{ config(enabled=false) }}{% endif %}"), 'breaks'],
+    ["on some targets, in the project's file", setting(`"{{ target.name == 'prod' }}"`), 'breaks'],
+  ])('a reader that is disabled %s', async (_, files, outcome) => {
+    const comparison = await compare({ ...SMALL, ...files }, DROP);
+    expect(comparison).toMatchObject({ outcome, [outcome === 'passed' ? 'warnings' : 'breaks']: [{ line: 2 }] });
   });
 
   test('a macro that fills in nulls for absent columns is warned of, and other uses still break', async () => {
@@ -195,6 +216,11 @@ describe('what changes', () => {
     ]);
   });
 
+  test("a type's size alone", async () => {
+    const table = (size) => ({ 'loans.sql': `create table loans (note varchar(${size}));` });
+    expect((await compare(table(20), table(10))).changes).toMatchObject([{ change: 'retyped', type: 'varchar(10)' }]);
+  });
+
   test('nothing, where files are only moved or laid out anew', async () => {
     const proto = 'syntax = "proto3";\nmessage Fine {\n  int32 cents = 1;\n}\n';
     const { summary } = await compare(
@@ -243,6 +269,12 @@ describe('what cannot be read is no all-clear', () => {
   const OPEN = { [STG]: 'select *, days * 2 as fee from raw.loans' };
   test.each([
     ['a Python model', { 'models/a.py': 'def model(dbt, s):\n    return dbt.ref("stg_loans")\n' }, DROP, 'in Python'],
+    [
+      'an edit to one',
+      { 'models/a.py': 'def model(dbt, s): ...' },
+      { 'models/a.py': 'def model(d, s): ...' },
+      'in Python',
+    ],
     ['a macro', { 'models/a.sql': "select {{ acme.spread() }} from {{ ref('stg_loans') }}" }, DROP, 'not installed'],
     ['a program', { 'job.py': 'rows = load("stg_loans")\nprint(rows["branch"])\n' }, DROP, 'job.py:2'],
     ['SQL that does not parse', {}, { [STG]: 'select loan_id,, from (' }, 'does not parse'],

@@ -96,6 +96,15 @@ function defineLookups({ id, name, place, project }: Node, { lookups, relations 
   }));
 }
 
+/** On every target. A package's node is never taken to be, since a project that installs it may switch it on. */
+function isDisabled(node: Node, catalog: Catalog, rendering: Rendering | undefined): boolean {
+  if (catalog.installers.length) return false;
+  if (rendering?.config.has('enabled')) return rendering.isDisabled;
+  const written = node.config.get('enabled');
+  const { value, certain } = written === undefined ? {} : renderSetting(written, catalog.createWorld());
+  return certain === true && (value === false || asName(value)?.trim().toLowerCase() === 'false');
+}
+
 export interface Defined {
   definition: Definition;
   lists: ColumnList[];
@@ -109,6 +118,7 @@ export function defineNode(node: Node, catalog: Catalog, compiled?: TextFile): D
   const readSetting = (setting: string) => catalog.readConfig(node, setting, rendering);
   const readWritten = (setting: string) => rendering?.config.get(setting) ?? node.config.get(setting);
   const definition: Definition = { id, kind: KINDS[kind], name, project: project.id, place };
+  if (isDisabled(node, catalog, rendering)) definition.isDisabled = true;
   let implied = rendering ? [...rendering.absent, ...defineLookups(node, rendering)] : [];
 
   if (rendering) {

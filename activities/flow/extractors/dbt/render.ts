@@ -22,6 +22,8 @@ export interface Rendering extends Rendered {
   relations: Record<string, string>;
   /** The relations that it refers to and that nothing in the repository defines. */
   absent: Definition[];
+  /** Every way through it sets `enabled` to false. */
+  isDisabled: boolean;
   /** What its calls of `config()` set. */
   config: Map<string, Value>;
   asksForColumns: boolean;
@@ -69,7 +71,9 @@ export type Purpose = 'query' | 'config' | 'columns';
 function renderAnew(node: Node, world: ProjectLookup, purpose: Purpose): Rendering {
   const relations = new Relations(world);
   const config = new Map<string, Value>();
+  const ways: { isDisabled?: boolean }[] = [];
   const configure = (settings: Map<string, Value>) => {
+    if (settings.has('enabled')) ways.splice(-1, 1, { isDisabled: settings.get('enabled') === false });
     // The full build is rendered first, and its word stands.
     for (const [key, value] of settings) if (!config.has(key)) config.set(key, value);
     if (purpose === 'config') throw new RaisedError();
@@ -84,10 +88,20 @@ function renderAnew(node: Node, world: ProjectLookup, purpose: Purpose): Renderi
   const rendered = fault
     ? { variants: [], unknowns: [fault], switchedOff: [] }
     : renderVariants(content, node.place, (interpreter, report) => {
+        ways.push({});
         return new Context({ world, relations, node, configure, query }, interpreter, report).lookUp;
       });
   const [absent, asksForColumns] = [[...relations.absent.values()], relations.columnLists.size > 0];
-  return { ...rendered, relations: relations.ids, absent, config, asksForColumns, lookups: [...lookups.values()] };
+  const isDisabled = ways.length > 0 && ways.every((way) => way.isDisabled);
+  return {
+    ...rendered,
+    relations: relations.ids,
+    absent,
+    isDisabled,
+    config,
+    asksForColumns,
+    lookups: [...lookups.values()],
+  };
 }
 
 /** `stamp` changes with whatever all of the project's renderings depend on. */
