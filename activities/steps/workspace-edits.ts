@@ -25,8 +25,10 @@ function tightenRepo(run: Run, repo: Repo): { repo: Repo; taken: string[] } {
   const ci = listAdded(repo.ci, live.ci);
   // A new check's script is protected with it.
   const protect = listAdded(repo.protect, checks.length ? protectedGlobs(run.live, live) : live.protect);
-  // Branches that are published stay branches. Nothing more reaches them, since `readOnly` allows no forge.
   const isLocked = live.readOnly && !repo.readOnly && !run.shipping.published.length;
+  // Branches that are published stay branches. Nothing more reaches them, since `readOnly` allows no forge.
+  if (live.readOnly && !repo.readOnly && !isLocked)
+    warn(run, `${repo.name} has become readOnly, so its pull request is no longer followed or pushed to.`);
   const taken = [
     ...(isLocked ? ['readOnly'] : []),
     ...checks.map(({ name }) => `the check ${name}`),
