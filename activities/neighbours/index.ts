@@ -173,7 +173,10 @@ export async function draftAmongNeighbours(run: Run, draft: () => Promise<void>)
   const back: Moves = [];
   for (const claim of moves.length ? await listOwnClaims(run) : []) {
     const move = moves.find((each) => claimKey(each) === claimKey(claim) && each.to === claim.number);
-    if (move && (await judgeMoving(run, claim)) === 'by code') back.push([claim, move.number]);
+    // The base may have moved on, and taken the first number or the very file.
+    if (!move || !claim.isFree(move.number)) continue;
+    if (claim.migration && (await openBase(run, claim.repo).entries()).has(predictPath(claim, move.number))) continue;
+    if ((await judgeMoving(run, claim)) === 'by code') back.push([claim, move.number]);
   }
   await renumber(run, back);
   await draft();

@@ -4,24 +4,10 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { ALEMBIC, DJANGO } from '../activities/migrations/projects.js';
 import { call } from '../support/endpoint.js';
+import { adding, PARCELS } from '../support/parcels.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
 import { agreeable, finish, isReader } from '../support/scripts.js';
 import { editWorkspace, serve } from '../support/service.js';
-
-const PARCELS = {
-  'parcels.proto': 'syntax = "proto3";\n\nmessage Parcel {\n  int32 grams = 5;\n  string ship_code = 6;\n}\n',
-  'db/0001_make.up.sql': 'CREATE TABLE parcels (grams INTEGER);\n',
-  'db/0001_make.down.sql': 'DROP TABLE parcels;\n',
-  'db/0002_ship_code.up.sql': 'ALTER TABLE parcels ADD COLUMN ship_code TEXT;\n',
-  'db/0002_ship_code.down.sql': 'ALTER TABLE parcels DROP COLUMN ship_code;\n',
-};
-
-const adding = (name) => ({
-  template: 'field-onboarding',
-  entity: 'parcels',
-  like: 'ship_code',
-  fields: [{ name, type: 'string' }],
-});
 
 async function serveParcels({ files = PARCELS, repo = {}, settings = {}, ...options } = {}) {
   const folder = scratch();
@@ -187,7 +173,8 @@ test("Thrift's ids and values give way, with a program's copy of the enum", asyn
     'parcels.thrift': 'enum Size {\n  SMALL = 1,\n}\n\nstruct Parcel {\n  1: optional string ship_code\n}\n',
     'sizes.py': 'from enum import IntEnum\n\n\nclass Size(IntEnum):\n    SMALL = 1\n',
   };
-  const { run, show } = await serveParcels({ files });
+  // In stages, the program's enum is drafted after Thrift's has given way.
+  const { run, show } = await serveParcels({ files, settings: { specialists: 'all' } });
   const addValue = (value) => run({ template: 'add-enum-value', entity: 'Size', like: 'SMALL', value });
   await Promise.all([run(adding('gift_note')), addValue('LARGE')]);
   const [field, value] = await Promise.all([run(adding('door_code')), addValue('HUGE')]);
