@@ -5,6 +5,8 @@ import { FORGES } from './forges/index.js';
 
 /** A pattern can backtrack for ever, and no reviewer is worth a stalled worker. */
 const MATCHING_MS = 3000;
+/** Twice the longest path. The matcher refuses a pattern that is much longer. */
+const LONGEST_LINE = 8192;
 
 /** The users and teams that own any of the paths, without their `@`. An email address or a role cannot be asked. */
 export async function findReviewers(tree: Tree, paths: string[], kind: ForgeKind): Promise<string[]> {
@@ -15,7 +17,8 @@ export async function findReviewers(tree: Tree, paths: string[], kind: ForgeKind
   const lines = new TextDecoder()
     .decode(file)
     .split('\n')
-    .map((line) => line.trim());
+    .map((line) => line.trim())
+    .filter((line) => line.length <= LONGEST_LINE);
   const owners = matchWithinTime(() => paths.flatMap(parseCodeOwners(lines)));
   const names = owners.filter((owner) => /^@\w[\w./-]*$/.test(owner)).map((owner) => owner.slice(1));
   return [...new Map(names.map((name) => [name.toLowerCase(), name])).values()];

@@ -1,5 +1,6 @@
-import { isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { isMap, isNode, isScalar, LineCounter, visit } from 'yaml';
 import { sameName } from '../syntax/spellings.js';
+import { parseYamlDocuments } from '../syntax/yaml-documents.js';
 
 /** What a YAML or JSON file outside the flow says of one column. */
 export type Entry = Record<string, unknown>;
@@ -13,7 +14,7 @@ export function readEntry(text: string, line: number, column: string): Entry | u
   const lineCounter = new LineCounter();
   const isColumn = (name: unknown) => typeof name === 'string' && sameName(name, column);
   let entry: Entry | undefined;
-  for (const document of parseAllDocuments(text, { lineCounter, uniqueKeys: false, merge: true })) {
+  for (const document of parseYamlDocuments(text, { lineCounter, uniqueKeys: false, merge: true })) {
     if (document.errors.length) continue;
     visit(document, {
       Map(_, node, ancestors) {

@@ -91,11 +91,14 @@ function executedBy([program = '', ...args]: string[]): string[] {
 /** The scripts that a shell line executes, as against the files that it gives them. */
 export function listScripts(line: string): string[] {
   const folders = ['.'];
-  return listCommands(line).flatMap((command) => {
+  /** By script: how many folders the line had been in when it last ran that. */
+  const reached = new Map<string, number>();
+  for (const command of listCommands(line)) {
     const words = launched(command);
     const current = folders.at(-1) ?? '.';
     if (words[0] === 'cd' || words[0] === 'pushd') folders.push(within(current, words[1] ?? '.'));
-    // A `cd` in a subshell ends with it, so a script may lie in any folder that the line has been in.
-    return executedBy(words).flatMap((path) => folders.map((folder) => within(folder, path)));
-  });
+    for (const path of executedBy(words)) reached.set(path, folders.length);
+  }
+  // A `cd` in a subshell ends with it, so a script may lie in any folder that the line has been in.
+  return [...reached].flatMap(([path, count]) => folders.slice(0, count).map((folder) => within(folder, path)));
 }

@@ -1,17 +1,8 @@
-import {
-  type Document,
-  isCollection,
-  isMap,
-  isNode,
-  isScalar,
-  Lexer,
-  LineCounter,
-  parseAllDocuments,
-  visit,
-} from 'yaml';
+import { type Document, isCollection, isMap, isNode, isScalar, Lexer, LineCounter, visit } from 'yaml';
 import type { z } from 'zod';
 import { BadInput, parse } from '../../contracts/bad-input.js';
 import { LIMITS } from '../../contracts/limits.js';
+import { parseYamlDocuments } from '../syntax/yaml-documents.js';
 
 /** A full batch of requests with a few fields each has half as many. Parsing takes about a second at this size. */
 const MOST_TOKENS = 250 * LIMITS.batchRows;
@@ -97,7 +88,7 @@ export function readYaml(text: string, file: string): YamlDocument[] {
   const lineCounter = new LineCounter();
   const options = { lineCounter, merge: true, prettyErrors: false, uniqueKeys: false, intAsBigInt: true };
   const findLine = (offset = 0) => `${file}:${lineCounter.linePos(offset).line}`;
-  const documents = parseAllDocuments(text, { ...options, logLevel: 'error' }).map((document): YamlDocument => {
+  const documents = parseYamlDocuments(text, { ...options, logLevel: 'error' }).map((document): YamlDocument => {
     const [error] = document.errors;
     if (error?.code === 'RESOURCE_EXHAUSTION') throw tooDeep(findLine(error.pos[0]));
     if (error) {

@@ -1,6 +1,7 @@
 /** Reads YAML as a tree that knows where each value was written, through anchors, aliases and merge keys. */
 import { LRUCache } from 'lru-cache';
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, parseDocument, visit } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Node, visit } from 'yaml';
+import { parseYamlDocument } from '../../syntax/yaml-documents.js';
 import { makePlace, type Place, type TextFile, type Unknown } from '../source/place.js';
 
 const documents = new LRUCache<string, Document>({ maxSize: 40_000_000 });
@@ -9,7 +10,7 @@ const MAX_REJOINED = 20;
 
 /** Python's YAML lets a key repeat, and a quoted string go on at any indentation. */
 function parseAsPython(text: string, rejoined = 0): Document {
-  const document = parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+  const document = parseYamlDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
   const cut = document.errors.find(({ message }) => /^Missing closing .quote/.test(message))?.pos[0];
   if (cut === undefined || rejoined === MAX_REJOINED) return document;
   const quoted = /'[^']*(?:''[^']*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/sy;

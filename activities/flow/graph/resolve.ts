@@ -171,6 +171,11 @@ function bindSource(context: Context, scope: Scope, source: Source): BoundSource
   return { ...bound, shape, isMade: true };
 }
 
+/** Stars over a join of a query with itself double its columns at each step. Past this, they pass as an open list. */
+const MOST_REPEATS = 1000;
+
+const countRepeats = ({ columns, named }: Shape) => columns.length - named.size;
+
 function expandStar(context: Context, scope: Scope, shape: Shape, item: Item, star: Star): Input[] {
   if (star.value) {
     const inputs = as('computes', resolveExpression(context, scope, star.value));
@@ -206,7 +211,8 @@ function expandStar(context: Context, scope: Scope, shape: Shape, item: Item, st
   const except = new Set(changed.keys());
   const given = new Set<string>();
   for (const source of sources) {
-    for (const column of star.isRest ? [] : source.shape.columns) {
+    const isTooWide = countRepeats(shape) + countRepeats(source.shape) > MOST_REPEATS;
+    for (const column of star.isRest || isTooWide ? [] : source.shape.columns) {
       const { key, name } = column;
       const isMerged = !qualified && sources.some(({ using }) => using.has(key));
       if (except.has(key)) changed.get(key)?.();
@@ -218,7 +224,7 @@ function expandStar(context: Context, scope: Scope, shape: Shape, item: Item, st
       changed.delete(key);
       given.add(key);
     }
-    if (isOpen(source.shape)) shape.rest.push({ from: source.shape, except, edge: 'copies', item });
+    if (isTooWide || isOpen(source.shape)) shape.rest.push({ from: source.shape, except, edge: 'copies', item });
   }
   for (const add of changed.values()) add();
   return as('logic', dropped);

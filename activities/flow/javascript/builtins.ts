@@ -71,6 +71,7 @@ export class Pattern extends HostObject {
 }
 
 const LONGEST_SEARCHED = 10_000;
+const COMPARISONS_A_STEP = 400;
 
 function replace(text: Text, call: Call, isGlobal: boolean): Value {
   const [sought, given] = call.args;
@@ -78,6 +79,8 @@ function replace(text: Text, call: Call, isGlobal: boolean): Value {
   if (!(given instanceof Text) || given.value.includes('$') || !(pattern || sought instanceof Text))
     return unknown(call, 'it replaces text by a pattern or a function');
   if (!pattern) return concat(split(text, stringify(sought).value, isGlobal ? -1 : 1), given);
+  // A repeat is tried from each place, and may run to the end each time.
+  if (/[*+{]/.test(pattern.source)) spend(text.value.length ** 2 / COMPARISONS_A_STEP);
   const found = [...text.value.matchAll(new RegExp(pattern, `${pattern.flags.replace('g', '')}g`))].slice(
     0,
     pattern.global ? undefined : 1,

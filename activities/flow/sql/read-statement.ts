@@ -33,7 +33,14 @@ function readAnew(sql: string, asked: DialectName): Statement {
   const parsed = parseSql(sql, asked);
   if ('error' in parsed) return { dialect: asked, writes: [], tables: [], error: parsed.error };
   const reading: Reading = { dialect: parsed.dialect, tables: [], ctes: new Set() };
-  const writes = parsed.nodes.map((node) => readWrites(reading, node, sql)).findLast((each) => each.length);
+  let writes: Write[] | undefined;
+  try {
+    writes = parsed.nodes.map((node) => readWrites(reading, node, sql)).findLast((each) => each.length);
+  } catch (error) {
+    // The parser's own limit on depth misses some long chains of operators.
+    if (!(error instanceof RangeError)) throw error;
+    return { dialect: asked, writes: [], tables: [], error: 'it is nested too deeply' };
+  }
   return {
     dialect: reading.dialect,
     tables: reading.tables,

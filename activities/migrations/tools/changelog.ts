@@ -1,6 +1,7 @@
 /** Liquibase's changelogs say the same in XML, YAML and JSON. This reads each as elements, and writes the first two. */
 import { parseXml, XmlElement, XmlError } from '@rgrove/parse-xml';
-import { isMap, isScalar, isSeq, parseDocument, stringify, type YAMLMap } from 'yaml';
+import { isMap, isScalar, isSeq, stringify, type YAMLMap } from 'yaml';
+import { parseYamlDocument } from '../../syntax/yaml-documents.js';
 import { indent } from './files.js';
 import type { TextFile } from './tool.js';
 
@@ -52,7 +53,7 @@ function readYaml(map: YAMLMap, text: string): PlacedElement[] {
 /** The change sets and includes of a changelog. None, if it does not parse. */
 export function readChangelog({ path, text }: TextFile): PlacedElement[] {
   if (!path.endsWith('.xml')) {
-    const { contents, errors } = parseDocument(text, { uniqueKeys: false });
+    const { contents, errors } = parseYamlDocument(text, { uniqueKeys: false });
     const roots = isMap(contents) && !errors.length ? readYaml(contents, text) : [];
     return roots.find(({ name }) => name === 'databaseChangeLog')?.children ?? [];
   }

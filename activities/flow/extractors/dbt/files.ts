@@ -62,10 +62,10 @@ function convertYaml(file: TextFile): Parsed<Dict> {
   const convertNode = (node: unknown, element?: Place): Value => {
     if (isSeq(node)) return node.items.map((item) => convert(item, locate(item)));
     if (isMap(node)) {
-      const pairs = node.items.map(({ key, value }): [Value, Value] => [
-        convert(key, element),
-        convert(value, element),
-      ]);
+      // Python takes no list or mapping as a key, and aliases can make one too large to name.
+      const pairs = node.items
+        .map(({ key, value }): [Value, Value] => [convert(key, element), convert(value, element)])
+        .filter(([key]) => !Array.isArray(key) && !(key instanceof Dict));
       const merged = pairs.flatMap(([key, value]) => (toName(key) === '<<' ? [value].flat().reverse() : []));
       const own = pairs.filter(([key]) => toName(key) !== '<<');
       return new Dict([...merged.flatMap((each) => asDict(each).items()), ...own]);

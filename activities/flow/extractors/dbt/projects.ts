@@ -10,6 +10,8 @@ import { chooseWarehouse, type Warehouse } from './warehouse.js';
 
 const PROJECT_FILE = 'dbt_project.yml';
 const MAX_STARS = 4;
+/** No path is longer, and the matcher refuses a pattern that is much longer. */
+const LONGEST_PATTERN = 4096;
 const PACKAGE_FOLDERS = ['dbt_packages', 'dbt_modules', 'dbt_internal_packages'];
 
 /** For each kind of file: the settings that name its folders, the folders that hold it otherwise, and its endings. */
@@ -79,6 +81,7 @@ function parseIgnores(text: string): (path: string) => boolean {
     const glob = pattern.includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`;
     // Matching takes exponential time in the number of stars, and to ignore too little is safe.
     if (!pattern || !glob || line.startsWith('#') || pattern.split(/\*+/).length > MAX_STARS + 1) return [];
+    if (pattern.length > LONGEST_PATTERN) return [];
     const options = { dot: true, noextglob: true, nobrace: true };
     return [{ keeps: line.startsWith('!'), matches: picomatch([glob, `${glob}/**`], options) }];
   });
