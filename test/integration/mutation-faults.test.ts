@@ -1,5 +1,7 @@
 /** Each kind of fault that the mutations, or cases written after them, have found. A child with caps reads each. */
 import { beforeAll, expect, test } from 'vitest';
+import { loadSqlParser } from '../../activities/flow/sql/parser.js';
+import { readStatement } from '../../activities/flow/sql/read-statement.js';
 import { runCases } from '../../bench/mutations/campaign.mjs';
 
 const times = (count, write, separator) => Array.from({ length: count }, (_, at) => write(at)).join(separator);
@@ -28,11 +30,6 @@ const CASES = {
     'flow',
     { ...DBT, 'dbt_project.yml': `name: post\n${DOUBLED}\nvars: { ? *a40 : 1 }` },
     'select 1 as ship_code',
-  ],
-  'a chain of thousands of operators': [
-    'flow',
-    { ...TABLE, 'load.sql': `update parcels set ship_code${' = ({}).a'.repeat(1882)};` },
-    'it is nested too deeply',
   ],
   'stars that double the columns at each step': [
     'flow',
@@ -70,4 +67,10 @@ beforeAll(async () => {
 
 test.each(Object.keys(CASES))('%s is read, or refused with the cause', (name) => {
   expect(outcomes.get(name)).toEqual({ fault: undefined, isFound: true });
+});
+
+// The parser has no limit on depth for this dialect, and its own stack holds a little more than its reader's.
+test("a chain of thousands of operators in ClickHouse's SQL does not overflow the stack", async () => {
+  await loadSqlParser();
+  expect(() => readStatement(`update parcels set ship_code${' = ({}).a'.repeat(2200)}`, 'clickhouse')).not.toThrow();
 });

@@ -37,7 +37,7 @@ function readAnew(sql: string, asked: DialectName): Statement {
   try {
     writes = parsed.nodes.map((node) => readWrites(reading, node, sql)).findLast((each) => each.length);
   } catch (error) {
-    // The parser's own limit on depth misses some long chains of operators.
+    // The parser's own limit on depth misses a long chain of operators in some dialects.
     if (!(error instanceof RangeError)) throw error;
     return { dialect: asked, writes: [], tables: [], error: 'it is nested too deeply' };
   }
