@@ -28,16 +28,18 @@ export interface Use {
   cause?: string;
 }
 
+const PICKS_COLUMNS = /\bcolumns\s*\(|#\d/i;
+
 const words = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\d_]+|(?<![(/])\*(?!\/)/gu));
 
-/** What could not be seen of a query and may touch these names. Text with none of them, and no `*`, cannot. */
+/** What could not be seen of a query and may touch these names. Text with none of them, no `*` and no pattern cannot. */
 export function findUnseen({ unknowns, query, sql, problems, ...owner }: Resolved, names: Set<string>): Unknown[] {
   const unresolved = problems
     .filter(({ missing }) => missing && names.has(missing.toLowerCase()))
     .map(({ text, span }) => ({ place: findOwnPlace({ ...owner, sql }, span), cause: text }));
   if (!unknowns.length || query.unknowns.length) return [...unknowns, ...unresolved];
   const found = words(sql.text);
-  return ['*', ...names].some((name) => found.has(name)) ? unknowns : [];
+  return PICKS_COLUMNS.test(sql.text) || ['*', ...names].some((name) => found.has(name)) ? unknowns : [];
 }
 
 function listQueryUses(owner: Resolved, affected: Set<Column>, copied: Set<Column>): Use[] {

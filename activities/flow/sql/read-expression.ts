@@ -100,9 +100,11 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
     if (key === 'over') return { ...within, inWindow: true, isWindowed: false };
     if (PARAMETERS.has(key)) expression.hasParameter = true;
     if (key === 'function' && body.name === UNKNOWN_VALUE) expression.isUnknown = true;
-    if (PACKS.test(key === 'function' ? String(body.name) : key)) expression.packs = true;
+    const called = key === 'function' ? String(body.name) : key;
+    if (PACKS.test(called)) expression.packs = true;
+    if (called.toLowerCase() === 'columns') expression.picksColumns = true;
     if (key === 'method_call') return { ...within, inMethod: true };
-    const isAggregate = AGGREGATES.has(key) || /_agg$/i.test(key === 'function' ? String(body.name) : key);
+    const isAggregate = AGGREGATES.has(key) || /_agg$/i.test(called);
     if (!isAggregate) return key === 'function' ? { ...within, inCall: true } : within;
     if (within.isWindowed) return { ...within, isWindowed: key === 'filter' || key === 'within_group' };
     expression.aggregates = true;
@@ -113,6 +115,7 @@ export function readExpression(root: unknown, readQuery: (node: Node) => QueryNo
     const first = parts[0]?.text.toLowerCase() ?? '';
     const isQuoted = parts[0] && parts[0].end - parts[0].start >= first.length + 2;
     if (parts.some(({ text }) => text.includes(UNKNOWN_VALUE))) expression.isUnknown = true;
+    else if (/^#\d+$/.test(first) && !isQuoted) expression.picksColumns = true;
     else if (/^[@:$]/.test(first) && !isQuoted) expression.hasParameter = true;
     else if (!parameters.includes(first)) {
       const mayBeKeyword = inMethod || (inCall && parts.length === 1 && UNIT_OF_TIME.test(first));

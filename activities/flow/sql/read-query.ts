@@ -10,6 +10,8 @@ export interface Reading {
   tables: TableName[];
   /** The names of the CTEs in sight, in lower case. */
   ctes: Set<string>;
+  /** The expressions that pick columns with no name. */
+  picking: Expression[];
 }
 
 /** The keys of a select that are read by themselves. Whatever else it has counts as a condition. */
@@ -39,8 +41,11 @@ export const emptySelect = (form: Select['form'], more: Partial<Select> = {}): S
   ...more,
 });
 
-export const read = (reading: Reading, node: unknown): Expression =>
-  readExpression(node, (inner) => readQuery(reading, inner));
+export function read(reading: Reading, node: unknown): Expression {
+  const expression = readExpression(node, (inner) => readQuery(reading, inner));
+  if (expression.picksColumns) reading.picking.push(expression);
+  return expression;
+}
 
 export const starItem = (qualifier?: Name, isRest?: boolean): Item => ({
   expression: { references: [], subqueries: [], print: 0 },

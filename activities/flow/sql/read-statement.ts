@@ -32,7 +32,7 @@ export function readStatement(sql: string, dialect: DialectName): Statement {
 function readAnew(sql: string, asked: DialectName): Statement {
   const parsed = parseSql(sql, asked);
   if ('error' in parsed) return { dialect: asked, writes: [], tables: [], error: parsed.error };
-  const reading: Reading = { dialect: parsed.dialect, tables: [], ctes: new Set() };
+  const reading: Reading = { dialect: parsed.dialect, tables: [], ctes: new Set(), picking: [] };
   let writes: Write[] | undefined;
   try {
     writes = parsed.nodes.map((node) => readWrites(reading, node, sql)).findLast((each) => each.length);
@@ -41,12 +41,9 @@ function readAnew(sql: string, asked: DialectName): Statement {
     if (!(error instanceof RangeError)) throw error;
     return { dialect: asked, writes: [], tables: [], error: 'it is nested too deeply' };
   }
-  return {
-    dialect: reading.dialect,
-    tables: reading.tables,
-    writes: writes ?? [],
-    error: writes ? undefined : 'it holds no query',
-  };
+  const { dialect, tables, picking } = reading;
+  if (picking.length) return { dialect, tables, writes: [], error: 'it picks columns by a pattern or a position' };
+  return { dialect, tables, writes: writes ?? [], error: writes ? undefined : 'it holds no query' };
 }
 
 /** The parser keeps no place for a view's own column names. They follow the view's name, in order. */

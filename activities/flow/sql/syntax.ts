@@ -36,6 +36,8 @@ export interface Expression {
   packs?: boolean;
   /** A template could not work out a part of it. */
   isUnknown?: boolean;
+  /** It picks columns by a pattern or by their position, as `COLUMNS('^a')` and `#2` do. */
+  picksColumns?: boolean;
   /** It takes a value from the program that sends it. */
   hasParameter?: boolean;
   /** Equal for expressions that differ only in their references. */

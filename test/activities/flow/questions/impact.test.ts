@@ -64,6 +64,19 @@ describe('what a query does with a column', () => {
   });
 
   test.each([
+    ["select columns('^br') from loans"],
+    ["select days from loans where columns('^br') is not null"],
+    ["select coalesce(*columns('^br')) as site from loans"],
+    ["with a as (select COLUMNS(c -> c like 'br%') from loans) select count(1) as n from a"],
+    ['select #2 as site from loans'],
+  ])('is unknown where columns are picked with no name: %s', async (query) => {
+    const inDbt = { ...DBT, 'models/v.sql': query.replace('loans', "{{ ref('stg_loans') }}") };
+    const inView = { 'a.sql': `${LOANS}create view v as ${query};` };
+    expect(await usesOf(inView, { dialect: 'duckdb' })).toEqual(['v.branch unknown']);
+    expect(await usesOf(inDbt, { entity: 'stg_loans', dialect: 'duckdb' })).toEqual(['v.branch unknown']);
+  });
+
+  test.each([
     [
       'postgresql',
       'create materialized view v as select distinct on (days) "branch"::text as site from public.loans',
