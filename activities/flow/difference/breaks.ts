@@ -2,10 +2,10 @@
 import { fileKey } from '../../../contracts/site.js';
 import { listNames, pushTo } from '../graph/catalog.js';
 import type { Flow } from '../graph/flow.js';
-import { formatColumn, knownColumns, type Relation, type Resolved } from '../graph/nodes.js';
+import { type Column, formatColumn, knownColumns, type Relation, type Resolved } from '../graph/nodes.js';
 import { findOwnPlace } from '../graph/own-place.js';
 import { findUnseen } from '../questions/impact.js';
-import { copies, findOrigins, walkUp } from '../questions/walk.js';
+import { anyEdge, copies, findOrigins, walkUp } from '../questions/walk.js';
 import type { Place } from '../source/place.js';
 import { listProblems } from '../verdict/problems.js';
 import { isRedefined } from '../verdict/touched.js';
@@ -86,6 +86,30 @@ function findStrayed({ base, branch }: Difference, relation: Relation, old: Rela
   );
 }
 
+/**
+ * A query that nobody edited, and whose column no longer takes what it did. `*` in a union does that with no error:
+ * by position it mixes columns up, and by name it gives nulls.
+ */
+function findShifted({ changes }: Difference, relation: Relation, losses: Loss[]): Fault[] {
+  return changes.flatMap(({ relation: own, change, inherited, old, now, place }): Fault[] => {
+    if (own !== relation || change !== 'computed' || !inherited || !old || !now) return [];
+    const getSuccessor = (column: Column) => losses.find((each) => each.old === column)?.now ?? column;
+    const [before, after] = [[...findOrigins(old, anyEdge)], [...findOrigins(now, anyEdge)]];
+    const isSame = (was: Column, is: Column) => formatColumn(getSuccessor(was)) === formatColumn(is);
+    const gains = after.filter((is) => !before.some((was) => isSame(was, is)));
+    const lacks = before.filter((was) => !after.some((is) => isSame(was, is)));
+    // A column that has moved to another of the query's sources, or come to one more, is still the one meant.
+    const lost = lacks.find((was) => !gains.some(({ key }) => key === was.key));
+    const stray = gains.find(({ key }) => key !== now.key && !lacks.some((was) => was.key === key));
+    const from = lost && formatColumn(lost);
+    if (!stray && !from) return [];
+    const message = stray
+      ? `${formatColumn(now)} now takes ${formatColumn(stray)} ${from ? `in place of ${from}` : 'too'}.`
+      : `${formatColumn(now)} no longer takes ${from}, and has nulls in its place.`;
+    return [{ outcome: 'breaks', relation, place, message, from }];
+  });
+}
+
 const isUndefined = ({ definitions }: Relation) => definitions.every((each) => each.isUndefined);
 
 /** It reads a relation that nothing defines any more, or refers to a new one that nothing does. */
@@ -151,6 +175,7 @@ export function findFaults(difference: Difference): Fault[] {
       ...(old ? findStrayed(difference, relation, old, losses) : []),
       ...findDangling(difference, relation, old),
     ];
+    if (!faults.length) faults.push(...findShifted(difference, relation, losses));
     if (relation.definitions.length && relation.definitions.every(({ isDisabled }) => isDisabled))
       return faults.map(
         (each): Fault => ({

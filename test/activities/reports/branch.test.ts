@@ -93,6 +93,36 @@ describe('what breaks', () => {
     expect((await compare({ ...SMALL, ...files }, DROP)).breaks.map(({ path }) => path)).toEqual([`models/${name}`]);
   });
 
+  const unionOfStars = (union) => ({
+    ...SMALL,
+    'models/old.sql': 'select loan_id, branch, days from raw.old_loans',
+    'models/a.sql': `select * from {{ ref('stg_loans') }} ${union} select * from {{ ref('old') }}`,
+  });
+  test.each([
+    [
+      'union all',
+      staging('loan_id', 'days', 'branch'),
+      ['a.branch now takes old.days in place of old.branch.', 'a.days now takes old.branch in place of old.days.'],
+    ],
+    ['union all by name', DROP, ['a.branch no longer takes stg_loans.branch, and has nulls in its place.']],
+    [
+      'union all by name',
+      staging('loan_id', 'branch as site', 'days'),
+      ['a.branch no longer takes stg_loans.branch, and has nulls in its place.'],
+    ],
+    ['union all by name', staging('loan_id', 'days', 'branch', 'shelf'), []],
+    ['union all', staging('loan_id', 'branch as site', 'days'), []],
+  ])('%s of * breaks if it still builds, but with other values (%#)', async (union, edits, messages) => {
+    expect((await compare(unionOfStars(union), edits)).breaks.map(({ message }) => message)).toEqual(messages);
+  });
+
+  test('a new order breaks a union of * and a list, though both read the same model', async () => {
+    const union =
+      "select * from {{ ref('stg_loans') }} union all select loan_id, branch, days from {{ ref('stg_loans') }}";
+    const { breaks } = await compare({ ...SMALL, 'models/a.sql': union }, staging('loan_id', 'days', 'branch'));
+    expect(breaks.map(({ message }) => message)).toContain('a.days now takes stg_loans.branch too.');
+  });
+
   test('a new column breaks a reader in which its name becomes ambiguous', async () => {
     const join = "select city from {{ ref('stg_loans') }} l join {{ ref('sites') }} s on s.branch = l.branch";
     const { Breaks } = await review({ ...SMALL, ...SITES, 'models/a.sql': join }, staging('branch', 'city'));
