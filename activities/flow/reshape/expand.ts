@@ -37,6 +37,7 @@ import {
   replaceName,
   spellAlias,
 } from './sql-edits.js';
+import { listUnseenReaders } from './unseen.js';
 
 interface Expansion {
   flow: Flow;
@@ -185,6 +186,8 @@ export function planExpansion(flow: Flow, starts: Column[], to: string): Reshapi
   const tasks = [
     ...own.flatMap((column) => expandLists(expansion, column)),
     ...listSteps(flow, visited).flatMap((step) => expandStep(expansion, step)),
+    // The old name stays, so what depends on a relation as a whole, as an exposure does, needs nothing.
+    ...listUnseenReaders(flow, columns).filter(({ role }) => role !== 'reads'),
   ];
   return { tasks: [...faults, ...present, ...tasks], holdsBack: 'linked', expectation };
 }

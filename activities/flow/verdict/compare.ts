@@ -99,6 +99,27 @@ function excludesPrecedent({ change, expectation }: Comparison, relation: Relati
   });
 }
 
+/** The relation left a column out by its name, and so takes it under its new one. */
+function leaksNewName({ base, expectation: { renames = [] } }: Comparison, old: Relation, column: Column): boolean {
+  const takes = (own: Column, id: string, name: string) =>
+    [...findOrigins(own, carries)].some(({ shape, key }) => shape.relation?.id === id && key === name.toLowerCase());
+  return renames.some(
+    ({ relation: id, name, to }) =>
+      takes(column, id, to) && !knownColumns(base.resolveShape(old)).some((each) => takes(each, id, name)),
+  );
+}
+
+/** A template lists the columns of a relation on the route, and the precedent is not among them. */
+function passesOverPrecedent({ expectation }: Comparison, column: Column): boolean {
+  const route = expectation.adds?.route;
+  if (!route) return false;
+  const taken = knownColumns(column.shape).flatMap((each) => [...findOrigins(each, carries)]);
+  return (
+    [...findOrigins(column, copies)].some(({ shape }) => shape.relation && route.relations.has(shape.relation)) &&
+    !taken.some((each) => route.columns.has(each))
+  );
+}
+
 /** New columns that nobody asked for. One that is computed beside a use of the precedent may be right. */
 export function findSpread(comparison: Comparison, old: Relation, relation: Relation): Objections {
   const { base, change, expectation, feeding, reached } = comparison;
@@ -109,7 +130,8 @@ export function findSpread(comparison: Comparison, old: Relation, relation: Rela
     column.name && !feeding.has(column) && !findColumn(base.resolveShape(old), column.name);
   for (const column of knownColumns(change.resolveShape(relation)).filter(isFresh)) {
     const isCopy = findOrigins(column, copies).size > 0;
-    const isLeak = !isOnRoute && excludesPrecedent(comparison, relation);
+    const leavesOut = excludesPrecedent(comparison, relation) || passesOverPrecedent(comparison, column);
+    const isLeak = (!isOnRoute && leavesOut) || leaksNewName(comparison, old, column);
     if (isCopy && !isLeak && isUnwritten(change, column)) continue;
     const isComputed = !isCopy && findOrigins(column, anyEdge).size > 0;
     const mayBeRight = isComputed && reached.has(relation) && !isOnRoute && !isLeak;

@@ -8,6 +8,20 @@ const [rename, expand, contract] = (['rename', 'expand', 'contract'] as const).m
 const NEW = '‹code›«carrier»';
 
 describe('a renaming in one step', () => {
+  test('does not let the column into a reader whose template left it out by its old name', async () => {
+    const files = {
+      ...DBT,
+      'models/parcels.sql': 'select id, code from raw.boxes',
+      'models/open.sql': `select 1 as n
+        {% for column in adapter.get_columns_in_relation(ref('parcels')) if column.name != 'code' %}, {{ column.name }}{% endfor %}
+        from {{ ref('parcels') }}`,
+    };
+    for (const plan of [rename, expand]) {
+      const draft = await draftPlan(files, plan);
+      expect(draft).toMatchObject({ files, open: [expect.stringContaining('open gained carrier')] });
+    }
+  });
+
   test('aliases a column from outside, and follows its name through every reader', () =>
     expectEdits(
       {
@@ -109,6 +123,16 @@ semantic_models:
 });
 
 describe('a renaming in two phases', () => {
+  test('leaves open a reader whose columns only the warehouse knows', async () => {
+    const files = {
+      ...DBT,
+      'models/parcels.sql': 'select id, code from raw.boxes',
+      'models/wide.sql':
+        "select {{ run_query('select name from kept').columns[0] | join(', ') }} from {{ ref('parcels') }}",
+    };
+    expect((await draftPlan(files, expand)).open).toEqual([expect.stringMatching(/^wide may use parcels.code/)]);
+  });
+
   const EXPANDED = {
     ...DBT,
     'models/parcels.sql': 'select\n  id,\n  kind as code,\n«  kind as carrier,\n»  weight\nfrom raw.boxes',

@@ -15,6 +15,17 @@ function judgeMarked(marked: Files, entity?: string) {
 }
 
 describe('the verdict on a new field', () => {
+  it('fails where a template lists every column but the precedent', async () => {
+    const verdict = await judgeMarked({
+      'dbt_project.yml': 'name: depot\n',
+      'models/parcels.sql': 'select id, ship_code«, gift_note» from raw.boxes',
+      'models/post.sql': `select 1 as n
+        {% for column in adapter.get_columns_in_relation(ref('parcels')) if column.name != 'ship_code' %}, {{ column.name }}{% endfor %}
+        from {{ ref('parcels') }}`,
+    });
+    expect(listObjections(verdict)).toEqual([expect.stringContaining('post gained gift_note')]);
+  });
+
   it.each([
     ['a hop is left out', 'select id, ship_code from parcels', /does not arrive in post/],
     ['a null stands for it', 'select ship_code«, null as gift_note» from parcels', /does not arrive in post/],
