@@ -1,4 +1,5 @@
 // npm run bench -- [ROW...] [--write]: measures the rows of docs/figures.md. --write puts the figures there.
+// --seed and --projects choose the projects of the row `quality`.
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem, type } from 'node:os';
 import { join } from 'node:path';
@@ -6,10 +7,23 @@ import { parseArgs } from 'node:util';
 import { markdownOf, refreshed } from './table.mjs';
 
 /** The rows that time a short process come first, since the larger this process has grown, the more a start costs it. */
-const ROWS = ['help', 'discovery', 'cold', 'scale', 'flow', 'warm', 'history', 'batch', 'isolation', 'polling'];
+const ROWS = [
+  'help',
+  'discovery',
+  'cold',
+  'scale',
+  'flow',
+  'warm',
+  'history',
+  'batch',
+  'isolation',
+  'polling',
+  'quality',
+];
 const PAGE = new URL('../docs/figures.md', import.meta.url);
 
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { write: { type: 'boolean' } } });
+const options = { write: { type: 'boolean' }, seed: { type: 'string' }, projects: { type: 'string' } };
+const { positionals, values } = parseArgs({ allowPositionals: true, options });
 const unknown = positionals.find((name) => !ROWS.includes(name));
 if (unknown) {
   console.error(`There is no row "${unknown}". Name any of: ${ROWS.join(', ')}.`);
@@ -31,7 +45,7 @@ try {
     const start = performance.now();
     const { measure } = await import(`./rows/${name}.mjs`);
     mkdirSync(join(scratch, name));
-    rows.push(...(await measure(join(scratch, name))));
+    rows.push(...(await measure(join(scratch, name), values)));
     console.error(`Measured ${name} in ${Math.round((performance.now() - start) / 1000)} s.`);
   }
 } finally {

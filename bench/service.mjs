@@ -48,7 +48,7 @@ export async function withService({ address, pipeline, script }, work) {
     ...endpoint?.env,
   };
   const fieldwork = await connect({ env, workerSeconds: 60 });
-  const worker = await forkWorker('./worker.mjs', [pipeline.file], env);
+  const worker = await forkWorker('./worker.mjs', [pipeline.file].flat(), env);
 
   /** Carries a request out, and gives its result with what was sent to the model meanwhile. */
   async function run(request) {

@@ -7,6 +7,7 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 export const judged = (target, holds) => `${target}: ${holds ? 'met' : '**missed**'}`;
 
 const HEADS = {
+  quality: ['with no model', 'requests', 'right', 'honest', 'wrong'],
   ratios: ['what', 'against', 'Fieldwork', 'baseline', 'ratio', 'target'],
   run: ['a run', 'no model', 'with a model'],
   profile: ['a warm run', 'no model', 'with a model'],

@@ -1,24 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { installDbt } from '../dbt.mjs';
 import { COLUMN, makeDbtProject } from '../dbt-project.mjs';
 import { sideBySide, timed } from '../measure.mjs';
 import { git } from '../pipeline.mjs';
 import { withServer, withService } from '../service.mjs';
 import { amount, limit, ratio } from '../table.mjs';
 
-const VENV = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'fieldwork/dbt-duckdb');
 const LINEAGE = fileURLToPath(new URL('../lineage.py', import.meta.url));
 
-const inVenv = (program, args, cwd) => execFileSync(join(VENV, 'bin', program), args, { cwd, encoding: 'utf8' });
-
-function install() {
-  if (existsSync(join(VENV, 'bin/dbt'))) return;
-  execFileSync('python3', ['-m', 'venv', '--clear', VENV]);
-  inVenv('pip', ['install', '--quiet', 'dbt-core>=1.10,<1.11', 'dbt-duckdb>=1.10,<1.11', 'sqlglot>=30,<31']);
-}
+const inVenv = (program, args, cwd) => execFileSync(join(installDbt(), program), args, { cwd, encoding: 'utf8' });
 
 /** Its time, and the columns that it finds downstream. The checkout is not timed. */
 async function askDbt({ dir }, checkout) {
@@ -42,7 +34,7 @@ async function askFieldwork(run) {
 
 /** Each turn has a new repository, store and worker, so its first report finds nothing in a cache. */
 export async function measure(folder) {
-  install();
+  installDbt();
   const dbt = await askDbt(makeDbtProject(join(folder, 'for-dbt'), 1000), join(folder, 'checkout'));
 
   const reportsAt = (address, models) => (turn) => {
