@@ -11,6 +11,9 @@ export const hasChange = ({ repos, patches }: Pick<Result, 'repos' | 'patches'>)
 export const describeStatus = (result: Result) =>
   join(', ', result.status, hasChange(result) && (result.verified ? 'verified' : 'not verified'));
 
+/** A job that the forge has waived will never count. */
+export const sayUncounted = ({ waived }: CheckResult) => (waived ? 'does not count' : 'does not count yet');
+
 export function explainUnverified({ verified, repos, patches, checks }: Result): string[] {
   const changed = [...repos.map(({ name }) => name), ...patches.map(({ repo }) => repo)];
   if (verified || !changed.length) return [];
@@ -20,7 +23,7 @@ export function explainUnverified({ verified, repos, patches, checks }: Result):
     ...checks
       .filter(({ outcome, pending }) => outcome !== 'passed' || pending)
       .map((check) => {
-        if (check.pending) return `${checkKey(check)} does not count yet. ${check.pending}`;
+        if (check.pending) return `${checkKey(check)} ${sayUncounted(check)}. ${check.pending}`;
         if (check.outcome === 'not-run') return `${checkKey(check)} did not run.`;
         if (!check.alreadyFailing) return `${checkKey(check)} fails.`;
         return `${checkKey(check)} fails, as it does on the base. Mend it there, or take it out of the workspace file.`;
@@ -35,7 +38,7 @@ export function describeCheck(check: CheckResult): string {
     ', ',
     check.alreadyFailing && 'fails on the base too',
     check.flaky && 'flaky',
-    check.pending && 'does not count yet',
+    check.pending && sayUncounted(check),
   );
   return join(' ', checkKey(check), remark && `(${remark})`);
 }

@@ -1,4 +1,5 @@
 import { type PartRef, partKey } from '../../contracts/merge-order.js';
+import { sayUncounted } from '../../contracts/report.js';
 import { type CheckResult, checkKey, type Result } from '../../contracts/result.js';
 import { fieldText } from '../text/field.js';
 import { block, code, text } from '../text/markdown.js';
@@ -121,7 +122,7 @@ function describeCheck(check: CheckResult): string {
   const { outcome, alreadyFailing, flaky, pending, excerpt } = check;
   const remark = phrase(
     ', ',
-    pending ? `**does not count${check.waived ? '' : ' yet'}.** ${text(pending)}` : OUTCOMES[outcome],
+    pending ? `**${sayUncounted(check)}.** ${text(pending)}` : OUTCOMES[outcome],
     alreadyFailing && 'as it does on the base',
     flaky && !pending && 'on a second try',
   );

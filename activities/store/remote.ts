@@ -124,10 +124,17 @@ async function pushFiles(remote: Remote, runId: string, folder: string, names: s
   const stamp = { keptBy: runId, date, message: runId };
   const commit = await importCommit(remote.dir, undefined, [...parents, ...files.flat()], stamp);
   const ref = `${RUNS}/${runId}/${date}-${commit.slice(0, 20)}`;
+  const parcels = [{ ref, commit, runId, sentAt: date }];
   // All or nothing: a remote that refused the new ref must not drop those that it replaces.
+  const push = ['push', '--atomic', remote.url, `${commit}:${ref}`];
   const replaced = holding.parcels.slice(0, REFS_AT_ONCE).map((parcel) => `:${parcel.ref}`);
-  await callRemote(remote, ['push', '--atomic', remote.url, `${commit}:${ref}`, ...replaced]);
-  return { parcels: [{ ref, commit, runId, sentAt: date }], names: new Set([...holding.names, ...names]) };
+  await callRemote(remote, [...push, ...replaced]).catch((error) => {
+    if (!(error instanceof GitError && error.final && replaced.length)) throw error;
+    // Another worker may be replacing the same ref at this moment. What is left goes with the next push.
+    parcels.push(...holding.parcels);
+    return callRemote(remote, push);
+  });
+  return { parcels, names: new Set([...holding.names, ...names]) };
 }
 
 /** Sends the files in `folder` that the remote lacks. */

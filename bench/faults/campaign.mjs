@@ -26,6 +26,7 @@ export function planRun({ moments, victims }, { seed, number = 0, rounds = 1 }) 
 /** Makes one undisturbed run, and gives a function that makes a plan's run and says how it compares. */
 export async function prepareCampaign(setup) {
   const undisturbed = await disturbedRun(setup, []);
+  if (undisturbed.status !== 0) throw new Error(`Undisturbed: ${undisturbed.result?.summary ?? undisturbed.stderr}`);
   const timed = ({ share, ...kill }) =>
     kill.moment === 'any moment'
       ? { ...kill, afterSeconds: share * undisturbed.seconds }

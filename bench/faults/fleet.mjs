@@ -15,20 +15,23 @@ function supervise(name, start, faults) {
   let child;
   let isStopped = false;
   let afterKill;
+  let log = '';
   const ended = (async () => {
     while (!isStopped) {
       child = start();
-      let lastWords = '';
       child.stderr.on('data', (chunk) => {
-        lastWords = `${lastWords}${chunk}`.slice(-600);
+        log += chunk;
       });
       const [status, signal] = await once(child, 'exit');
-      if (signal !== 'SIGKILL') faults.push(`The ${name} ended by itself with ${status ?? signal}: ${lastWords}`);
+      if (signal !== 'SIGKILL') faults.push(`The ${name} ended by itself with ${status ?? signal}: ${log.slice(-600)}`);
       afterKill?.();
       afterKill = undefined;
     }
   })();
   return {
+    async untilLogged(words) {
+      while (!log.includes(words)) await sleep(100);
+    },
     kill(then) {
       if (child.killed) return false;
       afterKill = then;
@@ -81,10 +84,12 @@ export const fleet = {
       const file = join(folder, machine, 'fieldwork.yaml');
       mkdirSync(join(folder, machine));
       copyFileSync(join(folder, 'fieldwork.yaml'), file);
-      const own = { ...env, ...(await startModel(machine)), MACHINE: machine };
+      const own = { ...env, ...(await startModel(machine)), MACHINE: machine, FIELDWORK_LOG: 'info' };
       const args = [MAIN, 'worker', file, '--metrics', 'off', '--health', 'off'];
       workers[machine] = supervise('worker', () => spawn(process.execPath, args, { env: own, stdio }), faults);
     }
+
+    await Promise.all(Object.values(workers).map((worker) => worker.untilLogged('"Serving"')));
 
     let active = MACHINES[0];
     return {

@@ -1,3 +1,4 @@
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hash } from '../../../activities/store/hash.js';
@@ -50,6 +51,19 @@ test("two machines that have not seen each other's push lose nothing, and the ne
   await here.save('last');
   expect(refs()).toEqual(ONE_REF);
   expect(await Promise.all(ids.map(addMachine().get))).toEqual(['left', 'right']);
+});
+
+test('a ref that another worker is replacing at that moment holds no push up', async () => {
+  const { remote, addMachine, refs } = makeStore();
+  const here = addMachine();
+  await here.save('first');
+  const lock = join(remote, `${refs()[0]}.lock`);
+  writeFileSync(lock, '');
+  expect(await addMachine().get(await here.save('second'))).toBe('second');
+
+  rmSync(lock);
+  await here.save('third');
+  expect(refs()).toEqual(ONE_REF);
 });
 
 test('what the remote has is not pushed again, unless it was pruned meanwhile', async () => {
