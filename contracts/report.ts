@@ -108,6 +108,11 @@ export function listReplies(runId: string, waitingFor: WaitingFor): NextStep[] {
   ];
 }
 
+export const toResume = (runId: string): NextStep => ({
+  words: ['resume', runId],
+  purpose: 'go on with the same request, once the cause is mended',
+});
+
 export const START_ANEW: NextStep = { words: ['run', 'REQUEST'], purpose: 'if the fault is in the request' };
 
 /** The uses of `revise` that a result gives cause for. A report's sites have no owner, and it cannot be revised. */
@@ -137,7 +142,7 @@ export function listNextSteps(result: Result): NextStep[] {
   if (status === 'exists') return reading;
   if (status === 'succeeded') return [...reading, ...listRevisions(result)];
   if (status === 'cancelled') return [...reading, step('go on after all', 'resume')];
-  const resume = step('go on with the same request, once the cause is mended', 'resume');
+  const resume = toResume(runId);
   if (status === 'failed' && !result.sites.length) return [START_ANEW, ...reading, resume];
   return [...reading, ...listRevisions(result), resume];
 }

@@ -11,6 +11,7 @@ import {
   type NextStep,
   START_ANEW,
   titleFiles,
+  toResume,
   withoutFences,
   writeReply,
 } from '../contracts/report.js';
@@ -130,13 +131,13 @@ export function buildReport(result: Result): Section[] {
 }
 
 /** The report of a run that was refused, or failed before it had a result. */
-export const buildFailureReport = (summary: string): Section[] => [
+export const buildFailureReport = (summary: string, runId?: string): Section[] => [
   { title: 'failed', items: toItems(summary.split('\n')) },
-  { title: 'Next', items: toCommands([START_ANEW]) },
+  { title: 'Next', items: toCommands([START_ANEW, ...(runId ? [toResume(runId)] : [])]) },
 ];
 
 export const describeRefusal = (refusal: string | undefined): Section => ({
-  title: 'Not taken',
+  title: 'A reply was not taken',
   items: refusal ? [[refusal]] : [],
 });
 

@@ -88,7 +88,7 @@ async function stopShort(run: TrackedRun | undefined, error: unknown): Promise<R
         )
       : undefined;
   if (run && !result) {
-    Object.assign(run, { status: 'failed', waitingFor: null, report: buildFailureReport(summary) });
+    Object.assign(run, { status: 'failed', waitingFor: null, report: buildFailureReport(summary, run.id) });
     show(run, 'ended');
     writeProgress(run);
   }
