@@ -31,7 +31,8 @@ test('a run that other code made is reported, with the place', async () => {
   const code = readFileSync(WORKFLOW_BUNDLE, 'utf8').replace(').lookForTarget)', ').search)');
   const step = async () => ({ checkpoint: '', title: '', entity: [], stages: [], plan: {} });
   const connection = await NativeConnection.connect({ address: service.env.TEMPORAL_ADDRESS });
-  const activities = { load: step, search: step, discover: step };
+  const prepareIndex = async () => ({ attributes: [], spellings: [] });
+  const activities = { prepareIndex, load: step, search: step, discover: step };
   const older = await Worker.create({ connection, taskQueue, workflowBundle: { code }, activities });
   const run = await service.fieldwork.temporal.workflow.start('fieldOnboarding', {
     workflowId: service.workspace,
