@@ -15,11 +15,7 @@ import type { FollowedPull } from './pulls.js';
 export type Seen = FollowedPull & { pull: PullRequest };
 
 /** Takes in what has happened to a repository's branches: people's pushes, a part's merge, and a base that conflicts. */
-export async function takeBranches(
-  run: Run<'sites' | 'decisions' | 'change' | 'people' | 'specialists' | 'shipping'>,
-  repo: string,
-  seen: Seen[],
-): Promise<void> {
+export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promise<void> {
   const open = seen.filter(({ pull }) => pull.state === 'open');
   const [lowest, highest] = [open[0], open.at(-1)];
   if (!lowest || !highest) return;

@@ -1,16 +1,17 @@
 import { REPAIR } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
-import { type FileRef, fileKey } from '../../contracts/site.js';
+import { type Discovery, type FileRef, fileKey } from '../../contracts/site.js';
+import { getGoal } from '../goals/index.js';
 import { adopt, findGenerator } from '../owners/choose.js';
 import { sendToOwner, whyLocked } from '../owners/send.js';
-import { discoverEverywhere } from '../search/entities.js';
-import { buildSearch } from '../search/question.js';
+import { find } from '../search/find.js';
 import { findChangelog } from '../ship/changelog.js';
 import { markGenerated, markLogged, moveTo, openTree, setPins } from '../state/change.js';
 import { forgetNumbers } from '../state/decisions.js';
-import { getRepo, makeStamp, openBase, openCommit, type PinnedRun, repin } from '../state/pinned.js';
+import { warn } from '../state/evidence.js';
+import { getRepo, listBaseCommits, makeStamp, openBase, openCommit, type PinnedRun, repin } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { addSite, dropSites, readDiscovery } from '../state/sites.js';
+import { addSite, dropSites } from '../state/sites.js';
 import { keepContext } from '../state/specialists.js';
 import { mergeCommits } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
@@ -49,6 +50,8 @@ export async function startAgainOn(
 ): Promise<Conflict[]> {
   const [before, after] = [openBase(run, repo), openTree(run, repo)];
   await moveBase(run, repo, onto);
+  // The draft is planned on the start, and would not fit a file that the base has changed in the same place.
+  await repin(run, { start: { ...run.snapshot.start, [repo]: onto.commit } });
   const base = openBase(run, repo);
   const stamp = makeStamp(run, 'Start again from the base');
   const marked = await commitFrom(base, openCommit(run, repo, merged), stamp);
@@ -86,13 +89,7 @@ export function sendConflict(run: Run<'sites' | 'change'>, conflict: Conflict) {
  * If the base has moved into conflict, or `isDue` says so, takes it in, and the sites of the files that conflict are due.
  * Returns the files that stand in the way because a person has edited them too, whose work is not Fieldwork's to redo.
  */
-export async function redoOn(
-  run: Run<'sites' | 'decisions' | 'change' | 'specialists'>,
-  repo: string,
-  commit: string,
-  baseTip: string,
-  isDue: boolean,
-) {
+export async function redoOn(run: Run, repo: string, commit: string, baseTip: string, isDue: boolean) {
   const before = openBase(run, repo);
   const merged = await mergeCommits(before.dir, baseTip, commit);
   const { conflicts } = merged;
@@ -106,7 +103,9 @@ export async function redoOn(
     { branch: run.snapshot.bases[repo]?.branch ?? '', commit: baseTip },
     merged,
   );
-  const sites = owned.length ? await sitesNow(run) : [];
+  const atBases = { ...run, change: { ...run.change, commits: listBaseCommits(run) } };
+  const sites =
+    (owned.length ? await searchBases(atBases) : undefined)?.sites.filter(({ rank }) => rank === 'edit') ?? [];
   for (const conflict of owned) {
     const found = whyLocked(run, conflict) ? [] : sites.filter((site) => fileKey(site) === fileKey(conflict));
     for (const site of found)
@@ -116,16 +115,14 @@ export async function redoOn(
   return [];
 }
 
-async function sitesNow(run: Run<'sites' | 'change'>) {
-  const search = buildSearch(run);
-  const { follow } = await readDiscovery(run);
+/** Nothing if the request no longer fits, as when a base has lost the precedent. The old diff is then all there is. */
+export async function searchBases(atBases: Run): Promise<Discovery | undefined> {
   try {
-    return search
-      ? (await discoverEverywhere(run, { ...search, follow })).sites.filter(({ rank }) => rank === 'edit')
-      : [];
+    const found = await find(atBases);
+    return 'choices' in found ? undefined : ((await getGoal(atBases.template).refine?.(atBases, found)) ?? found);
   } catch (error) {
-    // The base may have lost the precedent. The old diff is then all that there is to go by.
-    if (error instanceof BadInput) return [];
-    throw error;
+    if (!(error instanceof BadInput)) throw error;
+    warn(atBases, `The bases as they are now could not be searched: ${error.message}`);
+    return undefined;
   }
 }

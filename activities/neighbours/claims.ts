@@ -8,6 +8,7 @@ import {
   isWayDown,
   MIGRATION_TOOLS,
   type Migration,
+  raiseVersion,
   recogniseMigration,
 } from '../migrations/index.js';
 import type { Claim } from '../state/numbering.js';
@@ -21,6 +22,8 @@ export interface FoundClaim extends Claim {
   offset: number;
   /** Whether the base leaves a number free. */
   isFree(number: string): boolean;
+  /** The version that follows the base's latest. */
+  next?: string;
   member?: NumberedMember;
   migration?: Migration;
   /** What other files call the migration by. It starts with the number. */
@@ -98,6 +101,7 @@ function listMigrations(diff: Diff, { before, after }: FileDiff, origin: string)
   const { siblings, repeats } = listSiblings(diff.before, migration);
   const applied = siblings.filter(({ folder, version }) => version && (!repeats || folder === migration.folder));
   const isFree = (version: string) => applied.every((old) => byVersion(old, { version }) < 0);
+  const latest = applied.sort(byVersion).at(-1);
   const numbers: Numbered[] = before
     ? [{ kind: 'version', name: migration.words, number: '' }]
     : readNumbers(after, migration);
@@ -109,6 +113,7 @@ function listMigrations(diff: Diff, { before, after }: FileDiff, origin: string)
     digest: hash(after.text).slice(0, 12),
     offset: 0,
     isFree,
+    next: latest && raiseVersion(latest.version),
     migration,
   }));
 }

@@ -169,15 +169,22 @@ async function askForNumber(run: Run<'change'>, claim: FoundClaim, to: string): 
 
 /** Lets `draft` find the change as it numbered it, since a later stage's draft writes on in the files of an earlier one. */
 export async function draftAmongNeighbours(run: Run, draft: () => Promise<void>): Promise<void> {
-  const { moves = [] } = run.numbers.numbering ?? {};
+  const { numbering } = run.numbers;
+  const claims = numbering?.moves.length ? await listOwnClaims(run) : [];
   const back: Moves = [];
-  for (const claim of moves.length ? await listOwnClaims(run) : []) {
+  const moves = (numbering?.moves ?? []).map((move) => ({ ...move }));
+  for (const claim of claims) {
     const move = moves.find((each) => claimKey(each) === claimKey(claim) && each.to === claim.number);
+    if (!move || (await judgeMoving(run, claim)) !== 'by code') continue;
     // The base may have moved on, and taken the first number or the very file.
-    if (!move || !claim.isFree(move.number)) continue;
-    if (claim.migration && (await openBase(run, claim.repo).entries()).has(predictPath(claim, move.number))) continue;
-    if ((await judgeMoving(run, claim)) === 'by code') back.push([claim, move.number]);
+    const isAlone = claims.filter(({ space }) => space === claim.space).length === 1;
+    const first = claim.isFree(move.number) ? move.number : isAlone && claim.isFree(claim.number) && claim.next;
+    if (!first || first === claim.number) continue;
+    if (claim.migration && (await openBase(run, claim.repo).entries()).has(predictPath(claim, first))) continue;
+    move.number = first;
+    back.push([claim, first]);
   }
+  if (numbering) recordNumbering(run, { ...numbering, moves });
   await renumber(run, back);
   await draft();
   await settleNumbers(run);

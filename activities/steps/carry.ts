@@ -1,11 +1,8 @@
 /** Carries the change onto bases that have moved, and makes due what has to be done again there. */
 
 import { REPAIR, type Step } from '../../contracts/activities.js';
-import { BadInput } from '../../contracts/bad-input.js';
-import { type Discovery, fileKey, type Site } from '../../contracts/site.js';
-import { type Conflict, sendConflict, startAgainOn } from '../follow/conflict.js';
-import { getGoal } from '../goals/index.js';
-import { find } from '../search/find.js';
+import { fileKey, type Site } from '../../contracts/site.js';
+import { type Conflict, searchBases, sendConflict, startAgainOn } from '../follow/conflict.js';
 import { movePins } from '../ship/pins.js';
 import { listChangedFiles, listChanges, openTree, resetTo } from '../state/change.js';
 import { dropChecks, recordEvidence, warn } from '../state/evidence.js';
@@ -25,8 +22,7 @@ async function carryRepo(run: Run, { repo, branch, commit, isRewritten, isReplac
   const merged = await mergeOnto(run, repo, commit);
   const base = { branch, commit, former: isRewritten ? [...former, before.commit] : former };
   const conflicts = await startAgainOn(run, repo, base, merged);
-  const { start, forks } = run.snapshot;
-  await repin(run, { start: { ...start, [repo]: commit }, forks: fork ? { ...forks, [repo]: fork } : forks });
+  if (fork) await repin(run, { forks: { ...run.snapshot.forks, [repo]: fork } });
   await movePins(run, repo);
   if (isReplaced) forgetEarlier(run, repo);
 
@@ -41,18 +37,6 @@ async function carryRepo(run: Run, { repo, branch, commit, isRewritten, isReplac
     warn(run, `${how}, so the change was carried onto ${commit.slice(0, 10)} and checked again.${again}`);
   }
   return conflicts;
-}
-
-/** Nothing if the request no longer fits, as when a base has lost the precedent. The old diff is then all there is. */
-async function searchBases(atBases: Run): Promise<Discovery | undefined> {
-  try {
-    const found = await find(atBases);
-    return 'choices' in found ? undefined : ((await getGoal(atBases.template).refine?.(atBases, found)) ?? found);
-  } catch (error) {
-    if (!(error instanceof BadInput)) throw error;
-    warn(atBases, `The bases as they are now could not be searched: ${error.message}`);
-    return undefined;
-  }
 }
 
 export async function carry(run: Run, moves: Move[]): Promise<Partial<Step>> {

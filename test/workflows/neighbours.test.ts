@@ -2,8 +2,10 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { sample as RAILS } from '../activities/flow/extractors/migration-history/sample.js';
 import { ALEMBIC, DJANGO } from '../activities/migrations/projects.js';
 import { call } from '../support/endpoint.js';
+import { unmark } from '../support/flow.js';
 import { adding, PARCELS } from '../support/parcels.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
 import { agreeable, finish, isReader } from '../support/scripts.js';
@@ -181,4 +183,21 @@ test("Thrift's ids and values give way, with a program's copy of the enum", asyn
   expect(show(field, 'app/parcels.thrift')).toContain('3: optional string door_code');
   expect(show(value, 'app/parcels.thrift')).toContain('HUGE = 3');
   expect(show(value, 'app/sizes.py')).toContain('HUGE = 3');
+});
+
+test('a run keeps its one migration and its version when the first of two neighbours is merged under it', async () => {
+  const gates = [{ action: 'approve', path: 'db/migrate/*_add_bay*' }];
+  const files = unmark(RAILS).before;
+  const { run, wait, merge, changed, fieldwork } = await serveParcels({ files, settings: { gates } });
+  const [first] = [await run(adding('gift_note')), await run(adding('door_code'))];
+  let result = await run(adding('bay'));
+  merge(first);
+  while (result.waitingFor) {
+    await fieldwork.approve(result.runId, { by: 'Tester' });
+    result = await wait(result.runId);
+  }
+  expect(result.sites.filter(({ outcome }) => outcome === 'open')).toEqual([]);
+  expect([result.status, result.repos[0].base]).toEqual(['succeeded', first.repos[0].commit]);
+  const [taken] = /\d+/.exec(changed(first)[0]);
+  expect(changed(result)).toEqual([`app/db/migrate/${BigInt(taken) + 2n}_add_bay.rb`, 'app/db/schema.rb']);
 });
