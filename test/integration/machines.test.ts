@@ -73,16 +73,19 @@ test("a run about a person's branch goes on from another machine", async () => {
   expect(await service.wait(runId)).toMatchObject({ status: 'succeeded', checks: [{ outcome: 'passed' }] });
 });
 
-test('a run with no model pushes to the store three times, and leaves one ref', async () => {
+test('a run with no model pushes to the store at its start, its numbers, publishing and its end, and leaves one ref', async () => {
   const file = makeVisits();
   const store = shareThroughGit(file);
-  writeFileSync(join(store, 'hooks/post-receive'), '#!/bin/sh\necho push >>pushes\n', { mode: 0o755 });
+  writeFileSync(join(store, 'hooks/post-receive'), '#!/bin/sh\ncut -d/ -f3 | uniq >>pushes\n', { mode: 0o755 });
   const service = await serve(file);
   const result = await service.run(ADD_CAMPAIGN);
 
   expect(service.show(result, 'warehouse/tables/raw_visits.sql')).toContain('campaign TEXT');
-  expect(readFileSync(join(store, 'pushes'), 'utf8')).toBe('push\n'.repeat(3));
-  expect(git(store, 'for-each-ref', '--format=%(refname)')).toMatch(/^refs\/fieldwork\/runs\/\S+$/);
+  expect(readFileSync(join(store, 'pushes'), 'utf8')).toBe('runs\nnumbers\nruns\nruns\n');
+  expect(git(store, 'for-each-ref', '--format=%(refname)').split('\n')).toEqual([
+    'refs/fieldwork/numbers',
+    expect.stringMatching(/^refs\/fieldwork\/runs\//),
+  ]);
 });
 
 test('a worker takes again the steps that a lost one had not pushed', async () => {

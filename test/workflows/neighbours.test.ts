@@ -196,8 +196,10 @@ test('a run keeps its one migration and its version when the first of two neighb
     await fieldwork.approve(result.runId, { by: 'Tester' });
     result = await wait(result.runId);
   }
-  expect(result.sites.filter(({ outcome }) => outcome === 'open')).toEqual([]);
-  expect([result.status, result.repos[0].base]).toEqual(['succeeded', first.repos[0].commit]);
+  // Both changed the version at the top of the dump, which is Rails's to write again.
+  const open = result.sites.flatMap(({ outcome, path }) => (outcome === 'open' ? path : []));
+  expect(new Set(open)).toEqual(new Set(['db/schema.rb']));
+  expect([result.status, result.repos[0].base]).toEqual(['needs-attention', first.repos[0].commit]);
   const [taken] = /\d+/.exec(changed(first)[0]);
-  expect(changed(result)).toEqual([`app/db/migrate/${BigInt(taken) + 2n}_add_bay.rb`, 'app/db/schema.rb']);
+  expect(changed(result)).toEqual([`app/db/migrate/${BigInt(taken) + 2n}_add_bay.rb`]);
 });
