@@ -68,7 +68,10 @@ describe.each(versions)('a workspace that %s left, in another folder', (version)
 
     const result = await host.json('revise', runId, '--drop', page);
 
-    expect(result).toMatchObject({ status: before.status, repos: before.repos.map(({ branch }) => ({ branch })) });
+    // The page was the warehouse's only edit.
+    const [registry, warehouse] = before.repos;
+    expect(result).toMatchObject({ status: before.status, repos: [{ branch: registry.branch }] });
+    expect(git(join(folder, 'warehouse'), 'diff', warehouse.base, warehouse.branch)).toBe('');
     expect(await host.fieldwork('diff', runId)).not.toContain(page);
   });
 });
