@@ -63,6 +63,10 @@ export const isOfRun = (commit: Commit, runId: string) => readTrailer(commit, RU
 
 export const isRevision = (commit: Commit) => readTrailer(commit, REVISION_TRAILER) !== undefined;
 
+/** Whether `later` was made without knowing of a revision that `earlier` holds. */
+export const lacksRevision = (earlier: Commit, later: Commit) =>
+  isRevision(earlier) && readTrailer(earlier, REVISION_TRAILER) !== readTrailer(later, REVISION_TRAILER);
+
 /** The title and the list of fields, which is all that a commit of 0.1.0 says of its request. */
 const readSubstance = ({ message }: Commit) =>
   String(

@@ -2,9 +2,9 @@ import { GitError, git } from './git.js';
 import {
   isByFieldwork,
   isOfRun,
-  isRevision,
   isSameCommit,
   isSameRequest,
+  lacksRevision,
   readCommit,
   readCommits,
 } from './own-commits.js';
@@ -14,8 +14,8 @@ import { type Base, type Branches, findTip, listBranches, type Repository } from
 async function findLoss({ dir }: Repository, tip: string, commit: string, runId: string, former: string[]) {
   const dropped = await readCommits(dir, ['--ignore-missing', tip, '--not', commit, ...former]);
   if (!dropped.every((each) => isByFieldwork(each) && isOfRun(each, runId))) return "someone else's commit";
-  if (dropped.some(isRevision)) return "a person's revision";
   const own = await readCommit(dir, commit);
+  if (dropped.some((each) => lacksRevision(each, own))) return "a person's revision";
   return dropped.every((each) => isSameRequest(each, own)) ? undefined : "another request's change";
 }
 

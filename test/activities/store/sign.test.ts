@@ -46,6 +46,20 @@ test.each(['ssh', 'openpgp'])('a second try has another %s signature, and pushes
   );
 });
 
+test("a revision's second try takes its own branch, which a start that lacks the revision leaves alone", async () => {
+  const { repository, base, sign } = await open(makeKey('ssh').env);
+  const push = async (path, revision) => {
+    const message = `Edit\n\nFieldwork-Run: run${revision ? `\nFieldwork-Revision: ${revision}` : ''}`;
+    return pushBranch(repository, BRANCH, await sign(base, path, message), 'run');
+  };
+  const first = await push('a.txt', '1 aaa');
+
+  expect(await push('a.txt', '1 aaa')).toEqual(first);
+  expect((await push('b.txt', '1 aaa')).branch).toBe(BRANCH);
+  expect((await push('b.txt', '1 bbb')).branch).toBe(`${BRANCH}-2`);
+  expect(await push('b.txt')).toMatchObject({ branch: `${BRANCH}-3`, passedOver: `${BRANCH} has a person's revision` });
+});
+
 test("a person's edits are told from Fieldwork's, though both have one identity", async () => {
   const { dir, repository, base, sign } = await open({ FIELDWORK_COMMITTER: 'Test <test@example.invalid>' });
   await pushBranch(repository, BRANCH, await sign(base, 'ours.txt'), 'run');
