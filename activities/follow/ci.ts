@@ -26,9 +26,7 @@ const listNames = (statuses: CommitStatus[], state: CommitStatus['state']) =>
     .slice(0, 500);
 
 /** Why jobs that have all ended, with no failure that counts, still show nothing of the commit. */
-function whyWaived(jobs: CommitStatus[], all: CommitStatus[]): string | undefined {
-  const failed = listNames(all, 'failed');
-  if (failed && listNames(jobs, 'skipped')) return `It was skipped, maybe because ${failed} failed.`;
+function whyWaived(jobs: CommitStatus[]): string | undefined {
   if (listNames(jobs, 'passed')) return undefined;
   return listNames(jobs, 'tolerated') ? 'It failed, which the forge allows.' : 'It was skipped.';
 }
@@ -55,15 +53,17 @@ export async function readCi(
     const record = (result: Omit<CheckResult, 'repo' | 'name'>) => recordCheck(run, { ...ref, ...result }, commit);
     const earlier = run.evidence.checks.find((each) => checkKey(each) === checkKey(ref) && each.on === commit);
     const jobs = jobsCalled(job, statuses);
-    const failed = jobs.find(({ state }) => state === 'failed');
+    // A failure stays on record while its job runs again, so that a pass then shows as flaky.
+    const flaky = earlier?.flaky || (earlier?.outcome === 'failed' && !earlier.waived ? true : undefined);
+    // A job is also skipped when one that it needs has failed, and no forge's status says which it needs.
+    const skipped = listNames(jobs, 'skipped');
+    const failed = [...jobs, ...(skipped ? statuses : [])].find(({ state }) => state === 'failed');
     const oldPackage = isWhole(run, published) ? explainOldPackage(run, repo, 'in CI') : undefined;
-    const pending = oldPackage ?? (failed ? undefined : whyPending(jobs, statuses));
-    const waiver = failed || pending ? undefined : whyWaived(jobs, statuses);
+    const pending = oldPackage ?? (failed ? undefined : whyPending(skipped && flaky ? statuses : jobs, statuses));
+    const waiver = failed || pending ? undefined : whyWaived(jobs);
     const isKnown = failed && !pending && earlier?.outcome === 'failed' && !earlier.waived;
     if (!isKnown || followed.landing.state !== 'open') forgetFailure(run, ref);
     if (isKnown) continue;
-    // A failure stays on record while its job runs again, so that a pass then shows as flaky.
-    const flaky = earlier?.flaky || (earlier?.outcome === 'failed' && !earlier.waived ? true : undefined);
     if (pending) record({ outcome: 'not-run', pending, flaky });
     else if (waiver) {
       const outcome = listNames(jobs, 'tolerated') ? 'failed' : 'not-run';
@@ -75,9 +75,13 @@ export async function readCi(
     } else {
       const log = maskSecrets(plainText(await failed.log()));
       const result = await toCheckResult(run, ref, { passed: false, timedOut: false, log, stdout: '' });
-      const onBase = jobsCalled(job, await forge.statuses(openBase(run, repo).commit));
+      const isOwn = jobs.includes(failed);
+      if (!isOwn) result.excerpt = `${skipped} was skipped, and ${failed.name} failed.\n${result.excerpt}`;
+      const onBase = await forge.statuses(openBase(run, repo).commit);
       const alreadyFailing = onBase.some(({ name, state }) => name === failed.name && state === 'failed');
       record({ ...result, ...(alreadyFailing && { alreadyFailing }) });
+      // A job that is listed itself sends its own log.
+      if (!isOwn && ci.some((other) => standsFor(other, failed))) continue;
       const repairs = followed.repairs[job] ?? 0;
       if (alreadyFailing || followed.landing.state !== 'open' || repairs >= run.snapshot.workspace.budget.repairs)
         continue;

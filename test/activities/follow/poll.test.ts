@@ -1,10 +1,17 @@
 import { beforeEach, describe, expect, it, vi } from 'vitest';
+import { sendFailure } from '../../../activities/commands/results.js';
 import { poll } from '../../../activities/follow/poll.js';
 import { judgeReadiness } from '../../../activities/ship/waits.js';
 import { isBlamed } from '../../../contracts/result.js';
 import { mocked } from '../../support/forges/connect.js';
 import { followOn } from '../../support/forges/following.js';
 import { Answer, TOKEN } from '../../support/forges/server.js';
+
+// It reads the repository, which these runs lack.
+vi.mock('../../../activities/commands/results.js', async (original) => ({
+  ...(await original()),
+  sendFailure: vi.fn(),
+}));
 
 const pass = (seconds) => vi.setSystemTime(Date.now() + seconds * 1000);
 const newWorker = () => ({ GITHUB_TOKEN: TOKEN, GITLAB_TOKEN: TOKEN });
@@ -123,10 +130,40 @@ describe('of jobs that the forge does not count', () => {
     ['test (*)', { test: 'skipped' }, 'It was skipped.'],
     ['test', { test: allowed('manual') }, 'It was skipped.'],
     ['test', { test: allowed('failed') }, 'It failed, which the forge allows.'],
-    ['test*', { test1: 'success', test2: 'skipped', build: 'failed' }, 'It was skipped, maybe because build failed.'],
+    ['test', { test: 'skipped', audit: allowed('failed') }, 'It was skipped.'],
   ])('%s is not waited for, and has not passed, with %j', async ([pattern, jobs, pending], context) => {
     expect(await read(context, pattern, jobs)).toMatchObject({ pending, waived: true, readiness: 'ready' });
   });
+
+  it.for([[['test']], [['test', 'build']]])(
+    'one that is skipped beside a failure fails, with ci %j',
+    async ([ci], context) => {
+      const { mock } = await mocked('gitlab', context);
+      const { look, run, commit } = followOn(poll, mock, 'gitlab', { ci });
+      run.store = { put: async () => 'log' };
+      mock.state.traces[1] = 'SyntaxError in visits.py';
+      async function lookWhile(status) {
+        mock.state.statuses[commit] = [
+          { id: 1, name: 'build', status },
+          { id: 2, name: 'test', status: 'skipped' },
+        ];
+        await look(newWorker());
+        return run.evidence.checks.find(({ name }) => name === 'ci:test');
+      }
+      sendFailure.mockClear();
+
+      await lookWhile('failed');
+      const check = await lookWhile('failed');
+
+      expect([isBlamed(check), check.excerpt]).toEqual([
+        true,
+        expect.stringMatching(/^test was skipped, and build failed/),
+      ]);
+      expect(sendFailure.mock.calls.map(([, , log]) => log)).toEqual(['SyntaxError in visits.py']);
+      const rerun = await lookWhile('running');
+      expect([rerun.pending, rerun.waived]).toEqual(['It is running.', undefined]);
+    },
+  );
 
   it('a pattern passes by its other jobs, and the failure that is allowed is named', async (context) => {
     const check = await read(context, '*', { test: 'success', pages: 'skipped', audit: allowed('failed') });
