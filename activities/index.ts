@@ -8,14 +8,12 @@ import type {
   Step,
 } from '../contracts/activities.js';
 import { BadInput, didYouMean } from '../contracts/bad-input.js';
-import type { Usage } from '../contracts/result.js';
 import type { SearchAttribute } from '../contracts/run.js';
 import type { Settings } from '../contracts/settings.js';
 import { holdBack, isAhead, openLatest } from './ahead.js';
 import { computeAside } from './aside.js';
 import { type COMPUTING, compute } from './computing.js';
 import { refuseUnreachable, toFailure } from './failure.js';
-import { look } from './follow/look.js';
 import { propose } from './follow/propose.js';
 import { update } from './follow/update.js';
 import { saveStep } from './result/progress.js';
@@ -35,9 +33,9 @@ import { conclude } from './steps/conclude.js';
 import { readGates, recordVerdict, showPlan } from './steps/gate.js';
 import { generate } from './steps/generate.js';
 import { load } from './steps/load.js';
+import { lookAtPullRequests } from './steps/look-at-pull-requests.js';
 import { merge } from './steps/merge.js';
 import { publish } from './steps/publish.js';
-import { takeTightening } from './steps/workspace-edits.js';
 import { withGitSignal } from './store/git.js';
 import { requireSpace } from './store/space.js';
 import { openStore } from './store/store.js';
@@ -187,11 +185,7 @@ export function createActivities({ workspaces, settings, env = process.env, list
       await startFollowing({ ...ref, checkpoint: step.checkpoint }, settings);
       return step;
     },
-    lookAtPullRequests: advancing(async (run, dropped: Usage) => {
-      const isStricter = await takeTightening(run);
-      const seen = await look(run, dropped);
-      return { ...seen, hasWork: seen.hasWork || isStricter };
-    }),
+    lookAtPullRequests: advancing(lookAtPullRequests),
     updatePullRequests: advancing(update),
     async listEntityKeys(workspace, names) {
       // Each run says for itself what is wrong with the workspace.
