@@ -6,6 +6,9 @@ export class BadInput extends Error {
   override readonly name = 'BadInput';
 }
 
+/** For `catch`: bad input gives nothing, and any other error stands. */
+export const unlessBad = (error: unknown) => (error instanceof BadInput ? undefined : Promise.reject(error));
+
 /** A message shows enough of what was written to find it by, however long that is. */
 const clipped = (text: string, longest: number) => (text.length > longest ? `${text.slice(0, longest)}…` : text);
 

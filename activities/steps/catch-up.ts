@@ -1,6 +1,6 @@
 /** A run that 0.1.0 began found its SQL and schemas by their names, and only the flow drafts those now. */
 
-import { BadInput } from '../../contracts/bad-input.js';
+import { unlessBad } from '../../contracts/bad-input.js';
 import { fileKey } from '../../contracts/site.js';
 import { find } from '../search/find.js';
 import type { Run } from '../state/run.js';
@@ -21,7 +21,7 @@ export async function catchUpWithFlow(run: Run): Promise<void> {
   if (!old.length || !run.template.draft || before.subject) return;
   const atStart = { ...run, change: { ...run.change, commits: run.snapshot.start } };
   // A request that today's search would refuse goes on with the sites that it has.
-  const found = await find(atStart).catch((error) => (error instanceof BadInput ? before : Promise.reject(error)));
+  const found = (await find(atStart).catch(unlessBad)) ?? before;
   if ('choices' in found || !found.subject) return;
   await keepDiscovery(run, { ...before, subject: found.subject, route: found.route });
   const waiting = new Map(old.map((site) => [fileKey(site), site]));

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { LoadInput } from '../../contracts/activities.js';
-import { BadInput } from '../../contracts/bad-input.js';
+import { BadInput, unlessBad } from '../../contracts/bad-input.js';
 import { parseRequest, type Request } from '../../contracts/request.js';
 import { describeBranches } from '../../contracts/result.js';
 import type { EarlierExecution } from '../../contracts/run.js';
@@ -58,9 +58,7 @@ export async function claimId(
   if (!holder?.progress.checkpoint) return asked;
   const { checkpoint, title } = holder.progress;
   // It may have been pruned, or be in another workspace's store.
-  const stored = await around.store
-    .get<Checkpoint>(checkpoint)
-    .catch((error) => (error instanceof BadInput ? undefined : Promise.reject(error)));
+  const stored = await around.store.get<Checkpoint>(checkpoint).catch(unlessBad);
   const isSame = stored && (stored.asked === asked || isDeepStrictEqual(rereadRequest(template, stored), request));
   if (isSame && holder.progress.workspace === workspace) return stored.asked;
   const left = holder.isFollower

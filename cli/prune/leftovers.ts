@@ -6,7 +6,7 @@ import { locateRepository } from '../../activities/store/repository.js';
 import { getRemote } from '../../activities/store/store.js';
 import { type OpenWorkspace, openWorkspace } from '../../activities/workspace/index.js';
 import { readText } from '../../activities/workspace/text-file.js';
-import { BadInput } from '../../contracts/bad-input.js';
+import { unlessBad } from '../../contracts/bad-input.js';
 import { discard, listFolders, listGitDirs, listRefs } from './run-data.js';
 
 export interface Leftover {
@@ -15,8 +15,6 @@ export interface Leftover {
   keep: boolean;
   reason: string;
 }
-
-const unlessBad = (error: unknown) => (error instanceof BadInput ? undefined : Promise.reject(error));
 
 /** Every workspace file in the folder shares its `.fieldwork/`. One that only a cluster's workers serve has no host. */
 async function listWorkspaces(opened: OpenWorkspace) {
