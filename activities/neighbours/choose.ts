@@ -9,11 +9,15 @@ export interface Wish {
   claim: FoundClaim;
   /** The number that the run was given for it before. */
   earlier?: string;
+  /** The base has gained this version or a higher one during the run. */
+  isPassed?: boolean;
   /** `by code`: it can be renumbered here. `by its owner`: it must be asked for. `never`: it is published, or only a name. */
   moves: 'by code' | 'by its owner' | 'never';
 }
 
 const compare = (a: string, b: string) => byVersion({ version: a }, { version: b });
+
+const findHighest = (versions: string[]) => versions.toSorted(compare).at(-1) ?? '';
 
 export const isSameNumber = ({ kind }: Claim, a: string, b: string) =>
   a !== '' && (kind === 'version' ? compare(a, b) === 0 : a === b);
@@ -56,13 +60,17 @@ export function chooseNumbers(wishes: Wish[], held: Claim[], runId: string): Map
     let number = (isByCode && earlier) || claim.number;
     // A new migration goes after the neighbours', so that the order of versions is the order in which they were asked for.
     const before = claim.kind === 'version' ? [...moved, ...(isByCode && !earlier ? theirs : [])] : [];
-    const isInTheWay = isAmong([...theirs, ...moved], number) || before.some((other) => compare(other, number) > 0);
+    const isPassed = isByCode && !earlier && twins.some((each) => each.isPassed);
+    const isInTheWay =
+      isPassed || isAmong([...theirs, ...moved], number) || before.some((other) => compare(other, number) > 0);
     if (!claim.number || twins.some(({ moves }) => moves === 'never')) number = claim.number;
     else if (isInTheWay) {
       const taken = [...theirs, ...given.map(([, each]) => each)];
       if (claim.kind === 'revision') number = hash([number, runId]).slice(0, 12);
-      else if (claim.kind === 'version') number = raiseVersion([number, ...taken].sort(compare).at(-1) ?? '');
-      else number = findAbove(Number(number), (each) => isFree(each) && !isAmong(taken, each)) ?? number;
+      else if (claim.kind === 'version') {
+        const raised = raiseVersion(findHighest([number, ...taken]));
+        number = findHighest([raised, ...twins.flatMap((each) => each.claim.next ?? [])]);
+      } else number = findAbove(Number(number), (each) => isFree(each) && !isAmong(taken, each)) ?? number;
     }
     for (const each of twins) chosen.set(each.claim, number);
   }

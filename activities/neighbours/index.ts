@@ -12,7 +12,7 @@ import { whyLocked } from '../owners/send.js';
 import { listChanges, openTree } from '../state/change.js';
 import { replaceWarnings } from '../state/evidence.js';
 import { type Claim, recordNumbering } from '../state/numbering.js';
-import { getLiveRepo, openBase, type PinnedRun } from '../state/pinned.js';
+import { getLiveRepo, listBaseCommits, openBase, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { withoutCredentials } from '../store/git.js';
 import { hash } from '../store/hash.js';
@@ -59,6 +59,12 @@ async function findEnded(run: PinnedRun, entries: Entries, own: Claim[]): Promis
   return Object.fromEntries((await Promise.all(ended)).flat());
 }
 
+/** Whether a claim's base has moved since the run took its numbers. */
+function hasBaseMoved(run: Run, { repo }: Claim): boolean {
+  const bases = run.numbers.numbering?.bases;
+  return bases !== undefined && bases[repo] !== openBase(run, repo).commit;
+}
+
 /** Enters the claims in the ledger, under numbers that nobody else holds. */
 async function takeNumbers(run: Run, claims: FoundClaim[], isTooLate: boolean) {
   const { id } = run.ref;
@@ -88,7 +94,8 @@ async function takeNumbers(run: Run, claims: FoundClaim[], isTooLate: boolean) {
       : findIn([...(ledger.entries[id]?.claims ?? []), ...published]);
     const isProposed = run.shipping.following && findIn(published)?.number === claim.number;
     const earlier = move?.number === claim.number ? move.to : kept?.number;
-    wishes.push({ claim, earlier, moves: isProposed ? 'never' : await judgeMoving(run, claim, isTooLate) });
+    const isPassed = claim.kind === 'version' && hasBaseMoved(run, claim) && !claim.isFree(claim.number);
+    wishes.push({ claim, earlier, isPassed, moves: isProposed ? 'never' : await judgeMoving(run, claim, isTooLate) });
   }
   const dropEnded = (entries: Entries) =>
     Object.entries(entries).filter(([runId, entry]) => runId !== id && hash(entry) !== hash(ended[runId] ?? null));
@@ -126,12 +133,15 @@ const listNumbers = (claims: readonly Claim[]) =>
 
 /**
  * Makes sure that the run holds the numbers in its change, and gives what their owners must renumber themselves. It asks
- * nobody unless they have changed, or `isFinal` and there are neighbours, of whom the report should have the latest.
+ * nobody unless they or their bases have changed, or `isFinal` and there are neighbours, of whom the report should have the latest.
  */
 export async function settleNumbers(run: Run, { isFinal = false } = {}): Promise<Finding[]> {
   if (run.template.report) return [];
   const [claims, before] = [await listOwnClaims(run), run.numbers.numbering];
-  const isHeld = before?.execution === run.execution && listNumbers(before.held) === listNumbers(claims);
+  const isHeld =
+    before?.execution === run.execution &&
+    listNumbers(before.held) === listNumbers(claims) &&
+    !claims.some((claim) => hasBaseMoved(run, claim));
   if (before ? isHeld && !(isFinal && before.warnings.length) : !claims.length) return [];
 
   // What the generators have written by now would keep the old number.
@@ -152,7 +162,13 @@ export async function settleNumbers(run: Run, { isFinal = false } = {}): Promise
   });
   const all = [...earlier, ...moves.map(([claim, to]) => ({ ...toClaim(claim), to }))];
   const distinct = all.filter((move, at) => all.findIndex((each) => claimKey(each) === claimKey(move)) === at);
-  recordNumbering(run, { execution: run.execution, held: granted, moves: distinct, ...notes });
+  recordNumbering(run, {
+    execution: run.execution,
+    held: granted,
+    bases: listBaseCommits(run),
+    moves: distinct,
+    ...notes,
+  });
   return Promise.all(listMoves('by its owner').map(([claim, to]) => askForNumber(run, claim, to)));
 }
 

@@ -3,6 +3,7 @@
 import type { RolloutStep } from '../../contracts/result.js';
 import type { FileRef } from '../../contracts/site.js';
 import type { Owned } from './owned.js';
+import type { Commits } from './pinned.js';
 
 /** Something that a change adds, under a number that no other change may use. */
 export interface Claim extends FileRef {
@@ -26,6 +27,8 @@ export interface Numbering {
   /** The execution for which `held` was granted. A run that has ended holds only what its branches have. */
   execution: string;
   held: Claim[];
+  /** The bases on which it was. */
+  bases?: Commits;
   moves: Move[];
   /** What the report and the rollout say of the neighbours. */
   warnings: string[];

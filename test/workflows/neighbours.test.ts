@@ -170,6 +170,20 @@ test('what was merged while a run waited to start is taken too', async () => {
   expect(readNumbers(await wait(runId))).toBe('8 0004');
 });
 
+test('a version that the base takes after the last check is given up', async () => {
+  const { run, wait, fieldwork, readNumbers, app } = await serveParcels({ settings: { gates: GATES } });
+  let result = await run(adding('door_code'));
+  commit(app, {
+    'db/0003_other.up.sql': 'CREATE TABLE bays (n INTEGER);\n',
+    'db/0003_other.down.sql': 'DROP TABLE bays;\n',
+  });
+  while (result.waitingFor) {
+    await fieldwork.approve(result.runId, { by: 'Tester' });
+    result = await wait(result.runId);
+  }
+  expect(readNumbers(result)).toBe('7 0004');
+});
+
 test("Thrift's ids and values give way, with a program's copy of the enum", async () => {
   const files = {
     'parcels.thrift': 'enum Size {\n  SMALL = 1,\n}\n\nstruct Parcel {\n  1: optional string ship_code\n}\n',
