@@ -6,12 +6,12 @@ import { adopt, findGenerator } from '../owners/choose.js';
 import { sendToOwner, whyLocked } from '../owners/send.js';
 import { find } from '../search/find.js';
 import { findChangelog } from '../ship/changelog.js';
-import { markGenerated, markLogged, moveTo, openTree, setPins } from '../state/change.js';
+import { markGenerated, markLogged, moveTo, openTree, setPins, viewAtBases } from '../state/change.js';
 import { forgetNumbers } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
-import { getRepo, listBaseCommits, makeStamp, openBase, openCommit, type PinnedRun, repin } from '../state/pinned.js';
+import { getRepo, makeStamp, openBase, openCommit, type PinnedRun, repin } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
-import { addSite, dropSites } from '../state/sites.js';
+import { addSite, dropSites, type TrackedSite } from '../state/sites.js';
 import { keepContext } from '../state/specialists.js';
 import { mergeCommits } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
@@ -60,7 +60,9 @@ export async function startAgainOn(
   for (const [owner, context] of Object.entries(run.specialists.contexts))
     keepContext(run, owner, { ...context, commits: run.change.commits });
 
-  dropSites(run, (site) => site.repo === repo && conflicts.includes(site.path));
+  // No search would find a task again.
+  const isUndone = ({ origin, outcome }: TrackedSite) => origin !== 'task' || outcome === 'changed';
+  dropSites(run, (site) => site.repo === repo && conflicts.includes(site.path) && isUndone(site));
   for (const path of conflicts) forgetNumbers(run, { repo, path });
   // What code wrote, code writes again.
   const pinned = run.change.pins[repo]?.paths ?? [];
@@ -103,9 +105,8 @@ export async function redoOn(run: Run, repo: string, commit: string, baseTip: st
     { branch: run.snapshot.bases[repo]?.branch ?? '', commit: baseTip },
     merged,
   );
-  const atBases = { ...run, change: { ...run.change, commits: listBaseCommits(run) } };
   const sites =
-    (owned.length ? await searchBases(atBases) : undefined)?.sites.filter(({ rank }) => rank === 'edit') ?? [];
+    (owned.length ? await searchBases(viewAtBases(run)) : undefined)?.sites.filter(({ rank }) => rank === 'edit') ?? [];
   for (const conflict of owned) {
     const found = whyLocked(run, conflict) ? [] : sites.filter((site) => fileKey(site) === fileKey(conflict));
     for (const site of found)

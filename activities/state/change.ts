@@ -52,6 +52,12 @@ export const openTree = (run: WithChange, repo: string, commits: Commits = run.c
 export const openTrees = (run: WithChange, commits = run.change.commits) =>
   run.snapshot.workspace.repos.map(({ name }) => openTree(run, name, commits));
 
+/** The run as a search of its bases sees it, without its edits. The rest of its state is shared. */
+export const viewAtBases = <Run extends WithChange>(run: Run): Run => ({
+  ...run,
+  change: { ...run.change, commits: listBaseCommits(run) },
+});
+
 /** The repositories whose commit differs between two points of the run. */
 export const listChanges = (run: WithChange, to = run.change.commits, from = listBaseCommits(run)) =>
   openTrees(run, to)

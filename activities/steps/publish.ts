@@ -6,7 +6,7 @@ import { findBuiltOn, layOver, reopenParts } from '../revise/on-top.js';
 import { takeInBranches } from '../revise/take-in.js';
 import { nameBranch, writeTitle } from '../ship/house-rules.js';
 import { isOpen, listPublished, mergeOrder } from '../ship/parts.js';
-import { listChangedFiles, listChanges } from '../state/change.js';
+import { listChangedFiles } from '../state/change.js';
 import { getDecisions } from '../state/decisions.js';
 import { warn } from '../state/evidence.js';
 import { getRepo, makeStamp, openBase, openCommit, openRepository } from '../state/pinned.js';
@@ -15,9 +15,10 @@ import { endPublishing, setPublished } from '../state/shipping.js';
 import { isAncestor } from '../store/ancestry.js';
 import { commitFrom, type Stamp } from '../store/commit.js';
 import { GitError } from '../store/git.js';
+import { hash } from '../store/hash.js';
 import { REQUEST_TRAILER, REVISION_TRAILER, RUN_TRAILER } from '../store/own-commits.js';
 import { pushBranch } from '../store/push.js';
-import { type Branches, listBranches } from '../store/repository.js';
+import type { Branches } from '../store/repository.js';
 import { signCommit } from '../store/sign.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { inert } from '../text/markdown.js';
@@ -47,7 +48,7 @@ function writeCommitMessage(
     request.ticket && `Refs: ${request.ticket}`,
     `${RUN_TRAILER}: ${run.ref.id}`,
     `${REQUEST_TRAILER}: ${run.asked.slice(0, 12)}`,
-    revisions.length && `${REVISION_TRAILER}: ${revisions.length}`,
+    revisions.length && `${REVISION_TRAILER}: ${revisions.length} ${hash(revisions).slice(0, 12)}`,
   ].filter(Boolean);
   return [subject, body, inert(summary), trailers.join('\n')].filter(Boolean).join('\n\n');
 }
@@ -66,7 +67,7 @@ async function commitOnTop(tip: Tree, below: Tree, tree: Tree, stamp: Stamp): Pr
 export async function publish(
   run: Run,
   returns = MOST_RETURNS,
-  carry: (moves: Move[]) => Promise<Step>,
+  carry: (moves: Move[]) => Promise<Step & Overtaken>,
 ): Promise<Partial<Step> & Overtaken> {
   setPublished(run, []);
   if (await takeInBranches(run)) return { isOvertaken: true };
@@ -78,16 +79,10 @@ export async function publish(
   }
   // With every edit dropped there is nothing to carry, and the branches must still be emptied.
   if (!(await listChangedFiles(run)).length) return pushChange(run, new Map());
-  const listings = new Map(
-    await Promise.all(
-      listChanges(run).map(
-        async ({ after: { repo } }) => [repo, await listBranches(openRepository(run, repo))] as const,
-      ),
-    ),
-  );
-  const { moves, ending } = await lookAtBases(run, listings, returns);
+  const { listings, moves, ending } = await lookAtBases(run, returns);
   if (ending) return { ending };
-  if (moves.length) return { ...(await carry(moves)), isOvertaken: true };
+  const carried = moves.length ? await carry(moves) : undefined;
+  if (carried?.isOvertaken) return carried;
   warnOfUntaken(run);
   return pushChange(run, listings);
 }

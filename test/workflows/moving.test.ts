@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { commit, git, scratch } from '../support/repos.js';
+import { commit, git, makeRepo, scratch } from '../support/repos.js';
 import { agreeable } from '../support/scripts.js';
 import { editWorkspace, eventually, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
@@ -140,6 +140,93 @@ test('an unmoved base costs one listing, and one that has gained the whole chang
 
   expect(again).toMatchObject({ status: 'exists', repos: [] });
   expect(head(service.tracker, first.repos[0].branch)).toBe(first.repos[0].commit);
+});
+
+test('a base that gains the edits leaves open what was open', async () => {
+  const service = await serveHeld({ warehouse: { ...FINE, protect: ['docs/**'] } });
+  const first = await service.runWhile(() => {});
+  commit(service.tracker, { 'README.md': 'The base moves.' });
+
+  const again = await service.runWhile(() => {
+    for (const { name, branch } of first.repos) git(join(service.folder, name), 'merge', '-q', '--no-edit', branch);
+  });
+
+  expect(again).toMatchObject({ status: 'needs-attention', summary: expect.stringMatching(/gained.*docs\/visits/) });
+  expect(listOpen(again)).toEqual(['docs/visits.md']);
+});
+
+/** With a third repository, which no request here changes. */
+async function serveWithReports() {
+  const service = await serveHeld();
+  const reports = makeRepo(
+    { 'models/pages.sql': 'SELECT page_count FROM stg_visits\n' },
+    join(service.folder, 'reports'),
+  );
+  service.edit(({ repos }) => repos.push({ name: 'reports', url: `file://${reports}`, ...FINE }));
+  return { ...service, reports };
+}
+
+test('an unchanged repository that gains a reader blocks a removal, and one that gains a model is reached', async () => {
+  const service = await serveWithReports();
+  const gain = (path, sql) => () => commit(service.reports, { [path]: sql });
+
+  const removal = await service.runWhile(
+    gain('models/english.sql', "SELECT page_count FROM stg_visits WHERE locale = 'en'\n"),
+    { template: 'remove-field', entity: 'visits', field: 'locale' },
+  );
+  expect(removal).toMatchObject({ status: 'blocked', summary: expect.stringContaining('reports/models/english.sql') });
+  expect(service.branches('warehouse')).toEqual([]);
+
+  const added = await service.runWhile(
+    gain('models/recent.sql', 'SELECT\n    visit_id,\n    referrer\nFROM fct_visits\n'),
+  );
+  expect(service.show(added, 'reports/models/recent.sql')).toContain('campaign');
+});
+
+test.each([
+  ['is busy with other things', (dir) => commit(dir, { 'models/one.sql': 'SELECT 1 AS one\n' }), undefined],
+  ['has lost its base', (dir) => git(dir, 'branch', '-m', 'main', 'develop'), /main is gone, so nothing after/],
+  ['cannot be reached', (dir) => renameSync(dir, `${dir}-away`), /cannot be read .*so nothing after/],
+])('an unchanged repository that %s does not hold the run up', async (_, during, words) => {
+  const service = await serveWithReports();
+
+  const result = await service.runWhile(() => during(service.reports));
+
+  expect(result).toMatchObject({ status: 'succeeded', verified: true });
+  expect(result.warnings.filter((each) => each.startsWith('In reports'))).toEqual(
+    words ? [expect.stringMatching(words)] : [],
+  );
+  expect((await listSteps(service, result.runId)).filter((name) => name === 'publish')).toHaveLength(1);
+});
+
+const READER = 'src/visits.py';
+const SECOND_READER = VISITS.tracker[READER].replace(
+  'DEVICES',
+  `${VISITS.tracker[READER].replace(/.*def read_visit/s, '\ndef parse_visit')}\n\nDEVICES`,
+);
+
+test('a place that the base adds to a drafted file is drafted too, and a number that it takes is given up', async () => {
+  const service = await serveHeld();
+  const proto = VISITS.tracker[PROTO].replace('message Visit {', 'message Visit {\n  string region = 6;');
+
+  const result = await service.runWhile(() => {});
+  commit(service.tracker, { [READER]: SECOND_READER, [PROTO]: proto });
+  const resumed = await service.resume(result);
+
+  expect(resumed.warnings.join()).not.toContain('conflicted');
+  expect(service.show(resumed, `tracker/${READER}`).match(/"campaign":/g)).toHaveLength(2);
+  expect(service.show(resumed, `tracker/${PROTO}`)).toContain('campaign = 7;');
+  expect(resumed.status).toBe('succeeded');
+});
+
+test("a place that the base adds to a specialist's file goes to that specialist", async () => {
+  const service = await serveHeld({}, { script: agreeable });
+
+  const { sites } = await service.runWhile(() => commit(service.tracker, { [READER]: SECOND_READER }));
+
+  expect(sites.filter(({ path }) => path === READER)).toHaveLength(2);
+  const asked = service.requests.filter((request) => request.sites.some(({ file }) => file === `tracker/${READER}`));
+  expect(asked.at(-1).text).toContain('The base gained it during the run.');
 });
 
 test("under a person's commit, a dropped one stops the run until the branch is rebased", async () => {
