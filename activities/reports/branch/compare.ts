@@ -150,7 +150,7 @@ export async function compareBranch(sides: Sides[]): Promise<Comparison> {
   );
   const unseen = [
     ...doubts,
-    ...[...(await findTooLarge(sides, outside)), ...mentions].filter((each) => !told.has(fileKey(each))),
+    ...[...(await findTooLarge(sides, outside)), ...mentions.unseen].filter((each) => !told.has(fileKey(each))),
   ];
   const lists = {
     changes: listChanges(difference, broken),
@@ -159,6 +159,7 @@ export async function compareBranch(sides: Sides[]): Promise<Comparison> {
     warnings: [
       ...pick('warning').map((each) => ({ rule: 'flow-warning', ...toNote(each) })),
       ...incompatible.filter(isFlagged),
+      ...mentions.warnings.filter((each) => !told.has(fileKey(each))),
     ],
     halfWay: findHalfWay(difference).map(toNote),
     touched: listTouched(difference, broken),

@@ -7,6 +7,7 @@ import { pushTo } from '../../flow/graph/catalog.js';
 import { clip } from '../../text/clip.js';
 import { code, text } from '../../text/markdown.js';
 import { phrase } from '../../text/phrase.js';
+import { MENTIONED } from './outside.js';
 
 export interface Section {
   title: string;
@@ -26,7 +27,7 @@ export function summarise(
   filesOutside: number,
 ): string {
   const files = new Set(breaks.map(fileKey)).size;
-  const isWhole = !unseen.length && !filesOutside;
+  const isWhole = !unseen.length && !filesOutside && !warnings.some(({ rule }) => rule === MENTIONED);
   return phrase(
     ' ',
     breaks.length

@@ -325,6 +325,17 @@ describe('what cannot be read is no all-clear', () => {
     expect(comparison.summary).not.toContain('Nothing breaks');
   });
 
+  test.each(['jobs/ab_tests/report.py', 'etl/samples/load.py', 'gen/load.py'])(
+    '%s is named, though its path suggests that it is no part of the pipeline',
+    async (path) => {
+      const files = { [path]: '\nrun("select branch from stg_loans")\n', 'CHANGELOG.md': 'stg_loans has branch.\n' };
+      expect(await compare({ ...SMALL, ...files }, DROP)).toMatchObject({
+        summary: 'Nothing that the flow can read breaks. See 1 warning.',
+        warnings: [{ path, line: 2, message: expect.stringContaining('names stg_loans.branch') }],
+      });
+    },
+  );
+
   test('and what lies off the way is no alarm', async () => {
     const files = { ...SMALL, 'models/a.sql': 'select {{ acme.spread() }} from raw.fines', 'job.py': 'branch = 1\n' };
     expect((await compare(files, DROP)).outcome).toBe('passed');
