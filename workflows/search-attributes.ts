@@ -9,6 +9,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { RunActivities } from '../contracts/activities.js';
+import { FOLLOW_WORKFLOW } from '../contracts/follow.js';
 import { hasChange } from '../contracts/report.js';
 import type { Result, Status } from '../contracts/result.js';
 import { type RunInput, SEARCH_ATTRIBUTES, type SearchAttribute, WORKSPACE_TEMPLATE } from '../contracts/run.js';
@@ -54,6 +55,9 @@ async function indexStart(argument: Partial<RunInput> | undefined, template: unk
   return (status: Status, verified?: boolean) => set({ FieldworkStatus: status, FieldworkVerified: verified });
 }
 
+/** The workflow types that are no runs. A copy of a run that is given one of them must not be listed as a run. */
+const NO_RUNS = ['batch', 'revise', 'specialist', FOLLOW_WORKFLOW];
+
 /**
  * Indexes a run's start and its end; `writeProgress` does what lies between. As an interceptor it sees a run that is
  * refused before its first step, which would otherwise have no attributes, or those of the run that it was copied from.
@@ -64,8 +68,13 @@ export const interceptors: WorkflowInterceptorsFactory = () => ({
       async execute(input, next) {
         const { workflowType, searchAttributes } = workflowInfo();
         const builtIn = Object.entries(BUILT_IN).find(([type]) => type === workflowType)?.[1];
-        const isRun = builtIn || workflowType === WORKSPACE_TEMPLATE || 'FieldworkStatus' in searchAttributes;
-        if (!isRun || !patched('index-start-and-end')) return next(input);
+        const isIndexed = builtIn || workflowType === WORKSPACE_TEMPLATE || 'FieldworkStatus' in searchAttributes;
+        if (!isIndexed || !patched('index-start-and-end')) return next(input);
+        if (NO_RUNS.includes(workflowType)) {
+          const copied = Object.keys(SEARCH_ATTRIBUTES).filter((name) => name in searchAttributes);
+          setSearchAttributes(Object.fromEntries(copied.map((name) => [name, null])));
+          return next(input);
+        }
         const argument = input.args[0] as Partial<RunInput> | undefined;
         // Not awaited here: an update that came with the start is refused unless the run listens at once.
         const started = indexStart(argument, builtIn?.name ?? argument?.request?.template);

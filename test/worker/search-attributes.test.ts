@@ -4,6 +4,7 @@ import { Connection } from '@temporalio/client';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { makeWorkspace, requestFor } from '../cli/fixture.js';
 import { blocks, PAGES } from '../support/docs.js';
+import { ADD_SHELF, LONG_LOANS, makeLibrary } from '../support/loans.js';
 import { eventually, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
 
@@ -106,6 +107,22 @@ test.each([
     .poll(() => lookUp("FieldworkStatus = 'failed' AND FieldworkVerified IS NULL"), { timeout: 30_000 })
     .toHaveLength(1);
   expect(await lookUp("FieldworkEntity = 'orders'")).toEqual([]);
+});
+
+test('a revision or a batch that is started as a copy of a run ends, and is not listed as a run', async () => {
+  const service = await serve(makeLibrary());
+  const { runId } = await service.run(ADD_SHELF);
+  const { workflow } = service.fieldwork.temporal;
+  const searchAttributes = { FieldworkStatus: ['succeeded'], FieldworkVerified: [true], FieldworkEntity: ['loan'] };
+  const batch = { workspace: service.workspace, runs: [{ id: randomUUID(), request: ADD_SHELF }], dryRun: true };
+  for (const [type, argument] of Object.entries({ batch, revise: { runId, drop: [LONG_LOANS] } })) {
+    const workflowId = randomUUID();
+    const taskQueue = service.env.FIELDWORK_TASK_QUEUE;
+    await workflow.execute(type, { workflowId, taskQueue, args: [argument], searchAttributes });
+    const query = `WorkflowId = '${workflowId}' AND FieldworkStatus IS NULL AND FieldworkVerified IS NULL`;
+    await expect.poll(() => found(service, query), { timeout: 30_000 }).toEqual([workflowId]);
+  }
+  expect((await service.wait(runId)).status).toBe('succeeded');
 });
 
 test("the docs' filters give true lists", async () => {
