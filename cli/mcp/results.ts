@@ -1,6 +1,7 @@
 /** A run's result as an agent reads it: bounded, with what matters most first, and with the next step. */
 
 import { clip } from '../../activities/text/clip.js';
+import { maskSecrets } from '../../activities/text/secrets.js';
 import type { Result, SiteResult } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import { formatCommand, type Options } from '../invocation/options.js';
@@ -29,9 +30,9 @@ function suggestNext({ runId, status, waitingFor, repos, patches }: Result, opti
     : `${left}Nothing was changed.`;
 }
 
-/** Cuts every list and text, and says so in its place. */
+/** Cuts every list and text, and says so in its place. A model reads it, and a reason may quote a line of code. */
 const shorten = (items: number, characters: number) => (_key: string, value: unknown) => {
-  if (typeof value === 'string') return clip(value, characters);
+  if (typeof value === 'string') return clip(maskSecrets(value), characters);
   if (!Array.isArray(value)) return value ?? undefined;
   if (!value.length) return undefined;
   return value.length > items ? [...value.slice(0, items), `… and ${value.length - items} more`] : value;
@@ -61,7 +62,13 @@ export function describeResult(result: Result, options: Options, from = 0): stri
     outOfSight: result.outOfSight,
     rollout: result.rollout.map(({ text, command }) => ({ text, command })),
   };
-  const head = { runId, status, verified, summary: clip(summary, LONGEST_TEXT), next: suggestNext(result, options) };
+  const head = {
+    runId,
+    status,
+    verified,
+    summary: clip(maskSecrets(summary), LONGEST_TEXT),
+    next: suggestNext(result, options),
+  };
   for (let [items, characters] = [MOST_ITEMS, LONGEST_TEXT]; ; ) {
     const body = JSON.parse(JSON.stringify(described, shorten(items, characters)));
     const hasMore = Math.max(sites.length, uses.length) > from + items;

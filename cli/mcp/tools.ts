@@ -4,6 +4,7 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { diffOfRun } from '../../activities/result/diff.js';
 import { clip } from '../../activities/text/clip.js';
+import { maskSecrets } from '../../activities/text/secrets.js';
 import { readTemplates } from '../../activities/workspace/index.js';
 import type { Fieldwork, Result, WrittenRequest } from '../../client.js';
 import { BadInput, didYouMean, keyed } from '../../contracts/bad-input.js';
@@ -33,7 +34,10 @@ function tool<Shape extends z.ZodRawShape>(
     server.registerTool(name, { description, inputSchema, annotations }, (input, { signal }) =>
       use(input as z.output<z.ZodObject<Shape>>, { options, signal }).then(
         (text) => ({ content: [{ type: 'text' as const, text }] }),
-        (error: Error) => ({ content: [{ type: 'text' as const, text: clip(error.message, 4000) }], isError: true }),
+        (error: Error) => ({
+          content: [{ type: 'text' as const, text: clip(maskSecrets(error.message), 4000) }],
+          isError: true,
+        }),
       ),
     );
 }
@@ -188,7 +192,8 @@ const diff = tool(
     const files = whole
       .split(/^(?=diff --git )/m)
       .filter((each) => each.replace('"', '').startsWith(`diff --git a/${path}`));
-    const text = files.join('');
+    // Before it is cut into pages, which could part a secret.
+    const text = files.map((each) => maskSecrets(each)).join('');
     if (!text) return `The run ${id} has changed nothing${path && ` under ${path}`}.`;
     if (from >= text.length) throw new BadInput(`from: the diff has only ${text.length} characters.`);
     return clip(text.slice(from), MOST_CHARACTERS, `Go on with from: ${from + MOST_CHARACTERS}.`);

@@ -5,7 +5,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { ENV, fieldwork } from '../cli/fixture.js';
-import { ADD_SHELF, LONG_LOANS, makeLibrary, STAGING } from '../support/loans.js';
+import { ADD_SHELF, LIBRARY, LONG_LOANS, makeLibrary, STAGING } from '../support/loans.js';
 import { git, scratch } from '../support/repos.js';
 import { serve } from '../support/service.js';
 
@@ -93,6 +93,20 @@ test('an agent turns a ticket into branches on the embedded host, and a gate wai
   await fieldwork(folder, ['approve', runId, '--by', 'Ada']);
   expect((await json('status', { runId, waitSeconds })).status).toBe('succeeded');
   expect(await text('diff', { runId })).not.toContain(LONG_LOANS);
+});
+
+test('a secret in the code reaches the agent masked', async () => {
+  const token = `ghp_${'a1B2'.repeat(9)}`;
+  const file = makeLibrary({ files: { [STAGING]: LIBRARY[STAGING].replace('raw.loan', `raw.loan -- ${token}`) } });
+  const service = await serve(file);
+  const { runId } = await service.run(ADD_SHELF);
+  const { text, refusal } = await connectAgent(file, service.env);
+
+  const diff = await text('diff', { runId });
+
+  expect(diff).toContain('-- ***');
+  expect(diff).not.toContain(token);
+  expect(await refusal('status', { runId: token })).not.toContain(token);
 });
 
 test('on a server, a large result comes in pages, and every fault is a result', async () => {
