@@ -31,9 +31,16 @@ async function incidentGates({ live, signal }: PinnedRun): Promise<Gate[]> {
   }
 }
 
+/** Whether a person's last word on a gate was no, whichever revision and version of the code they were shown. */
+function isRejected({ people }: Run<'people'>, asked: Gate): boolean {
+  const bare = (reason: string) => reason.replace(/, version [\da-f]{8}|, after revision \d+$/g, '');
+  const words = bare(describeGate(asked));
+  return people.approvals.findLast(({ of }) => of.map(bare).includes(words))?.approved === false;
+}
+
 /** `exposed` is the version of a model's code that is about to meet credentials, if any is. */
 export async function gatesThatHold(
-  run: Run<'sites' | 'change'>,
+  run: Run<'sites' | 'change' | 'people'>,
   exposed: string | undefined,
   commits = run.change.commits,
 ): Promise<Gate[]> {
@@ -53,19 +60,20 @@ export async function gatesThatHold(
   // A change to one entity edits the models of others, which have gates of their own.
   entities.push(...files.map(({ path }) => entityKey(posix.parse(path).name)));
   const isPersonal = request.fields?.some((field) => field.pii) ?? false;
+  const isMet = ({ entity, path, template, pii, credentials }: Gate) =>
+    (!credentials || exposed !== undefined) &&
+    (template ? template.includes(run.template.name) : !run.template.report) &&
+    (!entity ||
+      listEveryName(run.live.workspace.repos, entity).some((name) =>
+        entities.some((each) => each.includes(entityKey(name.split('.').at(-1) ?? name))),
+      )) &&
+    (!path || files.some((file) => matchesAny(path, file.path) || matchesAny(path, fileKey(file)))) &&
+    (pii === undefined || pii === isPersonal);
   const now = Date.now();
+  const isInForce = ({ from, until }: Gate) => (!from || Date.parse(from) <= now) && (!until || now < findEnd(until));
+  // Taking the gated part out of a change must not stand in for the approval that was refused.
   return [...run.live.workspace.gates, ...(await incidentGates(run))].filter(
-    ({ entity, path, template, pii, credentials, from, until }) =>
-      (!credentials || exposed !== undefined) &&
-      (template ? template.includes(run.template.name) : !run.template.report) &&
-      (!entity ||
-        listEveryName(run.live.workspace.repos, entity).some((name) =>
-          entities.some((each) => each.includes(entityKey(name.split('.').at(-1) ?? name))),
-        )) &&
-      (!path || files.some((file) => matchesAny(path, file.path) || matchesAny(path, fileKey(file)))) &&
-      (pii === undefined || pii === isPersonal) &&
-      (!from || Date.parse(from) <= now) &&
-      (!until || now < findEnd(until)),
+    (each) => isInForce(each) && (isMet(each) || isRejected(run, each)),
   );
 }
 
@@ -119,7 +127,10 @@ export async function askToApproveChange(
   reasons: string[],
   plan?: string,
 ): Promise<Asked> {
-  const { waitingFor } = askForApproval(run, reasons, plan);
+  // Whoever approved the change has not seen a later revision of it.
+  const revision = run.people.revisions?.length;
+  const wanted = reasons.map((reason) => (revision ? `${reason}, after revision ${revision}` : reason));
+  const { waitingFor } = askForApproval(run, wanted, plan);
   return waitingFor ? { waitingFor: { ...waitingFor, preview: await previewChange(run) } } : {};
 }
 
@@ -136,10 +147,7 @@ export async function applyGates(
     const summary = `A gate blocks this run, so nothing was published: ${blocks.join('; ')}`;
     return { ending: { status: 'blocked', summary } };
   }
-  // Whoever approved the change has not seen a later revision of it.
-  const revision = run.people.revisions?.length;
-  const wanted = reasons('approve').map((reason) => (revision ? `${reason}, after revision ${revision}` : reason));
-  const { waitingFor } = await askToApproveChange(run, wanted);
+  const { waitingFor } = await askToApproveChange(run, reasons('approve'));
   if (!waitingFor) return {};
   // Programs that were written for 0.1.0 look in `plan` for the code that is to meet credentials.
   const plan = gates.some(({ credentials }) => credentials) ? waitingFor.preview?.diff : undefined;
