@@ -17,7 +17,7 @@ import { refuseUnreachable, toFailure } from './failure.js';
 import { propose } from './follow/propose.js';
 import { update } from './follow/update.js';
 import { saveStep } from './result/progress.js';
-import { findEndedRun, findLatestCheckpoint, findWhereToGoOn } from './revise/history.js';
+import { findEndedRun, findLatestCheckpoint } from './revise/history.js';
 import { revise } from './revise/index.js';
 import { listEntityKeys } from './search/same-entity.js';
 import { listSearchSpellings } from './search/spellings.js';
@@ -155,11 +155,10 @@ export function createActivities({ workspaces, settings, env = process.env, list
   );
 
   const run: RunActivities = {
-    load: (asked) =>
-      within(asked, async (around) => {
-        await waitWhilePruned(asked.id);
-        const input = { ...asked, ...(await findWhereToGoOn(around, asked)) };
-        const earlier = input.resume ? [] : await listEarlierExecutions(input.id);
+    load: (input) =>
+      within(input, async (around) => {
+        await waitWhilePruned(input.id);
+        const earlier = input.resume && input.previous ? [] : await listEarlierExecutions(input.id);
         return load(around, input, earlier).catch((error) => refuseUnreachable(error, Context.current().info));
       }),
     prepareIndex: async (entities) => ({ attributes: listAttributes(), spellings: listSearchSpellings(entities) }),

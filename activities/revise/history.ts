@@ -6,7 +6,7 @@ import { fromPayloadsAtIndex } from '@temporalio/common';
 import type { LoadInput } from '../../contracts/activities.js';
 import { BadInput } from '../../contracts/bad-input.js';
 import { toFollowId } from '../../contracts/follow.js';
-import { type Progress, runInput } from '../../contracts/run.js';
+import { type EarlierExecution, type Progress, runInput } from '../../contracts/run.js';
 import { listStanding } from '../ship/standing.js';
 import type { Checkpoint } from '../state/checkpoint.js';
 import type { ActivityContext } from '../state/pinned.js';
@@ -74,14 +74,29 @@ export async function findLatestCheckpoint(store: Store, runId: string, own: str
 }
 
 /** The same request again must not undo a revision, so it goes on from one for as long as that has a branch. */
-export async function findWhereToGoOn(around: ActivityContext, { id, previous, resume }: LoadInput) {
-  if (!previous) return {};
+export async function findWhereToGoOn(
+  around: ActivityContext,
+  { id, workspace, previous, resume }: LoadInput,
+  earlier: EarlierExecution[],
+  isSameRequest: (stored: Checkpoint) => boolean,
+) {
   const { store, live } = around;
-  if (resume) return { previous: await findLatestCheckpoint(store, id, previous) };
-  // It may have been pruned.
-  const stored = await store.get<Checkpoint>(previous).catch(() => undefined);
-  if (!stored?.revisions && !stored?.dropped?.length) return {};
-  const repos = live.workspace.repos.filter(({ name }) => name in stored.commits);
+  if (previous && resume) return { previous: await findLatestCheckpoint(store, id, previous) };
+  async function read(own: string | undefined) {
+    // It may have been pruned.
+    if (!own || !(await store.get<Checkpoint>(own).catch(() => undefined))) return undefined;
+    const checkpoint = await findLatestCheckpoint(store, id, own);
+    const stored = await store.get<Checkpoint>(checkpoint);
+    return { checkpoint, stored, revisions: stored.revisions?.length ?? 0 };
+  }
+  // A client may name no checkpoint, or one from before the revision. Temporal's list may lag behind the one it names.
+  const last = earlier.find(({ isFollower, progress }) => !isFollower && progress.checkpoint)?.progress;
+  const named = await read(previous);
+  const listed =
+    last?.workspace === workspace && last.checkpoint !== previous ? await read(last.checkpoint) : undefined;
+  const newest = listed && isSameRequest(listed.stored) && listed.revisions > (named?.revisions ?? -1) ? listed : named;
+  if (!newest || (!newest.revisions && !newest.stored.dropped?.length)) return {};
+  const repos = live.workspace.repos.filter(({ name }) => name in newest.stored.commits);
   const standing = await Promise.all(repos.map(({ name }) => listStanding(around, name, id)));
-  return standing.flat().length ? { previous: await findLatestCheckpoint(store, id, previous), resume: true } : {};
+  return standing.flat().length ? { previous: newest.checkpoint, resume: true } : {};
 }

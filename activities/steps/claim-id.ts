@@ -22,6 +22,9 @@ function rereadRequest({ inputs }: Template, { request }: Checkpoint): Request {
   }
 }
 
+export const holdsRequest = (template: Template, request: Request, stored: Checkpoint) =>
+  stored.asked === hash(request) || isDeepStrictEqual(rereadRequest(template, stored), request);
+
 /** The web UI copies `resume` and `previous` along with the rest, and the edited request would be passed over. */
 export function refuseEditedResume(template: Template, request: Request, resumed: Checkpoint): void {
   if (resumed.asked === hash(request)) return;
@@ -59,7 +62,7 @@ export async function claimId(
   const { checkpoint, title } = holder.progress;
   // It may have been pruned, or be in another workspace's store.
   const stored = await around.store.get<Checkpoint>(checkpoint).catch(unlessBad);
-  const isSame = stored && (stored.asked === asked || isDeepStrictEqual(rereadRequest(template, stored), request));
+  const isSame = stored && holdsRequest(template, request, stored);
   if (isSame && holder.progress.workspace === workspace) return stored.asked;
   const left = holder.isFollower
     ? 'whose pull requests are open'

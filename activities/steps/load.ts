@@ -9,6 +9,7 @@ import { buildPlan } from '../commands/plan.js';
 import { isConfined } from '../commands/sandbox.js';
 import { noteNewGates } from '../gates/gates.js';
 import { saveStep } from '../result/progress.js';
+import { findWhereToGoOn } from '../revise/history.js';
 import { takeInBranches } from '../revise/take-in.js';
 import { type Checkpoint, reopenCheckpoint, startCheckpoint } from '../state/checkpoint.js';
 import { warn } from '../state/evidence.js';
@@ -19,19 +20,21 @@ import { git } from '../store/git.js';
 import { findTip, listBranches } from '../store/repository.js';
 import { trySigning } from '../store/sign.js';
 import { openWorkspace, readTemplates } from '../workspace/index.js';
-import { claimId, refuseEditedResume } from './claim-id.js';
+import { claimId, holdsRequest, refuseEditedResume } from './claim-id.js';
 import { pinBases, pinBranch, takeSnapshot } from './pin.js';
 
 export async function load(
   around: ActivityContext,
-  input: LoadInput,
+  given: LoadInput,
   earlier: EarlierExecution[],
 ): Promise<Step & { plan: Plan }> {
   const { store } = around;
   around.live = await openWorkspace(around.live.file);
-  const templates = await readTemplates(around.live.folder, input.template ? [input.template] : []);
-  const template = askingForTicket(around.live.workspace, findTemplate(templates, input));
-  const request = parseRequest(template.inputs, { ...input.request, template: template.name }, '');
+  const templates = await readTemplates(around.live.folder, given.template ? [given.template] : []);
+  const template = askingForTicket(around.live.workspace, findTemplate(templates, given));
+  const request = parseRequest(template.inputs, { ...given.request, template: template.name }, '');
+  const isSame = (stored: Checkpoint) => holdsRequest(template, request, stored);
+  const input = { ...given, ...(await findWhereToGoOn(around, given, earlier, isSame)) };
   const [missing] = missingInputs(template.inputs, request);
   // An earlier execution is only a shortcut, unless it is the one to resume: its checkpoint may have been pruned.
   const previous = input.previous
@@ -58,7 +61,7 @@ export async function load(
     template: [...input.builtIn.templates, ...templates.map(({ name }) => name)],
     stage: [...input.builtIn.stages, ...templates.flatMap(({ stages }) => stages.map(({ name }) => name))],
   });
-  const asked = await claimId(around, input, template, request, earlier);
+  const asked = await claimId(around, input, template, request, resumed ? [] : earlier);
   const fresh = { ...startCheckpoint(await store.put(snapshot), snapshot, request), asked };
   const isUnchanged = !resumed && previous !== undefined && (await stillStands(around, input.id, previous, fresh));
   const stored = isUnchanged ? previous : resumed ? reopenCheckpoint(resumed, fresh, snapshot) : fresh;
