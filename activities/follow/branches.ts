@@ -3,11 +3,20 @@ import type { PullRequest } from '../forge/index.js';
 import { listPublished } from '../ship/parts.js';
 import { movePins } from '../ship/pins.js';
 import { markGenerated, moveTo, openTree } from '../state/change.js';
-import { getLiveRepo, makeStamp, openBase, openCommit, openRepository, type PinnedRun } from '../state/pinned.js';
+import {
+  fetchRunCommit,
+  getLiveRepo,
+  makeStamp,
+  openBase,
+  openCommit,
+  openRepository,
+  type PinnedRun,
+} from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { markConflicted } from '../state/shipping.js';
 import { findFork, isAncestor, mergeCommits } from '../store/ancestry.js';
 import { commitFrom } from '../store/commit.js';
+import { hasPeoplesCommits } from '../store/own-commits.js';
 import { findTip, listBranches, pinBase } from '../store/repository.js';
 import { moveBase, redoOn } from './conflict.js';
 import type { FollowedPull } from './pulls.js';
@@ -40,6 +49,8 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
   const [before, oldBase] = [openTree(run, repo), openBase(run, repo)];
   if (open.some(({ published }, index) => published.commit !== tips[index])) {
     // People have pushed. Their tips are the change from now on, and whatever Fieldwork adds goes on top of them.
+    await fetchRunCommit(run, repo, highest.published.commit);
+    const isByHand = await hasPeoplesCommits(source.dir, highest.published.commit, whole);
     base = await findFork(source.dir, baseTip, whole);
     await moveBase(run, repo, { branch: baseBranch, commit: base });
     await moveTo(run, openCommit(run, repo, whole));
@@ -48,7 +59,7 @@ export async function takeBranches(run: Run, repo: string, seen: Seen[]): Promis
       await run.store.keep(source, base, published.commit);
     }
     markGenerated(run, { [repo]: whole });
-    await notePeoplesEdits(run, before, oldBase);
+    await notePeoplesEdits(run, before, oldBase, isByHand);
   }
   await moveBase(run, repo, { branch: await unstacked(run, repo, baseBranch, baseTip), commit: base });
   const hasLostPart = seen.some(({ pull }) => pull.state === 'merged');

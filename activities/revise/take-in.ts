@@ -12,10 +12,10 @@ import { warn } from '../state/evidence.js';
 import { fetchRunCommit, makeStamp, openBase, openCommit, openRepository, type PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { addOnTopFromNow, markLanded, type Published } from '../state/shipping.js';
-import { findFork, holdsChange, isAncestor, mergeCommits } from '../store/ancestry.js';
-import { commitFrom } from '../store/commit.js';
-import { isByFieldwork, readCommits } from '../store/own-commits.js';
+import { findFork, holdsChange, isAncestor } from '../store/ancestry.js';
+import { hasPeoplesCommits } from '../store/own-commits.js';
 import { findCheckedOut } from '../store/push.js';
+import { replayEdits } from '../store/replay.js';
 import { type Branches, findTip, listBranches } from '../store/repository.js';
 import { changedFiles, type Tree } from '../store/tree.js';
 import { resetEmptied } from './on-top.js';
@@ -33,15 +33,11 @@ async function findNewest(run: PinnedRun, branches: Branches, published: Publish
   );
 }
 
-/** Makes in the change the edits that lead from one commit to another, however history was rewritten between them. */
+/** Makes in the change the edits that lead from one commit to another. */
 async function applyEdits(run: Run<'change'>, from: Tree, to: Tree): Promise<string[]> {
-  const stamp = makeStamp(run, 'Take in the branch');
   const change = openTree(run, from.repo);
-  const [ours, theirs] = [await commitFrom(from, change, stamp), await commitFrom(from, to, stamp)];
-  const { tree, conflicts } = await mergeCommits(from.dir, ours.commit, theirs.commit);
-  const merged = await commitFrom(change, openCommit(run, from.repo, tree), stamp);
-  const settled = await commitFrom(merged, to, stamp, conflicts);
-  if ((await changedFiles(change, settled)).length) await moveTo(run, settled);
+  const { tree, conflicts } = await replayEdits(from, to, change, makeStamp(run, 'Take in the branch'));
+  if ((await changedFiles(change, tree)).length) await moveTo(run, tree);
   return conflicts;
 }
 
@@ -54,7 +50,7 @@ async function takeInRepo(run: Run, repo: string, parts: Published[]): Promise<v
   // Whoever has a branch checked out may commit to it next, which a replaced one would leave behind.
   const checkedOut = await findCheckedOut(source);
   if (parts.some(({ branch }) => checkedOut.includes(branch))) addOnTopFromNow(run);
-  let isByPerson = false;
+  let [isByHand, isSetBack] = [false, false];
   for (const published of parts.toReversed()) {
     await fetchRunCommit(run, repo, published.commit);
     if (run.shipping.landed[partKey(published)]) continue;
@@ -73,16 +69,20 @@ async function takeInRepo(run: Run, repo: string, parts: Published[]): Promise<v
       }
       if (conflicts.length)
         warn(run, `In ${repo}, a commit on the branch took the place of unpublished edits to ${conflicts.join(', ')}.`);
-      if (fork && (await isAncestor(source.dir, openBase(run, repo).commit, fork)))
+      // The change follows its branch to an older base too, unless it has since moved to a newer one by itself.
+      const base = openBase(run, repo).commit;
+      const stoodOn = await findFork(source.dir, baseTip, published.commit);
+      if (fork && (stoodOn === base || (await isAncestor(source.dir, base, fork))))
         await moveBase(run, repo, { branch: baseBranch, commit: fork });
-      isByPerson ||= !(await readCommits(tip.dir, [`${published.commit}...${tip.commit}`])).every(isByFieldwork);
+      isByHand ||= await hasPeoplesCommits(tip.dir, published.commit, tip.commit);
+      isSetBack ||= !(await isAncestor(tip.dir, published.commit, tip.commit));
       published.commit = tip.commit;
       await run.store.keep(source, openBase(run, repo).commit, tip.commit);
       addOnTopFromNow(run);
     }
   }
   if (openTree(run, repo).commit === before.commit) return;
-  if (isByPerson) await notePeoplesEdits(run, before, oldBase);
+  if (isByHand || isSetBack) await notePeoplesEdits(run, before, oldBase, isByHand);
   markGenerated(run, { [repo]: openBase(run, repo).commit });
   await movePins(run, repo);
 }

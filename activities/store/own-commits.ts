@@ -59,6 +59,10 @@ export function isByFieldwork(commit: Commit): boolean {
   );
 }
 
+/** Whether a person made any of the commits that a branch has gained between two of its tips. */
+export const hasPeoplesCommits = async (dir: string, from: string, to: string) =>
+  !(await readCommits(dir, [`${from}..${to}`])).every(isByFieldwork);
+
 export const isOfRun = (commit: Commit, runId: string) => readTrailer(commit, RUN_TRAILER) === runId;
 
 export const isRevision = (commit: Commit) => readTrailer(commit, REVISION_TRAILER) !== undefined;

@@ -371,7 +371,109 @@ describe("a person's commit", () => {
   });
 });
 
+describe('a branch that a person moves', () => {
+  const TWO_LOADERS = `${LOADER}\n\n${LOADER.replace('pull', 'push')}`;
+
+  test('back behind a merge of the base takes out nothing that the base has gained', async () => {
+    const run = await start(makeLibrary({ files: { 'ci/load.py': LOADER } }));
+    const base = commit(run.dw, {
+      'ci/load.py': `${LOADER}# From the base.\n`,
+      [STAGING]: `${LIBRARY[STAGING]}-- So.\n`,
+    });
+    git(run.dw, 'rebase', '-q', 'main', run.branch);
+    commit(run.dw, { 'notes.md': 'Mine.\n' });
+    git(run.dw, 'switch', '-q', 'main');
+    const later = commit(run.dw, { 'other.md': 'The base moves.\n' });
+    await run.revise({ take: ['ci/load.py'] });
+    git(run.dw, 'branch', '-f', run.branch, `${run.branch}^`);
+    expect(git(run.dw, 'merge-base', later, run.branch)).toBe(base);
+
+    const result = await run.resume();
+
+    expect(run.changed(result)).toEqual([`dw/${LONG_LOANS}`, `dw/${STAGING}`, 'dw/notes.md', 'dw/tables/loan.sql']);
+    expect(result.repos).toMatchObject([{ branch: run.branch, base: later }]);
+  });
+
+  test('onto a base that has changed a file leaves its site open, with a conflict or without', async () => {
+    const run = await start(makeLibrary({ files: { 'ci/load.py': TWO_LOADERS } }));
+    const withShelf = run.show(await run.revise({ take: ['ci/load.py:3'] }), 'dw/ci/load.py');
+    commit(run.dw, { 'ci/load.py': `${TWO_LOADERS}# From the base.\n` });
+    git(run.dw, 'rebase', '-q', 'main', run.branch);
+    git(run.dw, 'switch', '-q', 'main');
+
+    const rebased = await run.resume();
+
+    expect([rebased.status, sitesOf(rebased, 'open')]).toEqual(['needs-attention', ['ci/load.py']]);
+
+    const addAisle = (text) => `${text.replace('    }', '        "aisle": 1,\n    }')}# From the base.\n`;
+    commit(run.dw, { 'ci/load.py': addAisle(TWO_LOADERS) });
+    git(run.dw, 'switch', '-q', run.branch);
+    expect(() => git(run.dw, 'merge', 'main')).toThrow();
+    commit(run.dw, { 'ci/load.py': addAisle(withShelf) });
+    git(run.dw, 'switch', '-q', 'main');
+
+    expect(sitesOf(await run.resume(), 'open')).toEqual(['ci/load.py']);
+  });
+
+  test('back by a commit undoes a drop, a take or their own edit, and closes no site', async () => {
+    const run = await start(makeLibrary({ files: { 'ci/load.py': TWO_LOADERS } }));
+    function setBack() {
+      git(run.dw, 'branch', '-f', run.branch, `${run.branch}^`);
+      return run.resume();
+    }
+
+    await run.revise({ drop: [LONG_LOANS] });
+    const undropped = await setBack();
+
+    expect(undropped).toMatchObject({ lessons: [], repos: [{ commit: run.first.repos[0].commit }] });
+    expect(undropped.sites).toEqual(run.first.sites);
+    expect(run.changed(await run.revise({ drop: [LONG_LOANS] }))).not.toContain(`dw/${LONG_LOANS}`);
+
+    commitOn(run.dw, run.branch, { 'ci/load.py': `# Seen.\n${TWO_LOADERS}` });
+    expect((await run.resume()).status).toBe('succeeded');
+    expect((await setBack()).status).toBe('needs-attention');
+
+    await run.revise({ take: ['ci/load.py:3'] });
+    const untaken = await setBack();
+
+    expect(sitesOf(untaken, 'changed')).not.toContain('ci/load.py');
+  });
+});
+
 describe('a gate', () => {
+  test('that was rejected asks again, though its file is dropped', async () => {
+    const run = await start(makeLibrary({ gates: [{ action: 'approve', reason: 'Audit', path: LONG_LOANS }] }));
+    const { fieldwork, runId } = run;
+    await fieldwork.approve(runId, { by: 'Ada' });
+    const [{ branch, commit: first }] = (await fieldwork.wait(runId)).repos;
+    await run.revise({ drop: [STAGING] });
+    await fieldwork.reject(runId, { by: 'Ada' });
+    await fieldwork.wait(runId);
+
+    const result = await run.revise({ drop: [LONG_LOANS] });
+
+    expect(result.waitingFor?.reasons).toEqual([`Audit (${LONG_LOANS}), after revision 2`]);
+    expect(git(run.dw, 'rev-parse', branch)).toBe(first);
+    await fieldwork.approve(runId, { by: 'Ada' });
+    expect(run.changed(await fieldwork.wait(runId))).toEqual(['dw/tables/loan.sql']);
+  });
+
+  test("on a migration's plan asks again for a revision", async () => {
+    const reader = "select loan_id from {{ ref('long_loans') }}\n";
+    const files = { 'models/fresh.sql': 'select loan_id, branch from raw.loan\n', 'models/ids.sql': reader };
+    const run = await start(makeLibrary({ files }), {
+      template: 'pipeline-migration',
+      from: 'long_loans',
+      to: 'fresh',
+    });
+    await run.fieldwork.approve(run.runId, { by: 'Ada' });
+    await run.fieldwork.wait(run.runId);
+
+    const { waitingFor } = await run.revise({ drop: ['models/ids.sql'] });
+
+    expect(waitingFor?.reasons).toEqual([`${run.first.waitingFor.reasons[0]}, after revision 1`]);
+  });
+
   test('asks again for each revision, and a commit that is made meanwhile is taken in and checked', async () => {
     const run = await start(makeLibrary({ gates: [{ action: 'approve', reason: 'Audit' }] }));
     const { fieldwork, runId } = run;
@@ -452,6 +554,24 @@ describe('a revision that cannot be made', () => {
     expect(result).toMatchObject({ status: 'succeeded', repos: [run.first.repos[0], { name: 'warehouse' }] });
     expect(run.changed(result)).not.toContain('warehouse/docs/visits.md');
   });
+});
+
+test('the same request keeps a drop, though its client names no checkpoint, or one from before', async () => {
+  const run = await start(makeLibrary());
+  const { repos } = await run.revise({ drop: [LONG_LOANS] });
+  const options = { taskQueue: run.env.FIELDWORK_TASK_QUEUE, workflowId: run.runId };
+  const execute = (more) =>
+    run.fieldwork.temporal.workflow.execute('fieldOnboarding', {
+      ...options,
+      args: [{ workspace: run.workspace, request: ADD_SHELF, ...more }],
+    });
+
+  expect((await execute({})).repos).toEqual(repos);
+  expect((await execute({ previous: run.first.checkpoint })).repos).toEqual(repos);
+  await expect(execute({ request: { ...ADD_SHELF, fields: ['aisle'] } })).rejects.toMatchObject({
+    cause: { message: expect.stringContaining('belongs to another request') },
+  });
+  expect((await run.run(ADD_SHELF)).repos).toEqual(repos);
 });
 
 test('a plain Temporal client revises a run, on workers that share only a remote store', async () => {
