@@ -10,7 +10,10 @@ import { MAIN, resumesAt } from './observe.mjs';
 
 const MACHINES = ['left', 'right'];
 
-/** Starts a program again whenever it is killed, as systemd or Kubernetes would. Any other end is a fault. */
+/**
+ * Starts a program again whenever it ends, as systemd or Kubernetes would. A worker that starts while the server is down
+ * says so and exits. Any other end but a kill is a fault.
+ */
 function supervise(name, start, faults) {
   let child;
   let isStopped = false;
@@ -22,8 +25,10 @@ function supervise(name, start, faults) {
       child.stderr.on('data', (chunk) => {
         log += chunk;
       });
-      const [status, signal] = await once(child, 'exit');
-      if (signal !== 'SIGKILL') faults.push(`The ${name} ended by itself with ${status ?? signal}: ${log.slice(-600)}`);
+      const [status, signal] = await once(child, 'close');
+      const hadNoServer = log.slice(-600).includes('Temporal cannot be reached');
+      if (signal !== 'SIGKILL' && !hadNoServer)
+        faults.push(`The ${name} ended by itself with ${status ?? signal}: ${log.slice(-600)}`);
       afterKill?.();
       afterKill = undefined;
     }

@@ -6,7 +6,7 @@ import { editWorkspace, eventually, serve } from '../support/service.js';
 import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
 
 const BUGS = {
-  run: changeBundle(['async function handleResult(run) {', '$& run.nothing.inTheRun;']),
+  run: changeBundle(['async function handleResult(run, returns = 0) {', '$& run.nothing.inTheRun;']),
   specialist: changeBundle(['handback.work = work;', '$& handback.nothing.inTheSpecialist;']),
 };
 
