@@ -7,7 +7,8 @@ const SECRET_NAME =
   /SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|TOKEN(_|$)|KEYS?(_[A-Z]|$)|(^|_)(PASS|PAT|AUTH|DSN|COOKIE)$|_PWD$|WEBHOOK/i;
 
 const TOKEN_SHAPES = [
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\:,]*(-----END [A-Z ]*PRIVATE KEY-----)?/g,
+  // In a diff, each line of a removed key starts with a minus.
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\:,]*((?<=\n)-(?!----END)[\w\s+/=\\:,]*)*(-----END [A-Z ]*PRIVATE KEY-----)?/g,
   /\b(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,})/g,
   /(?<![\w-])(sk-[\w-]{20,}|[sr]k_(live|test)_\w{16,}|xox[abeprs]-[\w-]{10,})/g,
   /\b(npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{30,}|hf_[A-Za-z0-9]{30,}|dapi[0-9a-f]{32})/g,

@@ -29,6 +29,7 @@ it.each([
   [`id=AKIA${'C'.repeat(16)}`, 'id=***'],
   ['Authorization: Bearer abcdef123456', 'Authorization: Bearer ***'],
   [['-----BEGIN', 'PRIVATE KEY-----\nMIIE\n-----END', 'PRIVATE KEY-----\nnext'].join(' '), '***\nnext'],
+  [['------BEGIN', 'PRIVATE KEY-----\n-MIIE\n-AQAB\n------END', 'PRIVATE KEY-----\nnext'].join(' '), '-***\nnext'],
 ])('masks what is shaped like a credential, case %#', (text, masked) => {
   expect(maskSecrets(text)).toBe(masked);
 });
