@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { planRun, prepareCampaign, SETUPS } from '../../bench/faults/campaign.mjs';
 
-/** With this seed the embedded worker is killed in a commit, a model call and a check, and its server in a push. */
-const SEED = 6;
+/** These plans hit every kind of victim, each early enough that its moment comes again if it is dead the first time. */
+const SEEDS = { embedded: 1107, fleet: 1298 };
 
 test.each(Object.entries(SETUPS))(
   'a run that is killed at every kind of moment ends as an undisturbed one does: %s',
-  async (_, setup) => {
+  async (name, setup) => {
     const disturb = await prepareCampaign(setup);
-    const run = await disturb(planRun(setup, { seed: SEED }));
+    const run = await disturb(planRun(setup, { seed: SEEDS[name] }));
 
     expect(run.faults).toEqual([]);
     expect(run.kills.map(({ moment }) => moment).sort()).toEqual(setup.moments.toSorted());
