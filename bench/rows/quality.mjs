@@ -55,7 +55,7 @@ async function markProject(workspace, fieldwork, build) {
 }
 
 /** Each project has a seed of its own, from `seed` on, so one can be run again alone. */
-export async function measure(folder, { seed = 1000, projects = 30 }) {
+export async function measure(folder, { seed = 2000, projects = 30 }) {
   const workspaces = Array.from({ length: Number(projects) }, (_, index) =>
     makeWorkspace(folder, Number(seed) + index),
   );
