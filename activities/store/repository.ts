@@ -97,7 +97,7 @@ export async function listBranches({ source, isLocal, dir }: Repository): Promis
   return { tips, tracked, defaultBranch: (isCheckout && originHead) || usual };
 }
 
-export async function hasCommit({ dir }: Repository, commit: string): Promise<boolean> {
+export async function hasCommit({ dir }: Pick<Repository, 'dir'>, commit: string): Promise<boolean> {
   return (await git(dir, ['rev-parse', '-q', '--verify', `${commit}^{commit}`], { allow: [1] })) !== '';
 }
 

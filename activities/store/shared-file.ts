@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { importCommit, inlineFile } from './commit.js';
 import { GitError, git } from './git.js';
 import { callRemote, type Remote } from './remote.js';
+import { hasCommit } from './repository.js';
 
 const toRef = (name: string) => `refs/fieldwork/${name}`;
 
@@ -16,7 +17,7 @@ export async function readShared(remote: Remote, name: string, keptBy: string) {
   const { url, dir } = remote;
   let commit = await findCommit(remote, name);
   if (!commit) return { text: '', commit };
-  if (!(await git(dir, ['rev-parse', '-q', '--verify', `${commit}^{commit}`], { allow: [1] }))) {
+  if (!(await hasCommit(remote, commit))) {
     const local = `refs/runs/${keptBy}/${randomUUID()}`;
     await callRemote(remote, ['fetch', '--no-tags', '--no-write-fetch-head', url, `${toRef(name)}:${local}`]);
     commit = await git(dir, ['rev-parse', local]);
