@@ -115,9 +115,10 @@ export async function startServer(options: ServerOptions, tries = 1): Promise<Se
     env: { PATH: process.env.PATH, HOME: process.env.HOME },
     stdio: ['pipe', 'ignore', 'pipe'],
   });
-  let lastWords = '';
+  // The cause comes first, and a long trace of Go's stack after it.
+  let firstWords = '';
   child.stderr.on('data', (chunk) => {
-    lastWords = `${lastWords}${chunk}`.slice(-2000);
+    firstWords = `${firstWords}${chunk}`.slice(0, 2000);
   });
   const done = once(child, 'close').then(() => {});
   const stop = () => {
@@ -126,13 +127,15 @@ export async function startServer(options: ServerOptions, tries = 1): Promise<Se
   };
 
   const address = `${LOOPBACK}:${port}`;
+  const isAlive = () => child.exitCode === null && child.signalCode === null;
   try {
-    await prepare(address, () => child.exitCode === null && child.signalCode === null);
+    await prepare(address, isAlive);
   } catch (error) {
-    const wasKilled = child.signalCode !== null;
+    const hasExited = !isAlive();
     await stop();
-    if (wasKilled && tries < START_TRIES) return startServer(options, tries + 1);
-    throw new Error(`The Temporal server (${program}) did not start: ${lastWords.trim() || (error as Error).message}`);
+    // The server picks free ports and binds them later. It exits if another program has taken one meanwhile.
+    if (hasExited && tries < START_TRIES) return startServer(options, tries + 1);
+    throw new Error(`The Temporal server (${program}) did not start: ${firstWords.trim() || (error as Error).message}`);
   }
   if (mark) rmSync(mark, { force: true });
   if (portsFile && (port !== lastPort || uiPort !== lastUiPort))
