@@ -1,3 +1,16 @@
+/*
+ * The folders here lie in layers. Each imports only from its own layer and those below.
+ *
+ * 1. steps, follow, revise: the activities themselves.
+ * 2. specialist, tools, result: a specialist's turns and tools, and the run's result.
+ * 3. corrections: what people have dropped or waived.
+ * 4. goals, copy, reports: what each template must bring about.
+ * 5. search, owners, commands, gates, ship, neighbours: sites, their owners, checks, gates, merge order, others' numbers.
+ * 6. state: a run's state, in parts.
+ * 7. columns, flow, discovery, draft, counterparts, migrations, compatibility, rollout: reading and editing files.
+ * 8. checks, model, forge, warehouses, workspace, syntax, store, text: processes, endpoints, dialects, parsers and git.
+ */
+
 import { Context } from '@temporalio/activity';
 import type {
   CommandActivities,

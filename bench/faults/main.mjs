@@ -1,4 +1,12 @@
 // npm run bench:faults -- [--setup embedded|fleet] [--kills 100] [--rounds 1] [--seed 1] [--jobs 1]
+//
+// Carries one request through two repositories, with a scripted model, a check in each and a local stand-in for GitHub:
+// once undisturbed, and then again and again with SIGKILL. Kills fall in a commit, a model call or a check, during and
+// just after a push to a repository or the store, after a pull request is made, and at seeded times. Except at those
+// times, the step is held until the kill is made, so that the kill falls inside it.
+//
+// `embedded` is the embedded host, with checks unconfined. `fleet` has a separate Temporal server, two workers that share
+// only that and a remote store, and checks in the sandbox; a killed worker there may also lose its `.fieldwork/`.
 import { cpus, loadavg, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';

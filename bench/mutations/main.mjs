@@ -1,4 +1,14 @@
 // npm run bench:mutations -- [--seed 1] [--cases 1000] [--from 0] [--keep FOLDER]
+//
+// A case is a fixture or an example in which one file has had one to three mutations: a token is dropped, repeated or
+// swapped, brackets are nested, a number becomes huge, or a string from that format's tests is spliced in. Others insert
+// `constructor`, `__proto__`, or code that asks for a variable or a file. corpus.mjs lists the formats.
+//
+// A crash is anything thrown, except a refusal of a request or a workspace file. A hang is a case past `CAPS`. A reach
+// into the host is a read of a variable or file laid out as bait, a host's function in the output, or a changed prototype.
+//
+// The cases change with the fixtures and the tests, so a seed repeats only at one commit. Larger files are not tried,
+// and on those some readers slow down faster than the file grows.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { dirname, join } from 'node:path';

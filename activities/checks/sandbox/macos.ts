@@ -1,3 +1,9 @@
+/*
+ * This isolates less than bubblewrap. A command can see the size and dates of files that it cannot read, and can leave
+ * temporary files or a confined process behind. A test that starts a server needs `network: true`, and commands write to
+ * $TMPDIR, where a socket's path must fit in 104 bytes. To try it on a Mac: `npx vitest run test/integration/sandbox`.
+ */
+
 import type { PathRule, Policy, Sandbox } from './policy.js';
 
 const SYSCTL_GROUPS = ['hw.', 'machdep.', 'vm.', 'sysctl.', 'net.routetable.', 'kern.os', 'kern.max', 'kern.tcsm_'];
