@@ -19,10 +19,7 @@ export type FlowAnswer = Answer & { flow: Flow };
 /** The programs whose SQL can matter: those that name one of the words. A test's own tables are none of the pipeline's. */
 export async function findPrograms(trees: Tree[], words: string[]): Promise<Subject['programs']> {
   const found = trees.map(async (tree) => {
-    const hits = await tree.grep(words, {
-      ignoreCase: true,
-      paths: [':(exclude)*.sql', ':(exclude)*.json', ':(exclude)*.csv'],
-    });
+    const hits = await tree.grep(words, { ignoreCase: true, exceptEndings: ['.sql', '.json', '.csv'] });
     const paths = [...new Set(hits.map(({ path }) => path))].filter(
       (path) => mayHoldSql(path, 'select ') && guessCategory(path) === 'source',
     );

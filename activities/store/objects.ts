@@ -17,6 +17,8 @@ export interface Entry {
   rawPath?: Buffer;
 }
 
+export const isFile = (entry: Entry | undefined): entry is Entry => entry?.mode.startsWith('100') ?? false;
+
 /** All that a commit holds, by path, in git's order. */
 export type Listing = Map<string, Entry>;
 

@@ -1,26 +1,13 @@
 import { LIMITS } from '../../contracts/limits.js';
-import { type Entry, type Listing, listBlobs, readAnswer, readListing } from './objects.js';
+import { type GrepOptions, grepLines, type Hit } from './grep.js';
+import { type Entry, isFile, type Listing, listBlobs, readAnswer, readListing } from './objects.js';
 
-export type { Entry };
+export { type Entry, type Hit, isFile };
 
 export interface FileChange {
   path: string;
   /** Null deletes the file. */
   content: Buffer | null;
-}
-
-export interface Hit {
-  path: string;
-  line: number;
-  text: string;
-}
-
-export interface GrepOptions {
-  /** The patterns are extended regular expressions, not plain strings. */
-  regex?: boolean;
-  ignoreCase?: boolean;
-  /** Git pathspecs. */
-  paths?: string[];
 }
 
 /** One commit of one repository, read from git objects with no checkout. */
@@ -39,8 +26,6 @@ export interface Tree {
   grep(patterns: string[], options?: GrepOptions): Promise<Hit[]>;
 }
 
-export const isFile = (entry: Entry | undefined): entry is Entry => entry?.mode.startsWith('100') ?? false;
-
 const isTooLarge = ({ size }: Entry) => size > LIMITS.fileBytes;
 
 export function makeTree(repo: string, dir: string, commit: string): Tree {
@@ -55,16 +40,16 @@ export function makeTree(repo: string, dir: string, commit: string): Tree {
     commit,
     dir,
     entries,
-    paths: async () => pathsWhere(await entries(), isFile),
+    paths: async () => listFiles(await entries()),
     read: async (path) => (await readAll([path])).get(path),
     readAll,
-    grep: async (patterns, options) => (patterns.length ? grep(dir, commit, await entries(), patterns, options) : []),
+    grep: (patterns, options) => grepLines({ dir, commit }, patterns, options),
   };
 }
 
-function pathsWhere(entries: Listing, holds: (entry: Entry) => boolean): string[] {
+function listFiles(entries: Listing): string[] {
   const paths: string[] = [];
-  for (const [path, entry] of entries) if (holds(entry)) paths.push(path);
+  for (const [path, entry] of entries) if (isFile(entry)) paths.push(path);
   return paths;
 }
 
@@ -83,27 +68,6 @@ async function readFiles(dir: string, entries: Listing, paths: string[]): Promis
     if (bytes) files.set(path, bytes);
   }
   return files;
-}
-
-async function grep(
-  dir: string,
-  commit: string,
-  entries: Listing,
-  patterns: string[],
-  options: GrepOptions = {},
-): Promise<Hit[]> {
-  const flags = ['-I', '-n', '-z', options.regex ? '-E' : '-F', ...(options.ignoreCase ? ['-i'] : [])];
-  const paths = [
-    ...(options.paths ?? []),
-    ...pathsWhere(entries, isTooLarge).map((path) => `:(exclude,literal)${path}`),
-  ];
-  const args = ['grep', ...flags, ...patterns.flatMap((pattern) => ['-e', pattern]), commit, '--', ...paths];
-  const output = await readAnswer(dir, args, { allow: [1] });
-  return [...output.matchAll(/([^\0]*)\0(\d+)\0([^\n]*)\n?/g)].map(([, path = '', line, text = '']) => ({
-    path: path.slice(commit.length + 1),
-    line: Number(line),
-    text,
-  }));
 }
 
 export interface ChangedFile {

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../contracts/limits.js';
 import { type FileRef, fileKey } from '../../contracts/site.js';
-import { git } from '../store/git.js';
+import { grepPaths } from '../store/grep.js';
 import { listBlobs } from '../store/objects.js';
 import { isFile, type Tree } from '../store/tree.js';
 import { classifyFile, type FileCategory } from './categories.js';
@@ -38,7 +38,9 @@ export async function openSources(trees: Tree[]): Promise<Sources> {
   const located = (tree: Tree, paths: string[]) => paths.map((path) => ({ repo: tree.repo, path }));
   const cache = new Map<string, Source>();
   const quoting = (strings: string[], pathspecs: string[]) =>
-    inEach(async (tree) => located(tree, await grepPaths(tree, reduceNeedles(strings), pathspecs)));
+    inEach(async (tree) =>
+      (await mayMatch(tree, pathspecs)) ? located(tree, await grepPaths(tree, reduceNeedles(strings), pathspecs)) : [],
+    );
   const joinings = (name: string) => [name, ...['_', '', '-'].map((gap) => splitWords(name).join(gap))];
   return {
     all: await inEach(async (tree) => located(tree, await tree.paths())),
@@ -72,23 +74,12 @@ async function mayMatch(tree: Tree, pathspecs: string[]): Promise<boolean> {
   return !endings.length || (await tree.paths()).some((path) => endings.some((ending) => path.includes(ending)));
 }
 
-async function grepPaths(tree: Tree, needles: string[], pathspecs: string[]): Promise<string[]> {
-  if (!needles.length || !(await mayMatch(tree, pathspecs))) return [];
-  const args = ['grep', '-I', '-l', '-z', '-i', '-F', '-f', '-', tree.commit, '--', ...pathspecs];
-  const output = await git(tree.dir, args, { input: needles.join('\n'), allow: [1] });
-  return output
-    .split('\0')
-    .filter(Boolean)
-    .map((row) => row.slice(tree.commit.length + 1));
-}
-
 const NEVER_TEXT =
   /\.(png|jpe?g|gif|ico|webp|pdf|zip|gz|bz2|xz|zst|jar|class|so|dll|exe|wasm|woff2?|[ot]tf|eot|mp[34]|parquet|orc|avro|db|duckdb|sqlite|xlsx?|docx?|pptx?)$/i;
 const LARGEST_WIDE = 16 * LIMITS.fileBytes;
 
 async function grepWidePaths(tree: Tree, needles: string[]): Promise<string[]> {
-  const output = await git(tree.dir, ['grep', '-I', '-l', '-z', '-e', '', tree.commit], { allow: [1] });
-  const texts = new Set(output.split('\0').map((row) => row.slice(tree.commit.length + 1)));
+  const texts = new Set(await grepPaths(tree, ['']));
   const wide = needles.map((needle) => [...needle].join('\0'));
   const found: string[] = [];
   for (const [path, entry] of await tree.entries()) {

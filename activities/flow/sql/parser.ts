@@ -1,4 +1,5 @@
 /** The one door to the SQL parser, which is large, and so is loaded only for a workspace that has SQL. */
+import { setFlagsFromString } from 'node:v8';
 import type * as Polyglot from '@polyglot-sql/sdk';
 import type { Span } from '../source/place.js';
 import type { DialectName } from './dialects.js';
@@ -14,7 +15,10 @@ export interface Token extends Span {
 let parser: typeof Polyglot | undefined;
 
 export async function loadSqlParser(): Promise<void> {
-  parser ??= await import('@polyglot-sql/sdk');
+  if (parser) return;
+  // V8's optimising compiler spends seconds on the parser's huge functions, to save a fraction of a millisecond a query.
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
+  parser = await import('@polyglot-sql/sdk');
 }
 
 /** Where a dialect's own grammar has a gap, one of these often has the construct. */
