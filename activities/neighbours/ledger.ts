@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { BadInput } from '../../contracts/bad-input.js';
 import { withLock } from '../checks/locks.js';
 import type { Claim } from '../state/numbering.js';
 import type { PinnedRun } from '../state/pinned.js';
@@ -30,6 +31,17 @@ export interface Ledger {
 }
 
 const NAME = 'numbers';
+const VERSION = 1;
+
+function parse(text: string): Entries {
+  const { version, runs }: { version: number; runs: Entries } = text
+    ? JSON.parse(text)
+    : { version: VERSION, runs: {} };
+  if (version === VERSION) return runs;
+  throw new BadInput(
+    `The store's ledger of numbers has format ${version}, and this Fieldwork reads ${VERSION}. Upgrade Fieldwork to open it.`,
+  );
+}
 
 export async function openLedger({ live, ref, signal }: PinnedRun): Promise<Ledger> {
   const [remote, file] = [getRemote(live), join(live.home, `${NAME}.json`)];
@@ -37,13 +49,12 @@ export async function openLedger({ live, ref, signal }: PinnedRun): Promise<Ledg
     remote
       ? readShared(remote, NAME, ref.id)
       : { text: existsSync(file) ? await readFile(file, 'utf8') : '', commit: '' };
-  const parse = (text: string): Entries => JSON.parse(text || '{}');
   let stored = await read();
 
   /** Undefined if another worker has written first. */
   async function tryOnce<Revised extends { entries: Entries }>(revise: (latest: Entries) => Revised) {
     const revised = revise(parse(stored.text));
-    const text = JSON.stringify(revised.entries);
+    const text = JSON.stringify({ version: VERSION, runs: revised.entries });
     if (text === stored.text) return revised;
     if (remote) return (await replaceShared(remote, NAME, stored.commit, text, ref.id)) ? revised : undefined;
     await writeWhole(file, text);
