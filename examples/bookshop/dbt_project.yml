@@ -1,0 +1,2 @@
+name: bookshop
+profile: bookshop
