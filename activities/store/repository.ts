@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, realpathSync } from 'node:fs';
-import { readFile, rm } from 'node:fs/promises';
+import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
@@ -63,10 +62,12 @@ export async function prepare({ source, isLocal, dir }: Repository): Promise<voi
   if (prefix) throw notOne;
   const gitDir = realpathSync(resolve(source, common.join('\n')));
   await makeOnce(dir, (made) => initBare(made, `--object-format=${format}`));
-  await writeWhole(join(dir, 'objects/info/alternates'), `${quoted(join(gitDir, 'objects'))}\n`);
+  const [alternates, lender] = [join(dir, 'objects/info/alternates'), `${quoted(join(gitDir, 'objects'))}\n`];
+  // Replacing a file makes most file systems wait for the disk.
+  if (!existsSync(alternates) || readFileSync(alternates, 'utf8') !== lender) await writeWhole(alternates, lender);
   const shallow = join(gitDir, 'shallow');
-  if (existsSync(shallow)) await writeWhole(join(dir, 'shallow'), await readFile(shallow));
-  else await rm(join(dir, 'shallow'), { force: true });
+  if (existsSync(shallow)) await writeWhole(join(dir, 'shallow'), readFileSync(shallow));
+  else rmSync(join(dir, 'shallow'), { force: true });
 }
 
 export interface Branches {
@@ -143,10 +144,13 @@ export async function findTip(repository: Repository, branches: Branches, branch
   return commit;
 }
 
+async function isPartialClone({ source, isLocal }: Repository): Promise<boolean> {
+  const partial = ['config', '--get-regexp', '^(remote\\..*\\.promisor|extensions\\.partialclone)$'];
+  return isLocal && (await git(source, partial, { allow: [1] })) !== '';
+}
+
 /** A partial clone fetches files when it needs them, which a directory that borrows its objects cannot do. */
 async function requireFiles({ source, dir }: Repository, { branch, commit }: Base): Promise<void> {
-  const partial = ['config', '--get-regexp', '^(remote\\..*\\.promisor|extensions\\.partialclone)$'];
-  if (!(await git(source, partial, { allow: [1] }))) return;
   if (!(await git(dir, ['rev-list', '--objects', '--quiet', '--missing=print', '--no-walk', commit]))) return;
   throw new BadInput(
     `url: ${source} is a partial clone that lacks files of ${branch}. Check all of that branch out once, or give a git URL.`,
@@ -161,11 +165,14 @@ function refusalAsBadInput(error: unknown): never {
 
 export async function pinBase(repository: Repository, named: string | undefined, keptBy: string): Promise<Base> {
   await prepare(repository).catch(refusalAsBadInput);
-  const branches = await listBranches(repository).catch(refusalAsBadInput);
+  const [branches, mayLackFiles] = await Promise.all([
+    listBranches(repository).catch(refusalAsBadInput),
+    isPartialClone(repository),
+  ]);
   const branch = named ?? branches.defaultBranch;
   if (!branch) throw new BadInput('base: no default branch with a commit was found. Name the branch to start from.');
   const commit = await findTip(repository, branches, branch, keptBy);
-  if (commit && repository.isLocal) await requireFiles(repository, { branch, commit });
+  if (commit && mayLackFiles) await requireFiles(repository, { branch, commit });
   if (commit) return { branch, commit };
   const advice = didYouMean(branch, branches.tips.keys()) || ' Name one that exists, or leave "base" out.';
   throw new BadInput(`base: there is no branch "${branch}".${advice}`);

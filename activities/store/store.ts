@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput } from '../../contracts/bad-input.js';
 
@@ -56,7 +55,7 @@ export function openStore(opened: StoreSettings, runId: string): Store {
   async function read(name: string): Promise<Buffer> {
     if (remote) await requireRemote(remote, runId);
     if (remote && !has(name)) await receive(remote, runId, folder);
-    if (has(name)) return readFile(join(folder, name));
+    if (has(name)) return readFileSync(join(folder, name));
     throw new BadInput(
       `The store no longer has what run ${runId} saved. If it was pruned, start the request again; ` +
         'workers on several machines need "store" in the workspace file.',

@@ -34,11 +34,14 @@ export async function filesByName(
   return files;
 }
 
-/** Files are read for every run, so that an edit needs no restart; only parsing them is saved. */
+/** A workspace's files are read for every run, so that an edit needs no restart. The package's are read once. */
+const shipped = new Map<string, string>();
 const parsed = new LRUCache<string, object>({ max: 500 });
 
 async function readPage<Schema extends z.ZodObject>(schema: Schema, name: string, file: string) {
-  const text = await readText(file);
+  const isOwn = !['specialists', 'knowledge'].some((kind) => file.startsWith(join(PACKAGE_ROOT, kind)));
+  const text = shipped.get(file) ?? (await readText(file));
+  if (!isOwn) shipped.set(file, text);
   const [, head, body] = /^\s*(---\n.*?\n)---[ \t]*\n(.*)$/s.exec(text) ?? [];
   if (head === undefined || body === undefined) {
     throw new BadInput(`${file}:1: has no front matter. Start the file with "---", a "summary:" line and "---".`);
@@ -46,7 +49,6 @@ async function readPage<Schema extends z.ZodObject>(schema: Schema, name: string
   const version = hash(text).slice(0, 12);
   const frontMatter = (parsed.get(file + version) as z.output<Schema> | undefined) ?? parseYaml(schema, head, file);
   parsed.set(file + version, frontMatter);
-  const isOwn = !['specialists', 'knowledge'].some((kind) => file.startsWith(join(PACKAGE_ROOT, kind)));
   return { ...frontMatter, name, version, body: body.trim(), ...(isOwn && { isOwn }) };
 }
 
