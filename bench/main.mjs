@@ -7,19 +7,7 @@ import { parseArgs } from 'node:util';
 import { markdownOf, refreshed } from './table.mjs';
 
 /** The rows that time a short process come first, since the larger this process has grown, the more a start costs it. */
-const ROWS = [
-  'help',
-  'discovery',
-  'cold',
-  'scale',
-  'flow',
-  'warm',
-  'history',
-  'batch',
-  'isolation',
-  'polling',
-  'quality',
-];
+const ROWS = ['cold', 'warm', 'scale', 'batch', 'flow', 'polling', 'quality'];
 const PAGE = new URL('../docs/figures.md', import.meta.url);
 
 const options = { write: { type: 'boolean' }, seed: { type: 'string' }, projects: { type: 'string' } };

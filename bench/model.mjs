@@ -10,15 +10,14 @@ function editsOf({ brief }, path) {
 
 /**
  * A scripted model that reads each file in which it has a site, edits, and finishes. As its instructions ask, it makes
- * all the calls that it can in one turn, unless it is held to `oneCallATurn`.
+ * all the calls that it can in one turn.
  */
-export function editor({ oneCallATurn = false } = {}) {
+export function editor() {
   return (request) => {
     if (isReader(request)) return agreeable(request);
     const files = [...new Set(request.sites.flatMap(({ file }) => file ?? []))];
     const reads = files.map((path) => call('read', { path }));
     const rest = [...files.flatMap((path) => editsOf(request, path)), finish(request)];
-    const turns = oneCallATurn ? [...reads, ...rest].map((each) => [each]) : [reads, rest];
-    return turns[request.turn];
+    return [reads, rest][request.turn];
   };
 }

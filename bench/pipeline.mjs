@@ -20,7 +20,7 @@ export const commitText = (files, parent = '') =>
  * Bare repositories with so many entities, added over up to 500 commits, and a workspace file with no commands. With
  * `isOneRepo`, the three repositories are folders of one.
  */
-export function makePipeline(folder, { entities, isOneRepo = false, repo = {}, ...settings }) {
+export function makePipeline(folder, { entities, isOneRepo = false }) {
   const names = isOneRepo ? ['all'] : REPOS;
   const filesIn = (name, byRepo) =>
     Object.entries(byRepo).flatMap(([own, files]) => {
@@ -40,8 +40,8 @@ export function makePipeline(folder, { entities, isOneRepo = false, repo = {}, .
   }
   const workspace = basename(folder);
   const file = join(folder, 'fieldwork.yaml');
-  const repos = names.map((name) => ({ name, url: name, ...repo }));
-  writeFileSync(file, stringify({ name: workspace, repos, specialists: 'all', ...settings }));
+  const repos = names.map((name) => ({ name, url: name }));
+  writeFileSync(file, stringify({ name: workspace, repos, specialists: 'all' }));
 
   let count = entities;
   return {

@@ -10,10 +10,8 @@ const HEADS = {
   quality: ['with no model', 'requests', 'right', 'honest', 'wrong'],
   ratios: ['what', 'against', 'Fieldwork', 'baseline', 'ratio', 'target'],
   run: ['a run', 'no model', 'with a model'],
-  profile: ['a warm run', 'no model', 'with a model'],
-  start: ['a cold run', 'time'],
+  size: ['on a new worker', 'time', 'peak memory'],
   polling: ['500 open pull requests', 'one worker, one token', 'four workers, an app, restarts', 'target'],
-  day: ['10,000 runs a day, with a model', 'a day', 'on average'],
 };
 
 export const row = (table, ...cells) => ({ table, cells });
@@ -26,6 +24,9 @@ export function ratio({ what, against, ours, theirs, unit, atMost }) {
 
 export const limit = ({ what, ours, unit, under }) =>
   row('ratios', what, '', amount(ours, unit), '', '', judged(`< ${amount(under, unit)}`, ours < under));
+
+export const sizeRow = (what, { ms, peakMegabytes }) =>
+  row('size', what, amount(ms / 1000, 's'), amount(peakMegabytes, 'MB'));
 
 const lineOf = (cells) => `| ${cells.join(' | ')} |`;
 

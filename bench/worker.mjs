@@ -17,8 +17,7 @@ ChildProcess.prototype.spawn = function (options) {
 
 await startWorker({ workspaces: process.argv.slice(2) });
 process.on('message', () => {
-  const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
-  process.send({ peakMegabytes: maxRSS / 1024, cpuMs: (userCPUTime + systemCPUTime) / 1000, processes });
+  process.send({ peakMegabytes: process.resourceUsage().maxRSS / 1024, processes });
 });
 process.on('disconnect', () => process.exit());
 process.send('polling');

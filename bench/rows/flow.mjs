@@ -6,7 +6,7 @@ import { COLUMN, makeDbtProject } from '../dbt-project.mjs';
 import { sideBySide, timed } from '../measure.mjs';
 import { git } from '../pipeline.mjs';
 import { withServer, withService } from '../service.mjs';
-import { amount, limit, ratio } from '../table.mjs';
+import { limit, ratio } from '../table.mjs';
 
 const LINEAGE = fileURLToPath(new URL('../lineage.py', import.meta.url));
 
@@ -46,10 +46,7 @@ export async function measure(folder) {
       const added = pipeline.changeModel();
       const second = await askFieldwork(run);
       if (!second.columns.some((column) => column.endsWith(`.${added}`))) throw new Error('The commit was missed.');
-      const { peakMegabytes, cpuMs } = await worker.usage();
-      console.error(
-        `${models} models: ${[first.ms, second.ms].map((ms) => amount(ms, 'ms')).join(', then ')}; ${amount(cpuMs, 'ms')} of the worker's CPU.`,
-      );
+      const { peakMegabytes } = await worker.usage();
       return { first: first.ms, second: second.ms, peakMegabytes };
     });
   };

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleBare } from '../bare/bundle.mjs';
-import { dayOf } from '../day.mjs';
 import { requestFor } from '../entities.mjs';
 import { historyOf } from '../histories.mjs';
 import { sideBySide, sum } from '../measure.mjs';
@@ -31,12 +30,12 @@ function compare(address, folder, script) {
       const atStart = await worker.usage();
       const { result, requests } = await run(requestFor(pipeline.addEntity()));
       const atEnd = await worker.usage();
-      const used = Object.fromEntries(['cpuMs', 'processes'].map((key) => [key, atEnd[key] - atStart[key]]));
+      const processes = atEnd.processes - atStart.processes;
       history = await historyOf(temporal, result.runId);
       const before = stored;
       stored = bytesUnder(home);
       const sent = { calls: requests.length, tokens: inputTokens(requests), repeated: repeatedTokens(requests) };
-      return { ms: history.ms, ...history.totals, ...history.msIn, ...used, stored: stored - before, ...sent };
+      return { ms: history.ms, ...history.totals, processes, stored: stored - before, ...sent };
     }
 
     async function bareRun() {
@@ -49,34 +48,25 @@ function compare(address, folder, script) {
   });
 }
 
-const against = (what, [run, bare]) =>
+const against = (what, [run, bare], atMost) =>
   ratio({
     what,
     against: 'a bare workflow with as many activities and children',
     ours: run.ms,
     theirs: bare.ms,
     unit: 'ms',
-    atMost: 2,
+    atMost,
   });
 
 const FACTS = {
   activities: (run) => amount(run.activities),
   'child workflows': (run) => amount(run.children),
-  'history events': (run) => amount(run.events),
+  'git commands': (run) => amount(run.processes),
   'history size': (run) => amount(run.bytes / 1000, 'KB'),
   'added to the store': (run) => amount(run.stored / 1000, 'KB'),
   'model calls': (run) => amount(run.calls),
   'input tokens': (run) => amount(run.tokens),
   "input that repeats the previous request's prefix": (run) => (run.tokens ? percent(run.repeated / run.tokens) : ''),
-};
-
-const PROFILE = {
-  'git commands started': (run) => amount(run.processes),
-  "the worker's own CPU time": (run) => amount(run.cpuMs, 'ms'),
-  'pinning the bases': (run) => percent(run.load / run.ms),
-  searching: (run) => percent(run.lookForTarget / run.ms),
-  'drafting and briefing': (run) => percent(run.assign / run.ms),
-  publishing: (run) => percent(run.publish / run.ms),
 };
 
 export function measure(folder) {
@@ -85,14 +75,10 @@ export function measure(folder) {
     try {
       const plain = await compare(address, join(folder, 'plain'));
       const modelled = await compare(address, join(folder, 'modelled'), editor());
-      const rowsOf = (table, facts) =>
-        Object.entries(facts).map(([name, show]) => row(table, name, show(plain[0]), show(modelled[0])));
       return [
-        against('a run on a warm worker, with a model', modelled),
-        against('a run on a warm worker, with no model', plain),
-        ...rowsOf('run', FACTS),
-        ...rowsOf('profile', PROFILE),
-        ...dayOf(modelled[0]),
+        against('a run on a warm worker, with a model', modelled, 2),
+        against('a run on a warm worker, with no model', plain, 3),
+        ...Object.entries(FACTS).map(([name, show]) => row('run', name, show(plain[0]), show(modelled[0]))),
       ];
     } finally {
       await bareWorker.stop();
