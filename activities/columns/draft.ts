@@ -15,6 +15,8 @@ type Refusals = Map<Relation, string>;
 
 export interface Drafting {
   base: Flow;
+  /** A specialist comes after the draft, to mend what it leaves broken. */
+  hasSpecialist?: boolean;
   /** The route in a flow, and the fields that are to take it. */
   buildGoal(flow: Flow): Goal;
   /** The base's flow, with some files replaced. They are given by their keys. */
@@ -52,6 +54,52 @@ function findBlamed(tasks: Task[], { relation: name, place, rule }: Remark): Tas
   return own.find(({ edits }) => edits.length) ?? (isOfFile ? tasks.find(touches) : undefined);
 }
 
+/** The relation fails to build, or gives wrong values. A query in an applied migration has run, and a disabled one does not. */
+function findBroken(change: Flow, { rule, relation: name, isOptional }: Remark): Relation[] {
+  if ((rule !== 'broken' && rule !== 'changed') || isOptional) return [];
+  return change.relations.filter(
+    (each) => each.name === name && each.definitions.some(({ isHistory, isDisabled }) => !isHistory && !isDisabled),
+  );
+}
+
+/** The nearest edited relations above one, whose new columns come down to it through those that have no edit. */
+function findGivers(base: Flow, change: Flow, tasks: Task[], broken: Relation): Relation[] {
+  const edited = new Set(
+    tasks
+      .filter(({ edits, list }) => edits.length && (!list || list.role === 'declares'))
+      .map(({ relation }) => relation),
+  );
+  const givers: Relation[] = [];
+  const passing = new Set([broken]);
+  for (const input of passing)
+    for (const each of change.findInputs(input)) {
+      const old = base.relation(each.id);
+      if (!old || change.resolveShape(each).columns.length === base.resolveShape(old).columns.length) continue;
+      if (edited.has(old)) givers.push(old);
+      else passing.add(each);
+    }
+  return givers;
+}
+
+/** `*` brings a field into a relation that has no edit to take back, so the field has to stop further up. */
+function stopShort(base: Flow, change: Flow, tasks: Task[], remarks: Remark[], { fields }: Goal): [Relation, string][] {
+  const names = fields.map(({ name }) => name).join(', ');
+  return remarks.flatMap((remark) =>
+    findBroken(change, remark).flatMap((broken): [Relation, string][] => {
+      const [old, givers] = [base.relation(broken.id), findGivers(base, change, tasks, broken)];
+      if (!old || !givers.length) return [];
+      const own = tasks.find(({ relation, state, needs }) => relation === old && state === 'open' && needs !== 'sight');
+      return [
+        [old, own?.reason ?? `With ${names}, it would break. ${remark.message}`],
+        ...givers.map((giver): [Relation, string] => [
+          giver,
+          `${giver.name} cannot have ${names} yet, since * would take it on and break ${old.name}. Name the columns there in place of *, and run this again.`,
+        ]),
+      ];
+    }),
+  );
+}
+
 /** What is wrong with a relation that has no edit to take back, as `*` can cause, is left open there. */
 function listSideEffects(base: Flow, tasks: Task[], remarks: Remark[], { route, fields }: Goal): Task[] {
   const open = new Set(tasks.filter(({ state }) => state === 'open').map(({ relation }) => relation.name));
@@ -71,7 +119,7 @@ function listSideEffects(base: Flow, tasks: Task[], remarks: Remark[], { route, 
 
 /** A relation whose edit the verdict faults is left as it is, and so is all that needs it. */
 export async function draftColumns(drafting: Drafting): Promise<{ tasks: Task[]; texts: Map<string, string> }> {
-  const { base, buildGoal, flowWith } = drafting;
+  const { base, buildGoal, flowWith, hasSpecialist } = drafting;
   const goal = buildGoal(base);
   const { route, fields } = goal;
   const refusals: Refusals = new Map();
@@ -88,6 +136,8 @@ export async function draftColumns(drafting: Drafting): Promise<{ tasks: Task[];
       const blamed = findBlamed(tasks, remark);
       if (blamed) refuse(blamed.relation, `A plain copy of ${route.like} would not do. ${remark.message}`);
     }
+    if (change && refusals.size === before && !hasSpecialist)
+      for (const [relation, reason] of stopShort(base, change, tasks, failures, goal)) refuse(relation, reason);
     if (refusals.size === before) return { tasks: [...tasks, ...listSideEffects(base, tasks, remarks, goal)], texts };
     for (const relation of round < ROUNDS ? [] : route.relations.keys())
       refuse(relation, `A plain copy of ${route.like} would not do further on.`);

@@ -19,11 +19,30 @@ function count(relations: Relation[]): string {
   return `${relations.length} ${[...nouns].map((noun) => pluralize(noun, relations.length)).join(' and ')}`;
 }
 
+const FAULTS: [rules: Remark['rule'][], lead: string][] = [
+  [['not-arrived', 'still-there'], 'the change is not complete in'],
+  [['broken'], 'the change breaks'],
+  [['changed'], 'other columns changed in'],
+  [['spread'], 'a column that was not asked for is in'],
+];
+
+function nameSome(names: string[]): string {
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+  return `${names.slice(0, MOST_NAMED).join(', ')}${more}`;
+}
+
+/** A clause for each kind of failure. */
+const nameFaults = (failures: Remark[]) =>
+  FAULTS.flatMap(([rules, lead]) => {
+    const names = new Set(failures.filter(({ rule }) => rules.includes(rule)).map(({ relation }) => relation));
+    return names.size ? `${lead} ${nameSome([...names])}` : [];
+  });
+
 export function stateVerdict(flow: Flow, { failures, judgements, unseen, arrivals, compared }: Verdict): Evidence[] {
   const repos = new Set(
     [...arrivals.flatMap(({ expected }) => expected), ...compared, ...failures].map(({ place }) => place.repo),
   );
-  return [...repos].flatMap((repo) => {
+  return [...repos].flatMap((repo): Evidence[] => {
     const own = <Item extends Pick<Remark, 'place'>>(items: Item[]) => items.filter(({ place }) => place.repo === repo);
     const some = (outcome: Evidence['outcome'], lead: string, remarks: Remark[]): Evidence[] => {
       const texts = own(remarks).map(
@@ -37,23 +56,15 @@ export function stateVerdict(flow: Flow, { failures, judgements, unseen, arrival
       .map(({ field, arrived, expected }) => `${field} arrives in ${own(arrived).length} of ${count(own(expected))}`);
     const hasFailed = own(failures).length > 0;
     const isUntouched = own(failures).every(({ rule }) => rule === 'not-arrived' || rule === 'still-there');
-    const clauses = [
-      ...(arriving.length ? arriving : hasFailed ? [] : ['Every reference still resolves']),
-      ...(isUntouched ? ['no other column changed'] : []),
-    ];
     const isShort = arrivals.some(({ arrived, expected }) => own(arrived).length < own(expected).length);
-    const head: Evidence[] = clauses.length
-      ? [
-          {
-            repo,
-            kind: 'flow',
-            outcome: hasFailed ? 'failed' : isShort ? 'unknown' : 'passed',
-            text: `${clauses.join('; ')}.`,
-          },
-        ]
-      : [];
+    // A count that falls short has said that already.
+    const faults = nameFaults(own(failures).filter(({ rule }) => !isShort || rule !== 'not-arrived'));
+    const clauses = [...faults, ...(isUntouched ? ['no other column changed'] : [])];
+    const lead = arriving.length ? arriving : hasFailed ? [] : ['Every reference still resolves'];
+    const sentence = `${[...lead, ...clauses].join('; ')}.`;
+    const text = lead.length ? sentence : sentence.replace(/^./, (first) => first.toUpperCase());
     return [
-      ...head,
+      { repo, kind: 'flow', outcome: hasFailed ? 'failed' : isShort ? 'unknown' : 'passed', text },
       ...some('failed', '', failures),
       ...some('unknown', 'Left to judgement: ', judgements),
       ...some('unknown', 'Not seen: ', unseen),
@@ -64,7 +75,6 @@ export function stateVerdict(flow: Flow, { failures, judgements, unseen, arrival
 export const stateLeftOut = (relations: Relation[]): Evidence[] =>
   [...new Set(relations.map(({ place }) => place.repo))].map((repo) => {
     const names = relations.filter(({ place }) => place.repo === repo).map(({ name }) => name);
-    const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-    const text = `By a person's choice, it does not reach ${names.slice(0, MOST_NAMED).join(', ')}${more}.`;
+    const text = `By a person's choice, it does not reach ${nameSome(names)}.`;
     return { repo, kind: 'flow', outcome: 'passed', text };
   });

@@ -167,7 +167,7 @@ export async function draftInFlow(
     run,
     subject,
     sites,
-    (drafting) => draftColumns({ ...drafting, buildGoal }),
+    (drafting) => draftColumns({ ...drafting, buildGoal, hasSpecialist: run.snapshot.hasModel }),
     (site, file) => (site.newFile ? `added by the new migration ${file}` : `copied from ${site.name}`),
   );
   keepUnfilledOpen(run, subject);

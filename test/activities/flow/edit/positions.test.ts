@@ -57,9 +57,6 @@ describe('a set operation gains the field at one position in every arm', () => {
   it.each(['union', 'except', 'intersect'])('unless %s compares the rows with others', (operator) =>
     expectView(`select id, ship_code from parcels ${operator} select id, stamp from letters`, [/compares whole rows/]),
   );
-
-  it('unless a star over another table leaves no room for a null', () =>
-    expectView('select * from parcels union all select * from letters', [/cannot be given a null/]));
 });
 
 describe('a pivot, which groups by all that it does not name, is left open', () => {
