@@ -52,6 +52,8 @@ export class Flow {
   private readonly shapes = new Map<Relation, Shape>();
   private readonly resolved = new Map<Relation, Resolved[]>();
   private readonly inputs = new Map<Relation, Set<Relation>>();
+  /** The inputs that only a word in unread text points to. */
+  private readonly guessed = new Map<Relation, Set<Relation>>();
   private readonly lineStarts = new Map<string, number[]>();
 
   constructor(
@@ -114,6 +116,7 @@ export class Flow {
     const known = this.inputs.get(relation);
     if (known) return known;
     const inputs = new Set<Relation>();
+    const mentioned: Relation[] = [];
     this.inputs.set(relation, inputs);
     for (const definition of relation.definitions) {
       const { query, dependsOn = [] } = definition;
@@ -122,12 +125,31 @@ export class Flow {
       for (const sql of query ? listVariants(query) : []) {
         const { tables, error } = readStatement(sql.text, (query as Query).dialect);
         for (const table of tables) inputs.add(this.lookUp(table, definition, query as Query, definition.place));
-        for (const other of error && !definition.project ? this.findMentioned(sql.text) : []) inputs.add(other);
+        if (error && !definition.project) mentioned.push(...this.findMentioned(sql.text));
       }
-      for (const other of this.findMentioned(this.unrenderedText(definition))) inputs.add(other);
+      mentioned.push(...this.findMentioned(this.unrenderedText(definition)));
     }
+    if (mentioned.length) this.guessed.set(relation, new Set(mentioned.filter((other) => !inputs.has(other))));
+    for (const other of mentioned) inputs.add(other);
     inputs.delete(relation);
     return inputs;
+  }
+
+  /** Its inputs, less the guesses that read it themselves: in a cycle, columns would depend on which query is asked for first. */
+  private listEarlier(relation: Relation): Relation[] {
+    const inputs = [...this.findInputs(relation)];
+    const guessed = this.guessed.get(relation);
+    if (!guessed?.size) return inputs;
+    const readers = new Map<Relation, Relation[]>();
+    const above = new Set(guessed);
+    for (const each of above)
+      for (const input of this.findInputs(each)) {
+        above.add(input);
+        pushTo(readers, input, each);
+      }
+    const below = new Set([relation]);
+    for (const each of below) for (const reader of readers.get(each) ?? []) below.add(reader);
+    return inputs.filter((input) => !guessed.has(input) || !below.has(input));
   }
 
   /** The source of a template that gave no SQL, and so did not get as far as all its references. */
@@ -215,7 +237,7 @@ export class Flow {
       else if (entered.has(top)) this.resolveQueries(top);
       else {
         entered.add(top);
-        stack.push(...[...this.findInputs(top)].filter((each) => !entered.has(each) && this.isDefinedByQuery(each)));
+        stack.push(...this.listEarlier(top).filter((each) => !entered.has(each) && this.isDefinedByQuery(each)));
       }
     }
     return this.resolved.get(relation) ?? [];
@@ -235,7 +257,7 @@ export class Flow {
       return [...other.columns.map(({ name }) => name), ...(isOpen(other) ? [OTHER_COLUMNS] : [])];
     };
     const unseen = (): Rest[] =>
-      [...this.findInputs(relation)].map((other) => ({ from: resolveShape(other), edge: 'unknown' }));
+      this.listEarlier(relation).map((other) => ({ from: resolveShape(other), edge: 'unknown' }));
     const definesFirst = (definition: Definition) =>
       Number(!this.isDefinedByQuery({ ...relation, definitions: [definition] }));
     for (const definition of relation.definitions.toSorted((a, b) => definesFirst(a) - definesFirst(b))) {
