@@ -291,7 +291,7 @@ export class Flow {
           isFirst = false;
         }
         if (!statement.error) continue;
-        if (!unknowns.length) unknowns.push({ place, cause: `its SQL does not parse: ${statement.error}` });
+        if (!unknowns.length) unknowns.push({ place, cause: statement.error });
         if (isFirst) shape.rest.push({ edge: 'unknown' }, ...unseen());
         this.finishShape(relation, shape, isFirst);
         isFirst = false;

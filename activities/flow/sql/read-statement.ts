@@ -31,7 +31,14 @@ export function readStatement(sql: string, dialect: DialectName): Statement {
 
 function readAnew(sql: string, asked: DialectName): Statement {
   const parsed = parseSql(sql, asked);
-  if ('error' in parsed) return { dialect: asked, writes: [], tables: [], error: parsed.error };
+  if ('error' in parsed)
+    return {
+      dialect: asked,
+      writes: [],
+      tables: [],
+      error: `its SQL does not parse: ${parsed.error}`,
+      isMalformed: true,
+    };
   const reading: Reading = { dialect: parsed.dialect, tables: [], ctes: new Set(), picking: [] };
   let writes: Write[] | undefined;
   try {

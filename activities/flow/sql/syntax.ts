@@ -130,4 +130,6 @@ export interface Statement {
   tables: TableName[];
   /** Why it could not be read. */
   error?: string;
+  /** The parser refused it. Other SQL that cannot be read may be sound. */
+  isMalformed?: boolean;
 }

@@ -15,7 +15,10 @@ function checkQuery(owner: Resolved): Remark[] {
     isOptional: missing && span ? findPiece(owner.sql, (span.start + span.end) >> 1)?.isOptional : undefined,
   }));
   if (!statement.error || query.unknowns.length) return remarks;
-  return [...remarks, remark('broken', relation, definition.place, `The SQL of ${relation.name} does not parse.`)];
+  const message = statement.isMalformed
+    ? `The SQL of ${relation.name} does not parse.`
+    : `The flow can no longer read ${relation.name}: ${statement.error}.`;
+  return [...remarks, remark('broken', relation, definition.place, message)];
 }
 
 function checkList(relation: Relation, shape: Shape, list: ColumnList): Remark[] {

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { judge } from '../../../../activities/flow/verdict/index.js';
-import { flowOf, goalFinder, unmark } from '../../../support/flow.js';
+import { flowOf, goalFinder, listImpact, unmark } from '../../../support/flow.js';
 
 const PARCELS = { 'parcels.sql': 'create view parcels as select id, ship_code«, gift_note» from raw.boxes;' };
 
@@ -19,4 +19,18 @@ it('no column seems changed behind a query that does not parse, and has the name
     const { failures, judgements } = judge(base, change, { adds: goalFinder(base, {})(change) });
     expect([...failures, ...judgements], first).toEqual([]);
   }
+});
+
+it('a query that picks columns by a pattern is not said to have a syntax error', async () => {
+  const { before, after } = unmark({
+    ...PARCELS,
+    'post.sql': "create view post as select ‹id›«columns('^ship')» from parcels;",
+  });
+  expect(await listImpact(after)).toEqual([
+    'post.ship_code unknown post.sql:1 it picks columns by a pattern or a position',
+  ]);
+  const { failures } = judge(await flowOf(before), await flowOf(after), { mayGain: () => true });
+  expect(failures.map(({ message }) => message)).toEqual([
+    'The flow can no longer read post: it picks columns by a pattern or a position.',
+  ]);
 });
