@@ -7,6 +7,7 @@ import { findUnseen, locateColumn } from '../questions/impact.js';
 import { getRelation, type NewField, type Route } from '../questions/route.js';
 import { sortUpstreamFirst } from '../questions/walk.js';
 import { planLists, type Wanted } from './list-tasks.js';
+import { planMembers } from './members.js';
 import { type Needs, Stop } from './needs.js';
 import { editQueries, placeInQuery, type QueryEdit } from './query-edits.js';
 import type { Supplier } from './supplier.js';
@@ -21,6 +22,8 @@ export interface Plan {
   counterparts: Map<Column, Column>[];
   /** For each field: what found those. */
   finders: Counterparts[];
+  /** The records that have a field as a member. */
+  holders: Set<Column>;
 }
 
 /** One go at the route. What stops a field in it is refused in the next. */
@@ -217,8 +220,11 @@ export function planFields(route: Route, fields: NewField[], refusals = new Map<
       route,
       fields.map(({ name }) => name),
     );
+    const members = attempt.suppliers.flatMap(planMembers);
+    const inRecords = members.flatMap(({ tasks }) => tasks).filter((task) => !task.edits.length || !isRefused(task));
     return {
-      tasks: sortTasks(route, [...planned.filter((task) => !isRefused(task)), ...open, ...unseen]),
+      tasks: sortTasks(route, [...inRecords, ...planned.filter((task) => !isRefused(task)), ...open, ...unseen]),
+      holders: new Set(members.flatMap(({ holders }) => holders)),
       counterparts: listCounterparts(attempt),
       finders: attempt.suppliers.map(({ counterparts }) => counterparts),
     };

@@ -1,5 +1,4 @@
 /** Gives a select the new field: by an item beside the precedent's, or by leaving it to `*`. */
-import { camelCase } from 'change-case';
 import { type Column, formatColumn, isOpen, knownColumns, type SelectStep } from '../graph/nodes.js';
 import { type Feed, isSameWay, listFeeds } from '../questions/feeds.js';
 import { keepsGrain } from '../questions/grain.js';
@@ -11,6 +10,7 @@ import type { Item } from '../sql/syntax.js';
 import { readKeyword } from '../sql/tokens.js';
 import { findOwnKey, sliceText, spellQualifier } from './item.js';
 import { findTokens } from './layout.js';
+import { findLackingRecord, spellKey } from './members.js';
 import { type PlannedColumn, Stop } from './needs.js';
 import type { Supplier } from './supplier.js';
 
@@ -38,8 +38,10 @@ function extract(supplier: Supplier, column: Column, step: SelectStep): PlannedC
   const { name, expression } = supplier.getForm(column);
   const key = findOwnKey(step, column);
   if (!key || expression) return compute(supplier, column, step);
-  const extracts = /[a-z][A-Z]/.test(sliceText(step.owner, key)) ? camelCase(name) : name;
-  return supplier.insert(step, column, { name, extracts });
+  const record = findLackingRecord(supplier.route.flow, column, name);
+  if (record)
+    throw new Stop(column, 'waits', `${column.name} is taken from ${formatColumn(record)}, which has no ${name} yet.`);
+  return supplier.insert(step, column, { name, extracts: spellKey(name, sliceText(step.owner, key)) });
 }
 
 /** The `*` that takes along a new column of a feed's source. A template's loop over its columns is one, and no item. */

@@ -196,6 +196,10 @@ export interface ListedColumn {
   type?: FieldType;
   /** The id of the record that is its type, whose columns are kept apart. */
   record?: string;
+  /** Entries of their own for its members, each named by its path, as `address.city` is. */
+  members?: ListedColumn[];
+  /** Its members where the entry itself names them, as in `struct<city string>`. */
+  recordType?: string;
   /** In DDL: its name, and all that follows the name, as the file has them, on one line and with no comments. */
   written?: { name: string; definition: string };
 }

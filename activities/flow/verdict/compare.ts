@@ -1,5 +1,6 @@
 /** Compares one relation of the change with what it was: its columns, and what decides its rows. */
 
+import { listItemTokens } from '../edit/members.js';
 import type { Flow } from '../graph/flow.js';
 import {
   type Column,
@@ -27,6 +28,8 @@ export interface Comparison {
   printNew: Fingerprinter;
   /** The new fields' columns, with all their copies. */
   added: Set<Column>;
+  /** The records that have a new field as a member. */
+  holders: Set<Column>;
   /** What the new fields are made from. */
   feeding: Set<Column>;
   /** The relations that have anything that is made from the precedent. */
@@ -46,6 +49,31 @@ function findAgain(shape: Shape, old: Column): Column | undefined {
   return index > 0 ? shape.named.get(old.key)?.[index] : findColumn(shape, old.name);
 }
 
+/** The new tokens are the old with whole arguments put in at one place. */
+function hasMoreArguments(old: string[], now: string[]): boolean {
+  const grown = now.length - old.length;
+  const isWhole = (at: number) =>
+    (now[at] === ',' && /^[,)}]$/.test(now[at + grown] ?? '')) ||
+    (now[at + grown - 1] === ',' && /^[({]$/.test(now[at - 1] ?? ''));
+  const isSame = (at: number) => old.every((token, index) => token === now[index < at ? index : index + grown]);
+  return grown > 0 && old.some((_, at) => isWhole(at) && isSame(at));
+}
+
+/** A record that has gained members, and packs the others as it did. */
+function packsMore({ base, change, printOld, printNew }: Comparison, old: Column, now: Column): boolean {
+  const findPacking = (flow: Flow, column: Column) => {
+    const inner = [...walkUp(flow, [column], (input, own) => copies(input, own) && !input.from.shape.relation)];
+    const [made, ...others] = inner.filter(
+      ({ inputs }) => !inputs.length || inputs.some(({ edge }) => edge !== 'copies'),
+    );
+    return made?.item?.expression.packs && !others.length ? made : undefined;
+  };
+  const [was, is] = [findPacking(base, old), findPacking(change, now)];
+  if (!was || !is || !hasMoreArguments(listItemTokens(was), listItemTokens(is))) return false;
+  const packed = new Set(printNew.inputs(is));
+  return printOld.inputs(was).every((print) => packed.has(print));
+}
+
 export function findChanged(comparison: Comparison, old: Relation, relation: Relation): Remark[] {
   const { base, change, expectation, printOld, printNew } = comparison;
   const kept = base.resolveShape(old).columns.filter(({ name }) => name && !expectation.mayDrop?.(relation, name));
@@ -55,6 +83,7 @@ export function findChanged(comparison: Comparison, old: Relation, relation: Rel
     if (!now) return remark('changed', relation, relation.place, say('is gone'));
     // A table may have had the field's column, with writers that left it empty.
     if (comparison.added.has(now) && now.inputs.length > column.inputs.length) return [];
+    if (comparison.holders.has(now) && packsMore(comparison, column, now)) return [];
     if (expectation.mayChange?.(relation, column.name) || printOld.column(column) === printNew.column(now)) return [];
     return remark('changed', relation, locateColumn(change, now), say('is no longer made as it was'));
   });

@@ -37,8 +37,8 @@ export class Fingerprinter {
   column(column: Column): number {
     const known = this.prints.get(column);
     if (known !== undefined) return known;
-    const { item, inputs, shape } = column;
-    const parts = [...inputs.map((input) => this.input(shape.step, input, item)), ...countGaps(column)];
+    const { item, inputs } = column;
+    const parts = [...this.inputs(column), ...countGaps(column)];
     const isPlain = item?.expression.plain && !item.expression.isCast && inputs.every(({ edge }) => edge === 'copies');
     const isCopy = !item || item.star || isPlain;
     const [only, ...others] = new Set(parts);
@@ -48,6 +48,10 @@ export class Fingerprinter {
         : fingerprintTexts(isCopy ? 'copy' : String(item.expression.print), String(parts));
     this.prints.set(column, print);
     return print;
+  }
+
+  inputs({ item, inputs, shape }: Column): number[] {
+    return inputs.map((input) => this.input(shape.step, input, item));
   }
 
   rows(steps: Step[], isExempt: IsExempt): RowFingerprints {

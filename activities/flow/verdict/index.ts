@@ -18,6 +18,7 @@ export { type Expectation, findTouched, type Remark, type Verdict };
 function startComparison(base: Flow, change: Flow, expectation: Expectation, plan: Plan | undefined): Comparison {
   const counterparts = plan?.counterparts.flatMap((each) => [...each.values()]) ?? [];
   const entity = expectation.adds?.route.entity ?? [];
+  const holders = plan?.holders ?? new Set();
   const { successors } = expectation;
   return {
     base,
@@ -26,7 +27,8 @@ function startComparison(base: Flow, change: Flow, expectation: Expectation, pla
     printOld: new Fingerprinter(successors),
     printNew: new Fingerprinter(successors?.keepsOld ? successors : undefined),
     added: walkDown(change, counterparts, carries).columns,
-    feeding: walkUp(change, counterparts, anyEdge),
+    holders,
+    feeding: walkUp(change, [...counterparts, ...holders], anyEdge),
     reached: new Set([...walkDown(change, entity, anyEdge).columns].map(getRelation)),
   };
 }

@@ -52,6 +52,15 @@ export const rootName = ({ name, nameValue, entry }: ColumnEntry) =>
 export const locateColumn = ({ entry, nameValue }: ColumnEntry) =>
   entry.written === entry.node ? locate(nameValue) : locateKey(entry);
 
+const isWithin = (column: ColumnEntry, { name }: ColumnEntry) =>
+  column.name === name || (rootName(column) !== column.name && column.name.startsWith(`${name}.`));
+
+/** An external table gives a record's members under `fields`. */
+function readRecordType(entry: Value): string | undefined {
+  const fields = items(get(entry, 'fields')).map((each) => `${getText(each, 'name')} ${readRecordType(each) ?? ''}`);
+  return fields.length ? `struct<${fields.join(', ')}>` : getText(entry, 'data_type');
+}
+
 function addEntries(
   reading: Reading,
   docs: Docs,
@@ -74,7 +83,13 @@ function addEntries(
       if (!text) return refuseSqlType(column, dialect);
       entry.push(['data_type', { text, like: type.node }]);
     }
-    const described = describeColumn(docs, column, { name: precedent.name, description: asText(description) });
+    // A docs block is named for a member, and not for its path.
+    const path = rootName(precedent) === precedent.name ? 0 : precedent.name.lastIndexOf('.') + 1;
+    const described = describeColumn(
+      docs,
+      { ...column, name: column.name.slice(path) },
+      { name: precedent.name.slice(path), description: asText(description) },
+    );
     if (described.text) {
       const comesFirst = type && description && locateKey(description).start < locateKey(type).start;
       entry.splice(comesFirst ? 1 : entry.length, 0, [
@@ -86,7 +101,7 @@ function addEntries(
     names.push(name);
     edits.push(...described.edits);
   }
-  const last = relation.columns.findLast((it) => it.list === precedent.list && rootName(it) === precedent.name);
+  const last = relation.columns.findLast((it) => it.list === precedent.list && isWithin(it, precedent));
   const inserted = insertItems(precedent.list, (last ?? precedent).entry, entries);
   return joinAdditions([inserted, { edits }, ...(relation.alsoAdd?.(names, precedent) ?? [])]);
 }
@@ -117,7 +132,12 @@ export function describeRelation(reading: Reading, docs: Docs, relation: Describ
   for (const column of relation.columns) {
     const name = rootName(column);
     const type = name === column.name ? readType(getText(column.entry, 'data_type') ?? '') : undefined;
-    if (name === column.name || !columns.has(name)) columns.set(name, { name, place: locateColumn(column), type });
+    const [place, known] = [locateColumn(column), columns.get(name)];
+    const members = known?.members ?? [];
+    if (name !== column.name) members.push({ name: column.name, place });
+    if (name === column.name)
+      columns.set(name, { name, place, type, members, recordType: readRecordType(column.entry) });
+    else if (!known) columns.set(name, { name, place, members });
     for (const { name: block, place } of findBlocks(docs, getText(column.entry, 'description')))
       reading.lists.push({
         relation: id,
