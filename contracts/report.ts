@@ -8,8 +8,10 @@ const join = (separator: string, ...parts: (string | false | undefined)[]) => pa
 export const hasChange = ({ repos, patches }: Pick<Result, 'repos' | 'patches'>) => repos.length + patches.length > 0;
 
 /** The status and, where there is a change to trust, whether it is verified. */
-export const describeStatus = (result: Result) =>
-  join(', ', result.status, hasChange(result) && (result.verified ? 'verified' : 'not verified'));
+export function describeStatus(result: Result): string {
+  const passed = result.status === 'needs-attention' ? 'though its checks pass' : 'verified';
+  return join(', ', result.status, hasChange(result) && (result.verified ? passed : 'not verified'));
+}
 
 /** A job that the forge has waived will never count. */
 export const sayUncounted = ({ waived }: CheckResult) => (waived ? 'does not count' : 'does not count yet');

@@ -25,9 +25,10 @@ export function listRouteSites(
       list?.isHistory ||
       relation.definitions.some(({ isHistory, place: own }) => isHistory && own.path === place.path) ||
       undefined;
+    const has = present.length ? ` It has ${present.join(', ')} already.` : '';
     const site = makeSite(flow, place, {
       rank: isPassed ? 'consider' : 'edit',
-      reason: isPassed ? `${relation.name} takes every column along with *.` : reason,
+      reason: isPassed ? `${relation.name} takes every column along with *.` : reason + has,
       role,
       name,
       present,

@@ -21,7 +21,10 @@ export function outOfSight(run: PinnedRun, { sites, route, follow }: Discovery):
     met.length > 0 &&
       unmet.length > 0 &&
       `${subject} is not on a route through ${unmet.join(', ')}. If it has other names there, list them under "entities".`,
-    first && `${subject} is first seen in ${fileKey(first)}. What comes before that is out of sight.`,
+    // An impact starts at the column that was asked about, however much is known of its past.
+    first &&
+      template.report !== 'sites' &&
+      `${subject} is first seen in ${fileKey(first)}. What comes before that is out of sight.`,
     last && `${subject} is last seen in ${fileKey(last)}. Readers beyond that, such as dashboards, are out of sight.`,
     ...outside.flatMap(({ name, reads, feeds }) => [
       touched(feeds) && `${name} feeds ${touched(feeds)}, and was neither searched nor changed.`,

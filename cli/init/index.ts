@@ -67,10 +67,12 @@ async function tryWorkspace(written: Written): Promise<number> {
 export default async function init(sources: string[], options: InitOptions): Promise<number> {
   if (options.try && !options.checks) throw new BadInput('--try has nothing to try with --no-checks. Leave one out.');
   const out = options.out ?? options.workspace ?? DEFAULT_WORKSPACE;
-  return withWrittenWorkspace(sources, { out, checks: options.checks }, async (written) => {
+  return withWrittenWorkspace(sources, { out, checks: options.checks, mayBeWritten: options.try }, async (written) => {
     print(summariseWorkspace(written));
     const hasChecks = written.repos.some(({ checks }) => checks.some(({ held }) => !held));
-    const status = (hasChecks || options.try) && (await mayTry(written, options)) ? await tryWorkspace(written) : 0;
+    const isTried = (hasChecks || options.try) && (await mayTry(written, options));
+    const status = isTried ? await tryWorkspace(written) : 0;
+    if (hasChecks && !isTried) print('No check has been run. Give this command again with --try, to see which work.');
     print(suggestDryRun(written));
     return status;
   });

@@ -66,22 +66,29 @@ export interface Written {
   trees: Tree[];
 }
 
-/** Writes a workspace file for the repositories, given as paths or git URLs. Their trees last as long as `body`. */
+/**
+ * Writes a workspace file for the repositories, given as paths or git URLs. Their trees last as long as `body`. With
+ * `mayBeWritten`, a file that is already just what would be written will do.
+ */
 export async function withWrittenWorkspace<Value>(
   sources: string[],
-  { out, checks }: { out: string; checks: boolean },
+  { out, checks, mayBeWritten }: { out: string; checks: boolean; mayBeWritten?: boolean },
   body: (written: Written) => Value | Promise<Value>,
 ): Promise<Value> {
   if (!sources.length) throw new BadInput('Name at least one repository: a path or a git URL.');
-  if (existsSync(out)) throw new BadInput(`${out} exists already. Edit it, or name another file with --out.`);
+  const taken = new BadInput(`${out} exists already. Edit it, or name another file with --out.`);
+  const isThere = existsSync(out);
+  if (isThere && !mayBeWritten) throw taken;
   const folder = dirname(resolve(out));
   const scratch = await mkdtemp(join(tmpdir(), 'fieldwork-init-'));
   try {
     const { repos, trees } = await surveyAll(sources, folder, checks, scratch);
     const name = chooseFreeName([(repos.length === 1 && repos[0]?.name) || basename(folder)]);
+    const text = render(name, repos, checks);
+    if (isThere && (await readFile(out, 'utf8').catch(() => '')) !== text) throw taken;
     try {
       await mkdir(folder, { recursive: true });
-      await writeFile(out, render(name, repos, checks), { flag: 'wx' });
+      if (!isThere) await writeFile(out, text, { flag: 'wx' });
     } catch (error) {
       throw new BadInput(`${out} cannot be written (${(error as Error).message}). Name another file with --out.`);
     }

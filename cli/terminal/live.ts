@@ -25,7 +25,9 @@ export function showProgress(): (progress: Progress) => void {
       if (!ending || ended.get(stage.name) === stage.status) continue;
       ended.set(stage.name, stage.status);
       const who = stage.specialists.length ? ` (${stage.specialists.join(', ')})` : '';
-      line(`${ending.mark} ${stage.name}: ${stage.status}${who}`, ending.style);
+      // A later stage, or the proof, may yet settle what a stage has left.
+      const standing = stage.status === 'needs-attention' && status === 'running' ? 'not settled yet' : stage.status;
+      line(`${ending.mark} ${stage.name}: ${standing}${who}`, ending.style);
     }
     const doing = working.length ? `${step}: ${working.join(', ')}` : step;
     if (status === 'running' && doing !== lastDoing) line(`· ${doing}`, 'dim');

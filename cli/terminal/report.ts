@@ -44,7 +44,7 @@ function formatDecisions({ precedent, fields, notes }: Decisions): string[] {
   ];
 }
 
-function formatChecks({ runId, status, checks, proof, repos }: Result, options: Options): string[] {
+function formatChecks({ runId, status, checks, proof, repos, verified }: Result, options: Options): string[] {
   if (status === 'planned') return checks.map((check) => `would run ${checkKey(check)}`);
   if (!repos.length && checks.every(({ outcome }) => outcome === 'not-run')) return [];
   if (!checks.length && proof === 'not-run') return [];
@@ -57,6 +57,7 @@ function formatChecks({ runId, status, checks, proof, repos }: Result, options: 
       check.outcome === 'failed' && openLog(checkKey(check)),
     ),
   );
+  if (verified && proof === 'not-run') return lines;
   return [...lines, phrase('\n', `${proof.padEnd(8)} proof`, proof === 'failed' && openLog('proof'))];
 }
 
