@@ -4,6 +4,7 @@ import type { Evidence } from '../../contracts/result.js';
 import { fileKey } from '../../contracts/site.js';
 import type { Flow } from '../flow/graph/flow.js';
 import type { Relation } from '../flow/graph/nodes.js';
+import { getRelation } from '../flow/questions/route.js';
 import type { Remark, Verdict } from '../flow/verdict/index.js';
 
 const NOUNS: Partial<Record<Relation['kind'], string>> = {
@@ -53,7 +54,11 @@ export function stateVerdict(flow: Flow, { failures, judgements, unseen, arrival
     };
     const arriving = arrivals
       .filter(({ expected }) => own(expected).length)
-      .map(({ field, arrived, expected }) => `${field} arrives in ${own(arrived).length} of ${count(own(expected))}`);
+      .map(({ field, arrived, expected, assumed }) => {
+        const given = [...new Set(assumed.map((column) => `${getRelation(column).name} has ${column.name}`))];
+        const condition = given.length ? `, if ${nameSome(given)}` : '';
+        return `${field} arrives in ${own(arrived).length} of ${count(own(expected))}${condition}`;
+      });
     const hasFailed = own(failures).length > 0;
     const isUntouched = own(failures).every(({ rule }) => rule === 'not-arrived' || rule === 'still-there');
     const isShort = arrivals.some(({ arrived, expected }) => own(arrived).length < own(expected).length);

@@ -2,6 +2,7 @@
 
 import { type Column, findColumn, isOpen, knownColumns } from '../graph/nodes.js';
 import { isSameWay, listFeeds } from './feeds.js';
+import { spellAsOutside } from './outside.js';
 import { deriveName, getRelation, mayBeBirth, type NewField, type Route } from './route.js';
 import { anyEdge, carries, type Follows, findOrigins, walkUp } from './walk.js';
 
@@ -34,7 +35,7 @@ export function createCounterpartFinder(route: Route, field: NewField): Counterp
     const names = [deriveName(column.name, [[route.like, name]]), name].map(normaliseName);
     const listed = shape.columns.find((each) => names.includes(normaliseName(each.name)));
     if (listed || expression || !isOpen(shape)) return listed;
-    const passed = findColumn(shape, name);
+    const passed = findColumn(shape, spellAsOutside(route, column, name));
     const isSeen = (each: Column) => !isUndeclared(each) && each.inputs.every(({ edge }) => edge !== 'unknown');
     return passed && [...walkUp(route.flow, [passed], anyEdge)].every(isSeen) ? passed : undefined;
   }

@@ -5,6 +5,7 @@ import { type Column, findColumn, isOpen, listedColumn, type Relation } from '..
 import type { Counterparts } from '../questions/counterparts.js';
 import { isConstant, isSameWay, listFeeds } from '../questions/feeds.js';
 import { locateColumn } from '../questions/impact.js';
+import { findAssumed } from '../questions/outside.js';
 import { getRelation, mayBeBirth, type NewField, type Route } from '../questions/route.js';
 import { anyEdge, carries } from '../questions/walk.js';
 import { type Remark, remark, type Verdict } from './types.js';
@@ -147,7 +148,8 @@ export function judgeArrival(
   const arrivals = fields.map((field, index) => {
     const pairs = plan.counterparts[index] as Map<Column, Column>;
     judgeCounterparts(base, route, field, plan.finders[index] as Counterparts, pairs, judged);
-    return countArrivals(route, plan, field, pairs);
+    const born = route.entity.flatMap((column) => pairs.get(column) ?? []);
+    return { ...countArrivals(route, plan, field, pairs), assumed: findAssumed(base, route.flow, born) };
   });
   return { ...judged, arrivals };
 }

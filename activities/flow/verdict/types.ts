@@ -1,4 +1,4 @@
-import type { Relation } from '../graph/nodes.js';
+import type { Column, Relation } from '../graph/nodes.js';
 import type { NewField, Route } from '../questions/route.js';
 import type { Place } from '../source/place.js';
 
@@ -21,8 +21,8 @@ export interface Verdict {
   judgements: Remark[];
   /** What the flow could not see of the relations that it compared. */
   unseen: Remark[];
-  /** For each new field: the relations that have it, of those that should. */
-  arrivals: { field: string; arrived: Relation[]; expected: Relation[] }[];
+  /** For each new field: the relations that have it, of those that should, and the undeclared columns that it is read from. */
+  arrivals: { field: string; arrived: Relation[]; expected: Relation[]; assumed: Column[] }[];
   compared: Relation[];
 }
 
