@@ -48,7 +48,7 @@ describe('a run on the flow', () => {
   test('adds a field, gives the verdict as evidence, and then finds that it exists', async () => {
     const service = await serveRepo(PROJECT);
     const result = await service.run(ADD);
-    const text = 'shelf arrives in 2 of 2 models; no other column changed.';
+    const text = 'shelf arrives in 2 of 2 models, if raw.loan has shelf; no other column changed.';
     expect(result).toMatchObject({
       status: 'succeeded',
       evidence: [{ repo: 'dw', kind: 'flow', outcome: 'passed', text }],
