@@ -1,15 +1,14 @@
 import { execFileSync } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { type Server, startServer } from '../cli/host/server.js';
+import { describe, expect, it } from 'vitest';
+import { BadInput, connect, runIdOf, Unavailable } from '../client.js';
 import { connectionOptions } from '../contracts/connection.js';
-import { BadInput, connect, type Fieldwork, runIdOf, Unavailable } from '../dist/client.js';
-import { startWorker } from '../dist/worker.js';
-import { ENV, eventually, makeWorkspace, requestFor } from './cli/fixture.js';
-
-const workspace = 'post';
+import { eventually, makeWorkspace, requestFor } from './cli/fixture.js';
+import { serve } from './support/service.js';
 
 describe("a run's id", () => {
+  const workspace = 'post';
   const id = runIdOf({ workspace, request: requestFor('depot') });
 
   it('is the same however the request is written', () => {
@@ -45,32 +44,18 @@ describe("Temporal's variables", () => {
 });
 
 describe('the client', () => {
-  let server: Server;
-  let worker: Awaited<ReturnType<typeof startWorker>> | undefined;
-  let client: Fieldwork;
-
-  beforeAll(async () => {
-    server = await startServer({ ui: false });
+  async function serveGated() {
     const folder = makeWorkspace({ gates: [{ action: 'approve', reason: 'Quarter end.' }] });
-    worker = await startWorker({
-      workspaces: [join(folder, 'fieldwork.yaml')],
-      env: ENV,
-      address: server.address,
-      logFile: join(folder, 'worker.log'),
-    });
-    client = await connect({ env: { TEMPORAL_ADDRESS: server.address }, workerSeconds: 60 });
-  });
-
-  afterAll(async () => {
-    await client?.close();
-    await worker?.stop();
-    await server?.stop();
-  });
+    const { fieldwork, workspace, env, addWorker } = await serve(join(folder, 'fieldwork.yaml'), { worker: false });
+    return { client: fieldwork, workspace, env, worker: await addWorker() };
+  }
 
   it('joins an open run, takes only the approval that was shown, and never repeats a key', async () => {
-    const start = { workspace, request: requestFor('depot'), key: 'ticket-7' };
-    expect(await client.start(start)).toEqual({ runId: 'ticket-7', joined: false });
-    const waiting = await client.wait('ticket-7', { until: 'waiting' });
+    const { client, workspace } = await serveGated();
+    const key = `ticket-${randomInt(1e9)}`;
+    const start = { workspace, request: requestFor('depot'), key };
+    expect(await client.start(start)).toEqual({ runId: key, joined: false });
+    const waiting = await client.wait(key, { until: 'waiting' });
     expect(waiting).toMatchObject({
       status: 'waiting',
       request: { like: 'carrier' },
@@ -78,17 +63,18 @@ describe('the client', () => {
     });
     expect((await client.start(start)).joined).toBe(true);
 
-    await expect(client.approve('ticket-7', { by: 'Ada', digest: 'stale' })).rejects.toThrow(BadInput);
-    await client.approve('ticket-7', { by: 'Ada', digest: waiting.waitingFor.digest });
+    await expect(client.approve(key, { by: 'Ada', digest: 'stale' })).rejects.toThrow(BadInput);
+    await client.approve(key, { by: 'Ada', digest: waiting.waitingFor.digest });
     const seen = [];
-    const result = await client.wait('ticket-7', { onProgress: ({ status }) => seen.push(status) });
+    const result = await client.wait(key, { onProgress: ({ status }) => seen.push(status) });
     expect([result.status, seen.at(-1)]).toEqual(['succeeded', 'succeeded']);
 
     expect((await client.start(start)).joined).toBe(true);
-    expect(await client.status('ticket-7')).toEqual(result);
+    expect(await client.status(key)).toEqual(result);
   });
 
   it('resumes a terminated run, and lists it once', async () => {
+    const { client, workspace } = await serveGated();
     const { runId } = await client.start({ workspace, request: requestFor('dock') });
     await client.wait(runId, { until: 'waiting' });
     await client.temporal.workflow.getHandle(runId).terminate('By hand.');
@@ -108,18 +94,19 @@ describe('the client', () => {
   });
 
   it('throws BadInput for a request that the worker refuses, and for an unknown run', async () => {
+    const { client, workspace } = await serveGated();
     const { runId } = await client.start({ workspace, request: { ...requestFor('depot'), entitty: 'parcels' } });
     await expect(client.wait(runId)).rejects.toThrow(/Did you mean "entity"/);
     await expect(client.progress('nothing')).rejects.toThrow(BadInput);
   });
 
   it('says that there is no worker though a stopped one is still listed, and still reads runs', async () => {
+    const { client, workspace, env, worker } = await serveGated();
     const waiting = await client.start({ workspace, request: requestFor('gate') });
     await client.wait(waiting.runId, { until: 'waiting' });
     await worker.stop();
-    worker = undefined;
 
-    const impatient = await connect({ temporal: client.temporal, env: {}, workerSeconds: 1 });
+    const impatient = await connect({ temporal: client.temporal, env, workerSeconds: 1 });
     const { runId } = await impatient.start({ workspace, request: requestFor('route') });
     await expect(impatient.wait(runId)).rejects.toThrow(Unavailable);
     await expect(impatient.approve(waiting.runId, { by: 'Ada' })).rejects.toThrow(/No worker/);

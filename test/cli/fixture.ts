@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterEach, expect } from 'vitest';
+import { expect } from 'vitest';
 import { stringify } from 'yaml';
 import { makeRepo, scratch, writeFiles } from '../support/repos.js';
 
@@ -101,8 +101,9 @@ export function processesOf(folder) {
     });
 }
 
-afterEach(async () => {
+/** Stops the hosts that commands have left running. */
+export async function stopHosts() {
   const running = [...used].filter((folder) => hostPid(folder));
   await Promise.all(running.map((folder) => fieldwork(folder, ['stop'])));
   used.clear();
-});
+}

@@ -1,13 +1,29 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { stringify } from 'yaml';
+import review from '../../cli/review/index.js';
 import { blocks } from '../support/docs.js';
 import { checkOutAlone, checkOutMerge, makeBranch, makeLibrary, stage } from '../support/library.js';
 import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
 import { fieldwork, fieldworkJson } from './fixture.js';
 
 const ADDS_FEE = { status: 0, json: { outcome: 'passed', changes: [{ change: 'added', column: 'fee' }] } };
+
+/** As `fieldwork review --json`, but in this process, which has loaded the SQL parser already. */
+async function reviewIn(folder, branch?, options = {}) {
+  const home = process.cwd();
+  const writes = [process.stdout, process.stderr].map((stream) => vi.spyOn(stream, 'write').mockReturnValue(true));
+  process.chdir(folder);
+  try {
+    const status = await review(branch, { ...options, json: true });
+    const [stdout, stderr] = writes.map(({ mock }) => mock.calls.map(([text]) => text).join(''));
+    return { status, stderr, json: JSON.parse(stdout) };
+  } finally {
+    process.chdir(home);
+    for (const write of writes) write.mockRestore();
+  }
+}
 
 test('prints what the README shows, with no workspace file, and leaves nothing behind', async () => {
   const dir = makeLibrary(join(scratch(), 'dw'));
@@ -30,7 +46,7 @@ describe('a branch is not blamed for what its base has gained', () => {
     commit(dir, stage('loan_id', 'branch', 'days', 'fee'));
     writeFiles(dir, stage('loan_id'));
     const stderr = expect.stringContaining('not committed');
-    expect(await fieldworkJson(dir, ['review'])).toMatchObject({ ...ADDS_FEE, stderr });
+    expect(await reviewIn(dir)).toMatchObject({ ...ADDS_FEE, stderr });
   });
 
   test('in a shallow checkout of the merge commit, which stays as it is', async () => {
@@ -39,7 +55,7 @@ describe('a branch is not blamed for what its base has gained', () => {
     commit(origin, { 'models/owed.sql': null });
     const listGit = () => readdirSync(join(dir, '.git'), { recursive: true });
     const before = listGit();
-    expect(await fieldworkJson(dir, ['review', '--base', 'origin/main'])).toMatchObject(ADDS_FEE);
+    expect(await reviewIn(dir, undefined, { base: 'origin/main' })).toMatchObject(ADDS_FEE);
     expect(listGit()).toEqual(before);
   });
 
@@ -47,7 +63,7 @@ describe('a branch is not blamed for what its base has gained', () => {
     const dir = scratch();
     git(dir, 'clone', '-q', '--depth=1', '--branch=fee', `file://${makeLibrary()}`, '.');
     commit(dir, {});
-    expect(await fieldworkJson(dir, ['review'])).toMatchObject(ADDS_FEE);
+    expect(await reviewIn(dir)).toMatchObject(ADDS_FEE);
   });
 });
 
@@ -63,7 +79,7 @@ test("reads a workspace's other repositories, on the same branch where they have
     'models/busy.sql': null,
   });
   const broken = { status: 1, json: { breaks: [{ repo: 'bi', path: 'report.sql', line: 1 }] } };
-  expect(await fieldworkJson(folder, ['review', 'length'])).toMatchObject(broken);
+  expect(await reviewIn(folder, 'length')).toMatchObject(broken);
 
   makeBranch(bi, 'length', { 'report.sql': 'select length as days from stg_loans\n' });
   git(dw, 'switch', '-q', 'length');
@@ -75,7 +91,7 @@ test("reads a workspace's other repositories, on the same branch where they have
 test('what cannot be read exits 1, unless that is allowed', async () => {
   const dir = makeLibrary();
   makeBranch(dir, 'spread', stage('loan_id', 'branch', 'days', '{{ acme.spread() }}'));
-  expect(await fieldworkJson(dir, ['review', 'spread'])).toMatchObject({ status: 1, json: { outcome: 'unknown' } });
+  expect(await reviewIn(dir, 'spread')).toMatchObject({ status: 1, json: { outcome: 'unknown' } });
   expect((await fieldwork(dir, ['review', 'spread', '--allow-unseen'])).status).toBe(0);
 });
 

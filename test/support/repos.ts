@@ -2,13 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { afterAll } from 'vitest';
 import { makeTree as openTree } from '../../activities/store/tree.js';
 
 const folders = [];
-afterAll(() => {
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-});
+
+export function removeScratch() {
+  for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+}
 
 /** An empty folder, removed when the test file ends. */
 export function scratch() {
@@ -17,10 +17,18 @@ export function scratch() {
   return folder;
 }
 
+const SETTINGS = [
+  'user.name=Test',
+  'user.email=test@example.invalid',
+  'commit.gpgsign=false',
+  'core.autocrlf=false',
+  // Each commit would start a second git, to find that there is nothing to tidy.
+  'maintenance.auto=false',
+];
+
 export function git(dir, ...args) {
-  const settings = ['user.name=Test', 'user.email=test@example.invalid', 'commit.gpgsign=false', 'core.autocrlf=false'];
   const options = { encoding: 'utf8', stdio: 'pipe' };
-  return execFileSync('git', ['-C', dir, ...settings.flatMap((s) => ['-c', s]), ...args], options).trimEnd();
+  return execFileSync('git', ['-C', dir, ...SETTINGS.flatMap((s) => ['-c', s]), ...args], options).trimEnd();
 }
 
 /** Writes `{ path: content }` under `dir`; null deletes. */
@@ -32,18 +40,22 @@ export function writeFiles(dir, files) {
   }
 }
 
-export function commit(dir, files, message = 'Change') {
+function commitAll(dir, files, message) {
   writeFiles(dir, files);
   git(dir, 'add', '-A');
   git(dir, 'commit', '-q', '--allow-empty', '-m', message);
+}
+
+export function commit(dir, files, message = 'Change') {
+  commitAll(dir, files, message);
   return git(dir, 'rev-parse', 'HEAD');
 }
 
 /** A repository on `main` with one commit. Returns its folder. */
 export function makeRepo(files, dir = scratch()) {
   mkdirSync(dir, { recursive: true });
-  git(dir, 'init', '-q', '-b', 'main');
-  commit(dir, files, 'Start');
+  git(dir, 'init', '-q', '--template=', '-b', 'main');
+  commitAll(dir, files, 'Start');
   return dir;
 }
 

@@ -2,15 +2,14 @@ import { execFileSync, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
 import { runCommand } from '../../../activities/checks/index.js';
 import { command, pipeline } from './pipeline.js';
 
-const patiently = { timeout: 30_000, interval: 100 };
+export const patiently = { timeout: 30_000, interval: 100 };
 
 /** A command with three sleepers, one in a session of its own, and a way to count those that are alive. */
-function sleepers() {
+export function sleepers() {
   const sleep = `sleep 200.${randomInt(1e9)}`;
   const apart = `python3 -c 'import os, sys; os.setsid(); os.execvp("sleep", sys.argv[1:])' ${sleep}`;
   const all = () => execFileSync('ps', ['-A', '-o', 'args='], { encoding: 'utf8' }).split('\n');
@@ -33,22 +32,6 @@ export function itEndsEveryProcess(sandbox) {
     await expect.poll(alive, patiently).toBe(0);
   });
 
-  it('ends every process of a command that exits at the death of its first', async () => {
-    const { sleep, alive } = sleepers();
-    const spawning =
-      'import os, subprocess, sys; [subprocess.Popen(sys.argv[1:], start_new_session=True) for _ in range(60)]; os.wait(); os._exit(0)';
-    // The command's exit races with the killing, so one try would often pass by luck.
-    for (let tries = 0; tries < 15; tries++) {
-      const cancel = new AbortController();
-      const line = `exec python3 -c '${spawning}' ${sleep}`;
-      const run = runCommand({ ...newContext(), signal: cancel.signal }, command(line));
-      await expect.poll(alive, patiently).toBe(60);
-      cancel.abort(new Error('Cancelled'));
-      await expect(run).rejects.toThrow('Cancelled');
-      await expect.poll(alive, patiently).toBe(0);
-    }
-  });
-
   it('ends every process when it is cancelled', async () => {
     const { line, alive } = sleepers();
     const cancel = new AbortController();
@@ -69,13 +52,12 @@ export function itEndsEveryProcess(sandbox) {
     const { line, alive } = sleepers();
     const context = newContext();
     const script = join(context.folder, 'worker.mjs');
-    const source = fileURLToPath(new URL('../../../activities/checks/index.ts', import.meta.url));
+    const built = new URL('../../../dist/activities/checks/index.js', import.meta.url);
     writeFileSync(
       script,
-      `const { runnerImport } = await import(${JSON.stringify(import.meta.resolve('vite'))});
-       const { module } = await runnerImport(${JSON.stringify(source)});
+      `import { runCommand } from ${JSON.stringify(built)};
        const context = { ...${JSON.stringify(context)}, bases: [], trees: [], signal: new AbortController().signal };
-       await module.runCommand(context, ${JSON.stringify(command(line))});`,
+       await runCommand(context, ${JSON.stringify(command(line))});`,
     );
     const worker = spawn(process.execPath, [script], { stdio: 'inherit' });
     try {

@@ -1,9 +1,16 @@
+import { existsSync } from 'node:fs';
 import { openFlow } from '../../../activities/columns/open-flow.js';
 import { findIncompatibilities } from '../../../activities/compatibility/index.js';
 import { commitFiles } from '../../../activities/store/commit.js';
 import { makeTree } from '../../support/repos.js';
 
-const EMPTY = makeTree({});
+let empty;
+
+/** One repository serves a whole test file, and is removed at its end. */
+function getEmptyTree() {
+  if (!empty || !existsSync(empty.dir)) empty = makeTree({});
+  return empty;
+}
 
 function withFiles(parent, files) {
   const changes = Object.entries(files).map(([path, text]) => ({
@@ -15,7 +22,7 @@ function withFiles(parent, files) {
 
 /** A repository with `base`, and then `edits` on top of it. Null deletes a file. */
 export async function changeOf(base, edits, repo = 'repo') {
-  const before = await withFiles({ ...EMPTY, repo }, base);
+  const before = await withFiles({ ...getEmptyTree(), repo }, base);
   return { before, after: await withFiles(before, edits) };
 }
 

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, it, vi } from 'vitest';
-import { sendFailure } from '../../../activities/commands/results.js';
+import * as results from '../../../activities/commands/results.js';
 import { poll } from '../../../activities/follow/poll.js';
 import { judgeReadiness } from '../../../activities/ship/waits.js';
 import { isBlamed } from '../../../contracts/result.js';
@@ -8,10 +8,7 @@ import { followOn } from '../../support/forges/following.js';
 import { Answer, TOKEN } from '../../support/forges/server.js';
 
 // It reads the repository, which these runs lack.
-vi.mock('../../../activities/commands/results.js', async (original) => ({
-  ...(await original()),
-  sendFailure: vi.fn(),
-}));
+const sendFailure = vi.spyOn(results, 'sendFailure').mockImplementation(() => {});
 
 const pass = (seconds) => vi.setSystemTime(Date.now() + seconds * 1000);
 const newWorker = () => ({ GITHUB_TOKEN: TOKEN, GITLAB_TOKEN: TOKEN });

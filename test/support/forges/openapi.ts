@@ -6,7 +6,8 @@ import { Ajv } from 'ajv';
 const VERSION = '2022-11-28';
 const FILE = '@octokit/openapi/generated/api.github.com.json';
 
-const options = { strict: false, validateFormats: false };
+// Each schema is huge and is used a few times, so checking it and polishing its code would take longer than using it.
+const options = { strict: false, validateFormats: false, validateSchema: false, code: { optimize: false } };
 const [exact, coercing] = [new Ajv(options), new Ajv({ ...options, coerceTypes: true })];
 
 let description;

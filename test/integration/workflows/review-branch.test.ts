@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { makeBranch, makeLibrary, stage } from '../support/library.js';
-import { makeRepo, scratch, writeFiles } from '../support/repos.js';
-import { report } from '../support/scripts.js';
-import { serve } from '../support/service.js';
+import { makeBranch, makeLibrary, stage } from '../../support/library.js';
+import { makeRepo, scratch, writeFiles } from '../../support/repos.js';
+import { report } from '../../support/scripts.js';
+import { serve } from '../../support/service.js';
 
 async function serveLibrary(options) {
   const folder = scratch();

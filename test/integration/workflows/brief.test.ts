@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commit } from '../support/repos.js';
-import { agreeable } from '../support/scripts.js';
-import { editWorkspace, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
+import { commit } from '../../support/repos.js';
+import { agreeable } from '../../support/scripts.js';
+import { editWorkspace, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits, VISITS } from '../../support/visits.js';
 
 const many = (count, line) => Array.from({ length: count }, (_, index) => line(index)).join('');
 

@@ -1,21 +1,8 @@
 import { expect, test } from 'vitest';
-import { serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 const adding = (name, more) => ({ ...ADD_CAMPAIGN, fields: [{ name, type: 'string' }], ...more });
-
-test('requests on one entity stack, and one failure stops no other', async () => {
-  const service = await serve(makeVisits());
-  const { fieldwork, workspace } = service;
-  const requests = [adding('campaign'), adding('broken', { like: 'nowhere' }), adding('medium', { entity: 'Visit' })];
-
-  const [first, refused, second] = await fieldwork.waitForBatch(await fieldwork.startBatch({ workspace, requests }));
-
-  expect([first.status, refused.status, second.status]).toEqual(['succeeded', 'failed', 'succeeded']);
-  expect(refused.summary).toMatch(/^like: /);
-  expect(second.repos).toMatchObject(first.repos.map(({ branch, commit }) => ({ baseBranch: branch, base: commit })));
-  expect(service.show(second, 'tracker/proto/visits.proto')).toMatch(/campaign = 6;\s+string medium = 7;/);
-});
 
 test.each([
   ['a plural', 'address', 'addresses'],

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { serve } from '../support/service.js';
-import { makeVisits } from '../support/visits.js';
+import { serve } from '../../support/service.js';
+import { makeVisits } from '../../support/visits.js';
 
 const warehouse = {
   'dbt_project.yml': 'name: harbour\n',
@@ -79,4 +79,46 @@ test("a new value goes into the accepted values of the entity's column, and a de
   expect(sites).toContainEqual(
     expect.objectContaining({ outcome: 'skipped', reason: expect.stringContaining('must go on accepting') }),
   );
+});
+
+test('a column has a tag, a test, a description or a monitor only if that very thing is there', async () => {
+  const club = {
+    'dbt_project.yml': 'name: club\n',
+    'models/members.sql': 'select id, personal_phone, city, age from raw.people\n',
+    'models/alerts.sql': "select count(city) as n from {{ ref('members') }}\n",
+    'monitors/young.sql': 'select 1 from members where age < 18\n',
+    'models/members.yml': `models:
+  - name: members
+    columns:
+      - name: personal_phone
+        description: Sensitive to the country's format.
+        meta: { pii: false }
+        data_tests: [unique]
+      - name: city
+        description: TODO
+        meta: { pii: true }
+        data_tests: [not_null]
+`,
+  };
+  const service = await serve(makeVisits({ files: { warehouse: club } }));
+  const ask = (template, inputs) => service.run({ template, entity: 'members', ...inputs });
+  const pairs = [
+    ['classify-personal-data', { columns: ['city'] }, { columns: ['personal_phone'] }],
+    [
+      'add-tests',
+      { columns: ['city'], expect: 'It is never null.' },
+      { columns: ['personal_phone'], expect: 'not_null' },
+    ],
+    ['document-columns', { columns: ['personal_phone'] }, { columns: ['city'] }],
+    ['add-monitor', { field: 'age', condition: 'Under 18.' }, { field: 'city', condition: 'It is empty.' }],
+  ];
+
+  for (const [template, there, absent] of pairs) {
+    expect((await ask(template, there)).status, template).toBe('exists');
+    const { status, sites } = await ask(template, absent);
+    const isDrafted = template === 'classify-personal-data' || template === 'add-tests';
+    const path = template === 'add-monitor' ? 'monitors/young.sql' : 'models/members.yml';
+    expect(status, template).toBe(isDrafted ? 'succeeded' : 'needs-attention');
+    expect(sites).toContainEqual(expect.objectContaining({ path, outcome: isDrafted ? 'changed' : 'open' }));
+  }
 });

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
-import { fieldwork as command, fieldworkJson } from '../cli/fixture.js';
-import { addWorkerWith, BUNDLE, changeBundle } from '../support/bundles.js';
-import { scratch } from '../support/repos.js';
-import { eventually, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { fieldwork as command, fieldworkJson } from '../../cli/fixture.js';
+import { addWorkerWith, BUNDLE, changeBundle } from '../../support/bundles.js';
+import { scratch } from '../../support/repos.js';
+import { eventually, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 const AUDITED = [{ action: 'approve', reason: 'Audited' }];
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { call } from '../support/endpoint.js';
-import { agreeable, isReader } from '../support/scripts.js';
-import { editWorkspace, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { call } from '../../support/endpoint.js';
+import { agreeable, isReader } from '../../support/scripts.js';
+import { editWorkspace, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 /** The warehouse alone: a small change, with one specialist and the review. */
 function small(settings) {

@@ -1,10 +1,10 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { commit, git, writeFiles } from '../support/repos.js';
-import { agreeable } from '../support/scripts.js';
-import { serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
+import { commit, git, writeFiles } from '../../support/repos.js';
+import { agreeable } from '../../support/scripts.js';
+import { serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits, VISITS } from '../../support/visits.js';
 
 test("a branch that is checked out, or has a person's commit, is left as it is", async () => {
   const service = await serve(makeVisits());

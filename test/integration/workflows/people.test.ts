@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call } from '../support/endpoint.js';
-import { writeFiles } from '../support/repos.js';
-import { agreeable } from '../support/scripts.js';
-import { editWorkspace, eventually, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { call } from '../../support/endpoint.js';
+import { writeFiles } from '../../support/repos.js';
+import { agreeable } from '../../support/scripts.js';
+import { editWorkspace, eventually, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 test('a gate holds only where all its conditions do', async () => {
   const conditions = {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { buildFlow } from '../../../activities/flow/index.js';
-import { judge } from '../../../activities/flow/verdict/index.js';
+import { buildFlow } from '../../../../activities/flow/index.js';
+import { judge } from '../../../../activities/flow/verdict/index.js';
 
 const flowOf = (path, text) =>
   buildFlow([

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call } from '../support/endpoint.js';
-import { commit } from '../support/repos.js';
-import { agreeable, finish, isReader, report } from '../support/scripts.js';
-import { serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
+import { call } from '../../support/endpoint.js';
+import { commit } from '../../support/repos.js';
+import { agreeable, finish, isReader, report } from '../../support/scripts.js';
+import { serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits, VISITS } from '../../support/visits.js';
 
 const FCT = 'warehouse/models/fct_visits.sql';
 const STG = 'warehouse/models/stg_visits.sql';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { makeRepo, scratch, writeFiles } from '../support/repos.js';
-import { serve } from '../support/service.js';
+import { makeRepo, scratch, writeFiles } from '../../support/repos.js';
+import { serve } from '../../support/service.js';
 
 function serveRepos(repos) {
   const folder = scratch();

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { commit, git, makeRepo, scratch } from '../support/repos.js';
-import { agreeable } from '../support/scripts.js';
-import { editWorkspace, eventually, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
+import { commit, git, makeRepo, scratch } from '../../support/repos.js';
+import { agreeable } from '../../support/scripts.js';
+import { editWorkspace, eventually, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits, VISITS } from '../../support/visits.js';
 
 const HOLD = { action: 'approve', reason: 'Audited table' };
 const FINE = { checks: [{ name: 'fine', run: 'true' }] };

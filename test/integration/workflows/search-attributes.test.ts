@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { makeWorkspace, requestFor } from '../cli/fixture.js';
-import { blocks, PAGES } from '../support/docs.js';
-import { ADD_SHELF, LONG_LOANS, makeLibrary } from '../support/loans.js';
-import { eventually, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { makeWorkspace, requestFor } from '../../cli/fixture.js';
+import { blocks, PAGES } from '../../support/docs.js';
+import { ADD_SHELF, LONG_LOANS, makeLibrary } from '../../support/loans.js';
+import { eventually, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 const [TEXT, KEYWORD, BOOL, KEYWORD_LIST] = [1, 2, 5, 7];
 

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call } from '../support/endpoint.js';
-import { scratch } from '../support/repos.js';
-import { agreeable, finish } from '../support/scripts.js';
-import { editWorkspace, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { call } from '../../support/endpoint.js';
+import { scratch } from '../../support/repos.js';
+import { agreeable, finish } from '../../support/scripts.js';
+import { editWorkspace, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 const STAGING = 'warehouse/models/stg_visits.sql';
 const gates = [{ credentials: true, action: 'approve', reason: 'Live warehouse' }];

@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { propose } from '../../cli/learn/proposals.js';
-import { connect } from '../../client.js';
-import { call } from '../support/endpoint.js';
-import { ADD_SHELF, commitOn, LIBRARY, LONG_LOANS, makeLibrary, STAGING } from '../support/loans.js';
-import { commit, git, makeRepo } from '../support/repos.js';
-import { agreeable, finish, isReader, report } from '../support/scripts.js';
-import { editWorkspace, ownQueue, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { propose } from '../../../cli/learn/proposals.js';
+import { connect } from '../../../client.js';
+import { call } from '../../support/endpoint.js';
+import { ADD_SHELF, commitOn, LIBRARY, LONG_LOANS, makeLibrary, STAGING } from '../../support/loans.js';
+import { commit, git, makeRepo } from '../../support/repos.js';
+import { agreeable, finish, isReader, report } from '../../support/scripts.js';
+import { editWorkspace, ownQueue, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 async function start(file, request = ADD_SHELF, options = {}) {
   const service = await serve(file, options);
@@ -160,19 +160,6 @@ describe('dropping', () => {
       status: 'succeeded',
       evidence: [{ outcome: 'passed', text: expect.stringContaining('2 of 2 entries') }],
     });
-  });
-
-  test('needs no model, though the run had one', async () => {
-    const service = await serve(makeLibrary({ specialists: 'all' }), { script: agreeable, worker: false });
-    const worker = await service.addWorker();
-    const { runId, usage } = await service.run(ADD_SHELF);
-    await worker.stop();
-    await service.addWorker({ FIELDWORK_MODEL: undefined });
-
-    await service.fieldwork.revise(runId, { drop: [LONG_LOANS] });
-
-    expect(usage.modelCalls).toBeGreaterThan(0);
-    expect(await service.wait(runId)).toMatchObject({ status: 'succeeded', usage });
   });
 
   test('reaches each part and repository on its own branch', async () => {

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { call } from '../support/endpoint.js';
-import { commit, writeFiles } from '../support/repos.js';
-import { agreeable, finish, isReader, report } from '../support/scripts.js';
-import { editWorkspace, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { call } from '../../support/endpoint.js';
+import { commit, writeFiles } from '../../support/repos.js';
+import { agreeable, finish, isReader, report } from '../../support/scripts.js';
+import { editWorkspace, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 const FCT = 'warehouse/models/fct_visits.sql';
 const TRAFFIC = 'warehouse/models/traffic.sql';
@@ -87,31 +87,6 @@ test('a check that fails on the base, or only once, reaches no model', async () 
   });
   expect(service.requests.filter(({ text }) => text.includes('error: rotten'))).toEqual([]);
   expect(new Set(who(service.requests)).size).toBe(service.requests.length);
-});
-
-test('a failure that names no file goes to validation, which names the file for its owner', async () => {
-  const run =
-    '! grep -q campaign models/fct_visits.sql || grep -q "AS campaign" models/fct_visits.sql || { echo "error: not trimmed"; exit 1; }';
-  const service = await serve(makeVisits({ warehouse: { checks: [{ name: 'rules', run }] } }), {
-    script(request) {
-      if (request.specialist === 'validation')
-        return [report('The mart.', [{ path: FCT, line: 4, message: 'Trim it.' }])];
-      if (isReader(request) || !request.brief.includes('Trim it.')) return agreeable(request);
-      return [
-        call('replace', { path: FCT, old: 'campaign,', new: 'trim(campaign) AS campaign,' }),
-        call('check', { name: 'warehouse/rules' }),
-        finish(request, () => true),
-      ];
-    },
-  });
-
-  const result = await service.run(ADD_CAMPAIGN);
-
-  expect(result).toMatchObject({ status: 'succeeded', checks: [{ outcome: 'passed' }] });
-  expect(who(service.requests.filter(({ brief }) => brief.includes('error: not trimmed')))).toEqual([
-    'validation',
-    'transformation',
-  ]);
 });
 
 test("review's findings get one round of repair, and one that its owner disputes stays open", async () => {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BOT, makeKey } from '../support/keys.js';
-import { commit, git, writeFiles } from '../support/repos.js';
-import { agreeable } from '../support/scripts.js';
-import { serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { BOT, makeKey } from '../../support/keys.js';
+import { commit, git, writeFiles } from '../../support/repos.js';
+import { agreeable } from '../../support/scripts.js';
+import { serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 const listBranches = ({ repos }) => repos.map(({ branch }) => branch);
 

@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { patchOfRun } from '../../activities/result/diff.js';
-import { commit, git } from '../support/repos.js';
-import { diligent, filesAfter } from '../support/scripts.js';
-import { serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
+import { patchOfRun } from '../../../activities/result/diff.js';
+import { commit, git } from '../../support/repos.js';
+import { diligent, filesAfter } from '../../support/scripts.js';
+import { serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits, VISITS } from '../../support/visits.js';
 
 const WITHOUT_LOCALE = [
   { repo: 'tracker', path: 'proto/visits.proto', find: 'string locale = 3;', replace: 'reserved 3;' },

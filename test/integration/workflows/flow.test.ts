@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { writePullRequestBody } from '../../activities/forge/body.js';
-import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
-import { serve } from '../support/service.js';
+import { writePullRequestBody } from '../../../activities/forge/body.js';
+import { commit, git, makeRepo, scratch, writeFiles } from '../../support/repos.js';
+import { serve } from '../../support/service.js';
 
 function serveRepo(files) {
   const folder = scratch();

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { ALEMBIC, DJANGO, editModels } from '../activities/migrations/projects.js';
-import { makeRepo, scratch, writeFiles } from '../support/repos.js';
-import { serve } from '../support/service.js';
+import { ALEMBIC, DJANGO, editModels } from '../../activities/migrations/projects.js';
+import { makeRepo, scratch, writeFiles } from '../../support/repos.js';
+import { serve } from '../../support/service.js';
 
 async function run(files, request, settings = {}) {
   const folder = scratch();

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commit } from '../support/repos.js';
-import { diligent, filesAfter } from '../support/scripts.js';
-import { editWorkspace, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits, VISITS } from '../support/visits.js';
+import { commit } from '../../support/repos.js';
+import { diligent, filesAfter } from '../../support/scripts.js';
+import { editWorkspace, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits, VISITS } from '../../support/visits.js';
 
 describe("an entity's names in each repository", () => {
   // The tracker calls a visit a hit. The warehouse's hits are something else, with a referrer of their own.

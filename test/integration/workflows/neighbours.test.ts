@@ -2,14 +2,14 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { sample as RAILS } from '../activities/flow/extractors/migration-history/sample.js';
-import { ALEMBIC, DJANGO } from '../activities/migrations/projects.js';
-import { call } from '../support/endpoint.js';
-import { unmark } from '../support/flow.js';
-import { adding, PARCELS } from '../support/parcels.js';
-import { commit, git, makeRepo, scratch, writeFiles } from '../support/repos.js';
-import { agreeable, finish, isReader } from '../support/scripts.js';
-import { editWorkspace, serve } from '../support/service.js';
+import { sample as RAILS } from '../../activities/flow/extractors/migration-history/sample.js';
+import { ALEMBIC, DJANGO } from '../../activities/migrations/projects.js';
+import { call } from '../../support/endpoint.js';
+import { unmark } from '../../support/flow.js';
+import { adding, PARCELS } from '../../support/parcels.js';
+import { commit, git, makeRepo, scratch, writeFiles } from '../../support/repos.js';
+import { agreeable, finish, isReader } from '../../support/scripts.js';
+import { editWorkspace, serve } from '../../support/service.js';
 
 async function serveParcels({ files = PARCELS, repo = {}, settings = {}, ...options } = {}) {
   const folder = scratch();

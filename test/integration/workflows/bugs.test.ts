@@ -1,9 +1,9 @@
 import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
-import { addWorkerWith, changeBundle, RESHOWN } from '../support/bundles.js';
-import { agreeable } from '../support/scripts.js';
-import { editWorkspace, eventually, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { addWorkerWith, changeBundle, RESHOWN } from '../../support/bundles.js';
+import { agreeable } from '../../support/scripts.js';
+import { editWorkspace, eventually, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 const BUGS = {
   run: changeBundle(['async function handleResult(run, returns = 0) {', '$& run.nothing.inTheRun;']),

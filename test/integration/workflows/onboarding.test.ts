@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { call } from '../support/endpoint.js';
-import { makeRepo, scratch, writeFiles } from '../support/repos.js';
-import { agreeable, finish, isReader } from '../support/scripts.js';
-import { serve } from '../support/service.js';
+import { call } from '../../support/endpoint.js';
+import { makeRepo, scratch, writeFiles } from '../../support/repos.js';
+import { agreeable, finish, isReader } from '../../support/scripts.js';
+import { serve } from '../../support/service.js';
 
 function serveRepo(files, options?) {
   const folder = scratch();

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { commit, git } from '../support/repos.js';
-import { eventually, serve } from '../support/service.js';
-import { ADD_CAMPAIGN, makeVisits } from '../support/visits.js';
+import { commit, git } from '../../support/repos.js';
+import { eventually, serve } from '../../support/service.js';
+import { ADD_CAMPAIGN, makeVisits } from '../../support/visits.js';
 
 const ADD_MEDIUM = { ...ADD_CAMPAIGN, fields: [{ name: 'medium', type: 'string' }] };
 
