@@ -148,23 +148,23 @@ test("the docs' filters give true lists", async () => {
   ]);
   await service.fieldwork.temporal.workflow.getHandle('terminated').terminate();
 
+  const lists = {
+    "FieldworkStatus = 'waiting' AND ExecutionStatus = 'Running'": ['waiting'],
+    "FieldworkStatus = 'succeeded' AND FieldworkVerified = false": ['unverified'],
+    "FieldworkStatus = 'failed' OR (FieldworkStatus IN ('running', 'waiting') AND ExecutionStatus != 'Running')": [
+      'refused',
+      'terminated',
+    ],
+    "FieldworkEntity = 'order'": ['refused', 'report', 'terminated', 'unverified', 'waiting'],
+  };
+  for (const [query, ids] of Object.entries(lists)) {
+    const list = async () => (await found(service, query.replace("'order'", "'visit'"))).sort();
+    await expect.poll(list, { timeout: 30_000, message: query }).toEqual(ids);
+  }
   const written = PAGES.flatMap((page) => blocks(page, 'sh')).join('\n');
-  const filters = [...written.matchAll(/^(?:# (.*)\n)?temporal workflow list --query "(.*)"/gm)];
-  const lists = async () =>
-    Object.fromEntries(
-      await Promise.all(
-        filters.map(async ([, purpose, query]) => [
-          purpose,
-          (await found(service, query.replace("'order'", "'visit'"))).sort(),
-        ]),
-      ),
-    );
-  await expect.poll(lists, { timeout: 30_000 }).toEqual({
-    'waiting for a person': ['waiting'],
-    'succeeded, with a change that is not verified': ['unverified'],
-    'refused, failed or terminated': ['refused', 'terminated'],
-    'about orders': ['refused', 'report', 'terminated', 'unverified', 'waiting'],
-  });
+  const documented = [...written.matchAll(/^temporal workflow list --query "(.*)"/gm)].map(([, query]) => query);
+  expect(documented).not.toEqual([]);
+  expect(documented.filter((query) => !lists[query])).toEqual([]);
   expect(await found(service, 'FieldworkVerified = true')).toEqual(['verified']);
   expect(await found(service, "FieldworkEntity = 'visit_totals_v2'")).toEqual(['plan-migration']);
 });
