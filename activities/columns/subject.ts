@@ -2,11 +2,13 @@
 import { BadInput, didYouMean } from '../../contracts/bad-input.js';
 import { fileKey, type Search, type Subject } from '../../contracts/site.js';
 import type { Flow } from '../flow/graph/flow.js';
-import { type Column, findColumn, isConsumer, type Relation } from '../flow/graph/nodes.js';
+import { type Column, findColumn, isConsumer, type Relation, type Step } from '../flow/graph/nodes.js';
 import { findKnownColumn, findNamed, type Located, listColumns, locate, nameKey } from '../flow/questions/entity.js';
+import { findSource } from '../flow/questions/feeds.js';
 import { findUses } from '../flow/questions/impact.js';
 import { findRoute, getRelation, type Route } from '../flow/questions/route.js';
 import { anyEdge, carries, walkDown, walkUp } from '../flow/questions/walk.js';
+import type { Expression } from '../flow/sql/syntax.js';
 
 /** What each repository calls the entity. */
 export type Names = { repo: string; names: string[] }[];
@@ -52,7 +54,28 @@ export function locateAll(flow: Flow, tiers: Relation[][][], field: string | und
 
 const MOST_CANDIDATES = 200;
 
-/** With no precedent named: the column that is copied furthest, and that no key or logic depends on. Of equals, the last. */
+/** It is compared with another source's column, or grouped by. */
+function isKeyOf(step: Step, columns: Set<Column>): boolean {
+  if (step.kind !== 'select') return false;
+  const { node, logic, keys = [], sources } = step;
+  const own = logic.filter(({ from }) => columns.has(from));
+  const joins = ({ references }: Expression) => {
+    const inputs = logic.filter(({ reference }) => reference && references.includes(reference));
+    return (
+      inputs.some((input) => own.includes(input)) && new Set(inputs.map((each) => findSource(step, each))).size > 1
+    );
+  };
+  return (
+    (Boolean(node.groups) && keys.some((key) => columns.has(key))) ||
+    own.some(({ from }) => sources.some(({ using }) => using.has(from.key))) ||
+    node.conditions.some(joins)
+  );
+}
+
+/**
+ * With no precedent named: the column that is copied furthest, and that no logic depends on. Of equals, the last. A key
+ * goes where no other column does, so it is the last resort.
+ */
 export function pickPrecedent(
   flow: Flow,
   relations: Relation[],
@@ -69,9 +92,10 @@ export function pickPrecedent(
     .map((name) => {
       const own = columns.filter((column) => column.name === name);
       const above = [...walkUp(flow, own, carries)];
-      const width = new Set(
-        [...above, ...walkDown(flow, own, carries).columns].map(getRelation).filter((each) => !isConsumer(each)),
-      ).size;
+      const { columns: below, visited } = walkDown(flow, own, carries);
+      const width = new Set([...above, ...below].map(getRelation).filter((each) => !isConsumer(each))).size;
+      const uses = findUses(flow, own);
+      const steps = [...visited].flatMap((each) => flow.resolve(each)).flatMap((owner) => owner.steps);
       const isComputed = above.some(
         ({ inputs, item }) =>
           item && !item.star && !item.expression.plain && inputs.every(({ edge }) => edge !== 'copies'),
@@ -79,12 +103,15 @@ export function pickPrecedent(
       return {
         name,
         width,
-        isPlain: !isComputed && !findUses(flow, own).some(({ edge, list }) => edge === 'logic' || list?.isKey),
+        isKey:
+          uses.some(({ list, from }) => list?.isKey && from && below.has(from)) ||
+          steps.some((step) => isKeyOf(step, below)),
+        isPlain: !isComputed && !uses.some(({ edge, list }) => edge === 'logic' || list?.isKey),
       };
     });
   const score = ({ name, width, isPlain }: (typeof weighed)[number]) =>
     width * (isPlain ? 1 : 0.6) * (1 + likeness(name) / 2);
-  const best = weighed.sort((a, b) => score(a) - score(b)).at(-1);
+  const best = weighed.sort((a, b) => Number(b.isKey) - Number(a.isKey) || score(a) - score(b)).at(-1);
   const plain = best?.isPlain ? ', and no logic depends on it' : '';
   return (
     best && {
