@@ -19,7 +19,7 @@ export const doubled: Goal = {
     return (inFlow && !sites.some(({ rank }) => rank === 'edit')) || added.holdsAlready(run, { ...found, sites });
   },
   refine: refineByPlan(plan),
-  draft: draftByPlan(plan, 'It has the new name now.'),
+  draft: draftByPlan(plan, 'The new name is in use here now, and the old column stays.'),
   async expect(run, { base, subject }) {
     const { expectation } = (await plan(run, base, subject)) ?? {};
     const [to = ''] = listInputNames(run.request, 'to');
