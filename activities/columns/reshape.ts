@@ -4,7 +4,7 @@ import type { Task } from '../flow/edit/task.js';
 import type { Flow } from '../flow/graph/flow.js';
 import type { Relation } from '../flow/graph/nodes.js';
 import { findAncestors } from '../flow/questions/walk.js';
-import type { Reshaping } from '../flow/reshape/index.js';
+import { isWholeReader, type Reshaping } from '../flow/reshape/index.js';
 import { judge } from '../flow/verdict/index.js';
 import { applyAll, type Drafting } from './draft.js';
 import { distinctSites, findListedType, makeSite } from './sites.js';
@@ -43,6 +43,14 @@ export async function draftReshaping(
 ): Promise<{ tasks: Task[]; texts: Map<string, string> }> {
   const held: Held = new Map();
   const hold = (relation: Relation, reason: string) => holdBack(base, plan, held, relation, reason);
+  const reader = plan.isAbrupt ? plan.tasks.find(isWholeReader) : undefined;
+  if (reader) {
+    for (const { relation } of plan.tasks)
+      held.set(relation, `It has to change together with ${reader.relation.name}.`);
+    const explain = (task: Task) =>
+      isWholeReader(task) ? { ...task, reason: `${task.reason} So code has edited nothing.` } : task;
+    return { tasks: leaveHeld(plan.tasks, held).map(explain), texts: new Map() };
+  }
   for (const { relation, state, needs, place, edits } of plan.tasks) {
     const locked = (await Promise.all(edits.map((edit) => whyLocked(edit, edits)))).find(Boolean);
     if (locked) hold(relation, locked);
@@ -68,9 +76,10 @@ export async function draftReshaping(
   }
 }
 
-/** A reader that does not say which columns it uses is a candidate. */
+/** A reader that does not say which columns it uses is left to judgement. With no role, it refuses no run. */
 export function listTaskSites(flow: Flow, tasks: Task[]): Site[] {
-  const sites = tasks.map(({ place, role, name, reason, state, needs, list, definition }) => {
+  const sites = tasks.map((task): Site => {
+    const { place, role, name, reason, state, needs, list, definition } = task;
     const site = makeSite(flow, place, {
       rank: state === 'present' ? 'consider' : 'edit',
       role,
@@ -80,11 +89,7 @@ export function listTaskSites(flow: Flow, tasks: Task[]): Site[] {
       type: findListedType(list, name),
     });
     if (needs !== 'sight') return site;
-    return {
-      ...site,
-      rank: 'consider',
-      ...(role === 'reads' ? { basis: 'hint' } : { role: undefined, unread: true }),
-    } as Site;
+    return { ...site, role: undefined, ...(!isWholeReader(task) && { rank: 'consider', unread: true }) };
   });
   return [
     ...distinctSites(sites.filter(({ unread }) => !unread)),

@@ -7,9 +7,9 @@ import { listUnread } from '../columns/unseen.js';
 import { writeDraft } from '../copy/in-flow.js';
 import type { Task } from '../flow/edit/task.js';
 import type { Flow } from '../flow/graph/flow.js';
-import { planReshape, type Reshape, type Reshaping } from '../flow/reshape/index.js';
+import { isWholeReader, planReshape, type Reshape, type Reshaping } from '../flow/reshape/index.js';
 import { listFlowSources, openFlowAt } from '../search/flow.js';
-import { readDiscovery } from '../state/sites.js';
+import { amendSite, readDiscovery } from '../state/sites.js';
 import type { Goal, GoalRun } from './goal.js';
 
 export type Planner = (run: GoalRun, flow: Flow, subject: Subject) => Promise<Reshaping | undefined>;
@@ -21,6 +21,14 @@ export const planColumns =
     return reshape && entity.length ? planReshape(flow, entity, reshape) : undefined;
   };
 
+/** A person has said that a reader which does not name its columns needs nothing. */
+const isCleared = ({ sites }: GoalRun, flow: Flow, task: Task) =>
+  isWholeReader(task) &&
+  sites.all.some(
+    (site) =>
+      site.byPerson === 'skipped' && fileKey(site) === fileKey(task.place) && site.line === flow.findLine(task.place),
+  );
+
 /** Drafts the sites of the flow. `done` is the sentence on a place that it has changed. */
 export const draftByPlan =
   (plan: Planner, done: string): NonNullable<Goal['draft']> =>
@@ -28,13 +36,19 @@ export const draftByPlan =
     const { subject } = await readDiscovery(run);
     const sites = all.filter(({ inFlow }) => inFlow);
     if (!subject || !sites.length) return;
+    let isHeld = false;
     const make: Parameters<typeof writeDraft>[3] = async (drafting) => {
       const planned = await plan(run, drafting.base, subject);
-      return planned ? draftReshaping(drafting, planned) : { tasks: [], texts: new Map() };
+      if (!planned) return { tasks: [], texts: new Map() };
+      const tasks = planned.tasks.filter((task) => !isCleared(run, drafting.base, task));
+      isHeld = Boolean(planned.isAbrupt) && tasks.some(isWholeReader);
+      return draftReshaping(drafting, { ...planned, tasks });
     };
     await writeDraft(run, subject, sites, make, (site, file) =>
       site.newFile ? `${site.reason} The new migration ${file} changes it.` : `${site.reason} ${done}`,
     );
+    // With no draft on record, they are drafted anew when a person has cleared the reader and takes them.
+    for (const site of isHeld ? sites.filter(({ role }) => role) : []) amendSite(site, { draft: undefined });
   };
 
 /** A name that a schema reserves, or keeps as an alias, is no use of it. */

@@ -137,6 +137,7 @@ export function findUses(flow: Flow, starts: Column[]): Use[] {
             edge: 'logic',
             place: relation.place,
             breaks: false,
+            cause: 'it does not say which columns it uses',
             from: each,
           }),
         )

@@ -16,6 +16,7 @@ import { leaveOpen, makeTask, type Reshaping } from './reshaping.js';
 import { planWidening } from './widen.js';
 
 export { planMove } from './move.js';
+export { isWholeReader } from './unseen.js';
 export type { Reshaping };
 
 export type Reshape =

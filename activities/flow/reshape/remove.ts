@@ -145,6 +145,7 @@ export function planRemoval(flow: Flow, entity: Column[], successor?: string): R
   return {
     tasks: [...kept, ...unreplaced, ...tasks],
     holdsBack: 'upstream',
+    isAbrupt: !successor,
     expectation: {
       removes: asked.map((column) => ({ relation: getRelation(column).id, name: column.name })),
       successors: successor === undefined ? undefined : expectNewName(gone, successor, true).successors,

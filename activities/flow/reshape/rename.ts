@@ -9,7 +9,7 @@ import { renameMention } from './mentions.js';
 import { expectNewName, findNamedAlike, locateOwn } from './named.js';
 import { leaveOpen, type Reshaping } from './reshaping.js';
 import { addAlias, makeQueryTask, replaceName } from './sql-edits.js';
-import { listUnseenReaders } from './unseen.js';
+import { isWholeReader, listUnseenReaders } from './unseen.js';
 
 function renameInLists(flow: Flow, column: Column, to: string): Task[] {
   const entries = listEntries(column).filter((entry) => !isAside(entry));
@@ -69,14 +69,15 @@ export function planRename(flow: Flow, starts: Column[], to: string): Reshaping 
     ...own.flatMap((column) => renameInLists(flow, column, to)),
     ...listSteps(flow, visited).flatMap((step) => renameInStep(flow, step, columns, to)),
     ...listUnseenReaders(flow, columns).map((task) =>
-      task.role === 'reads'
-        ? leaveOpen(task, `${task.reason} A reader outside the workspace needs the two phases.`)
+      isWholeReader(task)
+        ? { ...task, reason: `${task.reason} A reader outside the workspace needs the two phases.` }
         : task,
     ),
   ];
   return {
     tasks: [...faults, ...refused, ...tasks],
     holdsBack: 'linked',
+    isAbrupt: true,
     expectation: expectNewName(columns, to, false),
   };
 }

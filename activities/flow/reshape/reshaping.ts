@@ -12,6 +12,8 @@ export interface Reshaping {
   expectation: Expectation;
   /** Which relations must stay as they are when one has to. */
   holdsBack: 'upstream' | 'linked' | 'none';
+  /** It takes a name away with no notice, so nothing is edited while a reader may be using that unseen. */
+  isAbrupt?: boolean;
 }
 
 export interface Spot {

@@ -46,6 +46,9 @@ function listForReader(flow: Flow, relation: Relation, column: Column): Task[] {
   return [...switchedOff, ...unknown];
 }
 
+/** A reader that depends on a relation as a whole, as an exposure does. */
+export const isWholeReader = ({ needs, role }: Task) => needs === 'sight' && role === 'reads';
+
 export const listUnseenReaders = (flow: Flow, columns: Iterable<Column>): Task[] =>
   keepOfRelations(columns).flatMap((column) =>
     [getRelation(column), ...flow.findReaders(getRelation(column))].flatMap((each) =>
