@@ -8,53 +8,68 @@ import { writeWhole } from '../../activities/store/files.js';
 import { localPath } from '../../activities/store/repository.js';
 import { protectedGlobs } from '../../activities/workspace/protect.js';
 import { ADDITIONS, type OpenWorkspace } from '../../activities/workspace/workspace-file.js';
-import { listMergeOrder } from '../../contracts/merge-order.js';
 import type { Template } from '../../contracts/template.js';
-import { type Workspace, workspace as workspaceSchema } from '../../contracts/workspace.js';
+import { type Repo, type Workspace, workspace as workspaceSchema } from '../../contracts/workspace.js';
 import { DEFAULT_WORKSPACE } from '../invocation/options.js';
 import type { Start } from './history.js';
 
 /** Where a repository's clone lies in a case's folder. */
 export const locateClone = (repo: string) => join('.clones', `${repo}.git`);
 
-/**
- * The workspace as a replay has it. Keys are let in one by one, so that no forge, gate or store, nor any later way to
- * reach beyond this machine, comes along unasked.
- */
+/** Each key must be let in or kept out by name, so that a new one neither reaches beyond this machine nor is forgotten. */
+type EveryKey<Settings> = Record<keyof Settings, unknown>;
+
+function buildReplayRepo(opened: OpenWorkspace, repo: Repo, withCommands: boolean): EveryKey<Repo> {
+  const ifRun = <Value>(value: Value) => (withCommands ? value : undefined);
+  return {
+    name: repo.name,
+    url: locateClone(repo.name),
+    owners: repo.owners,
+    entities: repo.entities,
+    dialect: repo.dialect,
+    // A replay makes no release, so no pin is raised.
+    needs: repo.needs.map((need) => ({ repo: need.repo, link: ifRun(need.link) })),
+    parts: repo.parts.map(({ name, paths, checks }) => ({ name, paths, checks: ifRun(checks) })),
+    // A rule with a ticket in it would stop every case that names none.
+    changelog: repo.changelog && JSON.parse(JSON.stringify(repo.changelog).replaceAll('{ticket}', '{run}')),
+    protect: protectedGlobs(opened, repo),
+    generate: ifRun(repo.generate) ?? repo.generate.map(({ inputs, outputs }) => ({ inputs, outputs })),
+    setup: ifRun(repo.setup),
+    format: ifRun(repo.format),
+    compile: ifRun(repo.compile),
+    checks: ifRun(repo.checks),
+    // Each case has its own base, and its change is read from a branch of the scratch clone.
+    base: undefined,
+    readOnly: undefined,
+    branch: undefined,
+    title: undefined,
+    labels: undefined,
+    forge: undefined,
+    ci: undefined,
+    deployed: undefined,
+  };
+}
+
+/** The workspace as a replay has it: with all that shapes a change, and with no forge, gate or store. */
 export function buildReplaySettings(opened: OpenWorkspace, templates: Template[], withCommands: boolean): Workspace {
-  const { name, budget, repos, proof, commands } = opened.workspace;
+  const { version, name, budget, specialists, order, outside, repos, proof, commands } = opened.workspace;
   // A command that watches live data has nothing to say of a past commit.
   const watches = templates.flatMap(({ stages }) => stages.map(({ watch }) => watch));
   const offline = Object.fromEntries(Object.entries(commands).filter(([key]) => !watches.includes(key)));
-  const settings = {
+  const settings: EveryKey<Workspace> = {
+    version,
     name,
     budget,
-    order: [
-      ...new Set(
-        listMergeOrder(opened.workspace)
-          .map(({ repo }) => repo)
-          .reverse(),
-      ),
-    ].reverse(),
-    ...(withCommands && { proof, commands: offline }),
-    repos: repos.map((repo) => ({
-      name: repo.name,
-      url: locateClone(repo.name),
-      owners: repo.owners,
-      entities: repo.entities,
-      dialect: repo.dialect,
-      // A replay makes no release, so no pin is raised.
-      needs: repo.needs.map((need) => ({ repo: need.repo, ...(withCommands && { link: need.link }) })),
-      protect: protectedGlobs(opened, repo),
-      generate: repo.generate.map(({ inputs, outputs }) => ({ inputs, outputs })),
-      ...(withCommands && {
-        setup: repo.setup,
-        format: repo.format,
-        generate: repo.generate,
-        compile: repo.compile,
-        checks: repo.checks,
-      }),
-    })),
+    specialists,
+    order,
+    outside,
+    repos: repos.map((repo) => buildReplayRepo(opened, repo, withCommands)),
+    proof: withCommands ? proof : undefined,
+    commands: withCommands ? offline : undefined,
+    store: undefined,
+    follow: undefined,
+    gates: undefined,
+    incidents: undefined,
   };
   const anchored = (key: string, value: unknown) =>
     key === 'files' && Array.isArray(value) ? value.map((path) => resolveFrom(opened.folder, path)) : value;
@@ -89,10 +104,16 @@ export async function writeWorkspace(folder: string, settings: Workspace, starts
     const needs = repo.needs.filter((need) => starts.some(({ history }) => history.repo === need.repo));
     return start ? { ...repo, needs, base: start.history.base.branch } : [];
   });
+  const isThere = (key: string) => repos.some(({ name }) => name === key.split('/')[0]);
   const workspace: Workspace = {
     ...settings,
     name: basename(folder),
-    order: settings.order?.filter((name) => repos.some((repo) => repo.name === name)),
+    order: settings.order?.filter(isThere),
+    outside: settings.outside.map((each) => ({
+      ...each,
+      reads: each.reads.filter(isThere),
+      feeds: each.feeds.filter(isThere),
+    })),
     repos,
   };
   const copied = [join(opened.folder, ADDITIONS), ...(await findScripts(settings, opened))];
