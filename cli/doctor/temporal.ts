@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import { optionalTsToMs } from '@temporalio/common/lib/time';
+import { pascalCase } from 'change-case';
 import { connectionOptions } from '../../contracts/connection.js';
+import { SEARCH_ATTRIBUTES, type SearchAttribute } from '../../contracts/run.js';
 import type { Settings } from '../../contracts/settings.js';
 import { hasSearchAttributes } from '../../worker/search-attributes.js';
 import { createImpatientClient, findTemporalProblem, promptly } from '../../worker/temporal.js';
@@ -46,13 +48,18 @@ async function checkRetention(temporal: Client): Promise<Condition> {
   return days < SHORT_RETENTION_DAYS ? note(kept, mend) : ok(kept);
 }
 
-async function checkSearchAttributes(temporal: Client): Promise<Condition> {
-  return (await hasSearchAttributes(temporal))
-    ? ok('Runs can be found by template, entity, workspace and status.')
-    : note(
-        'The namespace lacks them.',
+export async function checkSearchAttributes(temporal: Client): Promise<Condition> {
+  const names = Object.keys(SEARCH_ATTRIBUTES) as SearchAttribute[];
+  const present = await Promise.all(names.map((name) => hasSearchAttributes(temporal, [name])));
+  const lacking = names
+    .filter((_, index) => !present[index])
+    .map((name) => `${name} (${pascalCase(SEARCH_ATTRIBUTES[name])})`);
+  return lacking.length
+    ? note(
+        `The namespace lacks ${lacking.join(', ')}.`,
         'A worker registers them if it may. See "Search attributes" in docs/operating.md.',
-      );
+      )
+    : ok('Runs can be found by template, entity, workspace, status and whether they are verified.');
 }
 
 export async function checkCluster({ taskQueue }: Settings): Promise<Diagnosis[]> {
