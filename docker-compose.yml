@@ -130,14 +130,19 @@ services:
     build: .
     init: true
     restart: unless-stopped
-    # Longer than FIELDWORK_GRACE and the time that cancelled activities get to end.
-    stop_grace_period: 50s
+    # The two durations add up: FIELDWORK_GRACE, and more than the time that cancelled activities get to end.
+    stop_grace_period: ${FIELDWORK_GRACE:-30}s20s
     depends_on:
       folder: { condition: service_completed_successfully }
       namespace: { condition: service_completed_successfully }
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       # These come from your shell, where it has them.
+      FIELDWORK_TASK_QUEUE:
+      FIELDWORK_DEPLOYMENT:
+      FIELDWORK_BUILD_ID:
+      FIELDWORK_VERSIONING:
+      FIELDWORK_GRACE:
       FIELDWORK_OUTAGE_WAIT:
       FIELDWORK_COMMITTER:
       FIELDWORK_SIGNING_KEY:
@@ -162,6 +167,10 @@ services:
       GITEA_TOKEN:
       GITHUB_APP_ID:
       GITHUB_APP_PRIVATE_KEY:
+      # These run inside the container.
+      GITHUB_TOKEN_COMMAND:
+      GITLAB_TOKEN_COMMAND:
+      GITEA_TOKEN_COMMAND:
     ports: ["127.0.0.1:9464:9464", "127.0.0.1:9465:9465"]
     volumes:
       - *workspace

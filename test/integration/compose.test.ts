@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { FORGE_KINDS } from '../../contracts/workspace.js';
 import { scratch } from '../support/repos.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -74,7 +75,15 @@ test.each([
   expect(rest).toEqual(others);
 });
 
-test("the worker is passed each of the model's variables", () => {
-  const variables = read('contracts/settings.ts').match(/(?<=^ {2})(FIELDWORK_MODEL|OPENAI|ANTHROPIC)\w*(?=:)/gm);
-  expect(Object.keys(worker.environment)).toEqual(expect.arrayContaining(variables));
+test('the worker is passed each of its settings, and each way to sign in to a forge', () => {
+  const settings = read('contracts/settings.ts').match(/(?<=^ {2})(FIELDWORK|OPENAI|ANTHROPIC)_\w*(?=:)/gm);
+  const tokens = FORGE_KINDS.flatMap((kind) => ['TOKEN', 'TOKEN_COMMAND'].map((end) => `${kind.toUpperCase()}_${end}`));
+  expect(Object.keys(worker.environment)).toEqual(expect.arrayContaining([...settings, ...tokens]));
+});
+
+test.each([
+  [{}, '50s'],
+  [{ FIELDWORK_GRACE: '120' }, '2m20s'],
+])('with %j, Docker waits %s for the worker, which outlasts its grace', (env, wait) => {
+  expect(configure([], env).services.worker.stop_grace_period).toBe(wait);
 });
