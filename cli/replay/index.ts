@@ -2,7 +2,7 @@
 import type { Client } from '@temporalio/client';
 import type { History } from '@temporalio/common/lib/proto-utils';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { fetchLastExecution } from '../../client/execution.js';
+import { fetchLastExecution, listExecutions } from '../../client/execution.js';
 import { toFollowId } from '../../contracts/follow.js';
 import { WORKFLOW_BUNDLE } from '../../worker/bundle.js';
 import type { Options } from '../invocation/options.js';
@@ -10,14 +10,11 @@ import { withRun } from '../session/open.js';
 import { print, say } from '../terminal/print.js';
 
 /** The ids of a workflow's executions, oldest first. */
-async function listExecutions(temporal: Client, workflowId: string): Promise<Set<string>> {
-  const found = [];
-  for await (const each of temporal.workflow.list({ query: `WorkflowId = ${JSON.stringify(workflowId)}` })) {
-    found.push(each);
-  }
+async function listExecutionIds(temporal: Client, workflowId: string): Promise<Set<string>> {
+  const listed = await listExecutions(temporal, workflowId);
   // The listing lags a moment behind.
   const last = await fetchLastExecution(temporal, workflowId);
-  if (last) found.push(last);
+  const found = last ? [...listed, last] : listed;
   return new Set(found.sort((a, b) => a.startTime.getTime() - b.startTime.getTime()).map(({ runId }) => runId));
 }
 
@@ -27,7 +24,7 @@ async function fetchHistories(temporal: Client, runId: string) {
   // The loop also visits the ids that it adds.
   const workflowIds = new Set([runId, toFollowId(runId)]);
   for (const workflowId of workflowIds) {
-    for (const execution of await listExecutions(temporal, workflowId)) {
+    for (const execution of await listExecutionIds(temporal, workflowId)) {
       const history = await temporal.workflow.getHandle(workflowId, execution).fetchHistory();
       histories.push({ workflowId, execution, history });
       for (const event of history.events ?? []) {

@@ -169,9 +169,8 @@ export function findFaults(difference: Difference): Fault[] {
   for (const loss of listLosses(changes)) pushTo(lost, loss.relation, loss);
   const inRelations = [...pairs].flatMap(([relation, old]) => {
     const losses = [...branch.findInputs(relation), relation].flatMap((each) => lost.get(each) ?? []);
-    const parses = branch.resolve(relation).every(({ statement }) => !statement.error);
     const faults = [
-      ...(parses ? findRefused(difference, relation, old, losses) : []),
+      ...(branch.parses(relation) ? findRefused(difference, relation, old, losses) : []),
       ...(old ? findStrayed(difference, relation, old, losses) : []),
       ...findDangling(difference, relation, old),
     ];

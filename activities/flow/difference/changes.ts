@@ -38,8 +38,6 @@ export const isMade = ({ definitions, lists }: Relation) =>
 
 export const isLoss = ({ change }: Change) => change === 'removed' || change === 'renamed';
 
-const parses = (flow: Flow, relation: Relation) => flow.resolve(relation).every(({ statement }) => !statement.error);
-
 /** Where a template cannot be read in full, its SQL may be as it was though its file is not. */
 export function isEdited(
   { base, branch }: Pick<Difference, 'base' | 'branch'>,
@@ -98,7 +96,7 @@ class Comparer {
   /** Relations must come upstream first, so that a reader which follows a renaming is seen to be as it was. */
   compare(old: Relation, relation: Relation): Change[] {
     const { base, branch } = this;
-    if (!parses(base, old) || !parses(branch, relation)) return [];
+    if (!base.parses(old) || !branch.parses(relation)) return [];
     const [before, after] = [base.resolveShape(old), branch.resolveShape(relation)];
     const isOwn = isRedefined(old, relation);
     // An open list gives a column of any name, which is the old one only if it is made alike.

@@ -243,6 +243,11 @@ export class Flow {
     return this.resolved.get(relation) ?? [];
   }
 
+  /** Each of its queries could be read. */
+  parses(relation: Relation): boolean {
+    return this.resolve(relation).every(({ statement }) => !statement.error);
+  }
+
   private resolveQueries(relation: Relation): void {
     const all: Resolved[] = [];
     this.resolved.set(relation, all);

@@ -33,14 +33,12 @@ function startComparison(base: Flow, change: Flow, expectation: Expectation, pla
   };
 }
 
-const parses = (flow: Flow, relation: Relation) => flow.resolve(relation).every(({ statement }) => !statement.error);
-
 function judgeRelation(comparison: Comparison, relation: Relation): Objections {
   const { base, change } = comparison;
   const old = base.relation(relation.id);
   const known = new Set(old ? listProblems(base, old).map(({ message }) => message) : []);
   const broken = listProblems(change, relation).filter(({ message }) => !known.has(message));
-  if (!old || !parses(change, relation) || !parses(base, old)) return { failures: broken, judgements: [] };
+  if (!old || !change.parses(relation) || !base.parses(old)) return { failures: broken, judgements: [] };
   const changed = findChanged(comparison, old, relation);
   const [spread, rows] = [findSpread(comparison, old, relation), compareRows(comparison, old, relation)];
   return {
