@@ -1,24 +1,16 @@
 /** Plans the lists beside a relation's queries that have the precedent: each gains the fields that it lacks. */
-import type { Role } from '../../../contracts/site.js';
 import type { Purpose } from '../../migrations/index.js';
 import type { Addition, ColumnList, ListedColumn, NewColumn } from '../graph/extractor.js';
 import type { Column, Relation } from '../graph/nodes.js';
 import { normaliseName } from '../questions/counterparts.js';
 import { getRelation } from '../questions/route.js';
-import type { Task } from './task.js';
+import { LIST_ROLES, type Task } from './task.js';
 
 /** A field by its name in the request, and as it is to be in the relation. */
 export interface Wanted {
   field: string;
   form: NewColumn;
 }
-
-const ROLES: Record<ColumnList['role'], Role> = {
-  declares: 'declares',
-  describes: 'describes',
-  tests: 'tests',
-  logic: 'carries',
-};
 
 const findListed = (columns: ListedColumn[] | undefined, { name }: NewColumn) =>
   columns?.find((each) => normaliseName(each.name) === normaliseName(name));
@@ -46,7 +38,7 @@ function planList(column: Column, list: ColumnList, wanted: Wanted[], isLast: bo
   if (!like || !(list.add || list.role === 'declares' || list.mustBeWhole)) return [];
   const relation = getRelation(column);
   const reason = `${like.name} is in ${list.label} of ${relation.name}.`;
-  const task = { relation, place: like.place, role: ROLES[list.role], name: like.name, reason, edits: [], list };
+  const task = { relation, place: like.place, role: LIST_ROLES[list.role], name: like.name, reason, edits: [], list };
   const there = wanted.filter(({ form }) => findListed(list.columns, form));
   const lacking = wanted.filter((each) => !there.includes(each));
   const present: Task[] = there.length ? [{ ...task, state: 'present', fields: there.map(({ field }) => field) }] : [];

@@ -4,6 +4,14 @@ import type { Relation } from '../graph/nodes.js';
 import type { Edit, Place } from '../source/place.js';
 import type { Stop } from './needs.js';
 
+/** The role of a site in a list. */
+export const LIST_ROLES: Record<ColumnList['role'], Role> = {
+  declares: 'declares',
+  describes: 'describes',
+  tests: 'tests',
+  logic: 'carries',
+};
+
 /** One place on the route, and what it needs. */
 export interface Task {
   relation: Relation;

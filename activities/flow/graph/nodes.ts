@@ -161,3 +161,7 @@ export const formatColumn = ({ shape, name }: Column) =>
 export const isConsumer = ({ kind, table, definitions }: Relation) =>
   ['test', 'semantic-model', 'metric', 'exposure', 'dashboard'].includes(kind) ||
   (kind === 'query' && !table && !definitions[0]?.inProgram);
+
+/** It depends on other relations, and has no query to say which of their columns it uses. */
+export const readsWhole = ({ definitions }: Relation) =>
+  definitions.some(({ dependsOn, query }) => dependsOn?.length && !query);

@@ -9,6 +9,7 @@ import {
   knownColumns,
   type Relation,
   type Resolved,
+  readsWhole,
 } from '../graph/nodes.js';
 import { findOwnPlace } from '../graph/own-place.js';
 import type { Place, Unknown } from '../source/place.js';
@@ -128,7 +129,7 @@ export function findUses(flow: Flow, starts: Column[]): Use[] {
         return { relation, column: from?.name ?? '', edge: 'unknown', place: inOwnFile, breaks: false, from, cause };
       }),
     ]);
-    const isWhole = from && relation.definitions.some(({ dependsOn, query }) => dependsOn?.length && !query);
+    const isWhole = from && readsWhole(relation);
     const asWhole = isWhole
       ? arriving.map(
           (each): Use => ({

@@ -1,6 +1,6 @@
 /** Keeps the lists beside a relation's queries in step with a change to one of its columns. */
-import { fileKey, type Role } from '../../../contracts/site.js';
-import type { Task } from '../edit/task.js';
+import { fileKey } from '../../../contracts/site.js';
+import { LIST_ROLES, type Task } from '../edit/task.js';
 import { alterEntry } from '../formats/entries.js';
 import { spellNameLike } from '../formats/spelling.js';
 import type { Alteration, ColumnList, ListedColumn } from '../graph/extractor.js';
@@ -22,13 +22,6 @@ export interface Entry {
   fact: string;
 }
 
-const ROLES: Record<ColumnList['role'], Role> = {
-  declares: 'declares',
-  describes: 'describes',
-  tests: 'tests',
-  logic: 'carries',
-};
-
 /** What old migrations say of a column, other than that it is there, goes with the column. */
 export const listEntries = (column: Column): Entry[] =>
   getRelation(column)
@@ -39,7 +32,7 @@ export const listEntries = (column: Column): Entry[] =>
         .map((listed) => ({
           list,
           listed,
-          spot: { relation: getRelation(column), place: listed.place, name: listed.name, role: ROLES[list.role] },
+          spot: { relation: getRelation(column), place: listed.place, name: listed.name, role: LIST_ROLES[list.role] },
           fact: `${formatColumn(column)} is in ${list.label}.`,
         })),
     );

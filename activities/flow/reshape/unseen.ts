@@ -1,7 +1,7 @@
 /** The readers of some columns that the flow cannot see into, any of which may name them. */
 import type { Task } from '../edit/task.js';
 import type { Flow } from '../graph/flow.js';
-import { type Column, formatColumn, type Relation } from '../graph/nodes.js';
+import { type Column, formatColumn, type Relation, readsWhole } from '../graph/nodes.js';
 import { findUnseen } from '../questions/impact.js';
 import { getRelation } from '../questions/route.js';
 import type { Place } from '../source/place.js';
@@ -25,7 +25,7 @@ function listForReader(flow: Flow, relation: Relation, column: Column): Task[] {
       open(place, `${column.name} also stands in a branch of ${relation.name} that the project's settings switch off.`),
     );
   if (relation === own) return switchedOff;
-  if (relation.definitions.some(({ dependsOn, query }) => dependsOn?.length && !query))
+  if (readsWhole(relation))
     return [
       open(
         relation.place,
