@@ -54,6 +54,7 @@ export class Flow {
   private readonly inputs = new Map<Relation, Set<Relation>>();
   /** The inputs that only a word in unread text points to. */
   private readonly guessed = new Map<Relation, Set<Relation>>();
+  private readonly spellers = new Map<string, Set<string | undefined>>();
   private readonly lineStarts = new Map<string, number[]>();
 
   constructor(
@@ -183,13 +184,7 @@ export class Flow {
       listTables(each).some(({ schema }) => schema?.toLowerCase() === table.schema?.toLowerCase()),
     );
     const written = formatTableName({ ...table, database: undefined }).toLowerCase();
-    const isExternal = (project: string) =>
-      (this.users.get(table.name.toLowerCase()) ?? []).some(({ definitions }) =>
-        definitions.some(
-          (each) =>
-            each.project === project && each.query?.variants.some(({ text }) => text.toLowerCase().includes(written)),
-        ),
-      );
+    const isExternal = (project: string) => this.findSpellers(table.name, written).has(project);
     return (
       this.relation(query.relations[written] ?? '') ??
       inSchema ??
@@ -197,6 +192,20 @@ export class Flow {
       referred[0] ??
       this.catalog.lookUp(table, definition, place, isExternal)
     );
+  }
+
+  /** The projects in which some query spells a table's name out as `written`. */
+  private findSpellers(name: string, written: string): Set<string | undefined> {
+    const known = this.spellers.get(written);
+    if (known) return known;
+    const projects = new Set<string | undefined>();
+    for (const { project, query } of (this.users.get(name.toLowerCase()) ?? []).flatMap(
+      ({ definitions }) => definitions,
+    ))
+      if (!projects.has(project) && query?.variants.some(({ text }) => text.toLowerCase().includes(written)))
+        projects.add(project);
+    this.spellers.set(written, projects);
+    return projects;
   }
 
   /** A relation's columns. Those of a declared table are known without a look at what fills it. */

@@ -126,8 +126,12 @@ function findQualifier(relation: Relation): string | undefined {
 }
 
 function findChoices(flow: Flow, relations: Relation[]): string[] | undefined {
-  const ancestors = new Map(relations.map((each) => [each, findAncestors(flow, each).add(each)]));
-  const isLinked = (a: Relation, b: Relation) => [...ancestors.values()].some((line) => line.has(a) && line.has(b));
+  // Finding ancestors parses every query upstream, so it waits until two names differ.
+  let lines: Set<Relation>[] | undefined;
+  const isLinked = (a: Relation, b: Relation) => {
+    lines ??= relations.map((each) => findAncestors(flow, each).add(each));
+    return lines.some((line) => line.has(a) && line.has(b));
+  };
   const rivals = relations.filter((a) =>
     relations.some((b) => {
       const [one, other] = [findQualifier(a), findQualifier(b)];

@@ -1,24 +1,35 @@
 /** Tables that the workspace reads and does not declare, and which are taken to have a new field. */
 import { respell, sameName } from '../../syntax/spellings.js';
+import { pushTo } from '../graph/catalog.js';
 import type { Flow } from '../graph/flow.js';
 import { type Column, isOpen, listedColumn } from '../graph/nodes.js';
 import type { Route } from './route.js';
 import { carries, walkUp } from './walk.js';
 
-/** The columns that the selects on the route take from where `column` is, each with the name that they give it. */
-function listRenamings({ flow, columns }: Route, column: Column): { read: string; given: string; isOwn: boolean }[] {
-  return [...columns].flatMap((own) => {
-    const feed = own.item?.star
-      ? undefined
-      : own.inputs.find(({ from }) => isOpen(from.shape) && walkUp(flow, [from], carries).has(column));
-    if (!feed || !own.item) return [];
-    return own.shape.columns.flatMap((each) =>
-      each.inputs
-        .filter(({ from }) => from.shape === feed.from.shape)
-        .map(({ from }) => ({ read: from.name, given: each.name, isOwn: each === own })),
-    );
-  });
+interface Renaming {
+  read: string;
+  given: string;
+  /** It is the precedent's. */
+  isOwn: boolean;
 }
+
+/** For each column of the route whose list is open: what the selects take from beside it, and what they call that. */
+function indexRenamings({ flow, upstream, entity }: Route): Map<Column, Renaming[]> {
+  const index = new Map<Column, Renaming[]>();
+  for (const own of [...upstream, ...entity].filter(({ item }) => item && !item.star)) {
+    for (const { from: fed } of own.inputs.filter(({ from }) => isOpen(from.shape) && upstream.has(from))) {
+      const renamings = own.shape.columns.flatMap((each) =>
+        each.inputs
+          .filter(({ from }) => from.shape === fed.shape)
+          .map(({ from }) => ({ read: from.name, given: each.name, isOwn: each === own })),
+      );
+      for (const above of walkUp(flow, [fed], carries)) for (const each of renamings) pushTo(index, above, each);
+    }
+  }
+  return index;
+}
+
+const indexes = new WeakMap<Route, Map<Column, Renaming[]>>();
 
 /**
  * A field's name above the query that puts underscores into such a table's names, as `orderId as order_id` does. The
@@ -26,7 +37,9 @@ function listRenamings({ flow, columns }: Route, column: Column): { read: string
  */
 export function spellAsOutside(route: Route, column: Column, name: string): string {
   if (!route.upstream.has(column)) return name;
-  const all = listRenamings(route, column);
+  const index = indexes.get(route) ?? indexRenamings(route);
+  indexes.set(route, index);
+  const all = index.get(column) ?? [];
   const telling = all.filter(({ read, given }) => !read.includes('_') && given.includes('_') && sameName(read, given));
   const isMixed = all.some(({ read }) => read.includes('_'));
   const like = (telling.find(({ isOwn }) => isOwn) ?? (isMixed ? undefined : telling[0]))?.read;

@@ -16,7 +16,7 @@ let parser: typeof Polyglot | undefined;
 
 export async function loadSqlParser(): Promise<void> {
   if (parser) return;
-  // V8's optimising compiler spends seconds on the parser's huge functions, to save a fraction of a millisecond a query.
+  // V8's optimising compiler spends seconds on the parser's huge functions, which only thousands of queries repay.
   setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
   parser = await import('@polyglot-sql/sdk');
 }
