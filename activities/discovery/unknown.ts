@@ -42,6 +42,8 @@ export function offerChoice(fields: string[], { names }: Entity): string {
 
 /** The error for a followed name that occurs nowhere. */
 export async function refuseName(name: string, sources: Sources, entity: Entity, fields: string[]): Promise<BadInput> {
+  if (name.includes('.'))
+    return new BadInput(`like: "${name}" is a path. Name the field alone, or the column that a query makes of it.`);
   const unknown = `like: "${name}" occurs in none of the repositories.`;
   if (fields.length) return new BadInput(unknown + (didYouMean(name, fields) || ` ${offerChoice(fields, entity)}`));
   const others = [...listWords(await readFilesNaming(sources, entity))].filter(

@@ -58,6 +58,9 @@ const runs = {
   gated: await run(adding('buyer_email', { pii: true })),
 };
 await run([adding('gift_note'), adding('channel')]);
+const { runId: revisedId, sites } = await run(adding('referrer'));
+const page = sites.find(({ path, outcome }) => path.endsWith('.md') && outcome === 'changed');
+runs.revised = await json('revise', revisedId, '--drop', `${page.repo}/${page.path}`);
 
 setUp({ forge: { kind: 'github', api: `${forge.origin}/api/v3`, project: 'acme/shop' } });
 runs.proposed = await run(adding('campaign'));

@@ -97,7 +97,7 @@ function listLimits({ branch, changes }: Difference, outside: FileRef[]): string
   return [
     ...(outside.length
       ? [
-          `The flow does not read ${pluralize('changed file', outside.length, true)}: ${named}${outside.length > MOST_NAMED ? ' and more' : ''}.`,
+          `The flow reads nothing, or only the SQL, of ${pluralize('changed file', outside.length, true)}: ${named}${outside.length > MOST_NAMED ? ' and more' : ''}.`,
         ]
       : []),
     ...(changes.some(({ change }) => change === 'retyped')

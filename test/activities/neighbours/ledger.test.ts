@@ -13,6 +13,7 @@ test('the ledger keeps a run of any name, and one of a newer format is refused a
   const earlier = await open(home);
   await earlier.update(() => ({ entries }));
   expect((await open(home)).entries).toEqual(entries);
+  expect(JSON.parse(readFileSync(join(home, 'numbers.json'), 'utf8'))).toEqual({ version: 1, runs: entries });
 
   const newer = '{"version":2,"claims":[]}';
   writeFileSync(join(home, 'numbers.json'), newer);

@@ -344,7 +344,7 @@ describe('what cannot be read is no all-clear', () => {
   test('a changed file outside the flow is named', async () => {
     expect(await compare(SMALL, { 'job.py': 'print(1)\n' })).toMatchObject({
       summary: 'Nothing that the flow can read breaks. No column changes. 1 changed file lies outside the flow.',
-      limits: ['The flow does not read 1 changed file: dw/job.py.'],
+      limits: ['The flow reads nothing, or only the SQL, of 1 changed file: dw/job.py.'],
     });
   });
 });
