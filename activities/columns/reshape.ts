@@ -48,7 +48,9 @@ export async function draftReshaping(
     for (const { relation } of plan.tasks)
       held.set(relation, `It has to change together with ${reader.relation.name}.`);
     const explain = (task: Task) =>
-      isWholeReader(task) ? { ...task, reason: `${task.reason} So code has edited nothing.` } : task;
+      isWholeReader(task)
+        ? { ...task, reason: `${task.reason} So code has edited nothing: skip this site if it can take the change.` }
+        : task;
     return { tasks: leaveHeld(plan.tasks, held).map(explain), texts: new Map() };
   }
   for (const { relation, state, needs, place, edits } of plan.tasks) {

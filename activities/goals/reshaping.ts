@@ -47,8 +47,7 @@ export const draftByPlan =
     await writeDraft(run, subject, sites, make, (site, file) =>
       site.newFile ? `${site.reason} The new migration ${file} changes it.` : `${site.reason} ${done}`,
     );
-    // With no draft on record, they are drafted anew when a person has cleared the reader and takes them.
-    for (const site of isHeld ? sites.filter(({ role }) => role) : []) amendSite(site, { draft: undefined });
+    for (const site of sites.filter(({ role }) => role)) amendSite(site, { isHeld: isHeld || undefined });
   };
 
 /** A name that a schema reserves, or keeps as an alias, is no use of it. */

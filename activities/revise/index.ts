@@ -14,7 +14,7 @@ import { addLesson, addRevision } from '../state/people.js';
 import { getSpecialist } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
 import { addOnTopFromNow, setAside } from '../state/shipping.js';
-import { addSite, isCandidate, readDiscovery, type TrackedSite } from '../state/sites.js';
+import { addSite, isCandidate, readDiscovery, releaseHeld, type TrackedSite } from '../state/sites.js';
 import { maskSecrets } from '../text/secrets.js';
 import { dropEdits } from './drop.js';
 import { resetEmptied } from './on-top.js';
@@ -109,6 +109,7 @@ export async function revise(run: Run, revision: ReviseInput): Promise<void> {
   );
   const openApart = await listOpen();
   for (const named of skip) skipSites(run, named, openApart);
+  if (skip.length) releaseHeld(run);
   await dropEdits(run, drop);
   for (const named of take) await takeSites(run, named);
   await resetEmptied(run);

@@ -26,6 +26,8 @@ export interface SiteRecord extends Site {
   /** The id of the review comment that it stands for, until that is answered. */
   comment?: string;
   draft?: { outcome: Outcome; reason: string };
+  /** Its draft was held back for a reader that a person may yet clear. */
+  isHeld?: boolean;
   outcome?: Outcome;
   /** The reason for the outcome. */
   verdict?: string;
@@ -75,7 +77,7 @@ export function dropSites(run: WithSites, isStale: (site: TrackedSite) => boolea
   own(run).all = run.sites.all.filter((site) => !isStale(site));
 }
 
-type Amendable = 'basis' | 'comment' | 'detail' | 'draft' | 'origin' | 'raisedBy' | 'stage';
+type Amendable = 'basis' | 'comment' | 'detail' | 'draft' | 'isHeld' | 'origin' | 'raisedBy' | 'stage';
 
 export function amendSite(site: TrackedSite, facts: Partial<Pick<TrackedSite, Amendable>>): void {
   Object.assign(site, facts);
@@ -102,6 +104,12 @@ export function takeSite(site: TrackedSite, facts: Partial<TrackedSite>): void {
   const draft = site.draft?.outcome === 'open' && site.basis !== 'hint' ? site.draft : undefined;
   const due = { outcome: undefined, verdict: undefined, was: undefined, rank: 'edit', draft };
   Object.assign(site, due, facts, { basis: 'judgement', byPerson: 'taken' });
+}
+
+/** Has the sites that were held back drafted anew. */
+export function releaseHeld({ sites }: WithSites): void {
+  for (const site of sites.all.filter(({ isHeld, outcome }) => isHeld && outcome === 'open'))
+    Object.assign(site, { outcome: undefined, verdict: undefined, draft: undefined });
 }
 
 /** What is still due has used up its repairs, and later work must not win it more. */

@@ -35,10 +35,15 @@ const RECORD_TYPE = /\b(struct|row|tuple|nested|object|record)\s*[<(]/i;
 
 const splitWords = (text: string) => new Set((text.match(/[\p{L}\d_]+/gu) ?? []).map(normaliseName));
 
-export const listItemTokens = ({ shape: { step }, item }: Column): string[] =>
-  ((step?.kind === 'select' && item && findTokens(step, item)) || []).map(({ text }) => text);
+export const findItemTokens = ({ shape: { step }, item }: Column) =>
+  (step?.kind === 'select' && item && findTokens(step, item)) || [];
 
-const listItemWords = (column: Column) => splitWords(listItemTokens(column).join(' '));
+const listItemWords = (column: Column) =>
+  splitWords(
+    findItemTokens(column)
+      .map(({ text }) => text)
+      .join(' '),
+  );
 
 /** A new key, in the case of its precedent's. */
 export const spellKey = (name: string, like: string) => (/[a-z][A-Z]/.test(like) ? camelCase(name) : name);
@@ -128,8 +133,15 @@ function planEntries({ key, words, holders }: Member, supplier: Supplier, name: 
   );
 }
 
+/** The keys by which the precedent and a new field are taken out of a record. */
+export interface MemberKeys {
+  like: string;
+  added: string;
+}
+
 export interface MemberPlan {
   tasks: Task[];
+  keys?: MemberKeys;
   /** The records that have gained the field as a member, and those members where they are columns. */
   holders: Column[];
 }
@@ -139,8 +151,9 @@ function planMember(supplier: Supplier, column: Column, member: Member): MemberP
   const { name, expression } = supplier.getForm(column);
   const counterpart = counterparts.find(column);
   // A field that gets its value in another way asks nothing of the record.
+  const added = counterpart && findMember(route.flow, counterpart);
   const isMember = counterpart
-    ? findMember(route.flow, counterpart)?.holders[0] === member.holders[0]
+    ? added?.holders[0] === member.holders[0]
     : !expression && !field.startsAtEntity && route.entity.some((each) => !counterparts.find(each));
   if (!isMember) return [];
   const key = normaliseName(counterpart?.name ?? name);
@@ -157,7 +170,8 @@ function planMember(supplier: Supplier, column: Column, member: Member): MemberP
   });
   const own = declarations.flatMap(({ columns = [] }) => columns.filter((each) => normaliseName(each.name) === key));
   const holders = counterpart && !lacking.length ? [...member.holders, ...own] : [];
-  return [{ tasks: [...open, ...planEntries(member, supplier, counterpart?.name ?? name, open.length > 0)], holders }];
+  const tasks = [...open, ...planEntries(member, supplier, counterpart?.name ?? name, open.length > 0)];
+  return [{ tasks, holders, keys: added && { like: member.key, added: added.key } }];
 }
 
 export function planMembers(supplier: Supplier): MemberPlan[] {

@@ -7,7 +7,7 @@ import { findUnseen, locateColumn } from '../questions/impact.js';
 import { getRelation, type NewField, type Route } from '../questions/route.js';
 import { sortUpstreamFirst } from '../questions/walk.js';
 import { planLists, type Wanted } from './list-tasks.js';
-import { planMembers } from './members.js';
+import { type MemberKeys, planMembers } from './members.js';
 import { type Needs, Stop } from './needs.js';
 import { editQueries, placeInQuery, type QueryEdit } from './query-edits.js';
 import type { Supplier } from './supplier.js';
@@ -24,6 +24,7 @@ export interface Plan {
   finders: Counterparts[];
   /** The records that have a field as a member. */
   holders: Set<Column>;
+  memberKeys: MemberKeys[];
 }
 
 /** One go at the route. What stops a field in it is refused in the next. */
@@ -225,6 +226,7 @@ export function planFields(route: Route, fields: NewField[], refusals = new Map<
     return {
       tasks: sortTasks(route, [...inRecords, ...planned.filter((task) => !isRefused(task)), ...open, ...unseen]),
       holders: new Set(members.flatMap(({ holders }) => holders)),
+      memberKeys: members.flatMap(({ keys }) => keys ?? []),
       counterparts: listCounterparts(attempt),
       finders: attempt.suppliers.map(({ counterparts }) => counterparts),
     };

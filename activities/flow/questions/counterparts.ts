@@ -35,7 +35,9 @@ export function createCounterpartFinder(route: Route, field: NewField): Counterp
     const names = [deriveName(column.name, [[route.like, name]]), name].map(normaliseName);
     const listed = shape.columns.find((each) => names.includes(normaliseName(each.name)));
     if (listed || expression || !isOpen(shape)) return listed;
-    const passed = findColumn(shape, spellAsOutside(route, column, name));
+    // A name that a hop goes on to change is the source's own.
+    const isRenamed = route.entity.some((each) => getForm(each).name !== name);
+    const passed = findColumn(shape, isRenamed ? name : spellAsOutside(route, column, name));
     const isSeen = (each: Column) => !isUndeclared(each) && each.inputs.every(({ edge }) => edge !== 'unknown');
     return passed && [...walkUp(route.flow, [passed], anyEdge)].every(isSeen) ? passed : undefined;
   }

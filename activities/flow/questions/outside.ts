@@ -4,7 +4,7 @@ import { pushTo } from '../graph/catalog.js';
 import type { Flow } from '../graph/flow.js';
 import { type Column, isOpen, listedColumn } from '../graph/nodes.js';
 import type { Route } from './route.js';
-import { carries, walkUp } from './walk.js';
+import { anyEdge, carries, walkUp } from './walk.js';
 
 interface Renaming {
   read: string;
@@ -29,11 +29,24 @@ function indexRenamings({ flow, upstream, entity }: Route): Map<Column, Renaming
   return index;
 }
 
+/** Whether some query takes a column of just this name from the table in which `column` is born. */
+function isReadAsItIs({ flow }: Route, column: Column, name: string): boolean {
+  const tables = [...walkUp(flow, [column], carries)].filter(({ inputs }) => !inputs.length).map(({ shape }) => shape);
+  const listed = flow
+    .using((word) => word === name.toLowerCase())
+    .flatMap((relation) => flow.resolve(relation).flatMap(({ steps }) => steps.flatMap(({ shape }) => shape.columns)));
+  return [...walkUp(flow, listed, anyEdge)].some(
+    ({ shape, key }) => key === name.toLowerCase() && tables.includes(shape),
+  );
+}
+
+const hasHumps = (name: string) => /[a-z]/.test(name) && /[A-Z]/.test(name);
+
 const indexes = new WeakMap<Route, Map<Column, Renaming[]>>();
 
 /**
  * A field's name above the query that puts underscores into such a table's names, as `orderId as order_id` does. The
- * precedent shows the table's style or, if it is one word, the other columns do where they all agree.
+ * precedent shows the table's style or, if it is one word, the other columns do.
  */
 export function spellAsOutside(route: Route, column: Column, name: string): string {
   if (!route.upstream.has(column)) return name;
@@ -42,9 +55,11 @@ export function spellAsOutside(route: Route, column: Column, name: string): stri
   const all = index.get(column) ?? [];
   const telling = all.filter(({ read, given }) => !read.includes('_') && given.includes('_') && sameName(read, given));
   const isMixed = all.some(({ read }) => read.includes('_'));
-  const like = (telling.find(({ isOwn }) => isOwn) ?? (isMixed ? undefined : telling[0]))?.read;
-  if (!like) return name;
-  return /[a-z]/.test(like) && /[A-Z]/.test(like) ? respell(name, like) : name.replaceAll('_', '');
+  const own = telling.find(({ isOwn }) => isOwn)?.read;
+  // Beside names with underscores, `zipcode` is only a word, while `zipCode` still shows a style.
+  const like = isMixed && !(own && hasHumps(own)) ? undefined : (own ?? telling[0]?.read);
+  if (!like || isReadAsItIs(route, column, name)) return name;
+  return hasHumps(like) ? respell(name, like) : name.replaceAll('_', '');
 }
 
 /** The columns of such tables that new columns are read from, unless a query of the base read them already. */

@@ -11,7 +11,7 @@ const AGGREGATES = new Set(
   combined_agg_func combined_parameterized_agg arg_max arg_min within_group filter`.split(/\s+/),
 );
 const CASTS = new Set(['cast', 'try_cast', 'safe_cast']);
-const PACKS = /struct|^row$|object|^to_?json|^j_s_o_n_object/i;
+export const PACKS = /struct|^row$|object|^to_?json|^j_s_o_n_object|^map_func$/i;
 const PARAMETERS = new Set(['parameter', 'placeholder']);
 const UNIT_OF_TIME =
   /^(year|quarter|month|(iso)?week|day(ofweek|ofyear)?|hour|minute|(milli|micro|nano)?second|date)s?$/i;

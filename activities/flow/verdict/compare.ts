@@ -1,6 +1,5 @@
 /** Compares one relation of the change with what it was: its columns, and what decides its rows. */
 
-import { listItemTokens } from '../edit/members.js';
 import type { Flow } from '../graph/flow.js';
 import {
   type Column,
@@ -17,24 +16,9 @@ import { findSource, isConstant } from '../questions/feeds.js';
 import { isDetermined, keepsGrain, listPlainKeys } from '../questions/grain.js';
 import { locateColumn } from '../questions/impact.js';
 import { anyEdge, carries, copies, findOrigins, walkUp } from '../questions/walk.js';
-import type { Fingerprinter } from './fingerprints.js';
-import { type Expectation, type Remark, remark } from './types.js';
-
-export interface Comparison {
-  base: Flow;
-  change: Flow;
-  expectation: Expectation;
-  printOld: Fingerprinter;
-  printNew: Fingerprinter;
-  /** The new fields' columns, with all their copies. */
-  added: Set<Column>;
-  /** The records that have a new field as a member. */
-  holders: Set<Column>;
-  /** What the new fields are made from. */
-  feeding: Set<Column>;
-  /** The relations that have anything that is made from the precedent. */
-  reached: Set<Relation>;
-}
+import type { Comparison } from './comparison.js';
+import { packsMore } from './records.js';
+import { type Remark, remark } from './types.js';
 
 export interface Objections {
   failures: Remark[];
@@ -47,31 +31,6 @@ const listSteps = (flow: Flow, relation: Relation) => flow.resolve(relation).fla
 function findAgain(shape: Shape, old: Column): Column | undefined {
   const index = old.shape.named.get(old.key)?.indexOf(old) ?? 0;
   return index > 0 ? shape.named.get(old.key)?.[index] : findColumn(shape, old.name);
-}
-
-/** The new tokens are the old with whole arguments put in at one place. */
-function hasMoreArguments(old: string[], now: string[]): boolean {
-  const grown = now.length - old.length;
-  const isWhole = (at: number) =>
-    (now[at] === ',' && /^[,)}]$/.test(now[at + grown] ?? '')) ||
-    (now[at + grown - 1] === ',' && /^[({]$/.test(now[at - 1] ?? ''));
-  const isSame = (at: number) => old.every((token, index) => token === now[index < at ? index : index + grown]);
-  return grown > 0 && old.some((_, at) => isWhole(at) && isSame(at));
-}
-
-/** A record that has gained members, and packs the others as it did. */
-function packsMore({ base, change, printOld, printNew }: Comparison, old: Column, now: Column): boolean {
-  const findPacking = (flow: Flow, column: Column) => {
-    const inner = [...walkUp(flow, [column], (input, own) => copies(input, own) && !input.from.shape.relation)];
-    const [made, ...others] = inner.filter(
-      ({ inputs }) => !inputs.length || inputs.some(({ edge }) => edge !== 'copies'),
-    );
-    return made?.item?.expression.packs && !others.length ? made : undefined;
-  };
-  const [was, is] = [findPacking(base, old), findPacking(change, now)];
-  if (!was || !is || !hasMoreArguments(listItemTokens(was), listItemTokens(is))) return false;
-  const packed = new Set(printNew.inputs(is));
-  return printOld.inputs(was).every((print) => packed.has(print));
 }
 
 export function findChanged(comparison: Comparison, old: Relation, relation: Relation): Remark[] {

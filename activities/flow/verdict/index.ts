@@ -7,7 +7,8 @@ import { locateColumn } from '../questions/impact.js';
 import { getRelation } from '../questions/route.js';
 import { anyEdge, carries, walkDown, walkUp } from '../questions/walk.js';
 import { judgeArrival } from './arrival.js';
-import { type Comparison, compareRows, findChanged, findSpread, findUnrenamed, type Objections } from './compare.js';
+import { compareRows, findChanged, findSpread, findUnrenamed, type Objections } from './compare.js';
+import type { Comparison } from './comparison.js';
 import { Fingerprinter } from './fingerprints.js';
 import { listProblems } from './problems.js';
 import { findTouched } from './touched.js';
@@ -28,6 +29,7 @@ function startComparison(base: Flow, change: Flow, expectation: Expectation, pla
     printNew: new Fingerprinter(successors?.keepsOld ? successors : undefined),
     added: walkDown(change, counterparts, carries).columns,
     holders,
+    memberKeys: plan?.memberKeys ?? [],
     feeding: walkUp(change, [...counterparts, ...holders], anyEdge),
     reached: new Set([...walkDown(change, entity, anyEdge).columns].map(getRelation)),
   };

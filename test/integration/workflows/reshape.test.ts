@@ -101,3 +101,34 @@ class Loan(Base):
     expect(service.show(result, migration)).toMatch(/drop_column\(.loans., .days.\)/);
   });
 });
+
+test.each([{ template: 'remove-field', to: undefined }, { phase: 'one-step' }])(
+  'what exposures hold back is drafted once a person has skipped the last of them: %j',
+  async (asked) => {
+    const expose = (name) => `exposures:\n  - name: ${name}\n    depends_on: ["ref('late')"]\n`;
+    const service = await serveRepos({ dw: { ...REPOS.dw, 'models/a.yml': expose('a'), 'models/b.yml': expose('b') } });
+    const held = await service.run({ ...RENAME, entity: 'stg_loans', ...asked });
+    const skip = async (path) => service.wait((await service.fieldwork.revise(held.runId, { skip: [path] })).runId);
+    expect(held).toMatchObject({ status: 'needs-attention', repos: [] });
+    expect(held.sites.find(({ path }) => path === 'models/late.sql').reason).toContain('has to change together with');
+
+    expect(await skip('models/a.yml')).toMatchObject({ status: 'needs-attention', repos: [] });
+
+    const done = await skip('models/b.yml');
+    expect(done.status, JSON.stringify(done.sites, null, 1)).toBe('succeeded');
+    expect(service.show(done, 'dw/models/late.sql')).not.toContain('days');
+  },
+);
+
+test("a hop's first name is read from an undeclared table as it is given", async () => {
+  const models = {
+    'dbt_project.yml': 'name: library\n',
+    'models/loans.sql': 'select duedate as due_date from raw.desk',
+  };
+  const service = await serveRepos({ dw: models });
+  const fields = [{ name: 'shelf_txt', hops: [{ at: 'loans', name: 'shelf_mark' }] }];
+
+  const result = await service.run({ template: 'field-onboarding', entity: 'loans', like: 'due_date', fields });
+
+  expect(service.show(result, 'dw/models/loans.sql')).toContain('shelf_txt as shelf_mark');
+});

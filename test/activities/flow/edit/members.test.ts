@@ -109,3 +109,47 @@ describe('a member that the workspace itself lists is not read before it is ther
     },
   );
 });
+
+describe('a record in a query may gain the plain member, and nothing else', () => {
+  const judgePacking = (packing, reading, dialect) => {
+    const { before, after } = unmark({
+      'events.sql': `create view events as select ${packing} as doc from raw.boxes b;`,
+      'parcels.sql': `create view parcels as select ${reading} from events;`,
+    });
+    return judgeField(before, after, { dialect }).then(listObjections);
+  };
+  const judgeJson = (members) =>
+    judgePacking(
+      `json_build_object(${members})`,
+      "doc->>'ship_code' as ship_code«, doc->>'gift_note' as gift_note»",
+      'postgresql',
+    );
+  const judgeStruct = (packing, dialect) => judgePacking(packing, 'doc.ship_code«, doc.gift_note»', dialect);
+
+  it('passes it in each way of writing a record', async () => {
+    expect([
+      await judgeJson("'city', city«, 'gift_note', b.gift_note», 'ship_code', ship_code"),
+      await judgeStruct('struct(upper(city) as city, ship_code«, b.gift_note as gift_note»)', 'bigquery'),
+      await judgeStruct("{'ship_code': ship_code«, 'gift_note': gift_note»}", 'duckdb'),
+      await judgeStruct('struct_pack(ship_code := ship_code«, gift_note := gift_note»)', 'duckdb'),
+    ]).toEqual([[], [], [], []]);
+  });
+
+  it.each([
+    "'ship_code', «gift_note, 'gift_note', »ship_code",
+    "'ship_code', ship_code«, 'gift_note', ship_code»",
+    "'ship_code', ship_code«, 'gift_note', null»",
+    "'ship_code', ship_code«, 'gift_note', 'gift_note'»",
+    "'ship_code', ship_code«, 'note', gift_note»",
+    "'ship_code', ship_code«, 'giftnote', gift_note»",
+    "'city', city, 'ship_code', ship_code«, 'gift_note', gift_note, 'city', id»",
+    "'ship_code', ship_code, 'to', json_build_object('city', city«, 'gift_note', gift_note»)",
+  ])('fails %s', async (members) =>
+    expect(await judgeJson(members)).toEqual([expect.stringMatching(/no longer made/)]),
+  );
+
+  it("fails it inside another member's value", async () =>
+    expect(await judgeStruct('struct(coalesce(ship_code«, gift_note») as ship_code)', 'bigquery')).toEqual([
+      expect.stringMatching(/no longer made/),
+    ]));
+});

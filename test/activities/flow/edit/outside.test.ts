@@ -21,6 +21,17 @@ describe('a field that is read from a table which nothing declares', () => {
     'select parcelId as id, code«, gift_note» from raw',
   ])('has that of the other columns, only where they show one: %s', (sql) => expectDraft(view(sql), { like: 'code' }));
 
+  it('keeps its name where the table has one with an underscore', () =>
+    expectDraft(view('select parcel_id, shipcode as ship_code«, gift_note» from raw')));
+
+  it('keeps a name that another query reads from that table, and from no other', async () => {
+    const other = (table) => ({
+      'notes.sql': `create view notes as with s as (select * from ${table}) select upper(gift_note) as n from s;`,
+    });
+    await expectDraft({ ...other('raw'), ...view('select shipcode as ship_code«, gift_note» from raw') });
+    await expectDraft({ ...other('post'), ...view('select shipcode as ship_code«, giftnote as gift_note» from raw') });
+  });
+
   it('is spelled so through a model that takes every column along', () =>
     expectDraft({
       'base.sql': 'create view base as select * from raw;',
