@@ -61,17 +61,31 @@ describe.each(versions)('a workspace that %s left, in another folder', (version)
     expect(await host.fieldwork('diff', result.runId)).toBe(runs.field.diff);
   });
 
-  test('revises an ended run on its own branches', async () => {
-    const { runId, diff } = runs.event;
-    const [page] = /(?<=^\+\+\+ b\/)\S+\.md$/m.exec(diff);
-    const before = await host.json('status', runId);
+  // 0.1.0 could not revise, so its recording has no revised run to go on with.
+  if (runs.revised) {
+    test('puts back the edit that a revision dropped', async () => {
+      const { runId, diff } = runs.revised;
+      const page = 'warehouse/docs/orders.md';
+      expect(diff).not.toContain(page);
 
-    const result = await host.json('revise', runId, '--drop', page);
+      const result = await host.json('revise', runId, '--take', page);
 
-    // The page was the warehouse's only edit.
-    const [registry, warehouse] = before.repos;
-    expect(result).toMatchObject({ status: before.status, repos: [{ branch: registry.branch }] });
-    expect(git(join(folder, 'warehouse'), 'diff', warehouse.base, warehouse.branch)).toBe('');
-    expect(await host.fieldwork('diff', runId)).not.toContain(page);
-  });
+      expect(result).toMatchObject({ status: 'succeeded', verified: true });
+      expect(await host.fieldwork('diff', runId)).toContain(page);
+    });
+  } else {
+    test('revises an ended run on its own branches', async () => {
+      const { runId, diff } = runs.event;
+      const [page] = /(?<=^\+\+\+ b\/)\S+\.md$/m.exec(diff);
+      const before = await host.json('status', runId);
+
+      const result = await host.json('revise', runId, '--drop', page);
+
+      // The page was the warehouse's only edit.
+      const [registry, warehouse] = before.repos;
+      expect(result).toMatchObject({ status: before.status, repos: [{ branch: registry.branch }] });
+      expect(git(join(folder, 'warehouse'), 'diff', warehouse.base, warehouse.branch)).toBe('');
+      expect(await host.fieldwork('diff', runId)).not.toContain(page);
+    });
+  }
 });
