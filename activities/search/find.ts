@@ -6,6 +6,7 @@ import { nameGoal } from '../../contracts/template.js';
 import { toImpact } from '../columns/impact-report.js';
 import { listColumnNames } from '../columns/trace.js';
 import { readHistory } from '../discovery/index.js';
+import { isOpen } from '../flow/graph/nodes.js';
 import { openTrees } from '../state/change.js';
 import type { PinnedRun } from '../state/pinned.js';
 import type { Run } from '../state/run.js';
@@ -18,6 +19,12 @@ import { describeAbsence, type FlowAnswer, traceRun } from './trace.js';
 
 /** Then a name that is nowhere may be one that was taken away, and no mistake. */
 const asksForAbsence = ({ template }: PinnedRun) => ['gone', 'moved'].includes(nameGoal(template));
+
+/** The entity may have the name outside the flow. A hint does not say so against a list of columns that is complete. */
+function isFoundElsewhere({ flow, entity }: FlowAnswer, sites: Site[]): boolean {
+  const mayHaveMore = entity.some((relation) => isOpen(flow.resolveShape(relation)));
+  return sites.some(({ rank, basis }) => rank === 'edit' && (mayHaveMore || basis !== 'hint'));
+}
 
 /** The flow's sites first, since they are facts. A hit that its query explains is not listed again. */
 function combine(run: PinnedRun, answer: FlowAnswer, found: Discovery): Discovery {
@@ -40,7 +47,7 @@ function combine(run: PinnedRun, answer: FlowAnswer, found: Discovery): Discover
     (a, b) => repos.indexOf(a.repo) - repos.indexOf(b.repo),
   );
   const notes = [...found.notes, ...answer.notes];
-  if (!subject && answer.entity.length && traced.follow.length && !sites.some(({ rank }) => rank === 'edit'))
+  if (!subject && answer.entity.length && traced.follow.length && !isFoundElsewhere(answer, sites))
     notes.push(describeAbsence(answer));
   const combined = { ...found, picked: answer.picked ?? found.picked, subject, sites, route, notes };
   return run.template.report === 'sites' && subject ? withImpact(combined, answer, subject) : combined;
@@ -91,7 +98,9 @@ async function searchAll(
     return sites.length ? { ...found, sites } : NOTHING_FOUND;
   }
   const isAbsent = name && !answer.subject && answer.entity.length > 0 && !wanted.adds.length;
-  if (!isAbsent || found.sites.some(({ rank }) => rank === 'edit')) return found;
+  if (!isAbsent || isFoundElsewhere(answer, found.sites)) return found;
+  // What is left of a name that is to go may be just what only a hint finds.
+  if (asksForAbsence(run) && found.sites.some(({ rank }) => rank === 'edit')) return found;
   if (asksForAbsence(run) && (await onceHad(run, answer, name))) return NOTHING_FOUND;
   throw new BadInput(`like: ${describeAbsence(answer)}`);
 }

@@ -132,3 +132,27 @@ test("a hop's first name is read from an undeclared table as it is given", async
 
   expect(service.show(result, 'dw/models/loans.sql')).toContain('shelf_txt as shelf_mark');
 });
+
+test("a column that only the models upstream have is not taken for the entity's", async () => {
+  const columns = 'id, days, shelf, branch, reader, fine';
+  const service = await serveRepos({
+    dw: {
+      'dbt_project.yml': 'name: library\n',
+      'models/stg_desk.sql': `select ${columns}, status from raw.desk`,
+      'models/fct_loans.sql': `select ${columns} from {{ ref('stg_desk') }}`,
+      'scripts/make_loans.py': `ROW = {${[...columns.split(', '), 'status'].map((name) => `"${name}": 1`).join(', ')}}\n`,
+    },
+  });
+  const absence = 'fct_loans has no column "status"';
+
+  await expect(service.run({ template: 'impact-report', entity: 'fct_loans', field: 'status' })).rejects.toThrow(
+    absence,
+  );
+  const added = await service.run({
+    template: 'field-onboarding',
+    entity: 'fct_loans',
+    like: 'status',
+    fields: [{ name: 'note' }],
+  });
+  expect(added).toMatchObject({ status: 'needs-attention', warnings: [expect.stringContaining(absence)] });
+});
