@@ -76,7 +76,9 @@ function listRepos({ live, checkout }: Wanted): Repo[] {
   if (live) return live.workspace.repos;
   if (!checkout)
     throw new BadInput('This is no git repository. Run it in one, or name a workspace file with --workspace.');
-  const name = chooseFreeName([basename(checkout.origin || checkout.folder, '.git')]);
+  // A forge's name for it is the same in every clone. An origin on this disk is only another folder.
+  const isHosted = !localPath(checkout.origin, checkout.folder);
+  const name = chooseFreeName([basename(isHosted ? checkout.origin : checkout.folder, '.git')]);
   return workspace.parse({ name, repos: [{ name, url: checkout.folder }] }).repos;
 }
 

@@ -33,6 +33,17 @@ test('prints what the README shows, with no workspace file, and leaves nothing b
   expect(git(dir, 'status', '--porcelain', '--ignored')).toBe('');
 });
 
+test.each([
+  ['/srv/library/.', 'rev'],
+  ['/srv/library/.git', 'rev'],
+  ['../library', 'rev'],
+  ['git@example.com:city/library.git', 'library'],
+])('with no workspace file, a clone of %s in the folder rev is called %s', async (origin, name) => {
+  const dir = makeLibrary(join(scratch(), 'rev'));
+  git(dir, 'remote', 'add', 'origin', origin);
+  expect((await reviewIn(dir, 'fee', { base: 'main' })).json.repos).toMatchObject([{ name }]);
+});
+
 describe('a branch is not blamed for what its base has gained', () => {
   test('where it is behind', async () => {
     expect(await fieldworkJson(makeLibrary(), ['review', 'fee', '--base', 'main'])).toMatchObject(ADDS_FEE);
