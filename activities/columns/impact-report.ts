@@ -98,8 +98,14 @@ export function summariseImpact(impact: Impact[]): string {
     count(readers.filter(({ breaks }) => breaks)),
     count(readers.filter(({ edge }) => edge === 'unknown')),
   ];
-  if (!readers.length) return 'Nothing that the flow can see reads it.';
-  return `It reaches ${pluralize('reader', count(readers), true)}, of which ${breaking} would break without it${unknown ? ` and ${unknown} could not be seen in full` : ''}.`;
+  const reach = readers.length
+    ? `It reaches ${pluralize('reader', count(readers), true)}, of which ${breaking} would break without it${unknown ? ` and ${unknown} could not be seen in full` : ''}.`
+    : 'Nothing that the flow can see reads it.';
+  // The tree has a line for each use, and a reader may have several.
+  const uses = impact.filter(({ breaks }) => breaks).length;
+  const listed = uses - readers.filter(({ breaks }) => breaks).length;
+  if (uses === breaking) return reach;
+  return `${reach} In all, ${pluralize('use', uses, true)} would break${listed ? `, including ${listed} in tests or declarations` : ''}.`;
 }
 
 export function writeImpactReport(roots: string[], impact: Impact[]): string {
