@@ -6,20 +6,11 @@ import { type Column, formatColumn, knownColumns, type Relation, type Resolved }
 import { findOwnPlace } from '../graph/own-place.js';
 import { findUnseen } from '../questions/impact.js';
 import { anyEdge, copies, findOrigins, walkUp } from '../questions/walk.js';
-import type { Place } from '../source/place.js';
+import { findCaptured } from '../verdict/captured.js';
 import { listProblems } from '../verdict/problems.js';
 import { isRedefined } from '../verdict/touched.js';
-import { type Change, type Difference, isEdited, isLoss, isMade } from './changes.js';
-
-export interface Fault {
-  /** `unknown`: the flow cannot show that it does not break. `warning`: it is amiss, and fails no build. */
-  outcome: 'breaks' | 'unknown' | 'warning';
-  relation?: Relation;
-  place: Place;
-  message: string;
-  /** The column or relation that it lacks, as the base calls it. */
-  from?: string;
-}
+import { type Change, type Difference, type Fault, isEdited, isLoss, isMade } from './changes.js';
+import { judgeDangling, listNewUnknowns, ONLY_WARNS } from './dangling.js';
 
 /** A column that is gone or has another name. */
 type Loss = Change & Required<Pick<Change, 'old'>>;
@@ -48,6 +39,18 @@ function findRefused({ base, branch }: Difference, relation: Relation, old: Rela
     }
     const told = isListed ? message : `${relation.name} reads ${describeLoss(loss)}.`;
     return [{ outcome: 'breaks', relation, place, message: told, from: formatColumn(loss.old) }];
+  });
+}
+
+/** A lost name that still resolves, but in a subquery and to a column of the query around it. */
+function findCapturedLosses({ base, branch }: Difference, relation: Relation, old: Relation, losses: Loss[]): Fault[] {
+  return findCaptured(base, branch, old, relation).map(({ place, message, missing }) => {
+    const named = losses.filter((each) => each.old.key === missing?.toLowerCase());
+    // Of several, any may be the subquery's.
+    const [loss] = named.length === 1 ? named : [];
+    if (!loss) return { outcome: 'breaks', relation, place, message };
+    const told = `${relation.name} reads ${describeLoss(loss)}. The subquery now takes that name from the query around it.`;
+    return { outcome: 'breaks', relation, place, message: told, from: formatColumn(loss.old) };
   });
 }
 
@@ -121,7 +124,9 @@ function findDangling({ base, branch, gone }: Difference, relation: Relation, ol
       isUndefined(input)
         ? listNames(each).some((name) => listNames(input).includes(name))
         : isMade(each) && input.definitions.some(({ id }) => base.relation(id) === each);
-    const lost = gone.find((each) => (before.has(each) || isUndefined(input)) && isSame(each));
+    // A table that it read is not itself, though they share a name.
+    const isItsInput = (each: Relation) => [...base.findInputs(each)].some(({ id }) => id === input.id);
+    const lost = gone.find((each) => (before.has(each) || isUndefined(input)) && isSame(each) && !isItsInput(each));
     const wasRead = [...before].some(({ id }) => id === input.id) && !(lost && base.relation(input.id) === lost);
     if (wasRead || !(lost || (input.definitions.length && isUndefined(input) && !base.relation(input.id)))) return [];
     const owner = branch.resolve(relation).find(({ reads }) => reads.has(input));
@@ -129,6 +134,8 @@ function findDangling({ base, branch, gone }: Difference, relation: Relation, ol
     const message = lost
       ? `${relation.name} reads ${lost.name}, which the branch removes or renames.`
       : `${relation.name} refers to ${input.name}, which no repository defines. It works only if a package does.`;
+    if (lost && relation.kind === 'test' && input.definitions.length && isUndefined(input))
+      return [{ outcome: 'warning', relation, place, message: `${message} ${ONLY_WARNS}` }];
     return [{ outcome: lost ? 'breaks' : 'unknown', relation, place, message, from: lost?.name }];
   });
 }
@@ -154,13 +161,15 @@ function findUnread(
   return [{ outcome: 'unknown', relation, place, message: `${lead}, but ${unknown.cause}.` }];
 }
 
-function findUnreadFiles({ base, branch }: Difference): Fault[] {
-  const known = new Set(base.unknowns.map(({ place, cause }) => `${fileKey(place)} ${cause}`));
-  return branch.unknowns
-    .filter(
-      ({ place, cause }) => !known.has(`${fileKey(place)} ${cause}`) || base.readText(place) !== branch.readText(place),
-    )
-    .map(({ place, cause }): Fault => ({ outcome: 'unknown', place, message: `The flow cannot read this: ${cause}.` }));
+function findUnreadFiles(difference: Difference): Fault[] {
+  return listNewUnknowns(difference).map(
+    (unknown) =>
+      judgeDangling(difference, unknown) ?? {
+        outcome: 'unknown',
+        place: unknown.place,
+        message: `The flow cannot read this: ${unknown.cause}.`,
+      },
+  );
 }
 
 export function findFaults(difference: Difference): Fault[] {
@@ -169,10 +178,16 @@ export function findFaults(difference: Difference): Fault[] {
   for (const loss of listLosses(changes)) pushTo(lost, loss.relation, loss);
   const inRelations = [...pairs].flatMap(([relation, old]) => {
     const losses = [...branch.findInputs(relation), relation].flatMap((each) => lost.get(each) ?? []);
+    const captured = old ? findCapturedLosses(difference, relation, old, losses) : [];
+    const strayed = old ? findStrayed(difference, relation, old, losses) : [];
     const faults = [
       ...(branch.parses(relation) ? findRefused(difference, relation, old, losses) : []),
-      ...(old ? findStrayed(difference, relation, old, losses) : []),
+      ...captured,
+      ...strayed.filter(
+        ({ place }) => !captured.some((each) => branch.findLine(each.place) === branch.findLine(place)),
+      ),
       ...findDangling(difference, relation, old),
+      ...listUnknowns(branch, relation).flatMap((unknown) => judgeDangling(difference, unknown) ?? []),
     ];
     if (!faults.length) faults.push(...findShifted(difference, relation, losses));
     if (relation.definitions.length && relation.definitions.every(({ isDisabled }) => isDisabled))

@@ -32,6 +32,16 @@ export interface Difference {
   changes: Change[];
 }
 
+export interface Fault {
+  /** `unknown`: the flow cannot show that it does not break. `warning`: it is amiss, and fails no build. */
+  outcome: 'breaks' | 'unknown' | 'warning';
+  relation?: Relation;
+  place: Place;
+  message: string;
+  /** The column or relation that it lacks, as the base calls it. */
+  from?: string;
+}
+
 /** The workspace itself says which columns it has. */
 export const isMade = ({ definitions, lists }: Relation) =>
   definitions.some(({ query }) => query) || lists.some(({ role }) => role === 'declares');

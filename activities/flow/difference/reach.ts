@@ -4,8 +4,8 @@ import type { Relation } from '../graph/nodes.js';
 import { findUses, type Use } from '../questions/impact.js';
 import { getRelation } from '../questions/route.js';
 import { isRedefined } from '../verdict/touched.js';
-import { type Fault, listLosses } from './breaks.js';
-import type { Difference } from './changes.js';
+import { listLosses } from './breaks.js';
+import type { Difference, Fault } from './changes.js';
 
 /** The base's uses of what is lost, less those that the branch has mended and all that lies beyond those. */
 export function findReachOfLosses({ base, branch, changes }: Difference, breaks: Fault[]): Use[] {

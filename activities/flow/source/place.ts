@@ -28,6 +28,16 @@ export interface Unknown {
   place: Place;
   /** A clause, such as "the macro acme.pivot is not installed". */
   cause: string;
+  dangling?: Dangling;
+}
+
+/** What a reference in dbt's YAML asks for, and the project lacks. */
+export interface Dangling {
+  kind: 'ref' | 'source' | 'metric' | 'measure';
+  /** As its definition would be called: `orders`, `orders.v2`, `shop.orders`. */
+  name: string;
+  /** dbt switches a data test off for it, where anything else fails. */
+  isInTest?: boolean;
 }
 
 export const makePlace = ({ repo, path }: FileRef, start: number, end = start): Place => ({ repo, path, start, end });

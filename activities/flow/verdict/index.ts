@@ -7,6 +7,7 @@ import { locateColumn } from '../questions/impact.js';
 import { getRelation } from '../questions/route.js';
 import { anyEdge, carries, walkDown, walkUp } from '../questions/walk.js';
 import { judgeArrival } from './arrival.js';
+import { findCaptured } from './captured.js';
 import { compareRows, findChanged, findSpread, findUnrenamed, type Objections } from './compare.js';
 import type { Comparison } from './comparison.js';
 import { Fingerprinter } from './fingerprints.js';
@@ -44,7 +45,13 @@ function judgeRelation(comparison: Comparison, relation: Relation): Objections {
   const changed = findChanged(comparison, old, relation);
   const [spread, rows] = [findSpread(comparison, old, relation), compareRows(comparison, old, relation)];
   return {
-    failures: [...broken, ...changed, ...spread.failures, ...rows.failures],
+    failures: [
+      ...broken,
+      ...findCaptured(base, change, old, relation),
+      ...changed,
+      ...spread.failures,
+      ...rows.failures,
+    ],
     judgements: [...spread.judgements, ...rows.judgements],
   };
 }

@@ -27,7 +27,7 @@ export async function findMentions({ branch, changes, gone }: Difference, trees:
       .filter(isMade)
       .map((relation) => ({ relation, name: relation.table?.name ?? relation.name, label: relation.name })),
   ];
-  const partlyRead = new Set(branch.unknowns.map(({ place }) => fileKey(place)));
+  const partlyRead = new Set(branch.unknowns.flatMap(({ place, dangling }) => (dangling ? [] : fileKey(place))));
   const isProgram = new Set(
     branch.relations.flatMap(({ definitions }) =>
       definitions.flatMap(({ inProgram, place }) => (inProgram ? fileKey(place) : [])),

@@ -155,6 +155,12 @@ describe('what breaks', () => {
     expect((await compare(LIBRARY, moved)).outcome).toBe('passed');
   });
 
+  test('a renamed model still reads the outside table that had its name', async () => {
+    const sql = 'select branch from raw.sites';
+    const moved = { 'models/sites.sql': null, 'models/places.sql': sql };
+    expect((await compare({ ...SMALL, 'models/sites.sql': sql }, moved)).breaks).toEqual([]);
+  });
+
   test.each([
     ['removed', null],
     ['given another alias', `{{ config(alias='loans_v2') }}\n${SMALL[STG]}`],
@@ -206,6 +212,117 @@ describe('what breaks', () => {
       ],
     });
     expect((await compare(files, staging('branch', 'days'))).breaks).toMatchObject([{ line: 3 }]);
+  });
+});
+
+describe('a subquery whose table loses a column that the query around it has', () => {
+  const incremental = (items, filter = 'max(days)') => ({
+    'models/a.sql': `select ${items} from {{ ref('stg_loans') }}
+      {% if is_incremental() %} where days > (select ${filter} from {{ this }}) {% endif %}`,
+  });
+
+  test.each([
+    ['removed', incremental('loan_id'), 'a reads a.days, which the branch removes.'],
+    ['renamed', incremental('loan_id, days as length'), 'a reads a.days, which the branch renames to length.'],
+  ])("breaks an incremental model's own filter: %s", async (_, edits, message) => {
+    const { breaks } = await compare({ ...SMALL, ...incremental('loan_id, days') }, edits);
+    expect(breaks).toMatchObject([{ path: 'models/a.sql', line: 2, message: expect.stringContaining(message) }]);
+  });
+
+  test('breaks it once where the outer columns are not known', async () => {
+    const files = { ...SMALL, ...staging('*'), ...incremental('loan_id, days') };
+    expect(await compare(files, incremental('loan_id'))).toMatchObject({ breaks: [{ line: 2 }], unseen: [] });
+  });
+
+  test('breaks nothing if the filter follows', async () => {
+    const edits = incremental('loan_id, days as length', 'max(length)');
+    expect((await compare({ ...SMALL, ...incremental('loan_id, days') }, edits)).outcome).toBe('passed');
+  });
+
+  test.each([
+    ["branch in (select branch from {{ ref('stg_loans') }})", 'breaks'],
+    ['branch in (select branch from l)', 'breaks'],
+    ["exists (select 1 from {{ ref('stg_loans') }} where days = size)", 'passed'],
+  ])('in another model: %s', async (condition, outcome) => {
+    const files = {
+      ...SMALL,
+      'models/sites.sql': 'select branch, size from raw.sites',
+      'models/a.sql': `with l as (select * from {{ ref('stg_loans') }})
+        select size from {{ ref('sites') }} where ${condition}`,
+    };
+    expect((await compare(files, DROP)).outcome).toBe(outcome);
+  });
+});
+
+describe('a reference whose target the branch removes', () => {
+  const REF = `"ref('sites')"`;
+  const SITES = {
+    ...SMALL,
+    'models/sites.sql': 'select branch from raw.buildings',
+    'models/raw.yml': 'sources: [{name: raw, tables: [{name: fines}]}]',
+  };
+  const MOVE = { 'models/sites.sql': null, 'models/places.sql': SITES['models/sites.sql'], 'models/raw.yml': null };
+  const onBranch = (setting) => `models: [{name: stg_loans, columns: [{name: branch, ${setting}}]}]`;
+  const exposure = (call) => `exposures: [{name: board, depends_on: [${call}]}]`;
+
+  test.each([
+    ['an exposure', exposure(REF), 'sites'],
+    ["an exposure's source", exposure(`"source('raw', 'fines')"`), 'raw.fines'],
+    ['a semantic model', `semantic_models: [{name: s, model: ${REF}, entities: [{name: branch}]}]`, 'sites'],
+    ['a constraint', onBranch(`constraints: [{type: foreign_key, to: ${REF}, to_columns: [branch]}]`), 'sites'],
+    ["a unit test's input", `unit_tests: [{name: u, model: stg_loans, given: [{input: ${REF}, rows: []}]}]`, 'sites'],
+    ["a unit test's model", 'unit_tests: [{name: u, model: sites, expect: {rows: []}}]', 'sites'],
+  ])('breaks %s', async (_, yaml, name) => {
+    expect(await compare({ ...SITES, 'models/a.yml': yaml }, MOVE)).toMatchObject({
+      breaks: [{ path: 'models/a.yml', message: `This refers to ${name}, which the branch removes or renames.` }],
+      unseen: [],
+    });
+  });
+
+  test.each([
+    ['models/a.yml', onBranch(`data_tests: [{relationships: {to: ${REF}, field: branch}}]`)],
+    ['tests/a.sql', "select branch from {{ ref('sites') }}"],
+  ])('only switches off the data test in %s', async (path, text) => {
+    expect(await compare({ ...SITES, [path]: text }, MOVE)).toMatchObject({
+      outcome: 'passed',
+      warnings: [{ path, message: expect.stringContaining('dbt only warns, and no longer runs the test.') }],
+    });
+  });
+
+  const layer = (measure) => ({
+    'models/layer.yml': `semantic_models:
+      - {name: s, model: "ref('stg_loans')", measures: [{name: ${measure}, agg: sum, expr: days}]}`,
+  });
+  const metric = (name, input = 'lent') => ({
+    'models/metric.yml': `metrics: [{name: ${name}, type_params: {measure: ${input}}}]`,
+  });
+  const LAYER = { ...SMALL, ...layer('lent'), ...metric('lent') };
+
+  test('breaks a metric, where it is a measure', async () => {
+    expect(await review(LAYER, layer('length'))).toEqual({
+      outcome: 'breaks',
+      Breaks: ['dw/models/metric.yml:1  This refers to the measure lent, which the branch removes or renames.'],
+    });
+  });
+
+  test.each([
+    'metrics: [{name: half, type: ratio, type_params: {numerator: lent, denominator: lent}}]',
+    'saved_queries: [{name: weekly, query_params: {metrics: [lent]}}]',
+    exposure(`"metric('lent')"`),
+  ])('breaks what uses a metric, though a measure has its name: %s', async (yaml) => {
+    expect((await review({ ...LAYER, 'models/a.yml': yaml }, metric('length'))).Breaks).toEqual([
+      'dw/models/a.yml:1  This refers to the metric lent, which the branch removes or renames.',
+    ]);
+  });
+
+  test.each([
+    ['the base lacked it too', metric('lent', 'other')],
+    [
+      'it may stand in a form that is not read',
+      { 'models/layer.yml': 'models: [{name: stg_loans, metrics: [{name: lent}]}]' },
+    ],
+  ])('is in doubt where %s', async (_, edits) => {
+    expect((await compare(LAYER, edits)).outcome).toBe('unknown');
   });
 });
 

@@ -3,7 +3,7 @@
 import { asText, locate, readVerbatim, type Value } from '../../../formats/yaml.js';
 import type { Query } from '../../../graph/extractor.js';
 import { type Piece, UNKNOWN_VALUE } from '../../../source/pieces.js';
-import type { Place, Unknown } from '../../../source/place.js';
+import type { Dangling, Place, Unknown } from '../../../source/place.js';
 import { DIALECTS } from '../../../sql/dialects.js';
 import { type Call, claimId, findCalled, parseCall, type Reading } from './project.js';
 
@@ -43,8 +43,8 @@ export const makeComputed = (value: Value, text: string): Fragment => ({
   kind: 'computed',
 });
 
-export function markUnknown(query: Composition, place: Place, cause: string): string {
-  query.unknowns.push({ place, cause });
+export function markUnknown(query: Composition, place: Place, cause: string, dangling?: Dangling): string {
+  query.unknowns.push({ place, cause, dangling });
   return `${UNKNOWN_VALUE}()`;
 }
 

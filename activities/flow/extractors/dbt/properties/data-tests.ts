@@ -146,7 +146,7 @@ function readTest(reading: Reading, relation: string, test: Value, column?: Colu
   if (possible.length && !target)
     reading.lists.push({ relation, role: 'tests', label: use.label, place, columns: possible });
 
-  const other = resolveReference(reading, target);
+  const other = resolveReference(reading, target, true);
   if (!other) return;
   recordUse(reading, { ...use, relation: other, values: pick((key) => OTHER.has(key)) });
   if (/(^|\.)equality$/.test(name) && !given.has('compare_columns'))

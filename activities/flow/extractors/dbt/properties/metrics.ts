@@ -2,6 +2,7 @@
 
 import { asFlag, asText, get, getText, items, locate, oneOrMany, type Value } from '../../../formats/yaml.js';
 import type { Definition, Query } from '../../../graph/extractor.js';
+import type { Dangling } from '../../../source/place.js';
 import {
   type Composition,
   embedSql,
@@ -67,8 +68,9 @@ function addFilters(query: MetricQuery, filters: Value | undefined): void {
 
 const dependOn = (query: MetricQuery, sql: Fragment[]) => query.conditions.push(['(', ...sql, ') is not null']);
 
-function referOrMark(query: MetricQuery, value: Value, sql: string | undefined): Fragment {
-  return makeComputed(value, sql ?? markUnknown(query, locate(value), `${asText(value)} is not in the semantic layer`));
+function referOrMark(query: MetricQuery, value: Value, sql: string | undefined, dangling?: Dangling): Fragment {
+  const cause = `${asText(value)} is not in the semantic layer`;
+  return makeComputed(value, sql ?? markUnknown(query, locate(value), cause, dangling));
 }
 
 /** An input is a name, or a map with a name and a filter. */
@@ -76,8 +78,7 @@ function readInput(query: MetricQuery, input: Value, kind: 'measure' | 'metric')
   const value = get(input, 'name') ?? input;
   const name = asText(value)?.toLowerCase() ?? '';
   let sql = kind === 'metric' ? referToMetric(query, name) : undefined;
-  // Before dbt 1.6 was released, a ratio's inputs were measures.
-  const model = sql ? undefined : query.layer.measures.get(name);
+  const model = kind === 'measure' ? query.layer.measures.get(name) : undefined;
   if (model) {
     const measure = model.elements.get(name);
     query.measures.push({ model, measure });
@@ -87,7 +88,7 @@ function readInput(query: MetricQuery, input: Value, kind: 'measure' | 'metric')
       dependOn(query, [makeComputed(key, refer(query, model.id, asText(key) ?? ''))]);
   }
   addFilters(query, get(input, 'filter'));
-  return referOrMark(query, value, sql);
+  return referOrMark(query, value, sql, { kind, name });
 }
 
 const joinTables = ({ tables, conditions }: MetricQuery): Fragment[] => [

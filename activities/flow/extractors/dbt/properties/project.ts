@@ -1,6 +1,6 @@
 import { asFlag, asText, get, locate, type Value } from '../../../formats/yaml.js';
 import type { Extracted } from '../../../graph/extractor.js';
-import type { TextFile } from '../../../source/place.js';
+import type { Dangling, TextFile } from '../../../source/place.js';
 import type { DialectName } from '../../../sql/dialects.js';
 
 /** What the rest of the dbt extractor knows of a project. */
@@ -73,11 +73,20 @@ export function findCalled(project: ProjectView, call: Call | undefined): string
   return call.name === 'source' && second ? project.findSource(first, second) : undefined;
 }
 
+function describeTarget({ name: kind, strings, version }: Call, isInTest: boolean): Dangling | undefined {
+  if (kind !== 'ref' && kind !== 'source' && kind !== 'metric') return undefined;
+  const name = kind === 'source' ? strings.join('.') : `${strings.at(-1)}${version ? `.v${version}` : ''}`;
+  return { kind, name, isInTest };
+}
+
 /** The relation that a value refers to. One that is not found is among the unknowns. */
-export function resolveReference(reading: Reading, value: Value | undefined): string | undefined {
+export function resolveReference(reading: Reading, value: Value | undefined, isInTest = false): string | undefined {
   const text = asText(value);
   if (!value || !text) return undefined;
-  const id = findCalled(reading.project, parseCall(text));
-  if (!id) reading.unknowns.push({ place: locate(value), cause: `${text.trim()} names nothing in the project` });
-  return id;
+  const call = parseCall(text);
+  const id = findCalled(reading.project, call);
+  if (id) return id;
+  const cause = `${text.trim()} names nothing in the project`;
+  reading.unknowns.push({ place: locate(value), cause, dangling: call && describeTarget(call, isInTest) });
+  return undefined;
 }

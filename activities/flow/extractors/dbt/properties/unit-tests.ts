@@ -102,6 +102,12 @@ export async function readUnitTests(reading: Reading, tests: Value[]): Promise<v
   for (const test of tests.filter((it) => !isDisabled(it))) {
     const label = `the unit test ${getText(test, 'name')}`;
     const models = findTestedModels(reading, test);
+    const model = get(test, 'model');
+    if (model && !reading.project.findModel(asText(model) ?? '')) {
+      const name = asText(model) ?? '';
+      const cause = `${name} names nothing in the project`;
+      reading.unknowns.push({ place: locate(model), cause, dangling: { kind: 'ref', name } });
+    }
     for (const block of [...items(get(test, 'given')), get(test, 'expect') ?? []].flat()) {
       const input = get(block, 'input');
       const relations =
