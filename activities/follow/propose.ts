@@ -6,6 +6,7 @@ import { assessRun } from '../result/assess.js';
 import { describeRepos } from '../result/branches.js';
 import { buildResult } from '../result/result.js';
 import { warnOfBranches } from '../result/revised.js';
+import { warnOfRollout } from '../result/rollout.js';
 import { ciResults } from '../ship/ci.js';
 import { listLabels, writeTitle } from '../ship/house-rules.js';
 import { findBaseBranch, partBelow } from '../ship/parts.js';
@@ -66,7 +67,12 @@ export const computeShown = (run: Run<'sites' | 'change' | 'evidence' | 'shippin
 export async function describeStanding(run: Run): Promise<Standing> {
   const assessment = await assessRun(run);
   const { status, verified, summary, checks } = assessment;
-  const warnings = [...run.people.gateWarnings, ...run.evidence.warnings, ...warnOfBranches(run)];
+  const warnings = [
+    ...run.people.gateWarnings,
+    ...run.evidence.warnings,
+    ...warnOfBranches(run),
+    ...warnOfRollout(run),
+  ];
   const lessons = [...run.people.lessons];
   return { status, verified, summary, checks, warnings, lessons, repos: describeRepos(run, assessment) };
 }

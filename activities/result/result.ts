@@ -13,7 +13,7 @@ import { assessRun } from './assess.js';
 import { describeRepos, listPatches } from './branches.js';
 import { describeStages } from './progress.js';
 import { warnOfBranches } from './revised.js';
-import { listSteps } from './rollout.js';
+import { listSteps, warnOfRollout } from './rollout.js';
 
 async function rollout(run: Run): Promise<RolloutStep[]> {
   const { published } = run.shipping;
@@ -92,7 +92,7 @@ export async function buildResult(run: Run, reached: number, ending?: Ending): P
     rollout: await rollout(run),
     outOfSight: run.sites.discovery ? outOfSight(run, found) : [],
     reports: [...run.evidence.reports, ...proofLog],
-    warnings: [...run.people.gateWarnings, ...run.evidence.warnings, ...warnOfBranches(run)],
+    warnings: [...run.people.gateWarnings, ...run.evidence.warnings, ...warnOfBranches(run), ...warnOfRollout(run)],
     approvals: [...run.people.approvals],
     lessons: [...run.people.lessons],
     waitingFor: null,

@@ -1,7 +1,7 @@
 import type { RolloutStep } from '../../contracts/result.js';
 import { planSteps, readIntent } from '../rollout/index.js';
 import { orderSteps, type Plan } from '../rollout/plan/order.js';
-import type { PlannedStep } from '../rollout/plan/step.js';
+import { PHASES, type PlannedStep } from '../rollout/plan/step.js';
 import { openBothFlows } from '../search/flow.js';
 import { mergeSteps } from '../ship/merge-steps.js';
 import { findPart } from '../ship/parts.js';
@@ -14,9 +14,11 @@ import type { Run } from '../state/run.js';
 import { readDiscovery } from '../state/sites.js';
 import { hash } from '../store/hash.js';
 
+const computeKey = (run: Run<'change'>) => hash([listBaseCommits(run), run.change.commits]);
+
 /** The steps that the run's commits call for. They are kept, so that the thread which has the flows works them out. */
 export async function planRollout(run: Run<'sites' | 'decisions' | 'change' | 'evidence'>): Promise<Plan> {
-  const [changes, key] = [listChanges(run), hash([listBaseCommits(run), run.change.commits])];
+  const [changes, key] = [listChanges(run), computeKey(run)];
   if (!changes.length) return { steps: [], code: [] };
   const { plannedRollout } = run.evidence;
   if (plannedRollout?.key === key) return plannedRollout;
@@ -30,21 +32,24 @@ export async function planRollout(run: Run<'sites' | 'decisions' | 'change' | 'e
   return plan;
 }
 
-/** What specialists add goes before all that code has planned, or after it. */
-type LiveStep = PlannedStep | (RolloutStep & { phase: 'first' | 'last' });
+/** Those of the plan for the run's present commits. */
+export function warnOfRollout(run: Run<'change' | 'evidence'>): string[] {
+  const { plannedRollout: plan } = run.evidence;
+  return plan?.key === computeKey(run) ? plan.steps.flatMap(({ warns, text }) => (warns ? text : [])) : [];
+}
 
 /** A step that the review has rewritten says so, since a model's command is not one that code has tested. */
 function applyCorrection(
-  steps: LiveStep[],
+  steps: PlannedStep[],
   { replaces, text, command, first }: RolloutCorrection,
   repo: string,
-): LiveStep[] {
+): PlannedStep[] {
   if (replaces === undefined)
     return [
       ...steps,
       { kind: 'deploy', repo, text: `${text} (Added by the review.)`, command, phase: first ? 'first' : 'last' },
     ];
-  return steps.flatMap((step): LiveStep | [] => {
+  return steps.flatMap((step): PlannedStep | [] => {
     if (step.text !== replaces) return step;
     if (!text && !command && !first) return [];
     const corrected = {
@@ -60,22 +65,18 @@ function applyCorrection(
 export function listLiveSteps(
   run: Run<'change' | 'evidence' | 'specialists'>,
   planned = run.evidence.plannedRollout?.steps ?? [],
-): LiveStep[] {
+): PlannedStep[] {
   const { rollout, corrections = [] } = run.specialists;
   const repo = listChanges(run).at(-1)?.after.repo ?? '';
-  const added = rollout.map(({ isFirst, ...step }): LiveStep => ({ ...step, phase: isFirst ? 'first' : 'last' }));
-  const order = ['first', 'prepare', 'fill', 'clean up', 'last'];
+  const added = rollout.map(({ isFirst, ...step }): PlannedStep => ({ ...step, phase: isFirst ? 'first' : 'last' }));
   return corrections
     .reduce((steps, each) => applyCorrection(steps, each, repo), [...planned, ...added])
-    .sort((a, b) => order.indexOf(a.phase) - order.indexOf(b.phase));
+    .sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase));
 }
 
 /** All the steps, with the merges in their place. */
 export async function listSteps(run: Run): Promise<RolloutStep[]> {
   const { code, steps } = await planRollout(run);
   const live = listLiveSteps(run, steps);
-  const select = (wanted: 'first' | 'last') => live.flatMap(({ phase, ...step }) => (phase === wanted ? step : []));
-  const planned = live.filter((step): step is PlannedStep => step.phase !== 'first' && step.phase !== 'last');
-  const ordered = orderSteps(mergeSteps(run), { code, steps: planned }, ({ repo, path }) => findPart(run, repo, path));
-  return [...select('first'), ...ordered, ...select('last')];
+  return orderSteps(mergeSteps(run), { code, steps: live }, ({ repo, path }) => findPart(run, repo, path));
 }

@@ -8,6 +8,7 @@ import { sortUpstreamFirst } from '../flow/questions/walk.js';
 import { findTouched } from '../flow/verdict/index.js';
 import { recogniseMigration } from '../migrations/index.js';
 import { changesCode, type RepoChange, readDiff } from '../syntax/diff.js';
+import { shellWord } from '../syntax/shell.js';
 import { planDatabases } from './database/index.js';
 import type { Plan } from './plan/order.js';
 import { type Change, type Intent, isLive, type PlannedStep, type Planner } from './plan/step.js';
@@ -34,6 +35,13 @@ function listCode({ diffs, change }: Change): FileRef[] {
       return after && isLive(after) && !declares && changesCode(edit) ? { repo, path } : [];
     }),
   );
+}
+
+function planContraction({ renamed, contraction, diffs }: Change): PlannedStep[] {
+  const repo = diffs.at(-1)?.repo;
+  if (!renamed || !contraction || !repo) return [];
+  const text = `The old name ${renamed.from} stays beside ${renamed.to}. Remove it later, once nothing reads it.`;
+  return [{ kind: 'deploy', phase: 'later', repo, text, command: `fieldwork run ${shellWord(contraction)}` }];
 }
 
 export async function planSteps(
@@ -64,17 +72,26 @@ export async function planSteps(
     ...(await plan(planBigQuerySchemas, planAppends)),
     ...afterTables,
     ...(await plan(planBackfills, planDbt, planDataform, planSqlMesh)),
+    ...planContraction(change),
   ];
   return { steps, code: listCode(change) };
 }
 
-export function readIntent({ template, field, to }: Request, decisions: Decisions, repos: Repo[]): Intent {
+export function readIntent(
+  { template, entity, field, to, phase = 'expand' }: Request,
+  decisions: Decisions,
+  repos: Repo[],
+): Intent {
   const dialects = Object.fromEntries(repos.map(({ name, dialect }) => [name, dialect]));
   if (typeof field !== 'string' || typeof to !== 'string') return { decisions, dialects };
   return {
     decisions,
     dialects,
     renamed: template === 'rename-field' ? { from: field, to } : undefined,
+    contraction:
+      template === 'rename-field' && phase === 'expand' && entity
+        ? `rename ${field} to ${to} in ${entity} phase=contract`
+        : undefined,
     widened: template === 'widen-type' ? field : undefined,
   };
 }

@@ -167,6 +167,8 @@ export interface ColumnList {
   describesAll?: boolean;
   /** No two rows agree in all of its columns. */
   isKey?: boolean;
+  /** A null in one of its columns fails it: in any row, or only in those that it selects. */
+  rejectsNull?: 'always' | 'where';
   /** It is what a series of migrations comes to, so a new column goes last, in a new one. */
   isHistory?: boolean;
   /** Changes a column that it has, by the name that it has for it. Absent where a column is only named, as in a key. */

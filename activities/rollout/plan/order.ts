@@ -1,6 +1,6 @@
 import type { RolloutStep } from '../../../contracts/result.js';
 import type { FileRef } from '../../../contracts/site.js';
-import type { Phase, PlannedStep } from './step.js';
+import { PHASES, type Phase, type PlannedStep } from './step.js';
 
 export interface Plan {
   steps: PlannedStep[];
@@ -27,12 +27,13 @@ export function orderSteps(
   const preparing = steps.filter(({ phase }) => phase === 'prepare');
   const at = Math.min(Math.max(-1, ...listMerges(preparing)) + 1, ...listMerges(code).filter((index) => index >= 0));
   const list = (wanted: Phase) =>
-    steps.flatMap(({ phase, needsFiles, ...step }) => {
+    steps.flatMap(({ phase, needsFiles, warns: _, ...step }) => {
       if (phase !== wanted) return [];
       const isEarly = phase === 'prepare' && needsFiles && findMerge(step) >= at;
       return isEarly
         ? { ...step, text: `${step.text} Use the run's branch of ${step.repo}, which is merged later.` }
         : step;
     });
-  return [...merges.slice(0, at), ...list('prepare'), ...merges.slice(at), ...list('fill'), ...list('clean up')];
+  const after = PHASES.slice(PHASES.indexOf('fill')).flatMap(list);
+  return [...list('first'), ...merges.slice(0, at), ...list('prepare'), ...merges.slice(at), ...after];
 }

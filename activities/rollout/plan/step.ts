@@ -8,13 +8,19 @@ import { readCode } from '../../syntax/comments.js';
 import type { Diff, FileDiff } from '../../syntax/diff.js';
 import { findName } from '../../syntax/spellings.js';
 
-/** What new code needs goes before it, what it fills follows it, and what old code needed goes last. */
-export type Phase = 'prepare' | 'fill' | 'clean up';
+/**
+ * What new code needs goes before it, what it fills follows it, and what old code needed goes after that. `first` is
+ * before any merge, and `later` is another run's work.
+ */
+export const PHASES = ['first', 'prepare', 'fill', 'clean up', 'last', 'later'] as const;
+export type Phase = (typeof PHASES)[number];
 
 export interface PlannedStep extends RolloutStep {
   phase: Phase;
   /** It is run from a checkout that has the change. */
   needsFiles?: boolean;
+  /** Its text is also one of the result's warnings. */
+  warns?: boolean;
 }
 
 export type RepoStep = Omit<PlannedStep, 'repo'>;
@@ -23,6 +29,8 @@ export type RepoStep = Omit<PlannedStep, 'repo'>;
 export interface Intent {
   decisions: Decisions;
   renamed?: { from: string; to: string };
+  /** For a rename that keeps the old name: the sentence that removes it. */
+  contraction?: string;
   widened?: string;
   /** As the workspace states them, by repository. */
   dialects?: Record<string, SqlDialect | undefined>;

@@ -2,6 +2,7 @@ import { shellWord } from '../../syntax/shell.js';
 import { getStem } from '../../syntax/sources.js';
 import { joinNames, type Planner, type RepoStep } from '../plan/step.js';
 import { findAlteredModels, findProject } from './models.js';
+import { FILL_BY_HAND, REFRESH_OR_FILL, requireFill } from './null-checks.js';
 
 const PROJECT_FILE = /(^|\/)(workflow_settings\.yaml|dataform\.json)$/;
 
@@ -12,7 +13,8 @@ const isIncremental = ({ path, text }: { path: string; text: string }) =>
 
 /** Dataform rebuilds views and tables on every run. An incremental table keeps its columns, unless it is told otherwise. */
 export const planDataform: Planner = (diff, change) =>
-  findAlteredModels(diff, change, isIncremental).flatMap(({ path, text, isNew, gained, lost, widened }): RepoStep[] => {
+  findAlteredModels(diff, change, isIncremental).flatMap((model): RepoStep[] => {
+    const { path, text, relation, isNew, gained, lost, widened } = model;
     if (isNew) return [];
     // A column that is called `name` may be described further down.
     const name = readSetting(text.split(/\bcolumns\s*:/)[0] ?? '', 'name') ?? getStem(path);
@@ -31,13 +33,15 @@ export const planDataform: Planner = (diff, change) =>
     const subject = `The Dataform incremental table ${name} ${outcome}.`;
     const kept = gained.length ? `Null in ${joinNames(gained)}` : 'As they were';
     const step = { phase: 'fill', path, kind: adapts ? 'backfill' : 'refresh' } as const;
-    if (readSetting(text, 'protected') === 'true') {
-      const byHand = adapts ? 'backfill it by hand if history matters' : 'alter its table by hand';
+    const isProtected = readSetting(text, 'protected') === 'true';
+    const required = requireFill(change.change, relation, gained, isProtected ? FILL_BY_HAND : REFRESH_OR_FILL);
+    if (isProtected) {
+      const byHand = adapts ? `backfill it by hand${required ? '' : ' if history matters'}` : 'alter its table by hand';
       return [
         {
           ...step,
           kind: adapts ? 'backfill' : 'ddl',
-          text: `${subject} It is protected from a full refresh, so ${byHand}.`,
+          text: `${subject} It is protected from a full refresh, so ${byHand}.${required ? ` ${required}` : ''}`,
           oldRows: `${kept}.`,
         },
       ];
@@ -46,7 +50,7 @@ export const planDataform: Planner = (diff, change) =>
     return [
       {
         ...step,
-        text: `${subject} Refresh it in full${adapts ? ' only if history matters' : ', after what it reads'}.`,
+        text: `${subject} ${adapts ? (required ?? 'Refresh it in full only if history matters.') : 'Refresh it in full, after what it reads.'}`,
         command: `dataform run ${folder && `${shellWord(`./${folder}`)} `}--actions ${shellWord(name)} --full-refresh`,
         oldRows: `${kept}, until a full refresh rebuilds them from what the sources still hold.`,
       },

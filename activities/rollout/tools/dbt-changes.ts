@@ -8,6 +8,7 @@ import { type Change, findDecided } from '../plan/step.js';
 import { compareColumns, findWidened } from './models.js';
 
 export interface Altered extends Definition {
+  relation: Relation;
   build: Build;
   gained: string[];
   lost: string[];
@@ -69,7 +70,7 @@ export function findAltered(diff: Diff, change: Change): Altered[] {
         printQuery(definition) !== printQuery(old) || (edit && (kind === 'seed' || query?.unknowns.length));
       if (!isRewritten && !gained.length && !lost.length && !(kind === 'model' && widened.has(relation))) return [];
       const through = edit ? undefined : explainReach(change, relation, definition, old);
-      return { ...definition, build, gained, lost, through, widened: widened.get(relation) };
+      return { ...definition, relation, build, gained, lost, through, widened: widened.get(relation) };
     }),
   );
 }

@@ -1,6 +1,9 @@
+import type { Flow } from '../../flow/graph/flow.js';
 import { shellWord } from '../../syntax/shell.js';
 import { joinNames, type Planner, type RepoStep } from '../plan/step.js';
 import { type Altered, findAltered } from './dbt-changes.js';
+import { FILL_BY_HAND, REFRESH_OR_FILL, requireFill } from './null-checks.js';
+import { planSeedTypes } from './seed-types.js';
 
 const REBUILT =
   'A full refresh rebuilds them from what the sources still hold; where those lack the value, it is null.';
@@ -8,9 +11,9 @@ const REBUILT =
 /** dbt rebuilds views and tables on every run. Incremental models, snapshots and seeds keep what they have. */
 export const planDbt: Planner = (diff, change) =>
   findAltered(diff, change).flatMap((one) => {
-    if (one.kind === 'seed') return planSeed(one);
-    if (one.kind === 'snapshot') return planSnapshot(one);
-    return isIncremental(one, change.change.readText(one.place)) ? planModel(one) : [];
+    if (one.kind === 'seed') return [...planSeedTypes(one, change), ...planSeed(one)];
+    if (one.kind === 'snapshot') return planSnapshot(one, change.change);
+    return isIncremental(one, change.change.readText(one.place)) ? planModel(one, change.change) : [];
   });
 
 function writeCommand(verb: string, { name, build }: Altered, refresh = true): string {
@@ -35,15 +38,16 @@ function planSeed(seed: Altered): RepoStep[] {
   ];
 }
 
-function planSnapshot(snapshot: Altered): RepoStep[] {
+function planSnapshot(snapshot: Altered, flow: Flow): RepoStep[] {
   if (!snapshot.gained.length) return [];
   const names = joinNames(snapshot.gained);
+  const required = requireFill(flow, snapshot.relation, snapshot.gained, FILL_BY_HAND);
   return [
     {
       kind: 'ddl',
       phase: 'fill',
       path: snapshot.place.path,
-      text: `The snapshot ${snapshot.name} gains ${names} on its next run. If its check_cols cover that, each row with a value gets a new version.`,
+      text: `The snapshot ${snapshot.name} gains ${names} on its next run. If its check_cols cover that, each row with a value gets a new version.${required ? ` ${required}` : ''}`,
       command: writeCommand('snapshot', snapshot, false),
       oldRows: `Versions already recorded hold null in ${names} for good: a snapshot cannot be rebuilt.`,
     },
@@ -76,7 +80,7 @@ function predictNextRun(
   return { outcome: `has no on_schema_change that adapts its table, so a normal run ${effect}`, adapts: false };
 }
 
-function planModel(model: Altered): RepoStep[] {
+function planModel(model: Altered, flow: Flow): RepoStep[] {
   const { name, place, build, through, gained, lost } = model;
   const { outcome, adapts } = predictNextRun(model, build.onSchemaChange);
   const subject = `The incremental model ${name}${through ? `, changed through ${through},` : ''} ${outcome}.`;
@@ -84,16 +88,17 @@ function planModel(model: Altered): RepoStep[] {
   const step = { phase: 'fill', path: place.path } as const;
   if (adapts && lost.length && !gained.length)
     return [{ ...step, kind: 'ddl', text: subject, command: writeCommand('run', model, false) }];
+  const required = requireFill(flow, model.relation, gained, build.refusesFullRefresh ? FILL_BY_HAND : REFRESH_OR_FILL);
   if (build.refusesFullRefresh) {
-    const byHand = adapts ? 'backfill it by hand if history matters' : 'alter its table by hand';
-    const text = `${subject} It sets full_refresh: false, so ${byHand}.`;
+    const byHand = adapts ? `backfill it by hand${required ? '' : ' if history matters'}` : 'alter its table by hand';
+    const text = `${subject} It sets full_refresh: false, so ${byHand}.${required ? ` ${required}` : ''}`;
     return [{ ...step, kind: adapts ? 'backfill' : 'ddl', text, oldRows: `${kept}.` }];
   }
   return [
     {
       ...step,
       kind: adapts ? 'backfill' : 'refresh',
-      text: `${subject} ${adapts ? 'Refresh it in full only if history matters.' : 'Refresh it in full, after the models that it reads.'}`,
+      text: `${subject} ${adapts ? (required ?? 'Refresh it in full only if history matters.') : 'Refresh it in full, after the models that it reads.'}`,
       command: writeCommand('run', model),
       oldRows: adapts ? `${kept}, unless it is refreshed. ${REBUILT}` : REBUILT,
     },

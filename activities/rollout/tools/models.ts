@@ -11,6 +11,8 @@ export interface AlteredModel {
   path: string;
   text: string;
   isNew: boolean;
+  /** Absent where the flow does not read it. */
+  relation?: Relation;
   gained: string[];
   lost: string[];
   /** The column whose type is widened, if it has that. */
@@ -47,7 +49,14 @@ export function findAlteredModels(
       const file = { path: place.path, text: change.change.readText(place) };
       if (place.repo !== repo || !isModel(file)) continue;
       const { gained, lost } = compareColumns(change, relation);
-      const own = { ...file, isNew: !change.base.relation(relation.id), gained, lost, widened: widened.get(relation) };
+      const own = {
+        ...file,
+        relation,
+        isNew: !change.base.relation(relation.id),
+        gained,
+        lost,
+        widened: widened.get(relation),
+      };
       if (gained.length || lost.length || own.widened) models.set(place.path, own);
     }
   }

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { readIntent } from '../../../activities/rollout/index.js';
+import { orderSteps } from '../../../activities/rollout/plan/order.js';
 import { changeOf, deciding } from '../compatibility/change.js';
-import { editing, stepsFor } from './steps.js';
+import { edit, editing, planFor, stepsFor } from './steps.js';
 
 const PROJECT = { 'dbt_project.yml': 'name: shop\n' };
 const model = (config, columns = 'id') => `{{ config(${config}) }}\nselect ${columns} from {{ ref('stg') }}\n`;
@@ -129,4 +131,96 @@ it('says that a dbt view locks a PostgreSQL column that is retyped', async () =>
     { command: 'ALTER TABLE raw.orders ALTER COLUMN qty TYPE bigint;' },
     { text: expect.stringContaining('have stg and what reads it built again') },
   ]);
+});
+
+describe('a seed that gains a column', () => {
+  const plan = async (cell, type, others = {}) =>
+    planFor([await edit({ ...PROJECT, 'seeds/rates.csv': `id«,tip»\n1«,${cell}»\n`, ...others })], {
+      decisions: deciding({ name: 'tip', type }),
+    });
+
+  it.each([
+    ['', 'string', 'tip is empty in the seed rates, so dbt will take it for integers'],
+    ['', undefined, 'tip is empty in the seed rates, so dbt will take it for integers'],
+    ['007', 'string', 'dbt will take tip in the seed rates for int32, not string'],
+  ])('warns before the merge of %j for a %s', async (cell, type, text) => {
+    const planned = await plan(cell, type);
+    expect(planned.steps.filter(({ warns }) => warns)).toHaveLength(1);
+    const merge = { kind: 'merge', repo: 'repo', text: 'Merge.' };
+    expect(orderSteps([merge], { ...planned, code: [] }, () => undefined)).toEqual([
+      { kind: 'ddl', repo: 'repo', path: 'seeds/rates.csv', text: expect.stringContaining(text) },
+      merge,
+      expect.objectContaining({ kind: 'refresh' }),
+    ]);
+  });
+
+  it.each([
+    ['', 'int32', {}],
+    ['web', 'string', {}],
+    ['1.5', 'decimal', {}],
+    ['', 'string', { 'seeds/s.yml': 'seeds: [{name: rates«, config: {column_types: {tip: text}}»}]' }],
+  ])('does not warn of %j for a %s with %j', async (cell, type, others) => {
+    expect((await plan(cell, type, others)).steps).toMatchObject([{ kind: 'refresh' }]);
+  });
+});
+
+describe('a new column that may not be null', () => {
+  const APPENDS = `${INCREMENTAL}, on_schema_change='append_new_columns'`;
+  const checking = (name, check, section = 'models') => ({
+    'models/all.yml': `${section}: [{name: ${name}, columns: [{name: id}«, {name: tip, ${check}}»]}]`,
+  });
+  const readStep = async (files, config = APPENDS) =>
+    (await editing({ ...PROJECT, [PATH]: model(config, 'id«, tip»'), ...files }))[0].text;
+
+  it.each([
+    [
+      'tests: [not_null]',
+      'fails the test not_null on orders.tip. So a full refresh, or a fill of those rows, is required',
+    ],
+    ['constraints: [{type: primary_key}]', 'fails the primary_key constraint on orders.tip'],
+    ['tests: [dbt_expectations.expect_column_values_to_not_be_null]', 'is required'],
+    ['tests: [{not_null: {config: {where: id > 9}}}]', 'is required if that covers them'],
+    ['tests: [unique]', 'only if history matters'],
+    ['tests: [{not_null: {config: {severity: warn}}}]', 'only if history matters'],
+  ])('follows %s', async (check, text) => expect(await readStep(checking('orders', check))).toContain(text));
+
+  it('sees the test of a model that copies the column', async () => {
+    const files = {
+      'models/report.sql': "select * from {{ ref('orders') }}",
+      ...checking('report', 'tests: [not_null]'),
+    };
+    expect(await readStep(files)).toContain('the test not_null on report.tip');
+  });
+
+  it('asks for a fill where there is no full refresh', async () => {
+    const text = await readStep(checking('orders', 'tests: [not_null]'), `${APPENDS}, full_refresh=false`);
+    expect(text).toContain('a fill of those rows by hand is required');
+    expect(text).not.toContain('if history matters');
+    const [snapshot] = await editing({
+      ...PROJECT,
+      'snapshots/a.sql': '{% snapshot history %} select id«, tip» from raw {% endsnapshot %}',
+      ...checking('history', 'tests: [not_null]', 'snapshots'),
+    });
+    expect(snapshot.text).toContain('a fill of those rows by hand is required');
+  });
+
+  it("follows Dataform's nonNull", async () => {
+    const config = 'type: "incremental", onSchemaChange: "EXTEND", assertions: { nonNull: ["id"«, "tip"»] }';
+    const [step] = await editing({
+      'workflow_settings.yaml': 'defaultDataset: shop\n',
+      'definitions/orders.sqlx': `config { ${config} }\nselect id«, tip» from raw`,
+    });
+    expect(step.text).toContain('is required');
+  });
+});
+
+it.each([
+  [undefined, "fieldwork run 'rename fee to tip in orders phase=contract'"],
+  ['expand', "fieldwork run 'rename fee to tip in orders phase=contract'"],
+  ['one-step', 'dbt run --select orders --full-refresh'],
+  ['contract', 'dbt run --select orders --full-refresh'],
+])('ends a rename in the phase %s with %s', async (phase, command) => {
+  const request = { template: 'rename-field', entity: 'orders', field: 'fee', to: 'tip', phase };
+  const files = { ...PROJECT, [PATH]: model(INCREMENTAL, 'fee«, fee as tip»') };
+  expect((await editing(files, readIntent(request, deciding(), []))).at(-1).command).toBe(command);
 });

@@ -71,7 +71,7 @@ export function listConfigColumns(project: Project, target: Target): ColumnList[
     ...listDescriptions(project, target),
     ...list('logic', 'uniqueKey', true),
     ...LAYOUTS.flatMap((label) => list('logic', label)),
-    ...list('tests', 'assertions.nonNull'),
+    ...list('tests', 'assertions.nonNull').map((each) => ({ ...each, rejectsNull: 'always' as const })),
     ...list('tests', 'assertions.uniqueKey', true),
     ...[read('assertions.uniqueKeys')].flat().flatMap((key) => list('tests', 'assertions.uniqueKeys', true, key)),
   ];

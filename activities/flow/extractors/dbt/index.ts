@@ -54,7 +54,7 @@ function extractNodes(catalog: Catalog, view: ProjectView, compiled: Map<string,
 }
 
 function viewProject(catalog: Catalog): ProjectView {
-  const { id, dialect, file: projectFile, files } = catalog.project;
+  const { id, dialect, statedDialects, file: projectFile, files } = catalog.project;
   const select = (wanted: FileKind) => files.flatMap(({ kind, file }) => (kind === wanted && file ? [file] : []));
   const isEnforced = (node: Node) => asDict(catalog.peekConfig(node, 'contract')).get('enforced') === true;
   const contracts = new Set(catalog.nodes.filter(isEnforced).map((node) => node.id));
@@ -62,6 +62,7 @@ function viewProject(catalog: Catalog): ProjectView {
     repo: projectFile.repo,
     id,
     dialect,
+    statedDialects,
     projectFile,
     yaml: select('properties'),
     docs: select('docs'),

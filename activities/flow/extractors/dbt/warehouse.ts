@@ -10,6 +10,8 @@ export interface Warehouse {
   dialect: DialectName;
   /** What `target.type` is. */
   adapter: string;
+  /** All that the project is said to run on. Absent where `dialect` is a guess. */
+  statedDialects?: DialectName[];
 }
 
 /** The adapters that are not named as their dialect is. */
@@ -72,7 +74,7 @@ export async function chooseWarehouse(
   profile: string | undefined,
   models: TextFile[],
 ): Promise<Warehouse> {
-  if (repository.dialect) return forDialect(repository.dialect);
+  if (repository.dialect) return { ...forDialect(repository.dialect), statedDialects: [repository.dialect] };
   const paths = repository.paths.filter((path) => {
     const name = path.slice(path.lastIndexOf('/') + 1);
     if (name === 'profiles.yml') return true;
@@ -84,5 +86,7 @@ export async function chooseWarehouse(
     ...files.flatMap((file) => (file.path.endsWith('.yml') ? readProfile(file, profile) : [])),
     ...files.flatMap((file) => (file.path.endsWith('.yml') ? [] : readRequirements(file))),
   ];
-  return stated[0] ?? forDialect(detect(models));
+  return stated[0]
+    ? { ...stated[0], statedDialects: stated.map(({ dialect }) => dialect) }
+    : forDialect(detect(models));
 }

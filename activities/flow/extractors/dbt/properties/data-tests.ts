@@ -36,6 +36,8 @@ const MAY_HOLD_COLUMNS = /(^|_)(col|column|field|key)s?(_|$)/i;
 
 const WHOLE_LIST = /expect_table_columns_to_match_(ordered_list|set)$/;
 
+const NOT_NULL = /(^|\.)(not_null|not_null_proportion|expect_column_values_to_not_be_null)$/;
+
 const isName = (text: string) =>
   /^([\p{L}_][\p{L}\p{N}_$]*|"[^"]+"|`[^`]+`)$/u.test(text) && !/^(true|false|null)$/i.test(text);
 
@@ -57,9 +59,11 @@ interface Use {
   /** SQL that goes on from the column's name, such as `>= 0`. */
   predicate?: Value;
   isKey?: boolean;
+  rejectsNull?: ColumnList['rejectsNull'];
 }
 
-function recordUse(reading: Reading, { relation, role, label, place, values, column, predicate, isKey }: Use): void {
+function recordUse(reading: Reading, use: Use): void {
+  const { relation, role, label, place, values, column, predicate, isKey, rejectsNull } = use;
   const columns = listNames(values);
   // Numbers are positions or limits, and true and false are the packages' defaults.
   const expressions = values.filter((value) => {
@@ -69,7 +73,8 @@ function recordUse(reading: Reading, { relation, role, label, place, values, col
   if (column && /[(|]/.test(column.name) && column.name === asText(column.nameValue))
     expressions.push(column.nameValue);
   else if (column) columns.unshift({ name: rootName(column), place: locateColumn(column) });
-  if (columns.length) reading.lists.push({ relation, role, label, place, columns, mustExist: true, isKey });
+  if (columns.length)
+    reading.lists.push({ relation, role, label, place, columns, mustExist: true, isKey, rejectsNull });
   if (!expressions.length && !predicate) return;
 
   const query = startQuery(reading, place);
@@ -140,7 +145,9 @@ function readTest(reading: Reading, relation: string, test: Value, column?: Colu
   const predicate = column && name.endsWith('expression_is_true') ? given.get('expression') : undefined;
   const isKey = /(^|\.)unique(_combination_of_columns)?$/.test(name) && !where;
   const isOwn = (key: string) => (key === 'field' ? !target : OWN.has(key) && !(predicate && key === 'expression'));
-  recordUse(reading, { ...use, values: pick(isOwn), column, predicate, isKey });
+  const failsOnNull = NOT_NULL.test(name) && asText(getSetting(body, 'severity'))?.toLowerCase() !== 'warn';
+  const rejectsNull = failsOnNull ? (where || given.has('row_condition') ? 'where' : 'always') : undefined;
+  recordUse(reading, { ...use, values: pick(isOwn), column, predicate, isKey, rejectsNull });
 
   const possible = listNames(pick((key) => !OWN.has(key) && !OTHER.has(key) && MAY_HOLD_COLUMNS.test(key)));
   if (possible.length && !target)
@@ -168,7 +175,15 @@ function readConstraint(reading: Reading, relation: string, constraint: Value, c
   // The expression of any other type is DDL.
   const isKey = type === 'primary_key' || type === 'unique';
   const check = type === 'check' ? oneOrMany(get(constraint, 'expression')) : [];
-  recordUse(reading, { ...use, relation, values: [...items(get(constraint, 'columns')), ...check], column, isKey });
+  const rejectsNull = type === 'primary_key' || type === 'not_null' ? 'always' : undefined;
+  recordUse(reading, {
+    ...use,
+    relation,
+    values: [...items(get(constraint, 'columns')), ...check],
+    column,
+    isKey,
+    rejectsNull,
+  });
   const other = resolveReference(reading, get(constraint, 'to'));
   if (other) recordUse(reading, { ...use, relation: other, values: items(get(constraint, 'to_columns')) });
 }

@@ -8,6 +8,8 @@ export interface ProjectView {
   repo: string;
   id: string;
   dialect: DialectName;
+  /** Those that the workspace, the profile's targets or the requirements name. Absent where `dialect` is a guess. */
+  statedDialects?: DialectName[];
   projectFile: TextFile;
   yaml: TextFile[];
   docs: TextFile[];

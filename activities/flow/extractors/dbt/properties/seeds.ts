@@ -8,12 +8,13 @@ import { alterEntry } from '../../../formats/entries.js';
 import { isSameName, refuseSqlType, refuseUnlisted, spellNameLike, spellTypeLike } from '../../../formats/spelling.js';
 import { widenSqlType } from '../../../formats/widening.js';
 import { asText, entries, get, getText, items, locate, locateKey, type Value } from '../../../formats/yaml.js';
-import { insertMembers } from '../../../formats/yaml-edit.js';
+import { insertMembers, joinAdditions } from '../../../formats/yaml-edit.js';
 import { pushTo } from '../../../graph/catalog.js';
 import type { Addition, Alteration, ListedColumn, NewColumn } from '../../../graph/extractor.js';
 import { makePlace, type TextFile } from '../../../source/place.js';
 import type { DialectName } from '../../../sql/dialects.js';
 import type { Reading } from './project.js';
+import { chooseTypes, declareTypes } from './seed-types.js';
 
 /** The entries of dbt_project.yml that apply to a seed, nearest first. */
 function findProjectSettings(settings: Value | undefined, file: TextFile): (Value | undefined)[] {
@@ -103,7 +104,8 @@ export function readSeeds(
 ): void {
   const uses = new Map<Node, ListedColumn[][]>();
   for (const { id, file } of reading.project.seeds) {
-    const levels = [get(properties.get(id), 'config'), ...findProjectSettings(settings, file)];
+    const [entry, inProject] = [properties.get(id), findProjectSettings(settings, file)];
+    const levels = [get(entry, 'config'), ...inProject];
     const findAll = (key: string) => levels.flatMap((level) => get(level, `+${key}`) ?? get(level, key) ?? []);
     const delimiter = asText(findAll('delimiter')[0]) || ',';
     const place = makePlace(file, 0);
@@ -113,13 +115,21 @@ export function readSeeds(
       reading.unknowns.push({ place, cause: typeof columns === 'string' ? columns : 'the seed has no header' });
       continue;
     }
+    const csv = { file, span: { start: 0, end: file.text.length }, delimiter, columns };
+    const isTyped = (name: string) => findAll('column_types').some((types) => get(types, name));
     const add = (added: NewColumn[], like: string) => {
       const precedent = columns.find(({ name }) => isSameName(name, like))?.name ?? like;
       const missing = added.filter((column) => !columns.some(({ name }) => isSameName(name, column.name)));
       const spelled = missing.map((column) => ({ ...column, name: spellNameLike(column.name, precedent) }));
-      return missing.length ? appendColumns(file, spelled, delimiter) : { edits: [] };
+      if (!missing.length) return { edits: [] };
+      // The `column_types` that have the precedent are a list of their own, which gains the column.
+      const untyped = isTyped(precedent) ? [] : spelled.filter(({ name }) => !isTyped(name));
+      const types = chooseTypes(untyped, listCsvValues(csv, precedent), reading.project.statedDialects ?? []);
+      return joinAdditions([
+        appendColumns(file, spelled, delimiter),
+        { edits: declareTypes(types, entry, inProject[0]) },
+      ]);
     };
-    const csv = { file, span: { start: 0, end: file.text.length }, delimiter, columns };
     reading.paths.push(file.path);
     reading.lists.push({
       relation: id,

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { lines, readProject } from './project.js';
 
 it("declares a seed's columns by its header", async () => {
@@ -63,5 +63,53 @@ it('refuses aliased types only if another seed has them too', async () => {
   });
   expect((await readProject({ ...files, 'seeds/b.csv': 'id\n' })).add('id')).toEqual({
     refusal: expect.stringContaining('anchor'),
+  });
+});
+
+describe('a new column whose cells do not show its type', () => {
+  const BOOKS = { 'seeds/books.csv': 'id,title,price,note\n1,a,1.5,\n' };
+  const entry = (...rest: string[]) => lines('seeds:', '  - name: books', ...rest);
+  const typed = (type: string) => entry('    config:', '      column_types:', `        shelf: ${type}`);
+  const adding = async (files, like, column, statedDialects = ['duckdb']) =>
+    (await readProject({ ...BOOKS, ...files }, { statedDialects })).add(like, column);
+
+  it.each([
+    ['id', { type: 'string' }, 'varchar'],
+    ['title', {}, 'varchar'],
+    ['price', {}, 'double'],
+    ['title', { type: 'string', default: '007' }, 'varchar'],
+    ['id', { type: 'decimal', default: 0 }, 'decimal(38, 9)'],
+    ['id', { type: 'int64' }, 'bigint'],
+  ])("is declared in the seed's entry: like %s, %j", async (like, column, type) => {
+    expect((await adding({ 's.yml': entry() }, like, column))['s.yml']).toBe(typed(type));
+  });
+
+  it.each([
+    ['id', {}, ['duckdb']],
+    ['note', {}, ['duckdb']],
+    ['title', { default: 'web' }, ['duckdb']],
+    ['title', { type: 'json' }, ['duckdb']],
+    ['title', {}, []],
+    ['title', {}, ['postgresql', 'bigquery']],
+  ])('is not declared without need or on a guess: like %s, %j, in %j', async (like, column, dialects) => {
+    expect(Object.keys(await adding({ 's.yml': entry() }, like, column, dialects))).toEqual(['seeds/books.csv']);
+  });
+
+  it("is declared apart from the entry's columns, which gain it too", async () => {
+    const columns = lines('    columns:', '      - name: title');
+    expect((await adding({ 's.yml': entry() + columns }, 'title', {}))['s.yml']).toBe(
+      `${typed('varchar')}${columns}      - name: shelf\n`,
+    );
+  });
+
+  it("joins the seed's own column_types, and not its folder's", async () => {
+    const project = (seeds: string) => ({ 'dbt_project.yml': `name: library\nseeds: {library: ${seeds}}` });
+    const own = { ...project('{books: {+column_types: {id: int}}}'), 's.yml': entry() };
+    expect(await adding(own, 'title', {})).toEqual({
+      ...project('{books: {+column_types: {id: int, shelf: varchar}}}'),
+      'seeds/books.csv': expect.any(String),
+    });
+    for (const seeds of ['{+column_types: {id: int}}', '{books: &t {+column_types: {id: int}}, other: *t}'])
+      expect(Object.keys(await adding(project(seeds), 'title', {}))).toEqual(['seeds/books.csv']);
   });
 });
