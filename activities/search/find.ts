@@ -99,9 +99,9 @@ async function searchAll(
   }
   const isAbsent = name && !answer.subject && answer.entity.length > 0 && !wanted.adds.length;
   if (!isAbsent || isFoundElsewhere(answer, found.sites)) return found;
-  // What is left of a name that is to go may be just what only a hint finds.
-  if (asksForAbsence(run) && found.sites.some(({ rank }) => rank === 'edit')) return found;
-  if (asksForAbsence(run) && (await onceHad(run, answer, name))) return NOTHING_FOUND;
+  // What is left of a name that was taken away may be just what only a hint finds.
+  if (asksForAbsence(run) && ((await onceHad(run, answer, name)) || (await wasOnceThere(run, wanted))))
+    return found.sites.some(({ rank }) => rank === 'edit') ? found : NOTHING_FOUND;
   throw new BadInput(`like: ${describeAbsence(answer)}`);
 }
 
