@@ -32,8 +32,14 @@ test('a stacked pull request that moves to the base is run by the CI that only l
   await eventually(async () => (await listJobs(1)).length);
   expect(await listJobs(2)).toEqual([]);
 
-  await gitea.call(writer, 'PATCH', `${warehouse.path}/pulls/1`, { title: 'Ready' });
-  await warehouse.merge(writer, 1, 'squash');
+  // While its job is pending, an update of Fieldwork's may make it a draft again, which Gitea will not merge.
+  await eventually(async () => {
+    await gitea.call(writer, 'PATCH', `${warehouse.path}/pulls/1`, { title: 'Ready' });
+    return gitea.call(writer, 'POST', `${warehouse.path}/pulls/1/merge`, { Do: 'squash' }).then(
+      () => true,
+      () => false,
+    );
+  });
 
   await eventually(async () => (await listJobs(2)).length);
   expect((await warehouse.pull(2)).base.ref).toBe('main');
