@@ -28,6 +28,10 @@ export function pushTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item)
 /** A query whose folders give its schema and its name is what makes that table, whatever else declares it. */
 const isFiledQuery = ({ kind, table }: Definition) => kind === 'query' && table?.schema !== undefined;
 
+/** A project's source is not its model of that name. But a snapshot states its schema in full, so a source can name it. */
+const isSnapshotOf = ({ table }: Definition, { kind, table: own }: Definition) =>
+  kind === 'snapshot' && own?.schema !== undefined && same(table?.schema, own.schema);
+
 /** The pairs of definitions that their table's name shows to be one, of those that share that name. */
 function* joinByName(namesakes: Definition[], declared: Set<string>): Generator<[Definition, Definition]> {
   const fits = (one: Definition) => (other: Definition) => mayBeSame(one.table as TableName, other.table as TableName);
@@ -53,7 +57,7 @@ function* joinByName(namesakes: Definition[], declared: Set<string>): Generator<
       (other) =>
         fits(one)(other) &&
         (!isMade || (isFiledQuery(other) && one.table?.schema !== undefined)) &&
-        !peers.some(({ project }) => project && project === other.project),
+        (isSnapshotOf(one, other) || !peers.some(({ project }) => project && project === other.project)),
     );
     if (makers.length === 1) yield [one, makers[0] as Definition];
   }

@@ -103,5 +103,6 @@ export const OFFLINE_CONNECTIONS: Record<string, Record<string, unknown>> = {
   clickhouse: { host: NOWHERE },
   trino: { host: NOWHERE, port: 443, database: 'offline', user: 'offline' },
   athena: { s3_staging_dir: 's3://offline', region_name: 'us-east-1', database: 'offline' },
-  duckdb: { path: 'offline.duckdb' },
+  // DuckDB names the database after its file, and cannot tell that from a schema of the same name.
+  duckdb: { path: 'offline.duckdb', schema: 'main' },
 };
