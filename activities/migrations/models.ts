@@ -1,6 +1,8 @@
 /** What a change does to the columns of a repository's models, as far as no new migration does it too. */
+
 import type { Diff } from '../syntax/diff.js';
 import type { Source } from '../syntax/sources.js';
+import { escapeRegExp } from '../text/pattern.js';
 import { listSeries, listSeriesPaths, measureNearness, recogniseMigration } from './series.js';
 import type { ColumnChange, Series, StoredTable } from './tools/tool.js';
 import { type Written, writeMigration } from './write.js';
@@ -19,9 +21,7 @@ const squeeze = (name: string) => name.toLowerCase().replaceAll('_', '');
 
 /** Whether a migration has a name as a word of its own. */
 const names = ({ text }: Source, name: string) =>
-  new RegExp(`(?<![\\w.])${name.replace(/\W/g, '\\$&')}(?!\\w)|\\.${name.replace(/\W/g, '\\$&')}["'\`\\s(]`, 'i').test(
-    text,
-  );
+  new RegExp(`(?<![\\w.])${escapeRegExp(name)}(?!\\w)|\\.${escapeRegExp(name)}["'\`\\s(]`, 'i').test(text);
 
 function compareTables(old: StoredTable, now: StoredTable, renames: Record<string, string>) {
   const table = { table: now.name, schema: now.schema };

@@ -10,6 +10,7 @@ import { type Change, commitFiles } from '../store/commit.js';
 import { type Diff, type FileDiff, listHunks, readDiff } from '../syntax/diff.js';
 import { decodeFile } from '../syntax/encoding.js';
 import { findName } from '../syntax/spellings.js';
+import { escapeRegExp } from '../text/pattern.js';
 import type { FoundClaim } from './claims.js';
 
 export type Moves = [claim: FoundClaim, to: string][];
@@ -19,8 +20,6 @@ interface Replacement {
   end: number;
   text: string;
 }
-
-const quote = (text: string) => text.replace(/\W/g, '\\$&');
 
 /** The lines on which Alembic has a revision's id. */
 const LINKS = /^(?:(?:down_)?revision\b|depends_on\b|(?:""")?Revision ID:|Revises:).*/gm;
@@ -42,9 +41,9 @@ function replaceAll(text: string, replacements: Replacement[]): string {
 
 /** Matches the number where the rest of the migration's label follows it. */
 function matchLabel({ number, label = '', isId }: FoundClaim): RegExp {
-  const rest = quote(label.slice(number.length));
+  const rest = escapeRegExp(label.slice(number.length));
   const end = /[_-]$/.test(label) ? '' : isId ? '(?![A-Za-z\\d])' : '(?![\\w-])';
-  return new RegExp(`(?<!\\d)${quote(number)}(?=${rest}${end})`, 'g');
+  return new RegExp(`(?<!\\d)${escapeRegExp(number)}(?=${rest}${end})`, 'g');
 }
 
 /** An id, or the count before one, is too short to be looked for outside the series. */
@@ -95,7 +94,7 @@ export function renumberFile(edit: FileDiff, text: string, moves: Moves) {
 
 /** A specialist may have written the version where no tool's rule finds it, as in `PRAGMA user_version = 3`. */
 export function isQuoted(claim: FoundClaim, { edits }: Diff): boolean {
-  const bare = new RegExp(`(?<![\\w.])0*${quote(claim.number.replace(/^0+/, ''))}(?![\\w.])`);
+  const bare = new RegExp(`(?<![\\w.])0*${escapeRegExp(claim.number.replace(/^0+/, ''))}(?![\\w.])`);
   return edits.some((edit) =>
     listHunks(edit).some(({ added }) => {
       const written = added.map(({ text }) => text).join('\n');

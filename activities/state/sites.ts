@@ -2,6 +2,7 @@
 
 import { REPAIR } from '../../contracts/activities.js';
 import { type Discovery, type FileRef, fileKey, type Outcome, type Site } from '../../contracts/site.js';
+import { escapeRegExp } from '../text/pattern.js';
 import type { WithChange } from './change.js';
 import type { Owned } from './owned.js';
 import type { PinnedRun } from './pinned.js';
@@ -127,7 +128,7 @@ export function claimFile(run: WithSites, file: FileRef, owner: string): string 
 /** Files have new paths, given by their old ones. Their owners and sites go with them, and so does what is said of them. */
 export function followRename(run: WithSites, repo: string, paths: Map<string, string>): void {
   if (!paths.size) return;
-  const pattern = new RegExp([...paths.keys()].map((path) => path.replace(/\W/g, '\\$&')).join('|'), 'g');
+  const pattern = new RegExp([...paths.keys()].map(escapeRegExp).join('|'), 'g');
   const update = (text: string) => text.replace(pattern, (path) => paths.get(path) ?? path);
   for (const site of own(run).all.filter((each) => each.repo === repo)) {
     const { path, verdict, draft } = site;

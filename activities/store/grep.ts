@@ -1,5 +1,7 @@
 /** Searches one commit. Git does, unless the commit is so small that starting git would cost more than the search. */
+
 import { LIMITS } from '../../contracts/limits.js';
+import { escapeRegExp } from '../text/pattern.js';
 import { git } from './git.js';
 import { isFile, listBlobs, readAnswer, readListing } from './objects.js';
 
@@ -51,7 +53,7 @@ async function readIfSmall({ dir, commit }: Commit): Promise<{ path: string; tex
 /** The text files that hold any of the strings, and what finds those in a line; nothing if git must be asked. */
 async function findInMemory(at: Commit, strings: string[], { regex, ignoreCase, paths, exceptEndings }: GrepOptions) {
   if (regex || paths?.length || !strings.every((each) => /^[ -~]*$/.test(each))) return undefined;
-  const pattern = new RegExp(strings.map((each) => each.replace(/\W/g, '\\$&')).join('|'), ignoreCase ? 'i' : '');
+  const pattern = new RegExp(strings.map(escapeRegExp).join('|'), ignoreCase ? 'i' : '');
   const files = (await readIfSmall(at))?.filter(
     ({ path, text }) => !exceptEndings?.some((ending) => path.endsWith(ending)) && pattern.test(text),
   );
